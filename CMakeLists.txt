@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(Neartie VERSION 0.1.0 LANGUAGES CXX)
+
+option(NEARTIE_GUI "Build the window (needs Qt 6)" ON)
+option(NEARTIE_TESTS "Build the tests and benchmarks" ON)
+option(NEARTIE_WERROR "Treat warnings as errors" OFF)
+set(NEARTIE_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+if(NEARTIE_GUI)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(NEARTIE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "evidence/comparison.h"
+
+#include <optional>
+#include <string>
+
+namespace neartie {
+
+enum class ForkKind { NearTie, Suspicious, Sampled, Unknown };
+std::string_view nameOf(ForkKind kind);
+
+/// What a fork is set against, besides the two answers.
+struct ForkContext {
+    bool sampled = false;               ///< The temperature was above 0.
+    std::optional<double> controlDrift; ///< The largest drift that the control showed.
+};
+
+struct ForkJudgement {
+    ForkKind kind = ForkKind::Unknown;
+    std::size_t position = 0;
+    /// Each answer's own token minus the other's token, as that answer rates them.
+    std::optional<double> marginA, marginB;
+    /// The other's token is outside the top-k, so the margin is at least this.
+    bool marginAIsBound = false, marginBIsBound = false;
+    std::optional<double> driftBefore; ///< The largest, over the top-k, before the fork.
+    std::string reason;                ///< One sentence for the user.
+};
+
+/// Empty if the two answers have no fork.
+std::optional<ForkJudgement> judgeFork(const Payload& a, const Payload& b, const ForkContext& context);
+
+/// The step of the grid that the gaps between top-k logprobs lie on, as they do with bf16 or f16 logits.
+std::optional<double> gridStep(const Payload& payload);
+
+} // namespace neartie

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace neartie {
+
+struct LiveRound {
+    int id = -1;
+    int arm = 0;
+    std::string title; ///< "width 4, staggered, round 2"
+    std::string prompt;
+    std::vector<bool> company; ///< One entry a copy: true for other traffic, which is compared with nothing.
+};
+
+/// What one copy has said since the last drain.
+struct LiveTokens {
+    int copy = 0;
+    std::vector<std::string> tokens; ///< Their bytes. From a server that sends only text: its chunks.
+    bool dropped = false;            ///< The feed overflowed, and nothing more of this copy will come.
+};
+
+struct LiveUpdate {
+    LiveRound round;
+    std::vector<LiveTokens> copies;
+};
+
+/// Tokens for watching, never for analysis. It is bounded: when the reader falls behind, it drops.
+class LiveFeed {
+public:
+    void beginRound(LiveRound round);
+    /// Only copies bytes, because the thread that releases requests calls it.
+    void push(int copy, std::string_view bytes);
+    /// Parses what has arrived: an update for each round that began or went on. For one reader, on a timer.
+    std::vector<LiveUpdate> drain();
+
+private:
+    struct Stream {
+        std::string unread;
+        bool dropped = false;
+    };
+    struct Pending {
+        LiveRound round;
+        std::map<int, Stream> streams;
+        bool announced = false;
+    };
+
+    std::mutex m_mutex;
+    std::vector<Pending> m_pending;
+    std::size_t m_bytes = 0;
+};
+
+} // namespace neartie

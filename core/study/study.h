@@ -1,0 +1,94 @@
+#pragma once
+
+#include "base/files.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// One thing to ask. JSON is held as text, to keep its key order and to keep the JSON library out of headers.
+struct Prompt {
+    std::string text;     ///< A single user turn or a raw completion. For the forms below, what to show of them.
+    std::string messages; ///< A JSON array, for a conversation.
+    std::string body;     ///< A JSON object to send as it is: a pasted request, or a decision request.
+    std::string route;    ///< Where `body` goes.
+    bool operator==(const Prompt&) const = default;
+};
+
+struct RequestSettings {
+    int maxTokens = 64;
+    int topLogprobs = 5;
+    double timeoutSeconds = 300;
+    bool stream = true;
+    bool chat = true;
+    double temperature = 0;
+    std::optional<std::int64_t> seed;
+    std::string extra; ///< A JSON object merged into every body.
+    bool operator==(const RequestSettings&) const = default;
+};
+
+/// An arm's own request keys.
+struct RequestOverrides {
+    std::optional<int> maxTokens;
+    std::optional<int> topLogprobs;
+    std::optional<double> timeoutSeconds;
+    std::optional<bool> stream;
+    std::optional<bool> chat;
+    std::optional<double> temperature;
+    std::optional<std::int64_t> seed;
+    std::string extra;
+    bool operator==(const RequestOverrides&) const = default;
+
+    RequestSettings appliedTo(RequestSettings settings) const;
+};
+
+struct Arm {
+    std::string name;
+    std::vector<std::string> command; ///< Empty for a server that runs already.
+    std::string url;                  ///< With a command: where that command listens, if it takes no {port}.
+    std::string engine;               ///< Empty: detected.
+    std::string model;
+    std::string apiKeyEnv;
+    std::map<std::string, std::string> env;
+    std::string cwd; ///< Relative to the study's folder, as `fresh` is.
+    std::vector<std::string> fresh;
+    std::map<std::string, std::string> edits; ///< A fresh file's name to a JSON object with "set" and "append".
+    std::vector<std::string> stop;
+    double readyTimeoutSeconds = 600;
+    double stopTimeoutSeconds = 60;
+    RequestOverrides request;
+    std::vector<int> widths; ///< Empty: the study's.
+    bool compare = true;
+    bool operator==(const Arm&) const = default;
+
+    bool launched() const { return !command.empty(); }
+};
+
+struct Study {
+    std::string name;
+    std::vector<std::string> probes; ///< Empty: the default ones, where they apply.
+    int starts = 5;
+    int rounds = 4;
+    std::vector<int> widths{1, 2, 4, 8};
+    std::vector<Prompt> prompts;
+    std::vector<Prompt> warmup;
+    RequestSettings request;
+    std::vector<Arm> arms; ///< The first is the control.
+    Path folder;           ///< What relative paths start from. It is not stored.
+    bool operator==(const Study&) const = default;
+
+    RequestSettings requestFor(const Arm& arm) const { return arm.request.appliedTo(request); }
+    const std::vector<int>& widthsFor(const Arm& arm) const { return arm.widths.empty() ? widths : arm.widths; }
+    int startsFor(const Arm& arm) const { return arm.launched() ? starts : 1; }
+};
+
+/// The small built-in set, for a study that names no prompts.
+std::vector<Prompt> defaultPrompts();
+/// A short study of a server that runs already, as `neartie check` makes it.
+Study checkStudy(const std::string& url);
+
+} // namespace neartie
