@@ -52,7 +52,8 @@ public:
     Listener listener() const;
 
     /// Empty while any of its processes lives. Then how the command ended: "exited with status 1". By then the sink
-    /// has had all the output. A command with a stop command may exit with 0 and leave its server to a daemon.
+    /// has had all the output. A command with a stop command may exit with 0 and leave its server to a daemon:
+    /// then this stays empty until stop(). A command that fails takes the processes that it leaves with it.
     std::optional<std::string> ended() const;
 
     /// Runs the stop command, then sends SIGTERM and at the deadline SIGKILL. Returns when no descendant is left and
@@ -66,10 +67,12 @@ private:
 
 /// "System", "CPU", "Memory", and "GPU" and "GPU driver" where there is one. No host or user name.
 Facts machineFacts();
+/// The same, with /proc, /sys, /etc and /usr read under `root`.
+Facts machineFacts(const Path& root);
 
 /// What a launch depends on: "Program" (its resolved path), "SHA-256 of NAME" for the program and for each file or
 /// model folder that the command names, and "Environment" (the spec's, and inherited variables that steer engines).
-/// Hashes are remembered by path, size and time. Values are not masked yet. Throws Cancelled.
+/// Hashes are remembered until the file changes. Values are not masked yet. Throws Cancelled.
 Facts launchFacts(const LaunchSpec& spec, const std::stop_token& stop);
 
 } // namespace neartie

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/files.h"
+
+#include <set>
+#include <stop_token>
+#include <string>
+
+namespace neartie {
+
+/// The SHA-256 of a regular file in hex, or why it cannot be read. Remembered until the file changes. Throws Cancelled.
+std::string hashOfFile(const Path& path, const std::stop_token& stop);
+/// The SHA-256 of what `sha256sum` prints for these files when run in `folder`.
+std::string hashOfFiles(const Path& folder, const std::set<std::string>& names, const std::stop_token& stop);
+
+} // namespace neartie
