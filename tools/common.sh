@@ -33,13 +33,14 @@ find_model() {
     fi
 }
 
-# Holds the lock NAME until the script ends, so that two runs do not fetch into one place.
+# Holds the lock NAME until unlock or the script's end, so that two runs do not fetch into one place.
 lock() {
-    local descriptor
     mkdir -p "$cache" || fail "Cannot make $cache. Set XDG_CACHE_HOME to a writable folder."
-    exec {descriptor}>"$cache/$1.lock"
-    flock "$descriptor"
+    exec {lock_descriptor}>"$cache/$1.lock"
+    flock "$lock_descriptor"
 }
+
+unlock() { exec {lock_descriptor}>&-; }
 
 # Makes $cache/venv/NAME hold tools/requirements-NAME.txt. The stamp is written last, so a cut install is done again.
 make_venv() {
