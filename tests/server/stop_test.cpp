@@ -114,7 +114,10 @@ TEST_F(Stop, ASignalToTheGuardianStopsTheServer) {
 }
 
 TEST_F(Stop, AKilledGuardianIsReportedAndTakesTheCommandWithIt) {
-    EXPECT_THAT(runToEnd(script("kill -KILL $PPID; exec sleep 600")), HasSubstr("lost its guardian"));
+    const Server server(script("echo $PPID; exec sleep 600"), sink());
+    ASSERT_TRUE(comesTrue([&] { return !log().empty(); }));
+    kill(std::stoi(log().front()), SIGKILL);
+    EXPECT_THAT(endOf(server), HasSubstr("lost its guardian"));
     EXPECT_TRUE(comesTrue([&] { return marked().empty(); }));
 }
 
