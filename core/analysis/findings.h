@@ -12,6 +12,7 @@ namespace neartie {
 /// Raised whenever the same recording would give other findings, so that this is not taken for tampering.
 inline constexpr int AnalysisVersion = 1;
 
+/// The first of these that any part has is the verdict of the whole.
 enum class Verdict { Differs, Inconclusive, NoDifferenceSeen, NotMeasured };
 std::string_view nameOf(Verdict verdict);
 
@@ -61,7 +62,8 @@ struct Cell {
     Share sameAsMultiset;  ///< Rounds with the same states as the last round, in any order.
     Share identicalToSolo; ///< Against the baseline, as everything below is.
     Share textChanged;
-    Share tokensKept; ///< The baseline's tokens that come before a fork.
+    std::size_t differing = 0; ///< Includes cut answers that differ as far as they go.
+    Share tokensKept;          ///< The baseline's tokens that come before a fork.
     std::size_t positionsCompared = 0;
     std::optional<double> meanDrift, maxDrift;
     std::optional<std::size_t> firstBit, firstFork, firstChar;
@@ -76,6 +78,7 @@ enum class Standing {
     Suspect,     ///< Differences that cannot be told from another factor's.
     Cause,
 };
+std::string_view nameOf(Standing standing);
 
 struct ProbeFindings {
     std::string name;
@@ -134,7 +137,7 @@ struct Findings {
     std::vector<ArmComparison> comparisons;
     std::vector<AnswerFindings> answers;
     std::vector<std::string> notes;
-    std::optional<Pair> telling;        ///< The pair to open on. Empty only if fewer than two answers have content.
+    std::optional<Pair> telling;        ///< The pair to open on. Empty if nothing could be compared.
     std::optional<double> controlDrift; ///< The largest drift within the control.
 };
 
@@ -149,6 +152,9 @@ struct PairFindings {
     std::string summary; ///< "Same tokens, other logprobs from position 0; largest drift 0.15 over 40 positions."
 };
 PairFindings analysePair(const Recording& recording, const Findings& findings, int a, int b);
+PairFindings analysePair(const Payload& a, const Payload& b, CompareOptions options, const ForkContext& context);
+/// Arms that differ in their engine or request are compared on the evidence that they share.
+CompareOptions optionsBetween(const Recording& recording, int a, int b);
 
 /// "alone, start 1" or "width 8, staggered, round 2, copy 3". It leaves out the arm.
 std::string describeAnswer(const Recording& recording, int answer);

@@ -10,6 +10,8 @@ namespace neartie {
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+std::string capitalised(std::string text);
+std::string uncapitalised(std::string text);
 bool contains(std::string_view text, std::string_view part);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);

@@ -27,6 +27,10 @@ struct ForkJudgement {
     std::string reason;                ///< One sentence for the user.
 };
 
+/// The largest drift of any top-k token before position `end`. A confident token's own logprob barely moves, so this
+/// is the better measure of how far rounding moves a margin.
+std::optional<double> topDriftBefore(const Payload& a, const Payload& b, std::size_t end);
+
 /// Empty if the two answers have no fork.
 std::optional<ForkJudgement> judgeFork(const Payload& a, const Payload& b, const ForkContext& context);
 

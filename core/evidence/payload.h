@@ -90,7 +90,7 @@ using PayloadPtr = std::shared_ptr<const Payload>;
 /// Builds a payload position by position.
 class PayloadBuilder {
 public:
-    explicit PayloadBuilder(Payload::Kind kind = Payload::Kind::Tokens) { m_columns.kind = kind; }
+    void setKind(Payload::Kind kind) { m_columns.kind = kind; }
 
     /// Reads a printed logprob, and notes whether the server rounds.
     Logprob read(double printed);

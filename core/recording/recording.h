@@ -45,6 +45,18 @@ struct Start {
     std::int64_t endedAtMs = 0;
 };
 
+/// Steps that the plan, the runner and the analysis share.
+namespace step {
+inline constexpr const char* WarmUp = "warm-up request"; ///< From the study's `warmup`.
+inline constexpr const char* Rejected = "rejected";      ///< Refused for a field, so it generated nothing.
+inline constexpr const char* First = "first";            ///< The start's first answer to any prompt.
+inline constexpr const char* LeadIn = "lead-in";         ///< Alone, but after other traffic.
+inline constexpr const char* Opening = "opening";        ///< Alone, in the part that every start shares.
+inline constexpr const char* Between = "between";        ///< Alone, between the rounds of other probes.
+inline constexpr const char* AtOnce = "at once";
+inline constexpr const char* Staggered = "staggered";
+} // namespace step
+
 struct Round {
     int start = 0;
     std::string probe;
@@ -58,6 +70,9 @@ struct Round {
     std::int64_t beganAtMs = 0;
     std::vector<int> answers; ///< In the order of their arrival.
 };
+
+/// "alone" or "width 4, staggered, round 2".
+std::string describeRound(const Round& round);
 
 /// An answer, and its place in the run.
 struct RecordedAnswer : Answer {

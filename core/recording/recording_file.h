@@ -9,6 +9,8 @@
 namespace neartie {
 
 inline constexpr std::string_view RecordingExtension = ".neartie";
+/// The recording's name within a bundle.
+inline constexpr const char* RecordingMember = "recording.neartie";
 
 /// The request and reply of one answer, as they crossed the wire.
 struct Exchange {
@@ -27,6 +29,8 @@ public:
     Recording load() const;
     Exchange exchange(int answer) const;
     std::string log(int start) const;
+    /// Writes one plain file with every row, and no trace of anything deleted.
+    void copyTo(const Path& path) const;
 
 private:
     struct State;

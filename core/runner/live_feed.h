@@ -35,6 +35,7 @@ public:
     void beginRound(LiveRound round);
     /// Only copies bytes, because the thread that releases requests calls it.
     void push(int copy, std::string_view bytes);
+    void finish(int copy);
     /// Parses what has arrived: an update for each round that began or went on. For one reader, on a timer.
     std::vector<LiveUpdate> drain();
 
@@ -42,6 +43,7 @@ private:
     struct Stream {
         std::string unread;
         bool dropped = false;
+        bool finished = false;
     };
     struct Pending {
         LiveRound round;

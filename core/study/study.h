@@ -66,6 +66,8 @@ struct Arm {
     bool operator==(const Arm&) const = default;
 
     bool launched() const { return !command.empty(); }
+    /// The port that `url` or a `--port` flag fixes. Empty: Neartie picks one for {port}.
+    std::optional<int> fixedPort() const;
 };
 
 struct Study {

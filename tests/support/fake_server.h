@@ -29,6 +29,7 @@ struct FakeReply {
     std::vector<FakeToken> tokens;
     std::string finish = "length";
     int status = 200;
+    int reusedTokens = 0;
     bool logprobs = true;
     bool endMarker = true;
     bool hang = false;
@@ -47,6 +48,7 @@ struct FakeOptions {
     bool serial = false; ///< One request at a time.
     int stepMs = 3;      ///< The time that a token takes.
     int port = 0;        ///< 0: a free one.
+    std::size_t threads = 32;
 };
 
 /// A scripted inference server on a loopback port, in this process.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie::cli {
+
+enum ExitStatus { NoDifference = 0, Differs = 1, Failure = 2, Inconclusive = 3 };
+
+/// Every flag of every command. Each command reads its own.
+struct Arguments {
+    std::vector<std::string> inputs;
+    std::string out;
+    bool json = false;
+    bool all = false;
+    bool resume = false;
+    bool dryRun = false;
+    std::optional<std::uint64_t> seed;
+    std::vector<std::string> prompts;
+    std::string model;
+    std::string apiKeyEnv;
+    double budgetSeconds = 120;
+};
+
+// Each gives its exit status, or throws Error.
+int runCommand(const Arguments& arguments);
+int checkCommand(const Arguments& arguments);
+int showCommand(const Arguments& arguments);
+int exportCommand(const Arguments& arguments);
+
+} // namespace neartie::cli

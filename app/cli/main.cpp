@@ -1,0 +1,100 @@
+#include "commands.h"
+#include "output.h"
+
+#include "base/resources.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <csignal>
+
+namespace neartie::cli {
+namespace {
+
+class CommandLine {
+public:
+    CommandLine() {
+        m_app.set_version_flag("--version", "neartie " + std::string(version()));
+        m_app.require_subcommand(0, 1);
+        m_app.footer("Exit status: 0 no difference seen, 1 differs, 2 error, 3 inconclusive.");
+
+        CLI::App& check = add("check", "Study a running server, in about two minutes", checkCommand, "URL", 1);
+        check.add_option("--prompt", m_arguments.prompts, "Ask this; may be given again")
+            ->type_name("TEXT")
+            ->allow_extra_args(false);
+        check.add_option("--model", m_arguments.model, "The model to ask for")->type_name("NAME");
+        check.add_option("--api-key-env", m_arguments.apiKeyEnv, "The variable that holds the key")->type_name("NAME");
+        check.add_option("--budget", m_arguments.budgetSeconds, "Fit the rounds into this time (default 120)")
+            ->type_name("SECONDS");
+        addMeasuring(check);
+
+        CLI::App& run = add("run", "Run a study file", runCommand, "STUDY", 1);
+        run.add_flag("--dry-run", m_arguments.dryRun, "Print the plan, and start nothing");
+        addMeasuring(run);
+
+        addVerdict(add("show", "Print the findings of a recording or a bundle", showCommand, "RECORDING", 1));
+
+        CLI::App& exporting =
+            add("export", "Write a bundle: report, figures and recording", exportCommand, "RECORDING", 1);
+        exporting.add_option("--out", m_arguments.out, "The bundle to write")->type_name("NAME.zip");
+    }
+
+    int run(int count, char** words) {
+        const std::vector<std::string_view> given(words + 1, words + count);
+        const bool json = std::ranges::find(given, "--json") != given.end();
+        try {
+            m_app.parse(count, words);
+            if (m_command != nullptr)
+                return m_command(m_arguments);
+            std::cerr << m_app.help();
+        } catch (const CLI::Success& done) {
+            return m_app.exit(done);
+        } catch (const CLI::ParseError& failure) {
+            printError(std::string(failure.what()) + ". See neartie --help.", json);
+        } catch (const std::bad_alloc&) {
+            printError("There is not enough memory for this.", json);
+        } catch (const std::exception& failure) {
+            printError(failure.what(), json);
+        }
+        return Failure;
+    }
+
+private:
+    using Command = int (*)(const Arguments&);
+
+    CLI::App& add(const char* name, const char* purpose, Command command, const char* input, int inputs) {
+        CLI::App& app = *m_app.add_subcommand(name, purpose);
+        if (inputs != 0)
+            app.add_option(input, m_arguments.inputs)->required()->expected(inputs)->type_name("");
+        app.callback([this, command] { m_command = command; });
+        return app;
+    }
+
+    void addVerdict(CLI::App& app) {
+        app.add_flag("--json", m_arguments.json, "Print one JSON object");
+        app.add_flag("--all", m_arguments.all, "Also print long tables, the prompts and the environment");
+    }
+
+    void addMeasuring(CLI::App& app) {
+        app.add_option("--out", m_arguments.out, "The recording to write (default: named after the study)")
+            ->type_name("FILE");
+        app.add_flag("--resume", m_arguments.resume, "Go on with the --out file, and measure arms newly added");
+        app.add_option("--seed", m_arguments.seed, "Fix the order of arms and the gaps")->type_name("N");
+        addVerdict(app);
+    }
+
+    CLI::App m_app{"Finds out whether an LLM server gives the same answer to the same request, and why not.",
+                   "neartie"};
+    Arguments m_arguments;
+    Command m_command = nullptr;
+};
+
+} // namespace
+} // namespace neartie::cli
+
+int main(int count, char** words) {
+    // A closed pipe or a limit on file size must be an error to report, not a death.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    return neartie::cli::CommandLine().run(count, words);
+}

@@ -1,0 +1,84 @@
+#include "commands.h"
+#include "interrupt.h"
+#include "output.h"
+#include "progress_bar.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "recording/recording_file.h"
+#include "report/plan_document.h"
+#include "study/command_line.h"
+#include "study/study_file.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace neartie::cli {
+namespace {
+
+/// Throws if no server answered, which is an error and not a verdict.
+void requireAnswers(const Recording& recording, const Path& file, bool resumed) {
+    const auto turnedAway = [](const Answer& answer) { return answer.httpStatus >= 401 && answer.httpStatus <= 405; };
+    const auto failed = std::ranges::find(recording.starts, Status::Failed, &Start::status);
+    if (failed == recording.starts.end() || !std::ranges::all_of(recording.answers, turnedAway))
+        return;
+    bool logged = false;
+    {
+        const RecordingFile stored(file);
+        for (int start = 0; start < std::ssize(recording.starts); ++start)
+            logged = logged || !stored.log(start).empty();
+    }
+    if (!logged && !resumed)
+        std::filesystem::remove(file);
+    const std::string arm = recording.study.arms.size() > 1 ? recording.study.arms[failed->arm].name + ": " : "";
+    throw Error(arm + failed->error + (logged ? fmt::format("\nThe whole log is in {}.", file.string()) : ""));
+}
+
+int measure(const Study& study, const Arguments& arguments, std::optional<Seconds> budget = {}) {
+    if (arguments.resume && arguments.out.empty())
+        throw Error("--resume needs --out, to say which recording to go on with.");
+    const std::stop_token stop = stopOnInterrupt();
+    const Path file = arguments.out.empty() ? unusedPath("", study.name, RecordingExtension) : Path(arguments.out);
+    Run run(study, {.out = file, .resume = arguments.resume, .seed = arguments.seed, .budget = budget});
+    {
+        ProgressBar bar(study);
+        run.execute(bar, stop);
+    }
+    const Recording recording = run.snapshot();
+    requireAnswers(recording, file, arguments.resume);
+    const int status = printFindings(recording, arguments, file);
+    printRemark(fmt::format("\nRecorded in {0}. Look at it: neartie-gui {0}. Share it: neartie export {0}",
+                            joinCommand(std::vector{file.string()})));
+    return status;
+}
+
+} // namespace
+
+int runCommand(const Arguments& arguments) {
+    const Path file = arguments.inputs.front();
+    if (is_regular_file(file) && kindOf(file) != FileKind::Other)
+        throw Error(fmt::format("{0} is a recording, not a study. See it with: neartie show {0}", file.string()));
+    const Study study = loadStudy(file);
+    if (!arguments.dryRun)
+        return measure(study, arguments);
+    const PlanOutline outline = outlineOf(study);
+    arguments.json ? printJson(outlineToJson(study, outline)) : printDocument(documentOf(study, outline));
+    return NoDifference;
+}
+
+int checkCommand(const Arguments& arguments) {
+    if (!(arguments.budgetSeconds > 0 && arguments.budgetSeconds < 1e7))
+        throw Error("--budget must be a number of seconds above 0.");
+    Study study = checkStudy(arguments.inputs.front());
+    study.arms.front().model = arguments.model;
+    study.arms.front().apiKeyEnv = arguments.apiKeyEnv;
+    if (!arguments.prompts.empty())
+        study.prompts.clear();
+    for (const std::string& text : arguments.prompts)
+        study.prompts.push_back({.text = text});
+    return measure(study, arguments, Seconds(arguments.budgetSeconds));
+}
+
+} // namespace neartie::cli

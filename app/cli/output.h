@@ -1,0 +1,22 @@
+#pragma once
+
+#include "commands.h"
+
+#include "base/json.h"
+#include "report/document.h"
+
+namespace neartie::cli {
+
+void printError(std::string_view message, bool json);
+/// A line on standard error, for what is no result.
+void printRemark(std::string_view message);
+void printDocument(const Document& document, bool everything = false);
+void printJson(const Json& json);
+
+/// Prints a recording's findings as the flags ask, and gives the exit status. `file` is where the recording is.
+int printFindings(const Recording& recording, const Arguments& arguments, const Path& file = {});
+
+/// The width of the terminal on a descriptor, if there is one.
+std::optional<std::size_t> terminalColumns(int descriptor);
+
+} // namespace neartie::cli

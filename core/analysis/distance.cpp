@@ -1,0 +1,58 @@
+#include "analysis/distance.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace neartie {
+namespace {
+
+double shareFrom(std::optional<std::size_t> mark, std::size_t length) {
+    return mark ? 1 - static_cast<double>(*mark) / static_cast<double>(length + 1) : 0;
+}
+
+} // namespace
+
+const Comparison& Comparer::operator()(const Payload& a, const Payload& b, CompareOptions options) {
+    const auto [known, added] = m_known.try_emplace({&a, &b, options.scope, options.cut});
+    if (added)
+        known->second = compare(a, b, options);
+    return known->second;
+}
+
+std::string_view nameOf(Distance distance) {
+    constexpr std::array<std::string_view, 4> names{"drift", "fork position", "text", "state"};
+    return names.at(static_cast<std::size_t>(distance));
+}
+
+Distance finestDistance(std::span<const ComparedPair> pairs) {
+    for (const Distance distance : {Distance::Drift, Distance::Fork, Distance::Text}) {
+        const auto serves = [&](const ComparedPair& pair) {
+            if (distance == Distance::Drift && !pair.comparison->meanDrift)
+                return false;
+            return !pair.comparison->differs() || distanceOf(pair, distance) > 0;
+        };
+        if (std::ranges::all_of(pairs, serves))
+            return distance;
+    }
+    return Distance::State;
+}
+
+double distanceOf(const ComparedPair& pair, Distance distance) {
+    const Comparison& comparison = *pair.comparison;
+    switch (distance) {
+    case Distance::Drift:
+        return comparison.meanDrift.value_or(0);
+    case Distance::Fork:
+        return shareFrom(comparison.fork, std::max(pair.a->size(), pair.b->size()));
+    case Distance::Text:
+        return shareFrom(comparison.firstChar,
+                         std::max(characterCount(pair.a->text()), characterCount(pair.b->text())));
+    case Distance::State:
+        break;
+    }
+    return comparison.differs() ? 1 : 0;
+}
+
+} // namespace neartie

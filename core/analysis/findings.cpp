@@ -1,0 +1,210 @@
+#include "analysis/findings.h"
+
+#include "analysis/arm_comparison.h"
+#include "analysis/noise_floor.h"
+#include "analysis/wording.h"
+#include "base/text.h"
+#include "probes/probe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace neartie {
+namespace {
+
+std::vector<AnswerFindings> numberStates(const Recording& recording) {
+    std::vector<AnswerFindings> marks(recording.answers.size());
+    AnswerIds ids;
+    for (int id = 0; id < std::ssize(recording.answers); ++id)
+        if (recording.answers[id].whole() && !recording.answers[id].company)
+            ids.push_back(id);
+    std::ranges::stable_sort(ids, {}, [&](int id) {
+        return std::pair(recording.roundOf(id).step != step::Opening, recording.startOf(id).arm);
+    });
+    std::map<std::pair<int, std::string_view>, std::map<Digest, int>> states;
+    for (const int id : ids) {
+        auto& known = states[{recording.answers[id].prompt, recording.answers[id].variant}];
+        marks[id].state = known.try_emplace(recording.payloadOf(id).fingerprint(), known.size()).first->second;
+    }
+    return marks;
+}
+
+Judgements judgeProbes(ArmEvidence& evidence) {
+    const PlanContext context{evidence.study(), evidence.arm(), evidence.capabilities(), evidence.recording().seed};
+    const std::vector<const Probe*> chosen = probesOf(evidence.study());
+    Judgements judgements;
+    for (const Probe* probe : chosen) {
+        Judgement judgement;
+        if (const std::optional<std::string> obstacle = probe->obstacle(context))
+            judgement.findings = {.name = std::string(probe->name()), .summary = *obstacle};
+        else
+            judgement = probe->judge(evidence);
+        judgements.emplace(probe->name(), std::move(judgement));
+    }
+    testAgainstNoiseFloor(evidence, judgements);
+    for (const Probe* probe : chosen)
+        probe->reconcile(evidence, judgements.find(probe->name())->second, judgements);
+    return judgements;
+}
+
+void addOnce(std::vector<std::string>& list, const std::string& item) {
+    if (std::ranges::find(list, item) == list.end())
+        list.push_back(item);
+}
+
+void describeStarts(const Recording& recording, int index, ArmFindings& arm) {
+    for (const Start& start : recording.starts) {
+        if (start.arm != index)
+            continue;
+        if (!start.engine.empty()) {
+            arm.engine = start.engine;
+            ++arm.starts;
+        }
+        for (const std::string& note : start.notes)
+            addOnce(arm.notes, note);
+        const bool madeGood = std::ranges::any_of(recording.starts, [&](const Start& other) {
+            return other.arm == index && other.pass == start.pass && other.status == Status::Finished;
+        });
+        if (!start.error.empty())
+            addOnce(madeGood ? arm.notes : arm.errors,
+                    madeGood ? "Before it was resumed: " + start.error : start.error);
+    }
+}
+
+void countAnswers(const Recording& recording, int index, ArmFindings& arm) {
+    for (int id = 0; id < std::ssize(recording.answers); ++id) {
+        const RecordedAnswer& answer = recording.answers[id];
+        if (recording.startOf(id).arm != index || !isCounted(recording, id) || answer.company)
+            continue;
+        ++arm.answers;
+        arm.failed += answer.failed() ? 1 : 0;
+        if (answer.whole() && recording.roundOf(id).probe != "preflight")
+            arm.evidence = std::min(arm.evidence.value_or(Grade::Bits), answer.payload->grade());
+    }
+}
+
+Verdict verdictOfArm(const Study& study, const ArmFindings& arm) {
+    Verdict verdict = Verdict::NotMeasured;
+    for (const ProbeFindings& probe : arm.probes)
+        verdict = std::min(verdict, probe.verdict);
+    const bool askedInVain = std::ranges::any_of(study.probes, [&](const std::string& name) {
+        return arm.probe(name) == nullptr || arm.probe(name)->verdict == Verdict::NotMeasured;
+    });
+    return verdict == Verdict::NoDifferenceSeen && (askedInVain || !arm.errors.empty()) ? Verdict::Inconclusive
+                                                                                        : verdict;
+}
+
+ArmFindings analyseArm(ArmEvidence& evidence) {
+    const Recording& recording = evidence.recording();
+    ArmFindings arm{.name = evidence.arm().name};
+    describeStarts(recording, evidence.index(), arm);
+    countAnswers(recording, evidence.index(), arm);
+    Judgements judgements = judgeProbes(evidence);
+    std::vector<std::optional<Pair>> pairs;
+    std::vector<std::optional<Pair>> pairsOfCauses;
+    for (const Probe* probe : probesOf(recording.study)) {
+        Judgement& judgement = judgements.find(probe->name())->second;
+        if (judgement.isCause())
+            arm.causes.emplace_back(probe->name());
+        if (judgement.findings.standing == Standing::Suspect)
+            addOnce(arm.suspects, judgement.findings.name);
+        for (const std::string& factor : judgement.confounds)
+            addOnce(arm.suspects, factor);
+        for (const std::string& note : judgement.notes)
+            addOnce(arm.notes, note);
+        (judgement.isCause() ? pairsOfCauses : pairs).push_back(judgement.findings.telling);
+        std::ranges::move(judgement.cells, std::back_inserter(arm.cells));
+        if (probe->listed())
+            arm.probes.push_back(judgement.findings);
+    }
+    for (const std::string& cause : arm.causes)
+        std::erase(arm.suspects, cause);
+    arm.telling = mostTelling(evidence, pairsOfCauses.empty() ? pairs : pairsOfCauses);
+    arm.verdict = verdictOfArm(recording.study, arm);
+    describeArm(recording, evidence.index(), arm);
+    return arm;
+}
+
+/// How far rounding was seen to move the control. A leak is no rounding, and neither is the jump at a fork.
+std::optional<double> controlDriftOf(const Recording& recording, const Findings& findings) {
+    constexpr std::size_t MostPairs = 64;
+    const ArmFindings& control = findings.arms.front();
+    if (const ProbeFindings* history = control.probe("history"); history && history->standing == Standing::Cause)
+        return std::nullopt;
+    std::optional<double> largest;
+    std::size_t pairs = 0;
+    for (const Cell& cell : control.cells) {
+        if (cell.differing == 0 || !cell.telling || ++pairs > MostPairs)
+            continue;
+        for (std::size_t index = 0; index < std::min<std::size_t>(cell.answers.size(), 8); ++index) {
+            const int id = cell.answers[cell.answers.size() - 1 - index];
+            const AnswerFindings& marks = findings.answers[id];
+            if (marks.baseline && marks.against.differs())
+                largest =
+                    std::max(largest, topDriftBefore(recording.payloadOf(*marks.baseline), recording.payloadOf(id),
+                                                     marks.against.fork.value_or(SIZE_MAX)));
+        }
+    }
+    return largest;
+}
+
+std::string describeIncomplete(const Recording& recording) {
+    if (recording.status == Status::Failed)
+        return "A start failed, so part of the study was not measured. Mend it, then resume.";
+    if (!recording.error.empty())
+        return recording.error;
+    return recording.status == Status::Stopped ? "The run was stopped early. Resume it to measure the rest."
+                                               : "The run has not ended, or it crashed. What it had measured is here.";
+}
+
+} // namespace
+
+std::string_view nameOf(Verdict verdict) {
+    constexpr std::array<std::string_view, 4> names{"differs", "inconclusive", "no-difference-seen", "not-measured"};
+    return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view nameOf(Standing standing) {
+    constexpr std::array<std::string_view, 5> names{"unknown", "ruled-out", "within-noise", "suspect", "cause"};
+    return names.at(static_cast<std::size_t>(standing));
+}
+
+std::string stateLetter(int state) {
+    return (state >= 26 ? stateLetter(state / 26 - 1) : "") + static_cast<char>('a' + state % 26);
+}
+
+const ProbeFindings* ArmFindings::probe(std::string_view probeName) const {
+    const auto found = std::ranges::find(probes, probeName, &ProbeFindings::name);
+    return found == probes.end() ? nullptr : &*found;
+}
+
+Findings analyse(const Recording& recording) {
+    Findings findings{.complete = recording.status == Status::Finished, .answers = numberStates(recording)};
+    if (recording.study.arms.empty())
+        return findings;
+    Comparer comparer;
+    std::vector<ArmEvidence> evidence;
+    evidence.reserve(recording.study.arms.size());
+    findings.verdict = findings.complete ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
+    for (int arm = 0; arm < std::ssize(recording.study.arms); ++arm) {
+        findings.arms.push_back(analyseArm(evidence.emplace_back(recording, arm, findings.answers, comparer)));
+        const Verdict verdict = findings.arms.back().verdict;
+        findings.verdict =
+            std::min(findings.verdict, verdict == Verdict::NotMeasured ? Verdict::Inconclusive : verdict);
+    }
+    findings.comparisons = compareArms(evidence);
+    for (const ArmComparison& comparison : findings.comparisons)
+        findings.verdict = std::min(findings.verdict, comparison.verdict);
+    findings.controlDrift = controlDriftOf(recording, findings);
+    if (!findings.complete)
+        findings.notes.push_back(describeIncomplete(recording));
+    describeRun(recording, findings);
+    for (const ArmFindings& arm : findings.arms)
+        findings.telling = findings.telling ? findings.telling : arm.telling;
+    return findings;
+}
+
+} // namespace neartie

@@ -1,0 +1,173 @@
+#include "analysis/judgement.h"
+
+#include "analysis/statistics.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace neartie {
+namespace {
+
+std::size_t total(const std::vector<Cell>& cells, const std::function<std::size_t(const Cell&)>& of) {
+    std::size_t sum = 0;
+    for (const Cell& cell : cells)
+        sum += of(cell);
+    return sum;
+}
+
+std::optional<std::size_t> earliest(const std::vector<Cell>& cells, std::optional<std::size_t> Cell::*mark) {
+    std::optional<std::size_t> first;
+    for (const Cell& cell : cells)
+        if (cell.*mark && (!first || cell.*mark < first))
+            first = cell.*mark;
+    return first;
+}
+
+std::size_t answersIn(const Cell& cell) {
+    return cell.answers.size();
+}
+
+std::string describeFailures(const ArmEvidence& evidence, const std::vector<Cell>& cells, const AnswerIds& company) {
+    AnswerIds failed = company;
+    for (const Cell& cell : cells)
+        std::ranges::copy_if(cell.answers, std::back_inserter(failed),
+                             [&](int id) { return evidence.answer(id).failed(); });
+    if (failed.empty())
+        return {};
+    return fmt::format("{} of {} failed or were cut ({}).", grouped(failed.size()),
+                       counted(total(cells, answersIn) + company.size(), "answer"),
+                       shortened(evidence.answer(failed.front()).error, 200));
+}
+
+} // namespace
+
+void Judgement::confoundWith(const std::string& factor, std::string_view why) {
+    if (findings.standing != Standing::Cause && findings.standing != Standing::Suspect)
+        return;
+    findings.standing = Standing::Suspect;
+    findings.summary += fmt::format(" It cannot be told from {}: {}.", factor, why);
+    confounds.push_back(factor);
+}
+
+const Judgement& Judgements::of(std::string_view probe) const {
+    static const Judgement absent;
+    const auto found = find(probe);
+    return found == end() ? absent : found->second;
+}
+
+std::string describeDifference(const std::vector<Cell>& cells) {
+    const std::size_t changed = total(cells, [](const Cell& cell) { return cell.textChanged.count; });
+    const std::string answers = counted(total(cells, answersIn), "answer");
+    const std::string differing = grouped(total(cells, &Cell::differing));
+    const auto fork = earliest(cells, &Cell::firstFork);
+    const auto bit = earliest(cells, &Cell::firstBit);
+    std::string text;
+    if (changed > 0)
+        text = fmt::format("the text changed in {} of {}, first at {} {}", grouped(changed), answers,
+                           fork ? "token" : "character", fork.value_or(earliest(cells, &Cell::firstChar).value_or(0)));
+    else if (fork)
+        text = fmt::format("{} of {} differ, with other tokens from position {}", differing, answers, *fork);
+    else if (bit)
+        text = fmt::format("logprobs only, in {} of {}, first at token {}", differing, answers, *bit);
+    else
+        text = fmt::format("{} of {} differ in how they end", differing, answers);
+    double drift = 0;
+    for (const Cell& cell : cells)
+        drift = std::max(drift, cell.maxDrift.value_or(0));
+    if (drift > 0)
+        text += fmt::format("; drift up to {} over {}", figure(drift),
+                            counted(total(cells, &Cell::positionsCompared), "position"));
+    return text;
+}
+
+std::optional<Pair> mostTelling(const ArmEvidence& evidence, const std::vector<std::optional<Pair>>& pairs) {
+    const auto rank = [&](const std::optional<Pair>& pair) {
+        return pair ? tellingRank(evidence.compare(pair->a, pair->b)) : std::pair(-1, 0.0);
+    };
+    return pairs.empty() ? std::nullopt : *std::ranges::max_element(pairs, {}, rank);
+}
+
+Judgement judgeCells(const ArmEvidence& evidence, std::string_view probe, std::vector<Cell> cells, Witness witness,
+                     std::string caveat, bool enough) {
+    ProbeFindings findings{.name = std::string(probe), .witness = witness, .caveat = std::move(caveat)};
+    if (cells.empty()) {
+        findings = {.name = findings.name, .summary = "The run ended before it had answers for this probe."};
+        return {std::move(findings)};
+    }
+    const std::string failures = describeFailures(evidence, cells, evidence.failedCompanyOf(probe));
+    const std::size_t rounds = total(cells, &Cell::rounds);
+    if (total(cells, &Cell::differing) > 0) {
+        findings.verdict = Verdict::Differs;
+        findings.standing = Standing::Cause;
+        findings.summary = capitalised(describeDifference(cells)) + "." + (failures.empty() ? "" : " " + failures);
+    } else if (!failures.empty() || !enough) {
+        findings.verdict = Verdict::Inconclusive;
+        findings.summary = failures.empty() ? "Too few whole answers to compare." : failures;
+    } else {
+        findings.verdict = Verdict::NoDifferenceSeen;
+        findings.standing = witness == Witness::Shown ? Standing::RuledOut : Standing::Unknown;
+        findings.summary = fmt::format("No difference in {}, {}", counted(total(cells, answersIn), "answer"),
+                                       counted(rounds, "round"));
+        if (!findings.caveat.empty())
+            findings.summary += "; " + findings.caveat;
+        if (witness != Witness::Refuted)
+            findings.summary += fmt::format(". At 95% confidence, under {:.0f}% of such rounds would differ",
+                                            std::ceil(100 * rateRuledOut(rounds)));
+        findings.summary += ".";
+    }
+    std::vector<std::optional<Pair>> pairs;
+    std::ranges::transform(cells, std::back_inserter(pairs), &Cell::telling);
+    findings.telling = mostTelling(evidence, pairs);
+    return {std::move(findings), std::move(cells)};
+}
+
+bool haveSolos(const ArmEvidence& evidence, const AnswerIds& ids) {
+    return std::ranges::all_of(ids, [&](int id) { return evidence.soloBeside(id).has_value(); });
+}
+
+std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& ids) {
+    const auto placeOf = [&](int id) {
+        return std::pair(evidence.recording().roundOf(id).start, evidence.answer(id).prompt);
+    };
+    std::map<int, AnswerIds> rounds;
+    for (const int id : ids)
+        if (evidence.answer(id).whole())
+            rounds[evidence.answer(id).round].push_back(id);
+    // The mean of a wide round varies less than a solo answer does, so only single answers are exchangeable.
+    std::map<std::pair<int, int>, Groups> strata;
+    for (const auto& [round, answers] : rounds) {
+        const int last = *std::ranges::max_element(answers, {}, [&](int id) { return evidence.answer(id).copy; });
+        strata.try_emplace(placeOf(last), 2).first->second[1].push_back(last);
+    }
+    for (const int id : evidence.solos())
+        if (evidence.answer(id).whole() && strata.contains(placeOf(id)))
+            strata[placeOf(id)][0].push_back(id);
+    std::vector<Groups> list;
+    list.reserve(strata.size());
+    for (auto& stratum : strata)
+        list.push_back(std::move(stratum.second));
+    return list;
+}
+
+std::pair<Witness, std::string> witnessOverlap(const std::vector<Cell>& cells) {
+    int asked = 0;
+    int reached = 0;
+    bool unknown = false;
+    for (const Cell& cell : cells) {
+        asked = std::max(asked, cell.width);
+        reached = std::max(reached, cell.widthReached.value_or(0));
+        unknown = unknown || !cell.widthReached;
+    }
+    if (reached > 1)
+        return {Witness::Shown,
+                reached < asked ? fmt::format("width {} was reached, of {} asked for", reached, asked) : ""};
+    if (unknown)
+        return {Witness::Unknown, "the requests were not shown to overlap"};
+    return {Witness::Refuted, "requests were served one at a time"};
+}
+
+} // namespace neartie

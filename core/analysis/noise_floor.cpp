@@ -1,0 +1,73 @@
+#include "analysis/noise_floor.h"
+
+#include "analysis/statistics.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+// More would cost quadratic time and add little power.
+constexpr std::size_t MostUnitsInStratum = 64;
+constexpr std::size_t MostStrata = 64;
+
+double factorP(const ArmEvidence& evidence, const std::vector<Groups>& all) {
+    std::vector<Stratum> strata;
+    std::vector<ComparedPair> pairs;
+    for (const Groups& groups : all) {
+        Stratum stratum;
+        std::vector<const Payload*> units;
+        for (std::size_t group = 0; group < groups.size(); ++group) {
+            const std::size_t size = groups[group].size();
+            const std::size_t taken = std::min(size, std::max<std::size_t>(MostUnitsInStratum / groups.size(), 2));
+            for (std::size_t index = 0; index < taken; ++index) {
+                units.push_back(&evidence.recording().payloadOf(groups[group][index * size / taken]));
+                stratum.groups.push_back(static_cast<int>(group));
+            }
+        }
+        // A prompt whose answers all agree says nothing either way.
+        const auto likeFirst = [&](const Payload* unit) { return unit->fingerprint() == units[0]->fingerprint(); };
+        if (std::ranges::all_of(units, likeFirst) || strata.size() == MostStrata)
+            continue;
+        for (const Payload* a : units)
+            for (const Payload* b : units)
+                pairs.push_back({a, b, &evidence.comparer()(*std::min(a, b), *std::max(a, b))});
+        stratum.distances.resize(units.size() * units.size());
+        strata.push_back(std::move(stratum));
+    }
+    const Distance kind = finestDistance(pairs);
+    auto pair = pairs.begin();
+    for (Stratum& stratum : strata)
+        for (double& distance : stratum.distances)
+            distance = distanceOf(*pair++, kind);
+    return permutationP(strata);
+}
+
+} // namespace
+
+void testAgainstNoiseFloor(const ArmEvidence& evidence, Judgements& judgements) {
+    if (!judgements.of("repeat").differs())
+        return;
+    std::vector<ProbeFindings*> tested;
+    std::vector<double> ps;
+    for (auto& [name, judgement] : judgements) {
+        if (name != "repeat" && judgement.differs() && judgement.findings.standing != Standing::Unknown) {
+            tested.push_back(&judgement.findings);
+            ps.push_back(factorP(evidence, judgement.strata));
+        }
+    }
+    ps = holm(ps);
+    for (std::size_t index = 0; index < tested.size(); ++index) {
+        ProbeFindings& findings = *tested[index];
+        findings.p = ps[index];
+        if (ps[index] > Significance)
+            findings.standing = Standing::WithinNoise;
+        findings.summary += fmt::format(" That is {} than solo answers vary (p = {}).",
+                                        ps[index] > Significance ? "not shown to be more" : "more", figure(ps[index]));
+    }
+}
+
+} // namespace neartie

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace neartie {
+
+inline constexpr double Significance = 0.05;
+
+/// Units that are exchangeable if the factor does nothing, and the group that each is in.
+struct Stratum {
+    std::vector<int> groups;
+    std::vector<double> distances; ///< Between every two units, row by row.
+
+    double distance(std::size_t a, std::size_t b) const { return distances[a * groups.size() + b]; }
+};
+
+/// The permutation test of the energy statistic (Rizzo and Székely's DISCO), summed over strata. It is exact for two
+/// groups of one small stratum, and otherwise draws from a fixed seed.
+double permutationP(std::span<const Stratum> strata);
+
+/// The smallest p that two groups of these sizes can give.
+double smallestP(std::size_t first, std::size_t second);
+
+/// Holm's correction, in the order given.
+std::vector<double> holm(std::span<const double> ps);
+
+/// The rate that `trials` trials without an event rule out, at 95% confidence.
+double rateRuledOut(std::size_t trials);
+
+struct Interval {
+    double low = 0;
+    double high = 1;
+};
+
+/// Wilson's 95% interval for a share.
+Interval wilson(std::size_t count, std::size_t of);
+
+} // namespace neartie

@@ -1,0 +1,216 @@
+#include "analysis/wording.h"
+
+#include "base/text.h"
+#include "engines/engine.h"
+#include "probes/probe.h"
+#include "study/command_line.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace neartie {
+namespace {
+
+std::string factorsInWords(const std::vector<std::string>& names) {
+    std::vector<std::string> words;
+    for (const std::string& name : names) {
+        const Probe* probe = findProbe(name);
+        words.emplace_back(probe != nullptr ? probe->factor() : name);
+    }
+    return listed(words);
+}
+
+std::vector<std::string> caveatsOf(const ArmFindings& arm) {
+    std::vector<std::string> caveats;
+    for (const ProbeFindings& probe : arm.probes)
+        if (!probe.caveat.empty() && std::ranges::find(caveats, probe.caveat) == caveats.end())
+            caveats.push_back(probe.caveat);
+    return caveats;
+}
+
+/// What an arm came to, as a clause. `answers` is how to name its answers.
+std::string outcomeOf(const ArmFindings& arm, std::string_view answers) {
+    std::vector<std::string> causes = arm.causes;
+    const bool alone = std::erase(causes, "repeat") > 0;
+    const std::string moves = fmt::format("{} {}", factorsInWords(causes), causes.size() == 1 ? "moves" : "move");
+    if (alone)
+        return fmt::format("{} vary even alone{}", answers, causes.empty() ? "" : ", and " + moves + " them further");
+    if (!causes.empty())
+        return fmt::format("{} {}", moves, answers);
+    if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
+        return fmt::format("{} differ; the {} {}", answers, arm.suspects.size() == 1 ? "suspect is" : "suspects are",
+                           factorsInWords(arm.suspects));
+    if (arm.verdict == Verdict::Differs)
+        return fmt::format("{} differ, and no cause was singled out", answers);
+    if (arm.verdict == Verdict::NoDifferenceSeen) {
+        const ProbeFindings* width = arm.probe("width");
+        return width != nullptr && width->witness == Witness::Refuted ? "no difference seen; " + width->caveat
+                                                                      : "no difference seen";
+    }
+    if (arm.failed > 0)
+        return fmt::format("inconclusive: {} of {} failed or were cut", grouped(arm.failed),
+                           counted(arm.answers, "answer"));
+    if (arm.answers == 0)
+        return arm.errors.empty() ? "not measured" : "not measured: the server did not come up";
+    return "inconclusive: not everything was measured";
+}
+
+std::string describeSolos(const ArmFindings& arm) {
+    Share identical;
+    for (const Cell& cell : arm.cells) {
+        if (cell.probe == "repeat") {
+            identical.count += cell.identicalToSolo.count;
+            identical.of += cell.answers.size();
+        }
+    }
+    return identical.of == 0
+               ? ""
+               : fmt::format("Alone: {} of {} identical.", grouped(identical.count), grouped(identical.of));
+}
+
+std::string describeFactor(const ArmFindings& arm, const std::string& name) {
+    std::vector<Cell> cells;
+    std::ranges::copy_if(arm.cells, std::back_inserter(cells), [&](const Cell& cell) { return cell.probe == name; });
+    int widest = 0;
+    for (const Cell& cell : cells)
+        widest = std::max(widest, cell.differing > 0 ? cell.width : 0);
+    std::erase_if(cells, [&](const Cell& cell) { return cell.width != widest; });
+    if (cells.empty())
+        return {};
+    const std::string states = cells.size() == 1 && widest > 1 ? counted(cells[0].states, "state") + "; " : "";
+    return fmt::format(" {}: {}{}.", name == "width" ? fmt::format("Width {}", widest) : capitalised(name), states,
+                       describeDifference(cells));
+}
+
+std::string describeQuiet(const Recording& recording, const ArmFindings& arm) {
+    std::set<int> answers;
+    std::set<int> rounds;
+    for (const Cell& cell : arm.cells) {
+        for (const int id : cell.answers) {
+            answers.insert(id);
+            rounds.insert(recording.answers[id].round);
+        }
+    }
+    std::vector<std::string> clauses = caveatsOf(arm);
+    constexpr std::array<const char*, 3> limits{"only the text could be compared",
+                                                "only tokens could be compared, not logprobs",
+                                                "logprobs were compared only to the decimals that the server prints"};
+    if (arm.evidence && arm.evidence != Grade::Bits)
+        clauses.insert(clauses.begin(), limits.at(static_cast<std::size_t>(*arm.evidence)));
+    clauses.insert(clauses.begin(), fmt::format("No difference in {}, {}", counted(answers.size(), "answer"),
+                                                counted(rounds.size(), "round")));
+    return join(clauses, "; ") + ".";
+}
+
+bool hasSwitches(const Arm& arm, const std::vector<std::string>& words) {
+    return !std::ranges::search(arm.command, words).empty() ||
+           (words.size() == 1 && arm.env.contains(std::string(split(words[0], '=').front())));
+}
+
+void suggestRemedy(const Recording& recording, int index, ArmFindings& arm) {
+    const Study& study = recording.study;
+    const Engine* engine = findEngine(arm.engine);
+    const std::string widest = std::to_string(std::ranges::max(study.widthsFor(study.arms[index])));
+    std::vector<std::string> factors = arm.causes;
+    factors.insert(factors.end(), arm.suspects.begin(), arm.suspects.end());
+    for (const std::string& factor : factors) {
+        for (const Remedy& remedy : engine != nullptr ? engine->remedies : std::vector<Remedy>()) {
+            const std::string switches = replaceAll(remedy.switches, "{width}", widest);
+            const std::vector<std::string> words = splitCommand(switches);
+            if (remedy.factor != factor ||
+                std::ranges::any_of(study.arms, [&](const Arm& each) { return hasSwitches(each, words); }))
+                continue;
+            if (!study.arms[index].launched()) {
+                arm.next = fmt::format("Start the server with {}, and check it again.", switches);
+                return;
+            }
+            arm.next = fmt::format("Try {} as another arm.", switches);
+            arm.nextSwitches = words;
+            return;
+        }
+    }
+    arm.next = "Export the report to share it, or add an arm that changes one switch.";
+}
+
+std::string describeComparisons(const Findings& findings) {
+    std::vector<std::string> differing;
+    for (const ArmComparison& comparison : findings.comparisons)
+        if (comparison.verdict == Verdict::Differs)
+            differing.push_back(findings.arms[comparison.arm].name);
+    if (!differing.empty())
+        return fmt::format("{} {} not match the control.", listed(differing), differing.size() == 1 ? "does" : "do");
+    const bool open = std::ranges::any_of(
+        findings.comparisons, [](const ArmComparison& each) { return each.verdict == Verdict::Inconclusive; });
+    return open ? "The comparison with the control is inconclusive." : "";
+}
+
+std::string headlineOfArms(const Findings& findings) {
+    std::vector<std::pair<std::string, std::vector<std::string>>> outcomes;
+    for (const ArmFindings& arm : findings.arms) {
+        const std::string outcome = outcomeOf(arm, "the answers");
+        auto same = std::ranges::find_if(outcomes, [&](const auto& known) { return known.first == outcome; });
+        (same != outcomes.end() ? *same : outcomes.emplace_back(outcome, 0)).second.push_back(arm.name);
+    }
+    std::vector<std::string> sentences;
+    for (const auto& [outcome, names] : outcomes)
+        sentences.push_back(fmt::format("{}: {}.", outcomes.size() == 1 ? "In each arm" : listed(names), outcome));
+    const bool eachRepeats =
+        std::ranges::all_of(findings.arms, [](auto& arm) { return arm.verdict == Verdict::NoDifferenceSeen; });
+    if (eachRepeats && findings.verdict == Verdict::Differs)
+        sentences = {"Each arm repeats; they disagree:"};
+    if (const std::string compared = describeComparisons(findings); !compared.empty())
+        sentences.push_back(compared);
+    return join(sentences, " ");
+}
+
+} // namespace
+
+void describeArm(const Recording& recording, int index, ArmFindings& arm) {
+    arm.headline = capitalised(outcomeOf(arm, "this server's answers")) + ".";
+    if (arm.verdict == Verdict::Differs) {
+        arm.detail = describeSolos(arm);
+        for (const std::string& name : arm.causes.empty() ? arm.suspects : arm.causes)
+            arm.detail += describeFactor(arm, name);
+        suggestRemedy(recording, index, arm);
+    } else if (arm.verdict == Verdict::NoDifferenceSeen) {
+        arm.detail = describeQuiet(recording, arm);
+    } else if (!arm.errors.empty()) {
+        arm.detail = split(arm.errors.front(), '\n').front();
+    } else {
+        auto open = std::ranges::find(arm.probes, Verdict::Inconclusive, &ProbeFindings::verdict);
+        if (open == arm.probes.end())
+            open = std::ranges::find(arm.probes, Verdict::NotMeasured, &ProbeFindings::verdict);
+        if (open != arm.probes.end())
+            arm.detail = fmt::format("{}: {}", capitalised(open->name), uncapitalised(open->summary));
+    }
+}
+
+void describeRun(const Recording& recording, Findings& findings) {
+    if (findings.arms.empty())
+        return;
+    const auto lead = std::ranges::min_element(findings.arms, {}, &ArmFindings::verdict);
+    const bool several = findings.arms.size() > 1;
+    findings.leadArm = static_cast<int>(lead - findings.arms.begin());
+    findings.headline = several ? headlineOfArms(findings) : lead->headline;
+    findings.detail = several ? fmt::format("{}: {}", lead->name, uncapitalised(lead->detail)) : lead->detail;
+    findings.next = lead->next;
+    findings.telling = lead->telling;
+    const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
+    // Whoever compares arms that each vary alone wants the comparison first.
+    if (compared != findings.comparisons.end() && compared->verdict != Verdict::NoDifferenceSeen &&
+        compared->verdict < lead->verdict) {
+        findings.leadArm = compared->arm;
+        findings.detail = fmt::format("{}: {}", findings.arms[compared->arm].name, uncapitalised(compared->summary));
+        findings.telling = compared->telling ? compared->telling : findings.telling;
+    }
+    if (!findings.complete) {
+        findings.headline =
+            (recording.status == Status::Failed ? "The run is incomplete. " : "So far: ") +
+            (several || recording.status == Status::Failed ? findings.headline : uncapitalised(findings.headline));
+    }
+}
+
+} // namespace neartie

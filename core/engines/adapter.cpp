@@ -1,0 +1,76 @@
+#include "engines/adapter.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <array>
+
+namespace neartie {
+namespace {
+
+// Without one of these a request is still the same question. The temperature, the seed and the limit on tokens are
+// not among them. A name comes before any name that it contains.
+constexpr std::array OptionalFields{"stream_options",   "return_tokens_as_token_ids",
+                                    "return_token_ids", "frequency_penalty",
+                                    "presence_penalty", "repetition_penalty",
+                                    "repeat_penalty",   "cache_salt",
+                                    "cache_prompt",     "top_logprobs",
+                                    "logprobs",         "stream"};
+
+Json jsonOf(const HttpReply& reply) {
+    return reply.ok() ? parseJsonOrNull(reply.body) : Json();
+}
+
+} // namespace
+
+Json Connection::get(const std::string& route) const {
+    return jsonOf(send(route, std::nullopt));
+}
+
+Json Connection::post(const std::string& route, const Json& body) const {
+    return jsonOf(send(route, dumpJson(body)));
+}
+
+Json messagesOf(const Prompt& prompt) {
+    if (!prompt.messages.empty())
+        return parseJson(prompt.messages);
+    return Json::array({{{"role", "user"}, {"content", prompt.text}}});
+}
+
+Json extraOf(const RequestSettings& settings) {
+    return settings.extra.empty() ? Json::object() : parseJson(settings.extra);
+}
+
+WireRequest Adapter::build(const Request& request) {
+    Json body = Json::object();
+    std::string route = compose(request, body);
+    for (const std::string& field : m_rejected) {
+        if (field == "max_tokens")
+            body["max_completion_tokens"] = request.settings.maxTokens;
+        body.erase(field);
+    }
+    body.merge_patch(extraOf(request.settings));
+    return {std::move(route), dumpJson(body)};
+}
+
+std::string Adapter::dropRejectedField(const std::string& sentBody, const std::string& error) {
+    const Json body = parseJsonOrNull(sentBody);
+    const std::string message = lowercase(error);
+    if (body.contains("max_tokens") && contains(message, "max_completion_tokens") && !contains(message, "context") &&
+        m_rejected.insert("max_tokens").second)
+        return "The server wants max_completion_tokens, so that was sent in place of max_tokens.";
+    for (const std::string field : OptionalFields) {
+        if (!body.contains(field) || !contains(message, field) || !m_rejected.insert(field).second)
+            continue;
+        if (field == "logprobs")
+            m_rejected.insert("top_logprobs");
+        if (field == "stream")
+            m_rejected.insert("stream_options");
+        return fmt::format("The server rejected the field {}, so it was left out ({}).", field, shortened(error, 160));
+    }
+    return {};
+}
+
+} // namespace neartie

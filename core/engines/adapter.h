@@ -1,0 +1,70 @@
+#pragma once
+
+#include "base/json.h"
+#include "http/client.h"
+#include "recording/recording.h"
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// What to ask, in no engine's terms.
+struct Request {
+    Prompt prompt;
+    RequestSettings settings;
+    bool cold = true; ///< Bypass the prefix cache, if the engine can.
+};
+
+struct WireRequest {
+    std::string route;
+    std::string body;
+};
+
+/// How an adapter reaches its server. The runner supplies it, and it is used only between rounds.
+struct Connection {
+    std::function<HttpReply(const std::string& route, std::optional<std::string> body)> send;
+    std::string apiPath;
+    std::string model; ///< The arm's, if it names one.
+
+    /// The reply's JSON, or null unless the status was 200.
+    Json get(const std::string& route) const;
+    Json post(const std::string& route, const Json& body) const;
+};
+
+/// One engine's protocol, for one start. It never sends a request that generates.
+class Adapter {
+public:
+    explicit Adapter(Connection connection) : m_connection(std::move(connection)) {}
+    virtual ~Adapter() = default;
+
+    virtual Capabilities capabilities() const { return {}; }
+    virtual Facts facts() const = 0;
+    /// Shown if the server says that it is working on nothing.
+    virtual Witness idle() const { return Witness::Unknown; }
+
+    /// The engine's body, with the study's `extra` merged in and without the fields that the server rejected.
+    WireRequest build(const Request& request);
+    /// Leaves out from now on an optional field that this error names, and says which. Empty if there is none.
+    std::string dropRejectedField(const std::string& sentBody, const std::string& error);
+
+protected:
+    /// Fills in the body and gives its route.
+    virtual std::string compose(const Request& request, Json& body) = 0;
+
+    const Connection& connection() const { return m_connection; }
+
+private:
+    Connection m_connection;
+    std::set<std::string> m_rejected;
+};
+
+/// The prompt as a chat's messages.
+Json messagesOf(const Prompt& prompt);
+/// The study's `extra`, as an object.
+Json extraOf(const RequestSettings& settings);
+
+} // namespace neartie

@@ -1,0 +1,19 @@
+#include "engines/engine.h"
+
+#include "base/text.h"
+
+namespace neartie {
+
+const std::vector<Engine>& engines() {
+    static const std::vector<Engine> all{llamaEngine(), openAiEngine()};
+    return all;
+}
+
+const Engine* findEngine(std::string_view name) {
+    for (const Engine& engine : engines())
+        if (lowercase(engine.name) == lowercase(name))
+            return &engine;
+    return nullptr;
+}
+
+} // namespace neartie

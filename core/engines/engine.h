@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace neartie {
+
+class Adapter;
+struct Connection;
+
+/// Switches that are known to take a factor away on an engine.
+struct Remedy {
+    std::string factor;
+    std::string switches; ///< Flags, or NAME=value for the environment. {width} is the widest round.
+};
+
+/// A kind of server.
+struct Engine {
+    std::string name;
+    /// The adapter, or null if the server is not of this kind. With `insist`, the study has said that it is.
+    std::unique_ptr<Adapter> (*connect)(const Connection& connection, bool insist);
+    std::vector<Remedy> remedies;
+};
+
+/// In the order of detection. The last takes any server.
+const std::vector<Engine>& engines();
+/// Null if there is none of that name.
+const Engine* findEngine(std::string_view name);
+
+Engine llamaEngine();
+Engine openAiEngine();
+
+} // namespace neartie

@@ -1,0 +1,102 @@
+#include "engines/llama_adapter.h"
+
+#include "engines/engine.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace neartie {
+
+LlamaAdapter::LlamaAdapter(Connection connection, const Json& props) : OpenAiAdapter(std::move(connection)) {
+    const auto add = [&](const char* name, const Json& value) {
+        if (!value.is_null())
+            m_facts.push_back({name, value.is_string() ? textOf(value) : dumpJson(value)});
+    };
+    add("Engine version", member(props, "build_info"));
+    add("Model", member(props, "model_path"));
+    add("Slots", member(props, "total_slots"));
+    add("Context of a slot", member(member(props, "default_generation_settings"), "n_ctx"));
+}
+
+Capabilities LlamaAdapter::capabilities() const {
+    return {.coldRead = true};
+}
+
+Facts LlamaAdapter::facts() const {
+    return m_facts;
+}
+
+Witness LlamaAdapter::idle() const {
+    const Json slots = connection().get("/slots");
+    if (!member(element(slots, 0), "is_processing").is_boolean())
+        return Witness::Unknown;
+    const bool busy =
+        std::any_of(slots.begin(), slots.end(), [](const Json& slot) { return member(slot, "is_processing") == true; });
+    return busy ? Witness::Refuted : Witness::Shown;
+}
+
+std::optional<std::string> LlamaAdapter::render(const Request& request) {
+    if (!request.settings.chat && request.prompt.messages.empty())
+        return request.prompt.text;
+    Json body = extraOf(request.settings);
+    // These add a grammar or pictures, which a rendered prompt cannot carry.
+    if (body.contains("tools") || body.contains("response_format"))
+        return std::nullopt;
+    body["messages"] = messagesOf(request.prompt);
+    if (std::ranges::any_of(body["messages"], [](const Json& each) { return member(each, "content").is_array(); }))
+        return std::nullopt;
+    if (!connection().model.empty())
+        body["model"] = connection().model;
+    const auto [known, added] = m_rendered.try_emplace(dumpJson(body));
+    if (added)
+        if (const Json reply = connection().post("/apply-template", body); member(reply, "prompt").is_string())
+            known->second = textOf(member(reply, "prompt"));
+    return known->second;
+}
+
+std::string LlamaAdapter::compose(const Request& request, Json& body) {
+    const RequestSettings& settings = request.settings;
+    std::string route = "/completion";
+    if (const std::optional<std::string> prompt = render(request)) {
+        body = {{"prompt", *prompt},
+                {"n_predict", settings.maxTokens},
+                {"temperature", settings.temperature},
+                {"n_probs", settings.topLogprobs},
+                {"return_tokens", true},
+                {"stream", settings.stream},
+                {"frequency_penalty", 0},
+                {"presence_penalty", 0}};
+        if (settings.seed)
+            body["seed"] = *settings.seed;
+        if (!connection().model.empty())
+            body["model"] = connection().model;
+    } else {
+        route = OpenAiAdapter::compose(request, body);
+    }
+    body["repeat_penalty"] = 1;
+    body["dry_multiplier"] = 0;
+    body["xtc_probability"] = 0;
+    // A warm read leaves the field out: `true` would override the server's --no-cache-prompt.
+    if (request.cold)
+        body["cache_prompt"] = false;
+    return route;
+}
+
+Engine llamaEngine() {
+    return {.name = "llama.cpp",
+            .connect = [](const Connection& connection, bool insist) -> std::unique_ptr<Adapter> {
+                const Json props = connection.get("/props");
+                const bool recognised = props.contains("default_generation_settings") || props.contains("total_slots");
+                return recognised || insist ? std::make_unique<LlamaAdapter>(connection, props) : nullptr;
+            },
+            .remedies = {{"width", "-np {width} -nocb"},
+                         {"width", "-np 1"},
+                         {"neighbours", "-np 1"},
+                         {"cache", "--no-cache-prompt"},
+                         {"history", "--cache-ram 0"},
+                         {"repeat", "-t 1"},
+                         {"restart", "--fit off"}}};
+}
+
+} // namespace neartie

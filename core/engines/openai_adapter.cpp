@@ -1,0 +1,59 @@
+#include "engines/openai_adapter.h"
+
+#include "base/text.h"
+#include "engines/engine.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+
+OpenAiAdapter::OpenAiAdapter(Connection connection) : Adapter(std::move(connection)) {
+    m_model = this->connection().model;
+    if (m_model.empty()) {
+        const Json models = arrayAt(this->connection().get(this->connection().apiPath + "/models"), "data");
+        m_model = textOf(member(element(models, 0), "id"));
+        m_modelsListed = models.size();
+    }
+}
+
+Facts OpenAiAdapter::facts() const {
+    if (m_modelsListed > 1)
+        return {{"Model", fmt::format("{} (the first of {}; set `model` for another)", m_model, m_modelsListed)}};
+    return m_model.empty() ? Facts() : Facts{{"Model", m_model}};
+}
+
+std::string OpenAiAdapter::compose(const Request& request, Json& body) {
+    const RequestSettings& settings = request.settings;
+    const bool chat = settings.chat || !request.prompt.messages.empty();
+    if (!m_model.empty())
+        body["model"] = m_model;
+    if (chat)
+        body["messages"] = messagesOf(request.prompt);
+    else
+        body["prompt"] = request.prompt.text;
+    body["max_tokens"] = settings.maxTokens;
+    body["temperature"] = settings.temperature;
+    if (settings.seed)
+        body["seed"] = *settings.seed;
+    body["frequency_penalty"] = 0;
+    body["presence_penalty"] = 0;
+    if (settings.topLogprobs > 0 && chat) {
+        body["logprobs"] = true;
+        body["top_logprobs"] = settings.topLogprobs;
+    } else if (settings.topLogprobs > 0) {
+        body["logprobs"] = settings.topLogprobs;
+    }
+    body["stream"] = settings.stream;
+    if (settings.stream)
+        body["stream_options"] = {{"include_usage", true}};
+    return connection().apiPath + (chat ? "/chat/completions" : "/completions");
+}
+
+Engine openAiEngine() {
+    return {.name = "openai", .connect = [](const Connection& connection, bool) -> std::unique_ptr<Adapter> {
+                return std::make_unique<OpenAiAdapter>(connection);
+            }};
+}
+
+} // namespace neartie

@@ -1,0 +1,165 @@
+#include "evidence/payload.h"
+
+#include "base/error.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+namespace neartie {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "fingerprints and packed payloads are little-endian");
+
+/// Feeds tagged, length-prefixed fields to SHA-256, in blocks.
+class FieldHasher {
+public:
+    void bytes(char tag, std::string_view value) {
+        number(tag, static_cast<std::uint64_t>(value.size()));
+        flush();
+        m_hash.update(value);
+    }
+
+    template <typename Number>
+    void number(char tag, Number value) {
+        if (m_used + 2 + sizeof value > m_block.size())
+            flush();
+        m_block[m_used] = tag;
+        m_block[m_used + 1] = sizeof value;
+        std::memcpy(&m_block[m_used + 2], &value, sizeof value);
+        m_used += 2 + sizeof value;
+    }
+
+    Digest finish() {
+        flush();
+        return m_hash.finish();
+    }
+
+private:
+    void flush() {
+        m_hash.update({m_block.data(), m_used});
+        m_used = 0;
+    }
+
+    Sha256 m_hash;
+    std::array<char, 8192> m_block{};
+    std::size_t m_used = 0;
+};
+
+} // namespace
+
+std::string_view nameOf(Grade grade) {
+    constexpr std::array<std::string_view, 4> names{"text", "tokens", "decimals", "bits"};
+    return names.at(static_cast<std::size_t>(grade));
+}
+
+Payload::Payload(Columns columns) : m_columns(std::move(columns)) {
+    validate();
+    std::size_t measured = 0;
+    for (std::size_t position = 0; position < size(); ++position) {
+        measured += chosen(position).logprob.measured() ? 1 : 0;
+        m_hasIds = m_hasIds || chosen(position).id != NoId;
+    }
+    // Under speculation a few tokens keep their logprobs, which is too little to claim bits on.
+    if (size() > 0)
+        m_grade = measured * 2 < size() ? Grade::Tokens : m_columns.rounded ? Grade::Decimals : Grade::Bits;
+    m_fingerprint = hash();
+}
+
+std::shared_ptr<const Payload> Payload::empty() {
+    static const auto nothing = std::make_shared<const Payload>(Columns{});
+    return nothing;
+}
+
+void Payload::validate() const {
+    const Columns& all = m_columns;
+    const auto isPiece = [&](std::uint32_t index) { return index < all.pieceEnds.size(); };
+    const bool sound =
+        std::ranges::adjacent_find(all.ends, std::greater_equal()) == all.ends.end() &&
+        (all.ends.empty() ? all.entries.empty() : all.ends.front() > 0 && all.ends.back() == all.entries.size()) &&
+        std::ranges::is_sorted(all.pieceEnds) && (all.pieceEnds.empty() || all.pieceEnds.back() == all.pieces.size()) &&
+        std::ranges::all_of(all.entries, isPiece, &Entry::piece) && std::ranges::all_of(all.labels, isPiece) &&
+        all.labels.size() == (all.kind == Kind::Distributions ? size() : 0);
+    if (!sound)
+        throw Error("an answer's tokens contradict each other");
+}
+
+Digest Payload::hash() const {
+    FieldHasher hasher;
+    const auto add = [&](const Entry& entry) {
+        if (entry.id == NoId)
+            hasher.bytes('b', bytes(entry));
+        else
+            hasher.number('i', entry.id);
+        hasher.number('v', entry.logprob.bits());
+    };
+    for (std::size_t position = 0; position < size(); ++position) {
+        if (kind() == Kind::Distributions)
+            hasher.bytes('q', label(position));
+        hasher.number('k', static_cast<std::uint32_t>(top(position).size()));
+        add(chosen(position));
+        std::ranges::for_each(top(position), add);
+    }
+    hasher.bytes('t', text());
+    hasher.bytes('e', ending());
+    return hasher.finish();
+}
+
+std::string_view Payload::piece(std::uint32_t index) const {
+    const std::uint32_t first = index == 0 ? 0 : m_columns.pieceEnds[index - 1];
+    return std::string_view(m_columns.pieces).substr(first, m_columns.pieceEnds[index] - first);
+}
+
+std::string_view Payload::label(std::size_t position) const {
+    return position < m_columns.labels.size() ? piece(m_columns.labels[position]) : std::string_view();
+}
+
+std::optional<double> Payload::margin(std::size_t position) const {
+    double first = -std::numeric_limits<double>::infinity();
+    double second = first;
+    for (const Entry& entry : top(position)) {
+        if (!entry.logprob.measured())
+            continue;
+        second = std::max(second, std::min(first, entry.logprob.value()));
+        first = std::max(first, entry.logprob.value());
+    }
+    return std::isfinite(second) ? std::optional(first - second) : std::nullopt;
+}
+
+Logprob PayloadBuilder::read(double printed) {
+    const Logprob logprob =
+        m_columns.kind == Payload::Kind::Tokens ? Logprob::fromPrinted(printed) : Logprob::exactly(printed);
+    if (logprob.measured()) {
+        m_sawLongNumber = m_sawLongNumber || std::round(printed * 1e6) / 1e6 != printed;
+        m_sawInexactNumber = m_sawInexactNumber || static_cast<float>(printed) != printed;
+    }
+    return logprob;
+}
+
+void PayloadBuilder::addToken(std::int32_t id, std::string_view bytes, Logprob logprob) {
+    m_columns.entries.push_back({id, intern(bytes), logprob});
+    m_columns.ends.push_back(m_columns.entries.size());
+}
+
+void PayloadBuilder::addTop(std::int32_t id, std::string_view bytes, Logprob logprob) {
+    m_columns.entries.push_back({id, intern(bytes), logprob});
+    m_columns.ends.back() = m_columns.entries.size();
+}
+
+std::uint32_t PayloadBuilder::intern(std::string_view bytes) {
+    const auto [place, added] = m_pieces.try_emplace(std::string(bytes), m_columns.pieceEnds.size());
+    if (added) {
+        m_columns.pieces += bytes;
+        m_columns.pieceEnds.push_back(m_columns.pieces.size());
+    }
+    return place->second;
+}
+
+PayloadPtr PayloadBuilder::build() && {
+    m_columns.rounded = m_sawInexactNumber && !m_sawLongNumber;
+    m_columns.entries.shrink_to_fit();
+    return std::make_shared<const Payload>(std::move(m_columns));
+}
+
+} // namespace neartie

@@ -1,0 +1,115 @@
+#include "http/transfer.h"
+
+#include "base/resources.h"
+#include "base/text.h"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+namespace neartie {
+
+Transfer::Transfer(const Endpoint& endpoint, const HttpRequest& request, Sink sink)
+    : m_request(request), m_sink(std::move(sink)), m_handle(curl_easy_init()) {
+    static_assert(sizeof m_curlError >= CURL_ERROR_SIZE);
+    const auto set = [this](CURLoption option, auto value) { curl_easy_setopt(m_handle, option, value); };
+    set(CURLOPT_URL, endpoint.urlOf(request.route).c_str());
+    set(CURLOPT_USERAGENT, fmt::format("neartie/{}", version()).c_str());
+    set(CURLOPT_ERRORBUFFER, m_curlError.data());
+    set(CURLOPT_NOSIGNAL, 1L);
+    // HTTP/2 would put a round on one connection, and curl silently resends when a reused connection has died.
+    set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    set(CURLOPT_FRESH_CONNECT, 1L);
+    set(CURLOPT_FORBID_REUSE, 1L);
+    set(CURLOPT_BUFFERSIZE, 128 * 1024L);
+    if (endpoint.loopback)
+        set(CURLOPT_PROXY, "");
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
+        if (const char* certificates = std::getenv(name))
+            set(CURLOPT_CAINFO, certificates);
+    set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_HEADERFUNCTION, &Transfer::receiveHeader);
+    set(CURLOPT_HEADERDATA, this);
+    if (request.body) {
+        set(CURLOPT_POST, 1L);
+        set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
+        set(CURLOPT_READFUNCTION, &Transfer::send);
+        set(CURLOPT_READDATA, this);
+        m_headers = curl_slist_append(m_headers, "Content-Type: application/json");
+        m_headers = curl_slist_append(m_headers, "Expect:");
+    }
+    if (!endpoint.apiKey.empty())
+        m_headers = curl_slist_append(m_headers, ("Authorization: Bearer " + endpoint.apiKey).c_str());
+    set(CURLOPT_HTTPHEADER, m_headers);
+}
+
+Transfer::~Transfer() {
+    curl_easy_cleanup(m_handle);
+    curl_slist_free_all(m_headers);
+}
+
+std::size_t Transfer::send(char* buffer, std::size_t size, std::size_t count, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    const std::string& body = *transfer.m_request.body;
+    const std::size_t allowed = transfer.m_released || body.empty() ? body.size() : body.size() - 1;
+    if (transfer.m_sent == allowed && !transfer.m_released) {
+        transfer.m_poised = true;
+        return CURL_READFUNC_PAUSE;
+    }
+    const std::size_t copied = body.copy(buffer, std::min(size * count, allowed - transfer.m_sent), transfer.m_sent);
+    transfer.m_sent += copied;
+    return copied;
+}
+
+std::size_t Transfer::receive(char* bytes, std::size_t size, std::size_t count, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    const std::string_view chunk(bytes, size * count);
+    if (transfer.m_reply.body.size() + chunk.size() > transfer.m_request.largestReply) {
+        transfer.m_reply.error =
+            fmt::format("the reply grew past {} MiB, so Neartie hung up", transfer.m_request.largestReply / MiB);
+        return 0;
+    }
+    transfer.m_reply.body += chunk;
+    transfer.m_sink(chunk);
+    return chunk.size();
+}
+
+std::size_t Transfer::receiveHeader(char* bytes, std::size_t size, std::size_t count, void* self) {
+    std::string& headers = static_cast<Transfer*>(self)->m_reply.headers;
+    headers.append(bytes, size * count);
+    return headers.size() > MiB ? 0 : size * count;
+}
+
+void Transfer::release(std::int64_t nowUs) {
+    m_released = true;
+    m_reply.releasedUs = nowUs;
+    if (m_poised)
+        curl_easy_pause(m_handle, CURLPAUSE_CONT);
+}
+
+void Transfer::stamp(std::int64_t nowUs) {
+    if (m_reply.body.size() > (m_reply.arrivals.empty() ? 0 : m_reply.arrivals.back().bytes))
+        m_reply.arrivals.push_back({m_reply.body.size(), nowUs});
+}
+
+HttpReply Transfer::finish(int code, std::int64_t nowUs) {
+    stamp(nowUs);
+    long status = 0;
+    curl_easy_getinfo(m_handle, CURLINFO_RESPONSE_CODE, &status);
+    m_reply.status = static_cast<int>(status);
+    m_reply.endedUs = nowUs;
+    if (!m_released)
+        m_reply.releasedUs = nowUs;
+    if (code != CURLE_OK && m_reply.error.empty())
+        m_reply.error = m_curlError[0] != 0 ? m_curlError.data() : curl_easy_strerror(static_cast<CURLcode>(code));
+    return std::move(m_reply);
+}
+
+std::string HttpReply::header(std::string_view name) const {
+    for (const std::string_view line : split(headers, '\n'))
+        if (line.size() > name.size() && line[name.size()] == ':' && lowercase(line.substr(0, name.size())) == name)
+            return std::string(trim(line.substr(name.size() + 1)));
+    return {};
+}
+
+} // namespace neartie

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "http/client.h"
+
+#include <array>
+
+struct curl_slist;
+
+namespace neartie {
+
+/// One request's curl handle, which can hold back the last byte of its body.
+class Transfer {
+public:
+    using Sink = std::function<void(std::string_view bytes)>;
+
+    Transfer(const Endpoint& endpoint, const HttpRequest& request, Sink sink);
+    ~Transfer();
+    Transfer(const Transfer&) = delete;
+    Transfer& operator=(const Transfer&) = delete;
+
+    void* handle() const { return m_handle; }
+    /// Only the last byte remains to be sent.
+    bool poised() const { return m_poised; }
+    bool released() const { return m_released; }
+    void release(std::int64_t nowUs);
+    /// Dates the bytes that came since the last call.
+    void stamp(std::int64_t nowUs);
+    std::int64_t releasedUs() const { return m_reply.releasedUs; }
+    /// `code` is curl's result.
+    HttpReply finish(int code, std::int64_t nowUs);
+
+private:
+    static std::size_t send(char* buffer, std::size_t size, std::size_t count, void* self);
+    static std::size_t receive(char* bytes, std::size_t size, std::size_t count, void* self);
+    static std::size_t receiveHeader(char* bytes, std::size_t size, std::size_t count, void* self);
+
+    const HttpRequest& m_request;
+    Sink m_sink;
+    void* m_handle;
+    curl_slist* m_headers = nullptr;
+    std::array<char, 256> m_curlError{};
+    HttpReply m_reply;
+    std::size_t m_sent = 0;
+    bool m_poised = false;
+    bool m_released = false;
+};
+
+} // namespace neartie

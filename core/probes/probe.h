@@ -1,0 +1,45 @@
+#pragma once
+
+#include "analysis/judgement.h"
+#include "probes/plan.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// One kind of experiment. It plans rounds and judges what they gave, and does no I/O.
+class Probe {
+public:
+    virtual ~Probe() = default;
+
+    virtual std::string_view name() const = 0;
+    /// Its factor as the subject of a sentence: "batch width". Empty for a probe that only measures.
+    virtual std::string_view factor() const = 0;
+    /// Why it cannot run on this arm, and how to make it possible.
+    virtual std::optional<std::string> obstacle(const PlanContext&) const { return std::nullopt; }
+    /// One block: its rounds for one prompt and repetition, in the first start.
+    virtual std::vector<PlannedRound> plan(const PlanContext&, int /*prompt*/, int /*repetition*/) const { return {}; }
+    /// The block needs the server as the prompt itself leaves it, with no other request in between.
+    virtual bool needsLeadIn() const { return true; }
+    virtual Judgement judge(ArmEvidence& evidence) const = 0;
+    /// After every probe has judged: takes back a cause that another factor explains as well.
+    virtual void reconcile(ArmEvidence&, Judgement& /*own*/, Judgements& /*all*/) const {}
+    /// False for a factor that has no row of its own, and that a study cannot name.
+    virtual bool listed() const { return true; }
+};
+
+/// In the order in which they are shown.
+const std::vector<const Probe*>& probes();
+/// Null if there is none of that name.
+const Probe* findProbe(std::string_view name);
+/// Those that a study asks for, and those that its solo answers measure anyway.
+std::vector<const Probe*> probesOf(const Study& study);
+
+const Probe& repeatProbe();
+const Probe& warmUpProbe();
+const Probe& widthProbe();
+const Probe& restartProbe();
+
+} // namespace neartie

@@ -1,0 +1,68 @@
+#include "replies/framing.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace neartie {
+namespace {
+
+bool isEventStream(std::string_view body) {
+    constexpr std::array<std::string_view, 6> fields{"data:", "event:", "id:", "retry:", "error:", ":"};
+    return std::ranges::any_of(fields, [&](std::string_view field) { return body.starts_with(field); });
+}
+
+bool isWholeObject(std::string_view line) {
+    return line.starts_with('{') && line.ends_with('}');
+}
+
+bool isJsonLines(std::string_view body) {
+    const std::size_t end = body.find('\n');
+    return end != std::string_view::npos && isWholeObject(trim(body.substr(0, end))) &&
+           trim(body.substr(end)).starts_with('{');
+}
+
+void addEventLine(Framing& framing, std::string_view line, std::size_t end, bool& open) {
+    if (line.empty())
+        open = false;
+    // Older llama-server builds send a failure in a field of its own.
+    if (line.starts_with("error:"))
+        framing.frames.push_back({"{\"error\":" + std::string(line.substr(6)) + "}", end});
+    if (!line.starts_with("data:"))
+        return;
+    const std::string_view data = trim(line.substr(5));
+    if (data == "[DONE]") {
+        framing.done = true;
+    } else if (open) {
+        framing.frames.back().data.append("\n").append(data);
+        framing.frames.back().end = end;
+    } else if (!data.empty()) {
+        framing.frames.push_back({std::string(data), end});
+        // An event may span lines. Saved streams often lose their blank lines, so a whole object closes it too.
+        open = !isWholeObject(data);
+    }
+}
+
+} // namespace
+
+Framing splitFrames(std::string_view body) {
+    const bool events = isEventStream(trim(body));
+    if (!events && !isJsonLines(trim(body)))
+        return {.frames = {{std::string(body), body.size()}}};
+    Framing framing{.streamed = true};
+    bool open = false;
+    for (std::size_t begin = 0; begin < body.size();) {
+        const std::size_t end = std::min(body.find('\n', begin), body.size());
+        const std::string_view line = trim(body.substr(begin, end - begin));
+        if (events)
+            addEventLine(framing, line, end, open);
+        else if (!line.empty())
+            framing.frames.push_back({std::string(line), end});
+        begin = end + 1;
+    }
+    framing.dangling = !framing.frames.empty() && framing.frames.back().end == body.size();
+    return framing;
+}
+
+} // namespace neartie

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace neartie {
+
+/// One JSON text of a body.
+struct Frame {
+    std::string data;
+    std::size_t end = 0; ///< Where it ends in the body.
+};
+
+struct Framing {
+    bool streamed = false;
+    bool done = false;     ///< The stream had `data: [DONE]`.
+    bool dangling = false; ///< The last frame lacks its line break, so it may be only a part.
+    std::vector<Frame> frames;
+};
+
+/// Splits server-sent events or NDJSON. Any other body is one frame.
+Framing splitFrames(std::string_view body);
+
+} // namespace neartie

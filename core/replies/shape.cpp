@@ -1,0 +1,78 @@
+#include "replies/shape.h"
+
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+
+namespace neartie {
+namespace {
+
+std::pair<std::int32_t, std::string> readIdentity(const Json& entry) {
+    auto [id, bytes] = readTokenName(textOf(member(entry, "token")));
+    if (const Json& listed = arrayAt(entry, "bytes"); !listed.empty()) {
+        std::string spelled;
+        for (const Json& byte : listed)
+            spelled += static_cast<char>(integerOf(byte).value_or('?'));
+        bytes = readTokenName(std::move(spelled)).second;
+    }
+    return {id != NoId ? id : readId(member(entry, "id")), std::move(bytes)};
+}
+
+Logprob readLogprobOf(const Json& entry, PayloadBuilder& payload) {
+    return entry.contains("logprob") ? readLogprob(member(entry, "logprob"), payload) : Logprob::absent();
+}
+
+template <typename Number>
+void keepIfGiven(std::optional<Number>& kept, std::optional<Number> given) {
+    if (given)
+        kept = given;
+}
+
+} // namespace
+
+Logprob readLogprob(const Json& value, PayloadBuilder& payload) {
+    return value.is_number() ? payload.read(value.get<double>()) : Logprob::null();
+}
+
+std::int32_t readId(const Json& value) {
+    const std::int64_t id = integerOf(value).value_or(NoId);
+    return id >= 0 && id <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(id) : NoId;
+}
+
+std::pair<std::int32_t, std::string> readTokenName(std::string name) {
+    constexpr std::string_view prefix = "token_id:";
+    std::int32_t id = NoId;
+    const char* end = name.data() + name.size();
+    if (name.starts_with(prefix) && std::from_chars(name.data() + prefix.size(), end, id).ptr == end && id >= 0)
+        return {id, {}};
+    return {NoId, std::move(name)};
+}
+
+void readEntry(const Json& entry, PayloadBuilder& payload, std::int32_t id) {
+    const auto [ownId, bytes] = readIdentity(entry);
+    Logprob logprob = readLogprobOf(entry, payload);
+    const Json& top = member(entry, "top_logprobs");
+    // Only llama.cpp has placeholders, and only its entries have ids. Elsewhere this is a real 0.0 with no top-k asked.
+    if (logprob == Logprob::exactly(0.0) && top.is_array() && top.empty() && entry.contains("id"))
+        logprob = Logprob::placeholder();
+    payload.addToken(ownId != NoId ? ownId : id, bytes, logprob);
+    for (const Json& alternative : arrayAt(entry, "top_logprobs")) {
+        const auto [topId, topBytes] = readIdentity(alternative);
+        payload.addTop(topId, topBytes, readLogprobOf(alternative, payload));
+    }
+}
+
+void readCounts(const Json& frame, ServerCounts& counts) {
+    const Json& timings = member(frame, "timings");
+    keepIfGiven(counts.reusedTokens, integerOf(member(timings, "cache_n")));
+    keepIfGiven(counts.generatedTokens, integerOf(member(timings, "predicted_n")));
+    keepIfGiven(counts.draftedTokens, integerOf(member(timings, "draft_n")));
+    keepIfGiven(counts.promptMs, numberOf(member(timings, "prompt_ms")));
+    keepIfGiven(counts.decodeMs, numberOf(member(timings, "predicted_ms")));
+    const Json& usage = member(frame, "usage");
+    keepIfGiven(counts.promptTokens, integerOf(member(usage, "prompt_tokens")));
+    keepIfGiven(counts.generatedTokens, integerOf(member(usage, "completion_tokens")));
+    keepIfGiven(counts.reusedTokens, integerOf(member(member(usage, "prompt_tokens_details"), "cached_tokens")));
+}
+
+} // namespace neartie

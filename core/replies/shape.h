@@ -1,0 +1,44 @@
+#pragma once
+
+#include "base/json.h"
+#include "evidence/answer.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// One answer, as far as its reply has been read.
+struct Reading {
+    PayloadBuilder payload;
+    ServerCounts counts;
+    bool streamed = false;
+    bool ended = false; ///< The shape's own end marker was seen.
+    std::string error;
+    std::optional<std::int64_t> maxTokens; ///< Where the reply repeats it.
+};
+
+/// One family of reply bodies. A whole reply and each event of a stream are read by the same function.
+struct Shape {
+    std::string_view name;
+    bool (*matches)(const Json& frame);
+    /// `choice` picks one answer of a frame that holds several.
+    void (*read)(const Json& frame, std::size_t choice, Reading& reading);
+    bool streamEndsWithDone = false;
+};
+
+Shape llamaShape();
+Shape openAiShape();
+
+// Pieces that several shapes share.
+Logprob readLogprob(const Json& value, PayloadBuilder& payload);
+std::int32_t readId(const Json& value);
+/// An entry such as {"id", "token", "bytes", "logprob", "top_logprobs"}. `id` is for an entry that has none.
+void readEntry(const Json& entry, PayloadBuilder& payload, std::int32_t id = NoId);
+/// Splits vLLM's "token_id:N" from a token's text.
+std::pair<std::int32_t, std::string> readTokenName(std::string name);
+/// llama.cpp's `timings` and OpenAI's `usage`.
+void readCounts(const Json& frame, ServerCounts& counts);
+
+} // namespace neartie

@@ -1,0 +1,198 @@
+#include "report/document.h"
+
+#include "base/text.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+constexpr const char* NoValue = "-";
+
+std::string shareText(const Share& share) {
+    return share.of == 0 ? NoValue : fmt::format("{}/{}", share.count, share.of);
+}
+
+std::string percentText(const Share& share) {
+    // Rounded down, so that only all is 100%.
+    return share.of == 0 ? NoValue : fmt::format("{}%", share.count * 100 / share.of);
+}
+
+template <typename Number>
+std::string markText(const std::optional<Number>& mark) {
+    if constexpr (std::is_floating_point_v<Number>)
+        return mark ? figure(*mark) : NoValue;
+    else
+        return mark ? std::to_string(*mark) : NoValue;
+}
+
+std::string probeText(const ProbeFindings& probe) {
+    if (probe.verdict == Verdict::NoDifferenceSeen)
+        return probe.witness == Witness::Shown ? "none seen" : "none seen*";
+    if (probe.verdict != Verdict::Differs)
+        return probe.verdict == Verdict::NotMeasured ? "not measured" : "inconclusive";
+    return probe.standing == Standing::Cause ? "CAUSE" : probe.standing == Standing::Suspect ? "suspect" : "differs";
+}
+
+Section overviewSection(const Findings& findings) {
+    Table table{"what-repeats", {"arm", "evidence"}};
+    for (const ProbeFindings& probe : findings.arms.front().probes)
+        table.header.push_back(probe.name);
+    if (!findings.comparisons.empty())
+        table.header.emplace_back("against control");
+    Section section{.title = "What repeats"};
+    for (int index = 0; index < std::ssize(findings.arms); ++index) {
+        const ArmFindings& arm = findings.arms[index];
+        auto& row =
+            table.rows.emplace_back(std::vector{arm.name, std::string(arm.evidence ? nameOf(*arm.evidence) : NoValue)});
+        for (const ProbeFindings& probe : arm.probes) {
+            row.push_back(probeText(probe));
+            if (row.back().ends_with('*'))
+                section.footnote =
+                    "* No difference was seen, but the condition was not shown to hold, so it is not ruled out.";
+        }
+        const auto compared = std::ranges::find(findings.comparisons, index, &ArmComparison::arm);
+        if (compared != findings.comparisons.end())
+            row.push_back(probeText({.verdict = compared->verdict, .witness = Witness::Shown}));
+        else if (!findings.comparisons.empty())
+            row.emplace_back(index == 0 ? "(control)" : NoValue);
+    }
+    section.tables.push_back(std::move(table));
+    return section;
+}
+
+Section armSection(const Findings& findings, int index) {
+    const ArmFindings& arm = findings.arms[index];
+    Section section{.title = fmt::format("Arm {}: {}", index + 1, arm.name)};
+    if (findings.arms.size() > 1)
+        section.paragraphs.push_back(arm.headline);
+    for (const ProbeFindings& probe : arm.probes)
+        if (arm.answers > 0)
+            section.items.push_back(fmt::format("{}: {}", probe.name, probe.summary));
+    for (const ArmComparison& comparison : findings.comparisons)
+        if (comparison.arm == index)
+            section.items.push_back("against the control: " + comparison.summary);
+    for (const std::string& error : arm.errors)
+        section.items.push_back("error: " + error);
+    for (const std::string& note : arm.notes)
+        section.items.push_back("note: " + note);
+    return section;
+}
+
+std::vector<std::string> cellRow(const ArmFindings& arm, const Cell& cell, bool agreement) {
+    std::vector<std::string> row{arm.name, cell.probe, std::to_string(cell.prompt), std::to_string(cell.width)};
+    if (agreement) {
+        row.insert(row.end(),
+                   {shareText(cell.roundsAgreeing), shareText(cell.sameByCopy), shareText(cell.sameAsMultiset),
+                    percentText(cell.tokensKept), percentText(cell.commonestText), markText(cell.meanDrift),
+                    std::to_string(cell.positionsCompared)});
+        return row;
+    }
+    if (cell.width > 1)
+        row.back() += fmt::format(" ({})", cell.widthReached ? std::to_string(*cell.widthReached) : "?");
+    row.insert(row.end(),
+               {std::to_string(cell.answers.size()), std::to_string(cell.failed), std::to_string(cell.states),
+                std::to_string(cell.texts), shareText(cell.identicalToSolo), markText(cell.maxDrift),
+                markText(cell.firstBit),
+                cell.firstFork || !cell.firstChar ? markText(cell.firstFork) : "char " + markText(cell.firstChar)});
+    return row;
+}
+
+Section cellSection(const Findings& findings, bool agreement) {
+    Section section{.title = agreement ? "Agreement between rounds" : "Answers by probe, prompt and width"};
+    Table table{agreement ? "agreement" : "cells", {"arm", "probe", "prompt", "width"}};
+    if (agreement) {
+        table.header.insert(table.header.end(), {"rounds in one state", "by copy", "as multiset", "tokens kept",
+                                                 "top text", "mean drift", "positions"});
+        section.footnote = "By copy and as multiset: against the last round released in the same way. Tokens kept: the "
+                           "solo answer's, before a fork. Top text: the share of the commonest.";
+    } else {
+        table.header.insert(table.header.end(),
+                            {"answers", "failed", "states", "texts", "as solo", "max drift", "first bit", "fork"});
+        section.footnote = "The width reached is in brackets. States are a lower bound. Drift is in nats and stops at "
+                           "the fork. Prompts and positions count from 0.";
+    }
+    for (const ArmFindings& arm : findings.arms)
+        for (const Cell& cell : arm.cells)
+            if (agreement ? cell.width > 1 : cell.probe != "warm-up" || cell.differing + cell.failed > 0)
+                table.rows.push_back(cellRow(arm, cell, agreement));
+    section.reference = table.rows.size() > 60;
+    if (!table.rows.empty())
+        section.tables.push_back(std::move(table));
+    return section;
+}
+
+Section promptSection(const Study& study) {
+    constexpr std::size_t MostPromptsShown = 50;
+    Table table{"prompts", {"prompt", "text"}};
+    for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsShown); ++index)
+        table.rows.push_back({std::to_string(index), shortened(study.prompts[index].text, 300)});
+    const RequestSettings& request = study.request;
+    return {.title = "Requests",
+            .paragraphs = {fmt::format(
+                "{}; temperature {}, at most {}, top {} logprobs, {}, {}.{}", counted(study.prompts.size(), "prompt"),
+                request.temperature, counted(request.maxTokens, "token"), request.topLogprobs,
+                request.chat ? "chat" : "raw completion", request.stream ? "streamed" : "not streamed",
+                request.extra.empty() ? "" : " Extra fields: " + request.extra)},
+            .tables = {std::move(table)},
+            .reference = true};
+}
+
+Section environmentSection(const Recording& recording) {
+    Table table{"environment", {"arm", "fact", "value"}};
+    for (int arm = 0; arm < std::ssize(recording.study.arms); ++arm) {
+        Facts seen;
+        for (const Start& start : recording.starts) {
+            for (const Fact& fact : start.arm == arm ? start.facts : Facts()) {
+                if (std::ranges::find(seen, fact) != seen.end())
+                    continue;
+                const bool changed = !valueOf(seen, fact.name).empty();
+                table.rows.push_back({recording.study.arms[arm].name,
+                                      changed ? fmt::format("{} (start {})", fact.name, start.pass + 1) : fact.name,
+                                      fact.value});
+                seen.push_back(fact);
+            }
+        }
+    }
+    const std::time_t began =
+        recording.starts.empty() ? 0 : std::clamp<std::int64_t>(recording.starts[0].beganAtMs / 1000, 0, 1LL << 36U);
+    return {.title = "Commands and environment",
+            .paragraphs = {fmt::format("Measured by Neartie {} on {:%Y-%m-%d %H:%M} UTC, with seed {}.",
+                                       recording.neartieVersion, fmt::gmtime(began), recording.seed)},
+            .tables = {std::move(table)},
+            .reference = true};
+}
+
+} // namespace
+
+Document documentOf(const Recording& recording, const Findings& findings) {
+    Document document{recording.study.name, findings.verdict, findings.headline};
+    if (findings.arms.empty())
+        return document;
+    document.lead = findings.notes;
+    document.lead.insert(document.lead.begin(),
+                         {findings.detail, findings.next.empty() ? "" : "Next: " + uncapitalised(findings.next)});
+    std::erase(document.lead, "");
+    document.sections.push_back(overviewSection(findings));
+    if (const auto& pair = findings.telling) {
+        const auto label = [&](int id) {
+            return fmt::format("{}, {}", findings.arms[recording.startOf(id).arm].name, describeAnswer(recording, id));
+        };
+        if (const PairFindings judged = analysePair(recording, findings, pair->a, pair->b); judged.comparison.differs())
+            document.sections.push_back(pairSection(recording.payloadOf(pair->a), recording.payloadOf(pair->b), judged,
+                                                    label(pair->a), label(pair->b)));
+    }
+    for (int arm = 0; arm < std::ssize(findings.arms); ++arm)
+        document.sections.push_back(armSection(findings, arm));
+    for (const bool agreement : {false, true})
+        if (Section section = cellSection(findings, agreement); !section.tables.empty())
+            document.sections.push_back(std::move(section));
+    document.sections.push_back(promptSection(recording.study));
+    document.sections.push_back(environmentSection(recording));
+    return document;
+}
+
+} // namespace neartie

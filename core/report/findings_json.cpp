@@ -1,0 +1,121 @@
+#include "report/findings_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+namespace {
+
+template <typename T>
+Json orNull(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+Json shareToJson(const Share& share) {
+    return share.of == 0 ? Json() : Json{{"count", share.count}, {"of", share.of}};
+}
+
+Json cellToJson(const Cell& cell) {
+    return {{"probe", cell.probe},
+            {"width", cell.width},
+            {"width_reached", orNull(cell.widthReached)},
+            {"prompt", cell.prompt},
+            {"answers", cell.answers.size()},
+            {"failed", cell.failed},
+            {"rounds", cell.rounds},
+            {"states", cell.states},
+            {"texts", cell.texts},
+            {"positions_compared", cell.positionsCompared},
+            {"max_abs_drift", orNull(cell.maxDrift)},
+            {"mean_abs_drift", orNull(cell.meanDrift)},
+            {"first_bit", orNull(cell.firstBit)},
+            {"first_fork", orNull(cell.firstFork)},
+            {"first_char", orNull(cell.firstChar)},
+            {"identical_to_solo", shareToJson(cell.identicalToSolo)},
+            {"text_changed", shareToJson(cell.textChanged)},
+            {"tokens_kept", shareToJson(cell.tokensKept)},
+            {"commonest_text", shareToJson(cell.commonestText)},
+            {"rounds_in_one_state", shareToJson(cell.roundsAgreeing)},
+            {"same_as_last_round_by_copy", shareToJson(cell.sameByCopy)},
+            {"same_as_last_round_as_multiset", shareToJson(cell.sameAsMultiset)}};
+}
+
+Json armFindingsToJson(const ArmFindings& arm) {
+    Json json{{"name", arm.name},
+              {"engine", arm.engine.empty() ? Json() : Json(arm.engine)},
+              {"verdict", nameOf(arm.verdict)},
+              {"evidence", arm.evidence ? Json(nameOf(*arm.evidence)) : Json()},
+              {"answers", arm.answers},
+              {"failed", arm.failed},
+              {"starts", arm.starts},
+              {"headline", arm.headline},
+              {"detail", arm.detail}};
+    for (const ProbeFindings& probe : arm.probes) {
+        json["probes"][probe.name] = nameOf(probe.verdict);
+        json["witnesses"][probe.name] = nameOf(probe.witness);
+        json["standings"][probe.name] = nameOf(probe.standing);
+        json["summaries"][probe.name] = probe.summary;
+        json["p"][probe.name] = orNull(probe.p);
+    }
+    json["causes"] = arm.causes;
+    json["suspects"] = arm.suspects;
+    json["notes"] = arm.notes;
+    json["errors"] = arm.errors;
+    json["cells"] = Json::array();
+    for (const Cell& cell : arm.cells)
+        json["cells"].push_back(cellToJson(cell));
+    return json;
+}
+
+Json comparisonToJson(const Findings& findings, const ArmComparison& comparison) {
+    return {{"arm", findings.arms[comparison.arm].name},
+            {"control", findings.arms[comparison.control].name},
+            {"verdict", nameOf(comparison.verdict)},
+            {"p", orNull(comparison.p)},
+            {"starts_needed", orNull(comparison.startsNeeded)},
+            {"summary", comparison.summary}};
+}
+
+} // namespace
+
+Json pairToJson(const Payload& a, const Payload& b, const PairFindings& pair) {
+    const Comparison& marks = pair.comparison;
+    const auto length = [](const Payload& payload) { return payload.size() == 0 ? Json() : Json(payload.size()); };
+    return {{"relation", nameOf(marks.relation)},
+            {"evidence", nameOf(marks.evidence)},
+            {"lengths", Json::array({length(a), length(b)})},
+            {"first_bit", orNull(marks.firstBit)},
+            {"first_fork", orNull(marks.fork)},
+            {"first_char", orNull(marks.firstChar)},
+            {"fork_kind", pair.fork ? Json(nameOf(pair.fork->kind)) : Json()},
+            {"margins", pair.fork ? Json::array({orNull(pair.fork->marginA), orNull(pair.fork->marginB)}) : Json()},
+            {"positions_compared", marks.positionsCompared},
+            {"max_abs_drift", orNull(marks.maxDrift)},
+            {"summary", pair.summary}};
+}
+
+Json findingsToJson(const Recording& recording, const Findings& findings) {
+    Json json{{"verdict", nameOf(findings.verdict)},
+              {"complete", findings.complete},
+              {"study", recording.study.name},
+              {"seed", recording.seed},
+              {"analysis_version", AnalysisVersion},
+              {"headline", findings.headline},
+              {"detail", findings.detail},
+              {"next", findings.next.empty() ? Json() : Json(findings.next)},
+              {"notes", findings.notes},
+              {"arms", Json::array()},
+              {"comparisons", Json::array()},
+              {"pair", nullptr}};
+    for (const ArmFindings& arm : findings.arms)
+        json["arms"].push_back(armFindingsToJson(arm));
+    for (const ArmComparison& comparison : findings.comparisons)
+        json["comparisons"].push_back(comparisonToJson(findings, comparison));
+    if (const auto& pair = findings.telling) {
+        json["pair"] = pairToJson(recording.payloadOf(pair->a), recording.payloadOf(pair->b),
+                                  analysePair(recording, findings, pair->a, pair->b));
+        json["pair"]["answers"] = Json::array({pair->a, pair->b});
+    }
+    return json;
+}
+
+} // namespace neartie

@@ -1,0 +1,109 @@
+#include "report/html.h"
+
+#include "base/resources.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include <utility>
+
+namespace neartie {
+namespace {
+
+std::string base64(std::string_view bytes) {
+    std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+    text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                                reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
+    return text;
+}
+
+std::string tagged(std::string_view tag, std::string_view text, std::string_view style = {}) {
+    return fmt::format("<{0}{2}>{1}</{0}>", tag, escapeMarkup(text),
+                       style.empty() ? "" : fmt::format(" class=\"{}\"", style));
+}
+
+std::string tableToHtml(const Table& table) {
+    std::string html = fmt::format("<div class=\"scroll\"><table class=\"{}\">\n<tr>", escapeMarkup(table.name));
+    for (const std::string& title : table.header)
+        html += tagged("th", title);
+    for (const auto& row : table.rows) {
+        html += "</tr>\n<tr>";
+        for (const std::string& value : row)
+            html += tagged("td", value,
+                           value == "CAUSE"                           ? "cause"
+                           : value == "differs" || value == "suspect" ? "moved"
+                                                                      : "");
+    }
+    return html + "</tr>\n</table></div>\n";
+}
+
+std::string sectionToHtml(const Section& section) {
+    std::string html = "<section>\n" + tagged("h2", section.title) + "\n";
+    for (const std::string& paragraph : section.paragraphs)
+        html += tagged("p", paragraph) + "\n";
+    std::string excerpts;
+    for (const Excerpt& excerpt : section.excerpts)
+        excerpts +=
+            fmt::format("<div>{}<pre>{}{}{}</pre></div>\n", tagged("h3", excerpt.label), escapeMarkup(excerpt.common),
+                        excerpt.parting.empty() ? "" : tagged("mark", printable(excerpt.parting)),
+                        tagged("span", excerpt.rest, "muted"));
+    if (!excerpts.empty())
+        html += "<div class=\"pair\">\n" + excerpts + "</div>\n";
+    for (const Table& table : section.tables)
+        html += tableToHtml(table);
+    std::string items;
+    for (const std::string& item : section.items)
+        items += tagged("li", item) + "\n";
+    if (!items.empty())
+        html += "<ul>\n" + items + "</ul>\n";
+    if (!section.footnote.empty())
+        html += tagged("p", section.footnote, "muted") + "\n";
+    return html + "</section>\n";
+}
+
+std::string figuresToHtml(const std::vector<Figure>& figures) {
+    std::string html = "<section>\n<h2>Figures</h2>\n";
+    if (figures.empty())
+        html += tagged("p", "This report has no figures: drawing them needs neartie-gui, which was not available.",
+                       "muted");
+    for (const Figure& each : figures)
+        html += fmt::format("<figure><img alt=\"{}\" src=\"data:image/{};base64,{}\">{}</figure>\n",
+                            escapeMarkup(each.caption), each.name.ends_with(".svg") ? "svg+xml" : "png",
+                            base64(each.bytes), tagged("figcaption", each.caption));
+    return html + "</section>\n";
+}
+
+} // namespace
+
+std::string escapeMarkup(std::string_view text) {
+    std::string safe = replaceAll(printable(text, true), "&", "&amp;");
+    for (const auto& [letter, entity] : {std::pair{"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}})
+        safe = replaceAll(safe, letter, entity);
+    return safe;
+}
+
+std::string toHtml(const Document& document, const std::vector<Figure>& figures) {
+    std::string html = fmt::format(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}\n<style>\n{}</style>\n</head>\n"
+        "<body>\n<header class=\"{}\">\n{}\n{}\n",
+        tagged("title", "Neartie: " + document.title), resource("report/report.css"), nameOf(document.verdict),
+        tagged("p", fmt::format("{} · {}", document.title, replaceAll(nameOf(document.verdict), "-", " ")), "verdict"),
+        tagged("h1", document.headline));
+    for (const std::string& line : document.lead)
+        html += tagged("p", line) + "\n";
+    html += "</header>\n";
+    // The figures follow the overview and the pair, which they illustrate.
+    bool drawn = false;
+    for (const Section& section : document.sections) {
+        const bool opening = &section == &document.sections.front() || !section.excerpts.empty();
+        if (!opening && !std::exchange(drawn, true))
+            html += figuresToHtml(figures);
+        html += sectionToHtml(section);
+    }
+    return html + "</body>\n</html>\n";
+}
+
+} // namespace neartie

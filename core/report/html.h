@@ -1,0 +1,14 @@
+#pragma once
+
+#include "report/bundle.h"
+#include "report/document.h"
+
+namespace neartie {
+
+/// One page that needs no other file, no network and no script.
+std::string toHtml(const Document& document, const std::vector<Figure>& figures);
+
+/// Safe as text or as a quoted attribute, in HTML and XML.
+std::string escapeMarkup(std::string_view text);
+
+} // namespace neartie

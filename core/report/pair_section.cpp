@@ -1,0 +1,98 @@
+#include "report/document.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+constexpr std::size_t ExcerptBytes = 160;
+constexpr std::size_t MostTopRows = 10;
+
+std::size_t characterStart(std::string_view text, std::size_t at) {
+    at = std::min(at, text.size());
+    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
+        --at;
+    return at;
+}
+
+Excerpt excerptOf(const Payload& own, const Payload& other, std::optional<std::size_t> fork, const std::string& label) {
+    const std::string_view text = own.text();
+    std::size_t begin = characterStart(text, std::ranges::mismatch(text, other.text()).in1 - text.begin());
+    std::size_t length = characterLength(text.substr(begin));
+    // Mark the whole token where the tokens spell the text.
+    if (fork && *fork < own.size()) {
+        std::string spelled;
+        for (std::size_t position = 0; position < *fork; ++position)
+            spelled += own.bytes(own.chosen(position));
+        const std::string_view token = own.bytes(own.chosen(*fork));
+        if (!token.empty() && text.starts_with(spelled + std::string(token))) {
+            begin = spelled.size();
+            length = token.size();
+        }
+    }
+    const std::size_t from = characterStart(text, begin - std::min(begin, ExcerptBytes));
+    return {label, (from > 0 ? "…" : "") + std::string(text.substr(from, begin - from)),
+            std::string(text.substr(begin, length)), shortened(text.substr(begin + length), ExcerptBytes / 2)};
+}
+
+std::string numberOfEntry(Logprob logprob) {
+    if (!logprob.measured())
+        return logprob == Logprob::minusInfinity() ? "-inf" : logprob == Logprob::null() ? "null" : "not given";
+    return logprob.isFloat32() ? fmt::format("{}", static_cast<float>(logprob.value()))
+                               : fmt::format("{}", logprob.value());
+}
+
+void appendRank(std::vector<std::string>& row, const Payload& payload, std::size_t position, std::size_t rank) {
+    if (position >= payload.size() || rank >= payload.top(position).size()) {
+        row.insert(row.end(), 2, "");
+        return;
+    }
+    const Entry& entry = payload.top(position)[rank];
+    const bool chosen = sameToken(payload, entry, payload, payload.chosen(position));
+    row.push_back(fmt::format("\"{}\"{}{}", printable(payload.bytes(entry)),
+                              entry.id == NoId ? "" : fmt::format(" #{}", entry.id), chosen ? " (chosen)" : ""));
+    row.push_back(numberOfEntry(entry.logprob));
+}
+
+Table topTable(const Payload& a, const Payload& b, std::size_t position) {
+    const char* number = a.kind() == Payload::Kind::Tokens ? "logprob" : "probability";
+    const std::string place =
+        a.label(position).empty() ? fmt::format("position {}", position) : std::string(a.label(position));
+    Table table{"top-k", {"A at " + place, number, "B at " + place, number}};
+    const auto ranks = [&](const Payload& payload) {
+        return position < payload.size() ? payload.top(position).size() : 0;
+    };
+    for (std::size_t rank = 0; rank < std::min(std::max(ranks(a), ranks(b)), MostTopRows); ++rank) {
+        appendRank(table.rows.emplace_back(), a, position, rank);
+        appendRank(table.rows.back(), b, position, rank);
+    }
+    return table;
+}
+
+std::string marginText(std::optional<double> margin, bool isBound) {
+    return margin ? (isBound ? "at least " : "") + figure(*margin) : "unknown";
+}
+
+} // namespace
+
+Section pairSection(const Payload& a, const Payload& b, const PairFindings& pair, const std::string& labelA,
+                    const std::string& labelB) {
+    const Comparison& marks = pair.comparison;
+    Section section{.title = "Where they part", .paragraphs = {pair.summary}};
+    if (const auto& fork = pair.fork)
+        section.paragraphs.push_back(fmt::format(
+            "The fork is judged {}. Margins: {} in A, {} in B; top-k drift before it: {}. {}", nameOf(fork->kind),
+            marginText(fork->marginA, fork->marginAIsBound), marginText(fork->marginB, fork->marginBIsBound),
+            marginText(fork->driftBefore, false), fork->reason));
+    section.excerpts = {excerptOf(a, b, marks.fork, "A: " + labelA), excerptOf(b, a, marks.fork, "B: " + labelB)};
+    if (const auto position = marks.fork ? marks.fork : marks.firstBit)
+        if (Table table = topTable(a, b, *position); !table.rows.empty())
+            section.tables.push_back(std::move(table));
+    return section;
+}
+
+} // namespace neartie

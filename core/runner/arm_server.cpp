@@ -1,0 +1,144 @@
+#include "runner/arm_server.h"
+
+#include "base/text.h"
+#include "replies/reply.h"
+#include "runner/run_context.h"
+#include "study/command_line.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+LaunchSpec launchSpecOf(const Study& study, const Arm& arm) {
+    LaunchSpec spec{.command = arm.command,
+                    .env = arm.env,
+                    .cwd =
+                        std::filesystem::absolute(study.folder / (arm.cwd.empty() ? "." : arm.cwd)).lexically_normal(),
+                    .port = arm.fixedPort(),
+                    .stopCommand = arm.stop,
+                    .stopTimeout = Seconds(arm.stopTimeoutSeconds)};
+    for (const std::string& name : arm.fresh)
+        spec.fresh.push_back({std::filesystem::absolute(study.folder / name)});
+    return spec;
+}
+
+std::string keyWanted(const HttpReply& reply) {
+    return fmt::format("The server wants a valid key (HTTP 401: {}). Put it in an environment variable, and name that "
+                       "with api_key_env or --api-key-env.",
+                       errorMessage(reply.body));
+}
+
+} // namespace
+
+ArmServer::ArmServer(const Study& study, const Arm& arm, const Masker& masker, LogSink sink, std::stop_token stop)
+    : m_study(study), m_arm(arm), m_masker(masker), m_sink(std::move(sink)), m_stop(std::move(stop)) {}
+
+void ArmServer::open(Facts& facts) {
+    try {
+        if (m_arm.launched())
+            launch(facts);
+        else
+            facts.push_back({"URL", m_arm.url});
+        const std::string port = m_server ? std::to_string(m_server->port()) : "";
+        m_endpoint = Endpoint::parse(m_arm.url.empty() ? "127.0.0.1:" + port : replaceAll(m_arm.url, "{port}", port));
+        m_endpoint.apiKey = apiKeyOf(m_arm);
+    } catch (const Error& failure) {
+        throw StartError(failure.what());
+    }
+    // This machine says nothing of a server elsewhere.
+    if (m_endpoint.loopback)
+        std::ranges::copy(machineFacts(), std::back_inserter(facts));
+    waitUntilReady();
+    recognise();
+    std::ranges::copy(m_adapter->facts(), std::back_inserter(facts));
+}
+
+void ArmServer::launch(Facts& facts) {
+    const LaunchSpec spec = launchSpecOf(m_study, m_arm);
+    facts.push_back({"Command", joinCommand(m_arm.command)});
+    std::ranges::copy(launchFacts(spec, m_stop), std::back_inserter(facts));
+    m_server = std::make_unique<Server>(spec, [this](const std::string& raw) {
+        const std::string line = m_masker.mask(raw);
+        m_log.add(line);
+        m_sink(line);
+    });
+}
+
+void ArmServer::fail(const std::string& message) const {
+    throw StartError(m_server ? message + m_log.tail() : message);
+}
+
+void ArmServer::checkAlive() const {
+    if (!m_server)
+        return;
+    // Behind `docker run` or a daemon the port is rightly another process's. It was free before the launch.
+    if (m_arm.stop.empty() && m_server->listener() == Server::Listener::Foreign)
+        fail(fmt::format("Port {} is taken by a process that this arm did not start, so nothing was sent to it. Run "
+                         "again; if the server runs in a container or a daemon, give the arm a `stop` command.",
+                         m_server->port()));
+    if (const std::optional<std::string> ending = m_server->ended())
+        fail(fmt::format("The server {} {}. Check its command.", *ending,
+                         m_adapter ? "during the run" : "before it was ready"));
+}
+
+std::string ArmServer::askIfReady() const {
+    if (m_server && m_arm.stop.empty() && m_server->listener() != Server::Listener::Ours)
+        return fmt::format("nothing listens on port {}", m_server->port());
+    // Some servers list their models too early, and others generate a token for /health. So a launched server is asked
+    // for its health, and one that runs already is not.
+    HttpReply reply;
+    if (m_server)
+        reply = fetch(m_endpoint, {.route = "/health"}, m_stop);
+    if (!m_server || (reply.status != 0 && reply.status != 503))
+        reply = fetch(m_endpoint, {.route = m_endpoint.apiPath + "/models"}, m_stop);
+    if (reply.status == 401)
+        fail(keyWanted(reply));
+    if (reply.status == 0 && !m_server)
+        fail(
+            fmt::format("No server answered at {}: {}. Start it, or check the address.", m_endpoint.root, reply.error));
+    if (reply.status == 503)
+        return "HTTP 503: " + errorMessage(reply.body);
+    return reply.status == 0 ? reply.error : "";
+}
+
+void ArmServer::waitUntilReady() {
+    const Clock::time_point began = Clock::now();
+    while (true) {
+        checkAlive();
+        const std::string obstacle = askIfReady();
+        if (obstacle.empty())
+            return checkAlive();
+        const double waited = secondsSince(began);
+        if (waited > m_arm.readyTimeoutSeconds)
+            fail(fmt::format("The server was not ready after {} s ({}). Check that it listens where Neartie looks, or "
+                             "raise ready_timeout.",
+                             m_arm.readyTimeoutSeconds, obstacle));
+        sleepFor(Seconds(std::clamp(waited / 20, 0.01, 0.5)), m_stop);
+    }
+}
+
+void ArmServer::recognise() {
+    const auto send = [this](const std::string& route, std::optional<std::string> body) {
+        HttpReply reply = fetch(m_endpoint, {.route = route, .body = std::move(body), .timeout = Seconds(30)}, m_stop);
+        if (reply.status == 401 && m_endpoint.apiKey.empty())
+            fail(keyWanted(reply));
+        return reply;
+    };
+    const Engine* named = findEngine(m_arm.engine);
+    for (const Engine& engine : engines()) {
+        if (m_adapter || (named != nullptr && named != &engine))
+            continue;
+        m_adapter = engine.connect({send, m_endpoint.apiPath, m_arm.model}, named != nullptr);
+        m_engine = &engine;
+    }
+}
+
+void ArmServer::stop() {
+    if (m_server)
+        m_server->stop();
+}
+
+} // namespace neartie

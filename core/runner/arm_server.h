@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engines/adapter.h"
+#include "engines/engine.h"
+#include "runner/server_log.h"
+#include "server/server.h"
+
+#include <memory>
+
+namespace neartie {
+
+class Masker;
+
+/// An arm's server for one start: launched or attached to, waited for, and recognised.
+class ArmServer {
+public:
+    using LogSink = std::function<void(const std::string& line)>;
+
+    /// `sink` and the log get masked lines.
+    ArmServer(const Study& study, const Arm& arm, const Masker& masker, LogSink sink, std::stop_token stop);
+
+    /// Throws StartError or Cancelled. `facts` is filled as they become known, unmasked.
+    void open(Facts& facts);
+    /// Throws StartError if a launched server has died, or has lost its port to another process.
+    void checkAlive() const;
+    void stop();
+
+    const Endpoint& endpoint() const { return m_endpoint; }
+    const Engine& engine() const { return *m_engine; }
+    Adapter& adapter() { return *m_adapter; }
+    ServerLog& log() { return m_log; }
+
+private:
+    void launch(Facts& facts);
+    void waitUntilReady();
+    /// Empty when ready. Otherwise what stands in the way.
+    std::string askIfReady() const;
+    void recognise();
+    [[noreturn]] void fail(const std::string& message) const;
+
+    const Study& m_study;
+    const Arm& m_arm;
+    const Masker& m_masker;
+    LogSink m_sink;
+    std::stop_token m_stop;
+    ServerLog m_log;
+    std::unique_ptr<Server> m_server;
+    Endpoint m_endpoint;
+    const Engine* m_engine = nullptr;
+    std::unique_ptr<Adapter> m_adapter;
+};
+
+} // namespace neartie

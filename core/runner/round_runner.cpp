@@ -1,0 +1,166 @@
+#include "runner/round_runner.h"
+
+#include "replies/reply.h"
+#include "runner/work_queue.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+Timing timingOf(const HttpReply& reply, const std::vector<std::size_t>& tokenEventEnds) {
+    Timing timing{.released = reply.releasedUs, .ended = reply.endedUs};
+    std::vector<std::int64_t> reads;
+    for (const std::size_t end : tokenEventEnds) {
+        const auto read = std::ranges::lower_bound(reply.arrivals, end, {}, &Arrival::bytes);
+        if (read != reply.arrivals.end() && (reads.empty() || reads.back() != read->timeUs))
+            reads.push_back(read->timeUs);
+    }
+    if (!reads.empty()) {
+        timing.firstToken = reads.front();
+        timing.lastToken = reads.back();
+    }
+    if (reads.size() >= 4) {
+        timing.innerBegin = reads[1];
+        timing.innerEnd = reads[reads.size() - 2];
+    }
+    return timing;
+}
+
+/// Several times what any engine sends for so many tokens.
+std::size_t largestReplyTo(const Request& request) {
+    const auto entries = static_cast<std::size_t>(request.settings.maxTokens) * (request.settings.topLogprobs + 4);
+    return std::min(16 * MiB + entries * 512, 1024 * MiB);
+}
+
+} // namespace
+
+std::string titleOf(const PlannedRound& round) {
+    return describeRound(
+        {.probe = round.probe, .step = round.step, .width = round.width(), .repetition = round.repetition});
+}
+
+RoundRunner::RoundRunner(RunContext& context, ArmServer& server, int arm, int start)
+    : m_context(context), m_server(server), m_arm(arm), m_start(start) {}
+
+RoundRunner::Prepared RoundRunner::prepare(const PlannedRound& planned) {
+    const Study& study = m_context.study;
+    const Pace pace = m_paces[planned.prompt];
+    Prepared prepared;
+    for (const PlannedRequest& each : planned.requests) {
+        Request& request = prepared.requests.emplace_back(
+            Request{.prompt = study.prompts[each.prompt], .settings = study.requestFor(study.arms[m_arm])});
+        if (each.shape)
+            each.shape(request);
+        WireRequest wire = m_server.adapter().build(request);
+        prepared.wire.push_back({.route = std::move(wire.route),
+                                 .body = std::move(wire.body),
+                                 .timeout = Seconds(request.settings.timeoutSeconds),
+                                 .largestReply = largestReplyTo(request),
+                                 .delay = each.lag ? pace.toFirstToken + *each.lag * pace.decoding : Seconds(0)});
+    }
+    return prepared;
+}
+
+Witness RoundRunner::witnessIdle() {
+    if (!m_tellsIdle)
+        return Witness::Unknown;
+    Witness idle = m_server.adapter().idle();
+    // A server can take a moment to let go of our own last request.
+    for (double wait = 0.01; idle == Witness::Refuted && wait < 1; wait *= 2) {
+        sleepFor(Seconds(wait), m_context.stop);
+        idle = m_server.adapter().idle();
+    }
+    m_tellsIdle = idle != Witness::Unknown;
+    return idle;
+}
+
+RoundRunner::Result RoundRunner::run(const PlannedRound& planned, const std::string& block) {
+    const Prepared prepared = prepare(planned);
+    Result result{.round = {.start = m_start,
+                            .probe = planned.probe,
+                            .step = planned.step,
+                            .block = block,
+                            .prompt = planned.prompt,
+                            .width = planned.width(),
+                            .repetition = planned.repetition,
+                            .idleBefore = witnessIdle(),
+                            .beganAtMs = unixTimeMs()},
+                  .firstBody = *prepared.wire.front().body};
+    result.id = m_context.recorder.putRound(result.round);
+    if (m_context.options.live) {
+        LiveRound live{result.id, m_arm, titleOf(planned), prepared.requests.front().prompt.text};
+        for (const PlannedRequest& each : planned.requests)
+            live.company.push_back(each.company);
+        m_context.live.beginRound(std::move(live));
+    }
+    release(planned, prepared, result);
+    throwIfStopped(m_context.stop);
+    result.round.finished = true;
+    m_context.recorder.putRound(result.round, result.id);
+    if (planned.probe == "repeat" && !planned.requests.front().company && result.answers.front().whole())
+        notePace(planned.prompt, result.answers.front());
+    return result;
+}
+
+void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared, Result& result) {
+    // A round that cannot be stored is not worth finishing.
+    std::stop_source halt;
+    const std::stop_callback forward(m_context.stop, [&] { halt.request_stop(); });
+    WorkQueue storing([&] { halt.request_stop(); });
+    RoundCallbacks callbacks;
+    callbacks.finished = [&](std::size_t index, HttpReply reply) {
+        m_context.live.finish(static_cast<int>(index));
+        storing.post([&, index, kept = std::move(reply)] { store(planned, prepared, index, kept, result); });
+    };
+    if (m_context.options.live)
+        callbacks.received = [&](std::size_t index, std::string_view bytes) {
+            m_context.live.push(static_cast<int>(index), bytes);
+        };
+    releaseRound(m_server.endpoint(), prepared.wire, 0, callbacks, halt.get_token());
+    storing.finish();
+}
+
+void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, std::size_t index,
+                        const HttpReply& reply, Result& result) {
+    const PlannedRequest& place = planned.requests[index];
+    const Masker& masker = m_context.masker;
+    const ReplyContext context{.httpStatus = reply.status,
+                               .transportError = masker.mask(reply.error),
+                               .maxTokens = prepared.requests[index].settings.maxTokens};
+    ParsedReply parsed = parseReply(reply.body, context);
+    // An error may echo the key. Generated text is evidence, and is never rewritten.
+    const bool generated = parsed.answer.payload->size() + parsed.answer.payload->text().size() > 0;
+    const std::string maskedBody = generated ? std::string() : masker.mask(reply.body);
+
+    RecordedAnswer answer{
+        std::move(parsed.answer), result.id, static_cast<int>(index), place.prompt, place.company, place.variant};
+    answer.error = masker.mask(answer.error);
+    answer.timing = timingOf(reply, parsed.tokenEventEnds);
+    if (reply.abandoned && !answer.whole())
+        answer.outcome = Outcome::Abandoned;
+    result.answers.push_back(static_cast<const Answer&>(answer));
+    m_context.recorder.addAnswer(std::move(answer), {.route = prepared.wire[index].route,
+                                                     .request = masker.mask(*prepared.wire[index].body),
+                                                     .maxTokens = context.maxTokens,
+                                                     .transportError = context.transportError,
+                                                     .reply = generated ? reply.body : maskedBody,
+                                                     .arrivals = {reinterpret_cast<const char*>(reply.arrivals.data()),
+                                                                  reply.arrivals.size() * sizeof(Arrival)}});
+}
+
+void RoundRunner::notePace(int prompt, const Answer& answer) {
+    using Micros = std::chrono::microseconds;
+    const Timing& timing = answer.timing;
+    const Seconds total = Micros(timing.ended - timing.released);
+    Seconds decoding = total * 0.9;
+    if (timing.innerBegin)
+        decoding = Micros(timing.ended - *timing.firstToken);
+    else if (answer.counts.decodeMs > 0.0)
+        decoding = std::min(total, Seconds(*answer.counts.decodeMs / 1000));
+    m_paces[prompt] = {total - decoding, decoding};
+}
+
+} // namespace neartie

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "probes/plan.h"
+#include "runner/arm_server.h"
+#include "runner/run_context.h"
+
+#include <map>
+
+namespace neartie {
+
+/// Sends the rounds of one start, and records each answer as it arrives.
+class RoundRunner {
+public:
+    RoundRunner(RunContext& context, ArmServer& server, int arm, int start);
+
+    struct Result {
+        int id = 0;
+        Round round;
+        std::vector<Answer> answers; ///< In the order of their arrival.
+        std::string firstBody;       ///< Of the first request.
+    };
+
+    /// Throws Cancelled on a stop, after what had arrived is recorded.
+    Result run(const PlannedRound& planned, const std::string& block);
+
+private:
+    struct Prepared {
+        std::vector<Request> requests;
+        std::vector<HttpRequest> wire;
+    };
+
+    /// How long a solo answer takes to reach its first token, and from there to its last.
+    struct Pace {
+        Seconds toFirstToken{0};
+        Seconds decoding{0};
+    };
+
+    Prepared prepare(const PlannedRound& planned);
+    Witness witnessIdle();
+    void release(const PlannedRound& planned, const Prepared& prepared, Result& result);
+    void store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, const HttpReply& reply,
+               Result& result);
+    void notePace(int prompt, const Answer& answer);
+
+    RunContext& m_context;
+    ArmServer& m_server;
+    int m_arm;
+    int m_start;
+    std::map<int, Pace> m_paces;
+    bool m_tellsIdle = true;
+};
+
+/// "width 4, staggered, round 2"
+std::string titleOf(const PlannedRound& round);
+
+} // namespace neartie

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/clock.h"
+#include "recording/recorder.h"
+#include "recording/secrets.h"
+#include "runner/run.h"
+
+namespace neartie {
+
+/// What the parts of one run share.
+struct RunContext {
+    const Study& study; ///< With its secrets, unlike the recorder's.
+    const RunOptions& options;
+    const Masker& masker;
+    Recorder& recorder;
+    LiveFeed& live;
+    RunObserver& observer;
+    std::stop_token stop;
+    std::uint64_t seed = 0;
+};
+
+/// A start cannot go on, though the run can. Any other Error ends the run.
+class StartError : public Error {
+public:
+    using Error::Error;
+};
+
+} // namespace neartie

@@ -1,0 +1,46 @@
+#include "runner/server_log.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace neartie {
+namespace {
+
+constexpr std::size_t MostLogBytes = 16 * MiB;
+constexpr std::size_t TailLines = 15;
+
+} // namespace
+
+void ServerLog::add(const std::string& line) {
+    const std::scoped_lock lock(m_mutex);
+    m_bytes += line.size() + 1;
+    if (m_bytes <= MostLogBytes)
+        m_untaken.append(line).append("\n");
+    else
+        ++m_skipped;
+    m_last.push_back(line);
+    if (m_last.size() > TailLines)
+        m_last.pop_front();
+}
+
+std::string ServerLog::take() {
+    const std::scoped_lock lock(m_mutex);
+    if (m_skipped > 0)
+        m_untaken += fmt::format("[{} not kept: a start's log is limited to {} MiB]\n",
+                                 counted(std::exchange(m_skipped, 0), "line"), MostLogBytes / MiB);
+    return std::exchange(m_untaken, {});
+}
+
+std::string ServerLog::tail() const {
+    const std::scoped_lock lock(m_mutex);
+    std::string text = m_last.empty() ? " It printed nothing." : " Its log ends:";
+    for (const std::string& line : m_last)
+        text += "\n    " + shortened(line, 300);
+    return text;
+}
+
+} // namespace neartie

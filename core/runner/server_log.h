@@ -1,0 +1,26 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <string>
+
+namespace neartie {
+
+/// A server's output, held until it can be stored between rounds. Bounded, and safe from any thread.
+class ServerLog {
+public:
+    void add(const std::string& line);
+    /// The lines that were not taken before.
+    std::string take();
+    /// The last lines, indented, to end an error with.
+    std::string tail() const;
+
+private:
+    mutable std::mutex m_mutex;
+    std::string m_untaken;
+    std::deque<std::string> m_last;
+    std::size_t m_bytes = 0;
+    std::size_t m_skipped = 0;
+};
+
+} // namespace neartie

@@ -1,0 +1,60 @@
+#include "study/study.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/resources.h"
+#include "base/text.h"
+#include "http/endpoint.h"
+#include "study/command_line.h"
+#include "study/prompt_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+
+RequestSettings RequestOverrides::appliedTo(RequestSettings settings) const {
+    settings.maxTokens = maxTokens.value_or(settings.maxTokens);
+    settings.topLogprobs = topLogprobs.value_or(settings.topLogprobs);
+    settings.timeoutSeconds = timeoutSeconds.value_or(settings.timeoutSeconds);
+    settings.stream = stream.value_or(settings.stream);
+    settings.chat = chat.value_or(settings.chat);
+    settings.temperature = temperature.value_or(settings.temperature);
+    if (seed)
+        settings.seed = seed;
+    if (!extra.empty()) {
+        Json merged = settings.extra.empty() ? Json::object() : parseJsonOrNull(settings.extra);
+        merged.merge_patch(parseJsonOrNull(extra));
+        settings.extra = dumpJson(merged);
+    }
+    return settings;
+}
+
+std::optional<int> Arm::fixedPort() const {
+    try {
+        if (!url.empty())
+            return Endpoint::parse(url).port;
+        const std::string port = flagValue(command, "--port");
+        return port.empty() ? std::nullopt : std::optional(Endpoint::parse("127.0.0.1:" + port).port);
+    } catch (const Error&) {
+        return std::nullopt; // {port} is no number.
+    }
+}
+
+std::vector<Prompt> defaultPrompts() {
+    std::vector<Prompt> prompts;
+    for (const std::string_view line : split(trim(resource("prompts/default.jsonl")), '\n'))
+        prompts.push_back(promptFromJson(parseJson(line)));
+    return prompts;
+}
+
+Study checkStudy(const std::string& url) {
+    return {.name = "check",
+            .starts = 1,
+            .rounds = 4,
+            .widths = {1, 2, 4},
+            .prompts = {defaultPrompts().front()},
+            .request = {.maxTokens = 40, .timeoutSeconds = 120},
+            .arms = {{.name = "server", .url = url}}};
+}
+
+} // namespace neartie
