@@ -1,0 +1,142 @@
+#include "base/error.h"
+#include "base/resources.h"
+#include "base/text.h"
+#include "kit/strings.h"
+#include "pages/figures.h"
+#include "shell/dialogs.h"
+#include "shell/main_window.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QCommandLineParser>
+#include <QStandardPaths>
+
+#include <cstdio>
+
+namespace {
+
+using namespace neartie;
+using namespace neartie::ui;
+
+constexpr int ErrorStatus = 2;
+
+int complain(std::string_view message) {
+    static_cast<void>(std::fprintf(stderr, "neartie-gui: %s\n", printable(message, true).c_str()));
+    return ErrorStatus;
+}
+
+/// Before the application exists, because the options decide whether it needs a display.
+void parse(QCommandLineParser& parser, const QStringList& arguments) {
+    parser.setApplicationDescription("Finds where an LLM server's answers to one request part, and what moves them.");
+    parser.addPositionalArgument("file", "A study, a recording or a bundle.", "[STUDY|RECORDING|BUNDLE]");
+    parser.addOptions(
+        {{{"h", "help"}, "Show this help."},
+         {"version", "Show the version."},
+         {"run", "Start the given study at once. This runs its commands."},
+         {"screenshot",
+          "Save a picture of the window once the file has loaded or the run has ended, and exit. Needs no display.",
+          "FILE.png"},
+         {"figures", "Write the report's figures and captions.tsv, and exit. Needs no display.", "FOLDER"},
+         {"theme", "The theme. By default it follows the desktop's.", "light|dark"},
+         {"size", "The window's size in pixels.", "WxH"}});
+    if (!parser.parse(arguments))
+        throw Error(parser.errorText().toStdString() + " See --help.");
+    const qsizetype files = parser.positionalArguments().size();
+    if (files > 1)
+        throw Error("Give one study, recording or bundle.");
+    if (files == 0 && (parser.isSet("run") || parser.isSet("figures")))
+        throw Error("--run needs a study, and --figures a recording or a bundle.");
+    if (parser.isSet("theme") && parser.value("theme") != "light" && parser.value("theme") != "dark")
+        throw Error("--theme is light or dark.");
+}
+
+QSize windowSize(const QCommandLineParser& parser) {
+    if (!parser.isSet("size"))
+        return {1280, 720};
+    const QStringList parts = parser.value("size").split('x');
+    const QSize size(parts.value(0).toInt(), parts.value(1).toInt());
+    if (parts.size() != 2 || size.isEmpty() || std::max(size.width(), size.height()) > 8192)
+        throw Error("--size is a width and a height of at most 8192, such as 1280x720.");
+    return size;
+}
+
+void choosePlatform(const QCommandLineParser& parser) {
+    const bool offscreen = parser.isSet("screenshot") || parser.isSet("figures") || parser.isSet("help");
+    if (offscreen) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        // A desktop's theme plugin would look for the display.
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+        QApplication::setDesktopSettingsAware(false);
+        qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
+            if (type == QtCriticalMsg || type == QtFatalMsg)
+                complain(message.toStdString());
+        });
+    } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+               qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        throw Error("There is no display. Use --screenshot FILE.png, or the headless program, neartie.");
+    }
+}
+
+int takeScreenshot(MainWindow& window, bool loading, const Path& file) {
+    QObject::connect(&window, &MainWindow::opened, [] { QApplication::exit(0); });
+    QObject::connect(&window, &MainWindow::failed,
+                     [](const QString& message) { QApplication::exit(complain(message.toStdString())); });
+    if (loading && QApplication::exec() != 0)
+        return ErrorStatus;
+    // Wrapped labels settle over a few passes of layout.
+    for (int pass = 0; pass < 5; ++pass)
+        QApplication::processEvents();
+    QBuffer png;
+    window.grab().save(&png, "PNG");
+    writeFile(file, png.data().toStdString(), Overwrite::Yes);
+    return 0;
+}
+
+int runProgram(int argc, char** argv) {
+    QStringList arguments;
+    for (const char* argument : std::span(argv, argc))
+        arguments << QString::fromLocal8Bit(argument);
+    QCommandLineParser parser;
+    parse(parser, arguments);
+    if (parser.isSet("version")) {
+        std::printf("neartie-gui %s\n", std::string(version()).c_str());
+        return 0;
+    }
+    const QSize size = windowSize(parser);
+    choosePlatform(parser);
+    int nameOnly = 1;
+    const QApplication application(nameOnly, argv);
+    if (parser.isSet("help"))
+        parser.showHelp();
+    QApplication::setApplicationName("neartie");
+    QApplication::setApplicationDisplayName("Neartie");
+    QApplication::setWindowIcon(QIcon(":/icons/neartie.svg"));
+    applyTheme(
+        Theme::get(parser.isSet("theme") ? parser.value("theme") == "dark" : Theme::isDark(QApplication::palette())));
+
+    const Path file = toPath(parser.positionalArguments().value(0));
+    if (parser.isSet("figures")) {
+        writeFigures(renderFigures(loadResults(file)), toPath(parser.value("figures")));
+        return 0;
+    }
+    Dialogs dialogs;
+    MainWindow window(dialogs,
+                      toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recordings");
+    window.resize(size);
+    window.show();
+    if (!file.empty())
+        window.open(file, parser.isSet("run"));
+    if (parser.isSet("screenshot"))
+        return takeScreenshot(window, !file.empty(), toPath(parser.value("screenshot")));
+    return QApplication::exec();
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return runProgram(argc, argv);
+    } catch (const std::exception& error) {
+        return complain(error.what());
+    }
+}

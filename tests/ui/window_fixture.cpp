@@ -1,0 +1,114 @@
+#include "ui/window_fixture.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QLabel>
+#include <QTableView>
+
+namespace neartie::test {
+namespace {
+
+/// Ends the application before static objects go, because Qt's own are among them.
+class ApplicationLifetime : public testing::Environment {
+public:
+    void TearDown() override { delete QApplication::instance(); }
+};
+
+// NOLINTNEXTLINE(cert-err58-cpp)
+const testing::Environment* const lifetime = testing::AddGlobalTestEnvironment(new ApplicationLifetime);
+
+} // namespace
+
+void needApplication() {
+    if (QApplication::instance() != nullptr)
+        return;
+    static int count = 1;
+    static std::string name = "ui_tests";
+    static char* arguments = name.data();
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qunsetenv("QT_QPA_PLATFORMTHEME");
+    new QApplication(count, &arguments);
+    ui::applyTheme(ui::Theme::get(false));
+}
+
+void Window::SetUp() {
+    needApplication();
+    window = std::make_unique<ui::MainWindow>(dialogs, folder / "recordings");
+    // Every test therefore checks every model, through every reset that it causes.
+    for (const QTableView* table : window->findChildren<QTableView*>())
+        new QAbstractItemModelTester(table->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
+                                     table->model());
+    window->resize(1280, 720);
+    window->show();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get(), PatienceMs));
+}
+
+std::string Window::textOf(const QString& name) const {
+    const auto labels = all<QLabel>(name);
+    return labels.isEmpty() ? std::string() : labels.front()->text().toStdString();
+}
+
+void Window::click(const QString& name) const {
+    QWidget* widget = one(name);
+    QApplication::processEvents();
+    QTest::mouseClick(widget, Qt::LeftButton);
+}
+
+void Window::press(Qt::Key key, Qt::KeyboardModifiers modifiers) const {
+    QTest::keyClick(window->windowHandle(), key, modifiers);
+}
+
+void Window::type(QWidget* field, const QString& text) {
+    QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClicks(field, text);
+}
+
+bool Window::reaches(Page page) const {
+    const bool reached = eventually([&] { return window->page() == page; });
+    QApplication::processEvents();
+    return reached;
+}
+
+void Window::openFile(const Path& file) {
+    dialogs.file = file;
+    press(Qt::Key_O, Qt::ControlModifier);
+}
+
+void Window::openStudy(const std::string& toml) {
+    writeFile(folder / "study.toml", toml);
+    openFile(folder / "study.toml");
+    ASSERT_TRUE(reaches(Page::Setup)) << textOf("notice");
+}
+
+void Window::measure(const FakeServer& server) {
+    ASSERT_NO_FATAL_FAILURE(openStudy(shortStudy(server)));
+    click("run");
+    ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
+}
+
+FakeOptions forksUnderLoad() {
+    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
+        if (request.concurrent > 1) {
+            reply.drift(-1e-3);
+            reply.forkAt(ForkPosition);
+        }
+    };
+    // Slow enough for copies to overlap on a busy machine.
+    return {.behave = behave, .stepMs = 12};
+}
+
+std::string shortStudy(const FakeServer& server) {
+    return R"(name = "short"
+probes = ["repeat", "width"]
+rounds = 2
+widths = [1, 4]
+prompts = ["Hello"]
+[request]
+max_tokens = 16
+[[arm]]
+name = "fake"
+url = ")" + server.url() +
+           "\"\n";
+}
+
+} // namespace neartie::test

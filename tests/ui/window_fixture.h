@@ -1,0 +1,82 @@
+#pragma once
+
+#include "shell/dialogs.h"
+#include "shell/main_window.h"
+#include "support/fake_server.h"
+
+#include <QTest>
+#include <gtest/gtest.h>
+
+namespace neartie::test {
+
+/// Long, because it only bounds a failure, and the machine may be busy.
+inline constexpr int PatienceMs = 60000;
+
+template <typename Condition>
+[[nodiscard]] bool eventually(Condition condition) {
+    return QTest::qWaitFor(condition, PatienceMs);
+}
+
+/// Makes the offscreen application, once.
+void needApplication();
+
+struct ScriptedDialogs : ui::Dialogs {
+    Path file;
+    bool agree = false;
+    int questions = 0;
+
+    QString fileToOpen(QWidget* /*parent*/) override { return QString::fromStdString(file.string()); }
+    QString fileToSave(QWidget* parent, const QString& /*title*/, const QString& /*stem*/,
+                       const QString& /*suffix*/) override {
+        return fileToOpen(parent);
+    }
+    bool stopAndClose(QWidget* /*parent*/) override {
+        ++questions;
+        return agree;
+    }
+};
+
+/// The whole window, driven by key and mouse events.
+class Window : public testing::Test {
+protected:
+    using Page = ui::MainWindow::Page;
+
+    void SetUp() override;
+
+    /// The visible widgets of this name, in the order of their making.
+    template <typename Widget = QWidget>
+    QList<Widget*> all(const QString& name) const {
+        QList<Widget*> found = window->findChildren<Widget*>(name);
+        found.removeIf([](const Widget* widget) { return !widget->isVisible(); });
+        return found;
+    }
+    template <typename Widget = QWidget>
+    Widget* one(const QString& name) const {
+        if (!eventually([&] { return !all<Widget>(name).isEmpty(); }))
+            throw std::runtime_error("No visible widget is named " + name.toStdString());
+        return all<Widget>(name).front();
+    }
+    std::string textOf(const QString& name) const;
+    void click(const QString& name) const;
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const;
+    /// Replaces a field's text.
+    static void type(QWidget* field, const QString& text);
+    [[nodiscard]] bool reaches(Page page) const;
+    /// Through the Open dialog.
+    void openFile(const Path& file);
+    void openStudy(const std::string& toml);
+    /// Runs a short study of this server, up to its results.
+    void measure(const FakeServer& server);
+    const ui::Selection& selection() const { return window->selection(); }
+
+    TemporaryFolder folder;
+    ScriptedDialogs dialogs;
+    std::unique_ptr<ui::MainWindow> window;
+};
+
+inline constexpr int ForkPosition = 10;
+/// A server whose answers drift and fork in company.
+FakeOptions forksUnderLoad();
+std::string shortStudy(const FakeServer& server);
+
+} // namespace neartie::test

@@ -1,0 +1,9 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport GLOBAL)
+find_package(QCustomPlotQt6 REQUIRED)
+
+add_library(neartie_ui STATIC)
+neartie_configure(neartie_ui)
+neartie_add_folders(neartie_ui kit models views plots pages shell)
+set_target_properties(neartie_ui PROPERTIES AUTOMOC ON)
+target_include_directories(neartie_ui PUBLIC .)
+target_link_libraries(neartie_ui PUBLIC neartie_core Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)

@@ -1,0 +1,41 @@
+#include "kit/strings.h"
+
+#include "base/text.h"
+
+#include <QFile>
+
+namespace neartie::ui {
+
+QString shown(std::string_view bytes) {
+    return QString::fromStdString(printable(bytes));
+}
+
+QString shownLines(std::string_view bytes) {
+    return QString::fromStdString(printable(bytes, true));
+}
+
+QString tokenText(std::string_view bytes) {
+    return bytes.empty() ? QString("∅") : shownLines(bytes).replace('\n', u'↵').replace('\t', u'→');
+}
+
+QString tokenLabel(std::string_view bytes) {
+    return tokenText(bytes).replace(' ', u'·');
+}
+
+QString figureText(std::optional<double> value) {
+    return value ? QString::fromStdString(figure(*value)) : QString("unknown");
+}
+
+QString plainTip(const QString& text) {
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+Path toPath(const QString& name) {
+    return QFile::encodeName(name).toStdString();
+}
+
+QString fromPath(const Path& path) {
+    return QFile::decodeName(path.c_str());
+}
+
+} // namespace neartie::ui

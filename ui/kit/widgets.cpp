@@ -1,0 +1,155 @@
+#include "kit/widgets.h"
+
+#include "kit/flat_style.h"
+#include "kit/strings.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QPainter>
+#include <QPushButton>
+#include <QScrollArea>
+
+namespace neartie::ui {
+
+Label::Label(const QString& text, Tone tone) : m_tone(tone) {
+    setTextFormat(Qt::PlainText);
+    setWordWrap(true);
+    setText(text);
+}
+
+void Label::setTone(Tone tone) {
+    m_tone = tone;
+    update();
+}
+
+void Label::say(const QString& text) {
+    setText(text);
+    setHidden(text.isEmpty());
+}
+
+void Label::elide(Qt::TextElideMode mode) {
+    m_elide = mode;
+    setWordWrap(false);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+bool Label::event(QEvent* event) {
+    if (event->type() == QEvent::ToolTip && m_elide != Qt::ElideNone)
+        setToolTip(plainTip(text()));
+    return QLabel::event(event);
+}
+
+void Label::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.setPen(Theme::of(this).color(m_tone));
+    const QRect area = contentsRect();
+    painter.drawText(area, static_cast<int>(alignment()) | (wordWrap() ? Qt::TextWordWrap : 0),
+                     m_elide == Qt::ElideNone ? text() : fontMetrics().elidedText(text(), m_elide, area.width()));
+}
+
+Card::Card(int margin) : m_column(new QVBoxLayout(this)) {
+    m_column->setContentsMargins(margin, margin, margin, margin);
+    m_column->setSpacing(6);
+}
+
+void Card::setTone(Tone tone) {
+    m_tone = tone;
+    update();
+}
+
+void Card::paintEvent(QPaintEvent* /*event*/) {
+    const Theme& theme = Theme::of(this);
+    const bool plain = m_tone == Tone::Plain;
+    const QColor color = theme.color(m_tone);
+    const QRectF outline = QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5);
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(plain ? theme.border : theme.tint(color, 0.35));
+    painter.setBrush(plain ? theme.card : theme.tint(color, 0.07));
+    painter.drawRoundedRect(outline, 6, 6);
+    if (!plain) {
+        painter.setClipRect(0, 0, 5, height());
+        painter.setPen(color);
+        painter.setBrush(color);
+        painter.drawRoundedRect(outline, 6, 6);
+    }
+}
+
+Notice::Notice() : Card(6), m_text(new Label) {
+    m_text->setObjectName("notice");
+    // A long path must not widen the window.
+    m_text->setMinimumWidth(100);
+    auto* dismiss = button(tr("Dismiss"), "dismiss");
+    connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
+    auto* row = new QHBoxLayout;
+    row->addSpacing(10);
+    row->addWidget(m_text, 1);
+    row->addWidget(dismiss);
+    column()->addLayout(row);
+    hide();
+}
+
+void Notice::tell(const QString& text, Tone tone) {
+    m_text->setText(text);
+    setTone(tone);
+    show();
+}
+
+QPixmap armPixmap(int arm, const Theme& theme) {
+    QPixmap pixmap(24, 24);
+    pixmap.setDevicePixelRatio(2);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    paintSymbol(painter, {6, 6}, armSymbol(arm), theme.arm(arm));
+    return pixmap;
+}
+
+ArmMark::ArmMark(int arm) : m_arm(arm) {
+    setFixedSize(14, 14);
+}
+
+void ArmMark::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintSymbol(painter, {7, 7}, armSymbol(m_arm), Theme::of(this).arm(m_arm));
+}
+
+Label* heading(const QString& text) {
+    auto* label = new Label(text, Tone::Muted);
+    QFont font = scaledFont(label->font(), 0.88, true);
+    font.setCapitalization(QFont::AllUppercase);
+    font.setLetterSpacing(QFont::AbsoluteSpacing, 0.6);
+    label->setFont(font);
+    label->setWordWrap(false);
+    return label;
+}
+
+QPushButton* button(const QString& text, const char* name, bool primary) {
+    auto* made = new QPushButton(text);
+    made->setObjectName(name);
+    made->setProperty(FlatStyle::Primary, primary);
+    // Enter presses the focused button, as it does in a dialog.
+    made->setAutoDefault(true);
+    return made;
+}
+
+QScrollArea* scrolled(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setWidgetResizable(true);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setWidget(content);
+    area->viewport()->setAutoFillBackground(false);
+    content->setAutoFillBackground(false);
+    return area;
+}
+
+void paintChip(QPainter& painter, const QRectF& rect, const QString& text, const QColor& fill, const QColor& ink) {
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(rect, 3, 3);
+    painter.setPen(ink);
+    painter.drawText(rect, Qt::AlignCenter, text);
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,155 @@
+#include "models/live_run.h"
+
+#include "kit/strings.h"
+
+#include <deque>
+#include <mutex>
+
+namespace neartie::ui {
+
+/// What the run's threads have said since the last poll.
+class LiveRun::Inbox : public RunObserver {
+public:
+    struct Change {
+        int arm = 0;
+        int pass = 0;
+        ServerState state = ServerState::Waiting;
+        std::string detail;
+    };
+    struct News {
+        std::shared_ptr<Run> run;
+        Path path;
+        std::vector<Change> changes;
+        std::map<int, std::deque<std::string>> lines;
+        std::optional<Progress> progress;
+        std::optional<std::string> ended; ///< With the error, if any.
+    };
+
+    void measure(const Study& study, const Path& folder, const std::stop_token& stop) {
+        std::string error;
+        try {
+            std::filesystem::create_directories(folder);
+            const Path path = unusedPath(folder, study.name, RecordingExtension);
+            const auto run = std::make_shared<Run>(study, RunOptions{.out = path, .live = true});
+            post([&] {
+                m_news.run = run;
+                m_news.path = path;
+            });
+            run->execute(*this, stop);
+        } catch (const std::exception& failure) {
+            error = failure.what();
+        }
+        post([&] { m_news.ended = error; });
+    }
+
+    News take() {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_news, {});
+    }
+
+    void serverChanged(int arm, int pass, ServerState state, const std::string& detail) override {
+        post([&] { m_news.changes.push_back({arm, pass, state, detail}); });
+    }
+
+    void logged(int arm, const std::string& line) override {
+        // A server can write faster than a window can show. The recording keeps its own copy.
+        constexpr std::size_t mostLines = 500;
+        constexpr std::size_t longestLine = 2000;
+        post([&] {
+            auto& lines = m_news.lines[arm];
+            lines.push_back(line.substr(0, longestLine));
+            if (lines.size() > mostLines)
+                lines.pop_front();
+        });
+    }
+
+    void progressed(const Progress& progress) override {
+        post([&] { m_news.progress = progress; });
+    }
+
+private:
+    template <typename Write>
+    void post(Write write) {
+        const std::scoped_lock lock(m_mutex);
+        write();
+    }
+
+    std::mutex m_mutex;
+    News m_news;
+};
+
+LiveRun::LiveRun() {
+    m_timer.setInterval(66);
+    connect(&m_timer, &QTimer::timeout, this, &LiveRun::poll);
+}
+
+LiveRun::~LiveRun() = default;
+
+void LiveRun::start(const Study& study, const Path& folder) {
+    if (running())
+        return;
+    m_study = study;
+    m_path.clear();
+    m_analyst.cancel();
+    m_stale = false;
+    m_inbox = std::make_unique<Inbox>();
+    m_thread = std::jthread([inbox = m_inbox.get(), study = m_study, folder](const std::stop_token& stop) {
+        inbox->measure(study, folder, stop);
+    });
+    m_timer.start();
+    emit started();
+}
+
+void LiveRun::stop() {
+    if (running() && m_thread.request_stop())
+        emit stopping();
+}
+
+void LiveRun::poll() {
+    const Inbox::News news = m_inbox->take();
+    if (news.run) {
+        m_run = news.run;
+        m_path = news.path;
+        emit recordingCreated(m_path);
+    }
+    for (const auto& [arm, lines] : news.lines) {
+        QStringList text;
+        for (const std::string& line : lines)
+            text << shownLines(line);
+        emit logged(arm, text.join('\n'));
+    }
+    for (const Inbox::Change& change : news.changes)
+        emit serverChanged(change.arm, change.pass, change.state, shownLines(change.detail));
+    if (m_run)
+        for (const LiveUpdate& update : m_run->live().drain())
+            emit streamed(update);
+    if (news.progress) {
+        m_stale = news.progress->roundsDone > 0;
+        emit progressed(*news.progress);
+    }
+    // Waits its turn: rounds can come faster than analyses, and then none would ever be shown.
+    if (m_stale && m_run && (!m_analyst.busy() || news.ended))
+        analyseSoFar();
+    if (news.ended) {
+        m_timer.stop();
+        m_thread.join();
+        m_run.reset();
+        emit ended(m_path, shownLines(*news.ended));
+    }
+}
+
+void LiveRun::analyseSoFar() {
+    m_stale = false;
+    m_analyst.request(
+        [run = m_run](const std::stop_token&) {
+            auto results = std::make_shared<Results>();
+            results->recording = run->snapshot();
+            results->findings = analyse(results->recording);
+            return ResultsPtr(results);
+        },
+        [this](const ResultsPtr& results) { emit analysed(results); },
+        // The same error comes again, and is shown, when the finished recording is opened.
+        [](const QString&) {});
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "kit/worker.h"
+#include "models/results.h"
+#include "runner/run.h"
+
+#include <QTimer>
+
+namespace neartie::ui {
+
+/// Runs a study on its own thread, and tells of it on the GUI thread, at the pace of a timer.
+class LiveRun : public QObject {
+    Q_OBJECT
+public:
+    LiveRun();
+    /// Stops a run that is still going, and waits for its servers to end.
+    ~LiveRun() override;
+
+    /// The recording takes an unused name in `folder`.
+    void start(const Study& study, const Path& folder);
+    void stop();
+    bool running() const { return m_thread.joinable(); }
+    const Study& study() const { return m_study; }
+
+signals:
+    void started();
+    void recordingCreated(const neartie::Path& path);
+    void serverChanged(int arm, int pass, neartie::ServerState state, const QString& detail);
+    void logged(int arm, const QString& lines);
+    void progressed(const neartie::Progress& progress);
+    void streamed(const neartie::LiveUpdate& update);
+    void analysed(const neartie::ui::ResultsPtr& soFar);
+    void stopping();
+    /// No server is left. `path` is empty if no recording was made, and `error` if nothing went wrong in writing it.
+    void ended(const neartie::Path& path, const QString& error);
+
+private:
+    class Inbox;
+
+    void poll();
+    void analyseSoFar();
+
+    Study m_study;
+    Path m_path;
+    std::unique_ptr<Inbox> m_inbox;
+    std::shared_ptr<Run> m_run;
+    bool m_stale = false; ///< Rounds were committed since the last analysis began.
+    QTimer m_timer;
+    Worker m_analyst;
+    std::jthread m_thread;
+};
+
+} // namespace neartie::ui

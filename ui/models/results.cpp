@@ -1,0 +1,84 @@
+#include "models/results.h"
+
+#include "base/text.h"
+#include "kit/strings.h"
+
+#include <QObject>
+#include <QStringList>
+
+#include <algorithm>
+
+namespace neartie::ui {
+namespace {
+
+QStringList armNotes(const Results& results, int index) {
+    const ArmFindings& arm = results.findings.arms[index];
+    QStringList lines{results.armName(index) + ": " + shown(arm.headline)};
+    const auto add = [&lines](const QString& name, const std::string& text) {
+        if (!text.empty())
+            lines << "    " + name + ": " + shownLines(text).replace('\n', "\n        ");
+    };
+    for (const std::string& error : arm.errors)
+        add(QObject::tr("Error"), error);
+    for (const ProbeFindings& probe : arm.probes)
+        add(shown(probe.name), probe.summary);
+    for (const ArmComparison& comparison : results.findings.comparisons)
+        if (comparison.arm == index)
+            add(QObject::tr("Against the control"), comparison.summary);
+    for (const std::string& note : arm.notes)
+        add(QObject::tr("Note"), note);
+    add(QObject::tr("Next"), arm.next);
+    if (arm.evidence)
+        add(QObject::tr("Evidence"), std::string(nameOf(*arm.evidence)));
+    const auto& starts = results.recording.starts;
+    if (const auto start = std::ranges::find(starts, index, &Start::arm); start != starts.end())
+        for (const Fact& fact : start->facts)
+            add(shown(fact.name), fact.value);
+    return lines;
+}
+
+} // namespace
+
+QString Results::armName(int arm) const {
+    return shown(recording.study.arms.at(arm).name);
+}
+
+QString Results::describe(int answer) const {
+    return armName(armOf(answer)) + ": " + shown(describeAnswer(recording, answer));
+}
+
+ResultsPtr loadResults(const Path& path) {
+    auto results = std::make_shared<Results>();
+    results->path = path;
+    results->file = std::make_shared<const RecordingFile>(path);
+    results->recording = results->file->load();
+    results->findings = analyse(results->recording);
+    return results;
+}
+
+VerdictLook lookOf(Verdict verdict) {
+    switch (verdict) {
+    case Verdict::Differs:
+        return {"≠", QObject::tr("differs"), Tone::Differs};
+    case Verdict::Inconclusive:
+        return {"?", QObject::tr("inconclusive"), Tone::Doubt};
+    case Verdict::NoDifferenceSeen:
+        return {"=", QObject::tr("no difference seen"), Tone::Agrees};
+    case Verdict::NotMeasured:
+        break;
+    }
+    return {"–", QObject::tr("not measured"), Tone::Muted};
+}
+
+QString notesText(const Results& results) {
+    QStringList parts;
+    if (!results.recording.error.empty())
+        parts << QObject::tr("Error: ") + shownLines(results.recording.error);
+    for (const std::string& note : results.findings.notes)
+        parts << shownLines(note);
+    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+        parts << armNotes(results, arm).join('\n');
+    return parts.join("\n\n");
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "analysis/findings.h"
+#include "kit/theme.h"
+#include "recording/recording_file.h"
+
+#include <QString>
+
+#include <memory>
+
+namespace neartie::ui {
+
+/// A recording with its findings. A worker makes it, and nothing changes it afterwards.
+struct Results {
+    Path path;
+    std::shared_ptr<const RecordingFile> file; ///< For the logs, on a worker.
+    Recording recording;
+    Findings findings;
+
+    int armOf(int answer) const { return recording.startOf(answer).arm; }
+    QString armName(int arm) const;
+    /// "four slots: width 4, staggered, round 2, copy 3"
+    QString describe(int answer) const;
+};
+using ResultsPtr = std::shared_ptr<const Results>;
+
+/// Reads the disk, and throws Error.
+ResultsPtr loadResults(const Path& path);
+
+/// How a verdict is shown.
+struct VerdictLook {
+    QString sign;
+    QString words;
+    Tone tone;
+};
+VerdictLook lookOf(Verdict verdict);
+
+/// Each arm's findings, notes, errors and recorded facts, as plain text.
+QString notesText(const Results& results);
+
+} // namespace neartie::ui

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "models/results.h"
+
+#include <QObject>
+
+#include <array>
+
+namespace neartie::ui {
+
+/// Two answers and a position. Every view of the results follows this, and changes only this.
+/// Side 0 is A, the baseline, and side 1 is B.
+class Selection : public QObject {
+    Q_OBJECT
+public:
+    using QObject::QObject;
+
+    /// Opens on the most telling pair.
+    void setResults(ResultsPtr results);
+    /// Opens at the pair's first difference.
+    void selectPair(int a, int b);
+    /// Makes this answer B, and its baseline A.
+    void selectAnswer(int answer);
+    void selectPrompt(int prompt);
+    void setPosition(qsizetype position);
+    void swapSides();
+    void goToFork();
+    void goToFirstBit();
+    /// To the next or previous position that has drift or a mark. Nothing after the fork is a difference.
+    void stepDifference(int direction);
+
+    const ResultsPtr& results() const { return m_results; }
+    bool empty() const { return m_answers[1] < 0; }
+    int id(int side) const { return m_answers.at(side); }
+    const RecordedAnswer& answer(int side) const { return m_results->recording.answers[id(side)]; }
+    const Payload& payload(int side) const { return *answer(side).payload; }
+    const PairFindings& pair() const { return m_pair; }
+    int prompt() const { return empty() ? 0 : answer(1).prompt; }
+
+    /// An answer has text but no tokens, so positions count characters.
+    bool textOnly() const { return m_textOnly; }
+    qsizetype position() const { return m_position; }
+    qsizetype length() const { return m_length; }
+    /// The fork, or in text the first differing character.
+    std::optional<qsizetype> fork() const;
+    std::optional<qsizetype> firstBit() const;
+    std::optional<double> driftAt(qsizetype position) const;
+
+signals:
+    void resultsChanged();
+    void pairChanged();
+    /// Also follows every change of the pair.
+    void positionChanged();
+
+private:
+    void load(int a, int b);
+    void announce();
+
+    ResultsPtr m_results;
+    std::array<int, 2> m_answers{-1, -1};
+    PairFindings m_pair;
+    bool m_textOnly = false;
+    qsizetype m_position = 0;
+    qsizetype m_length = 0;
+};
+
+} // namespace neartie::ui

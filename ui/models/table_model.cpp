@@ -1,0 +1,150 @@
+#include "models/table_model.h"
+
+#include "kit/strings.h"
+
+namespace neartie::ui {
+namespace {
+
+using TableItem = TableModel::Item;
+
+TableItem probeItem(const QString& arm, const ProbeFindings& probe) {
+    const VerdictLook look = lookOf(probe.verdict);
+    QString explanation = QString("%1, %2: %3").arg(arm, shown(probe.name), shown(probe.summary));
+    if (!explanation.contains(shown(probe.caveat), Qt::CaseInsensitive))
+        explanation += QObject::tr(" Caveat: %1.").arg(shown(probe.caveat));
+    return {look.sign + (probe.caveat.empty() ? "" : "*"), explanation, look.tone, probe.telling};
+}
+
+TableItem countItem(std::optional<std::size_t> count) {
+    return {count ? QString::number(*count) : "–"};
+}
+
+TableItem shareItem(const Share& share) {
+    return {share.of == 0 ? "–" : QString("%1/%2").arg(share.count).arg(share.of)};
+}
+
+TableItem driftItem(std::optional<double> drift) {
+    return {drift ? figureText(drift) : "–"};
+}
+
+} // namespace
+
+void TableModel::setResults(const Results& results) {
+    beginResetModel();
+    m_table = tabulate(results);
+    endResetModel();
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_table.rows.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_table.columnTitles.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    switch (role) {
+    case Qt::DisplayRole:
+        return item(index).text;
+    case Qt::ToolTipRole:
+        return plainTip(item(index).explanation);
+    case Qt::AccessibleDescriptionRole:
+        return item(index).explanation;
+    case Qt::TextAlignmentRole:
+        return static_cast<int>(Qt::AlignCenter);
+    case ToneRole:
+        return static_cast<int>(item(index).tone);
+    default:
+        return {};
+    }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    const auto& titles = orientation == Qt::Horizontal ? m_table.columnTitles : m_table.rowTitles;
+    if (section < 0 || section >= std::ssize(titles))
+        return {};
+    if (role == Qt::ToolTipRole)
+        return plainTip(titles[section].explanation);
+    return role == Qt::DisplayRole ? titles[section].text : QVariant();
+}
+
+TableModel::Table FindingsModel::tabulate(const Results& results) const {
+    const auto& arms = results.findings.arms;
+    Table table;
+    for (const ArmFindings& arm : arms) {
+        table.columnTitles.push_back({shown(arm.name), shown(arm.name + ": " + arm.headline + " " + arm.detail)});
+        table.rows.resize(arm.probes.size());
+        table.rowTitles.resize(arm.probes.size());
+        for (std::size_t row = 0; row < arm.probes.size(); ++row) {
+            table.rowTitles[row] = {shown(arm.probes[row].name)};
+            table.rows[row].push_back(probeItem(shown(arm.name), arm.probes[row]));
+        }
+    }
+    if (results.findings.comparisons.empty())
+        return table;
+    table.rowTitles.push_back({tr("vs control"), tr("Does the arm match the control?")});
+    auto& row = table.rows.emplace_back(arms.size(), Item{"–", tr("This arm is not compared."), Tone::Muted});
+    for (const ArmComparison& comparison : results.findings.comparisons) {
+        const VerdictLook look = lookOf(comparison.verdict);
+        row.at(comparison.control) = {tr("control"), tr("The other arms are compared with this one."), Tone::Muted};
+        row.at(comparison.arm) = {
+            look.sign,
+            tr("%1, against the control: %2").arg(results.armName(comparison.arm), shown(comparison.summary)),
+            look.tone, comparison.telling};
+    }
+    return table;
+}
+
+TableModel::Table CellsModel::tabulate(const Results& results) const {
+    Table table;
+    table.columnTitles = {{tr("Arm")},
+                          {tr("Probe")},
+                          {tr("Prompt")},
+                          {tr("Width")},
+                          {tr("Reached"), tr("The most requests that were seen to overlap")},
+                          {tr("Answers")},
+                          {tr("Failed")},
+                          {tr("States")},
+                          {tr("Texts")},
+                          {tr("As solo"), tr("Answers identical to the solo answer")},
+                          {tr("Max drift"), tr("The largest drift of a chosen token, up to the fork")},
+                          {tr("First bit")},
+                          {tr("First fork")},
+                          {tr("Mean drift")},
+                          {tr("Positions"), tr("Positions where a drift could be measured")},
+                          {tr("Tokens kept"), tr("The solo answer's tokens that come before a fork")},
+                          {tr("Rounds agreeing"), tr("Rounds whose copies are all in one state")},
+                          {tr("Same by copy"), tr("Copies in the state of the same copy of the last round")},
+                          {tr("Same as multiset"), tr("Rounds with the same states as the last round, in any order")}};
+    for (const ArmFindings& arm : results.findings.arms) {
+        for (const Cell& cell : arm.cells) {
+            table.rows.push_back({{shown(arm.name)},
+                                  {shown(cell.probe)},
+                                  countItem(cell.prompt + 1),
+                                  countItem(cell.width),
+                                  countItem(cell.widthReached),
+                                  countItem(cell.answers.size()),
+                                  countItem(cell.failed),
+                                  countItem(cell.states),
+                                  countItem(cell.texts),
+                                  shareItem(cell.identicalToSolo),
+                                  driftItem(cell.maxDrift),
+                                  countItem(cell.firstBit),
+                                  countItem(cell.firstFork),
+                                  driftItem(cell.meanDrift),
+                                  countItem(cell.positionsCompared),
+                                  shareItem(cell.tokensKept),
+                                  shareItem(cell.roundsAgreeing),
+                                  shareItem(cell.sameByCopy),
+                                  shareItem(cell.sameAsMultiset)});
+            for (Item& made : table.rows.back())
+                made.telling = cell.telling;
+        }
+    }
+    return table;
+}
+
+} // namespace neartie::ui

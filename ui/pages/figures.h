@@ -1,0 +1,15 @@
+#pragma once
+
+#include "models/results.h"
+#include "report/bundle.h"
+
+namespace neartie::ui {
+
+/// The report's figures, in the light theme and at a fixed size. They show the most telling pair, whatever is selected
+/// in the window, so that every export of a recording has the same. For the GUI thread.
+std::vector<Figure> renderFigures(const ResultsPtr& results);
+
+/// Writes the figures and captions.tsv: for each, its file name, a tab and its caption. Throws Error.
+void writeFigures(const std::vector<Figure>& figures, const Path& folder);
+
+} // namespace neartie::ui

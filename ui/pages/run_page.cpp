@@ -1,0 +1,222 @@
+#include "pages/run_page.h"
+
+#include "base/text.h"
+#include "kit/strings.h"
+#include "views/findings_view.h"
+#include "views/live_copies.h"
+#include "views/log_view.h"
+
+#include <QBoxLayout>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace neartie::ui {
+
+RunPage::RunPage(LiveRun& run)
+    : m_run(run), m_title(new Label), m_stage(new Label), m_left(new Label({}, Tone::Muted)),
+      m_where(new Label({}, Tone::Muted)), m_round(new Label), m_prompt(new Label({}, Tone::Muted)),
+      m_headline(new Label), m_detail(new Label), m_bar(new QProgressBar), m_again(button(tr("Run"), "runAgain", true)),
+      m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new QTabWidget),
+      m_copies(new LiveCopies), m_findings(new FindingsView(nullptr)) {
+    auto* logCard = new Card(6);
+    m_logs->setDocumentMode(true);
+    m_logs->setAccessibleName(tr("Server logs"));
+    m_logs->setIconSize({12, 12});
+    m_logs->setCornerWidget(heading(tr(" Logs ")), Qt::TopLeftCorner);
+    logCard->column()->addWidget(m_logs);
+    auto* right = new QSplitter(Qt::Vertical);
+    right->addWidget(makeRound());
+    right->addWidget(logCard);
+    right->setSizes({3000, 2000});
+    auto* body = new QHBoxLayout;
+    body->addWidget(makeSide());
+    body->addWidget(right, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(8);
+    column->addWidget(makeProgress());
+    column->addLayout(body, 1);
+
+    connect(&run, &LiveRun::started, this, &RunPage::begin);
+    connect(&run, &LiveRun::recordingCreated, this,
+            [this](const Path& path) { m_where->setText(tr("Recording: %1").arg(fromPath(path))); });
+    connect(&run, &LiveRun::serverChanged, this, &RunPage::showServer);
+    connect(&run, &LiveRun::logged, this,
+            [this](int arm, const QString& lines) { m_arms.at(arm).log->appendPlainText(lines); });
+    connect(&run, &LiveRun::progressed, this, &RunPage::showProgress);
+    connect(&run, &LiveRun::streamed, this, &RunPage::showRound);
+    connect(&run, &LiveRun::analysed, this, &RunPage::showSoFar);
+    connect(&run, &LiveRun::stopping, this, [this] {
+        m_title->setText(tr("Stopping. What was measured is kept."));
+        m_stop->setEnabled(false);
+    });
+    connect(&run, &LiveRun::ended, this, &RunPage::end);
+}
+
+QWidget* RunPage::makeProgress() {
+    m_title->setFont(scaledFont(font(), 1.35, true));
+    m_title->elide();
+    m_stage->elide();
+    m_where->elide(Qt::ElideMiddle);
+    m_where->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_left->setWordWrap(false);
+    m_bar->setAccessibleName(tr("Progress"));
+    m_bar->setTextVisible(false);
+    m_bar->setFixedHeight(8);
+    m_stop->setToolTip("Esc");
+    connect(m_stop, &QPushButton::clicked, &m_run, &LiveRun::stop);
+    connect(m_again, &QPushButton::clicked, this, &RunPage::runRequested);
+    auto* title = new QHBoxLayout;
+    title->addWidget(m_title, 1);
+    title->addWidget(m_where, 1);
+    title->addSpacing(8);
+    title->addWidget(m_again);
+    title->addWidget(m_stop);
+    auto* stage = new QHBoxLayout;
+    stage->addWidget(m_stage, 1);
+    stage->addWidget(m_left);
+    auto* card = new Card(12);
+    card->column()->addLayout(title);
+    card->column()->addWidget(m_bar);
+    card->column()->addLayout(stage);
+    return card;
+}
+
+QWidget* RunPage::makeSide() {
+    m_headline->setObjectName("soFar");
+    m_headline->setFont(scaledFont(font(), 1.1, true));
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->addWidget(heading(tr("Arms")));
+    column->addLayout(m_armColumn);
+    column->addSpacing(12);
+    column->addWidget(heading(tr("Verdict so far")));
+    column->addWidget(m_headline);
+    column->addWidget(m_detail);
+    column->addWidget(m_findings);
+    column->addStretch();
+    auto* card = new Card(12);
+    card->setFixedWidth(std::max(350, 24 * fontMetrics().height()));
+    card->column()->addWidget(scrolled(content));
+    return card;
+}
+
+QWidget* RunPage::makeRound() {
+    m_round->setFont(scaledFont(font(), 1, true));
+    m_round->elide();
+    m_prompt->elide();
+    auto* title = new QHBoxLayout;
+    title->addWidget(heading(tr("Current round")));
+    title->addWidget(m_round, 1);
+    auto* card = new Card(12);
+    card->column()->addLayout(title);
+    card->column()->addWidget(m_prompt);
+    card->column()->addWidget(m_copies, 1);
+    return card;
+}
+
+void RunPage::addArm(const Arm& arm) {
+    const int index = static_cast<int>(m_arms.size());
+    const ArmRow& row = m_arms.emplace_back(ArmRow{new QWidget, new Label, new Label({}, Tone::Muted),
+                                                   new TextView("serverLog", tr("Log of %1").arg(shown(arm.name)))});
+    auto* name = new Label(shown(arm.name));
+    name->setFont(scaledFont(font(), 1, true));
+    name->elide();
+    row.state->setObjectName("serverState");
+    row.state->setWordWrap(false);
+    row.detail->setObjectName("serverDetail");
+    row.detail->setMinimumWidth(100);
+    auto* grid = new QGridLayout(row.widget);
+    grid->setContentsMargins(0, 2, 0, 2);
+    grid->setVerticalSpacing(2);
+    grid->addWidget(new ArmMark(index), 0, 0);
+    grid->addWidget(name, 0, 1);
+    grid->addWidget(row.state, 0, 2);
+    grid->addWidget(row.detail, 1, 1, 1, 2);
+    grid->setColumnStretch(1, 1);
+    m_armColumn->addWidget(row.widget);
+    row.log->setFont(fixedFont(0.92));
+    row.log->setLineWrapMode(QPlainTextEdit::NoWrap);
+    row.log->setPlaceholderText(arm.launched() ? tr("Nothing logged yet.")
+                                               : tr("Neartie did not launch this server, so it has no log."));
+    m_logs->addTab(row.log, armPixmap(index, Theme::of(this)), shown(arm.name).replace("&", "&&"));
+    showServer(index, 0, ServerState::Waiting, {});
+}
+
+void RunPage::begin() {
+    for (const ArmRow& row : std::exchange(m_arms, {})) {
+        delete row.widget;
+        delete row.log;
+    }
+    for (const Arm& arm : m_run.study().arms)
+        addArm(arm);
+    m_title->setText(tr("Running %1").arg(shown(m_run.study().name)));
+    for (Label* label : {m_where, m_round, m_prompt})
+        label->clear();
+    m_headline->setText(tr("Nothing measured yet."));
+    m_headline->setTone(Tone::Muted);
+    m_detail->say({});
+    m_findings->hide();
+    m_copies->clear();
+    showProgress({.stage = "Preparing"});
+    m_again->setEnabled(false);
+    m_stop->setEnabled(true);
+}
+
+void RunPage::showServer(int arm, int pass, ServerState state, const QString& detail) {
+    const ArmRow& row = m_arms.at(arm);
+    const Study& study = m_run.study();
+    const bool failed = state == ServerState::Failed;
+    const bool idle = state == ServerState::Waiting || state == ServerState::Stopped;
+    const QString start = tr("start %1 of %2").arg(pass + 1).arg(study.startsFor(study.arms[arm]));
+    row.state->setText((failed ? "⚠ " : idle ? "○ " : "● ") + shown(nameOf(state)));
+    row.state->setTone(failed                        ? Tone::Differs
+                       : idle                        ? Tone::Muted
+                       : state == ServerState::Ready ? Tone::Agrees
+                                                     : Tone::Doubt);
+    // An error ends with the server's log, which has a place of its own.
+    row.detail->setText(detail.isEmpty() ? start : start + ", " + detail.section('\n', 0, 0));
+    row.detail->setTone(failed ? Tone::Differs : Tone::Muted);
+    if (failed || state == ServerState::Starting)
+        m_logs->setCurrentIndex(arm);
+}
+
+void RunPage::showProgress(const Progress& progress) {
+    m_stage->setText(shown(progress.stage));
+    m_bar->setRange(0, static_cast<int>(progress.roundsPlanned));
+    m_bar->setValue(static_cast<int>(std::min(progress.roundsDone, progress.roundsPlanned)));
+    QString left;
+    if (progress.roundsPlanned > 0)
+        left = tr("%1 of %2").arg(shown(grouped(progress.roundsDone)), shown(counted(progress.roundsPlanned, "round")));
+    if (progress.secondsLeft > 0)
+        left += tr(", about %1 left").arg(shown(duration(*progress.secondsLeft)));
+    m_left->setText(left);
+}
+
+void RunPage::showRound(const LiveUpdate& live) {
+    m_round->setText(shown(m_run.study().arms.at(live.round.arm).name + ": " + live.round.title));
+    m_prompt->setText(shown(shortened(live.round.prompt, 400)));
+    m_copies->apply(live);
+}
+
+void RunPage::showSoFar(const ResultsPtr& results) {
+    m_headline->setText(shown(results->findings.headline));
+    m_headline->setTone(lookOf(results->findings.verdict).tone);
+    m_detail->say(shown(results->findings.detail));
+    m_findings->setResults(*results);
+    m_findings->show();
+}
+
+void RunPage::end() {
+    m_title->setText(tr("The run of %1 has ended").arg(shown(m_run.study().name)));
+    m_left->setText(m_left->text().section(", about", 0, 0));
+    m_bar->setMaximum(std::max(m_bar->maximum(), 1));
+    m_again->setEnabled(true);
+    m_stop->setEnabled(false);
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "models/live_run.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+class QProgressBar;
+class QPushButton;
+class QTabWidget;
+
+namespace neartie::ui {
+
+class FindingsView;
+class Label;
+class LiveCopies;
+class TextView;
+
+/// A run as it goes: its progress, its servers and their logs, the current round, and the verdict so far.
+class RunPage : public QWidget {
+    Q_OBJECT
+public:
+    explicit RunPage(LiveRun& run);
+
+signals:
+    void runRequested();
+
+private:
+    struct ArmRow {
+        QWidget* widget;
+        Label* state;
+        Label* detail;
+        TextView* log;
+    };
+
+    QWidget* makeProgress();
+    QWidget* makeSide();
+    QWidget* makeRound();
+    void addArm(const Arm& arm);
+    void begin();
+    void showServer(int arm, int pass, ServerState state, const QString& detail);
+    void showProgress(const Progress& progress);
+    void showRound(const LiveUpdate& live);
+    void showSoFar(const ResultsPtr& results);
+    void end();
+
+    LiveRun& m_run;
+    std::vector<ArmRow> m_arms;
+    Label* m_title;
+    Label* m_stage;
+    Label* m_left;
+    Label* m_where;
+    Label* m_round;
+    Label* m_prompt;
+    Label* m_headline;
+    Label* m_detail;
+    QProgressBar* m_bar;
+    QPushButton* m_again;
+    QPushButton* m_stop;
+    QBoxLayout* m_armColumn;
+    QTabWidget* m_logs;
+    LiveCopies* m_copies;
+    FindingsView* m_findings;
+};
+
+} // namespace neartie::ui

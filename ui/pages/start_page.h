@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QWidget>
+
+namespace neartie::ui {
+
+class StartPage : public QWidget {
+    Q_OBJECT
+public:
+    StartPage();
+
+signals:
+    void newStudyRequested();
+    void openRequested();
+};
+
+} // namespace neartie::ui

@@ -1,0 +1,88 @@
+#include "plots/dispersion_plot.h"
+
+#include "kit/strings.h"
+
+#include <cmath>
+#include <set>
+
+namespace neartie::ui {
+namespace {
+
+struct WidthSample {
+    int arm = 0;
+    int width = 0;
+    int answer = 0;
+};
+
+/// The answers that have a solo answer to be set against. `repeat` gives width 1 its noise floor.
+std::vector<WidthSample> widthSamples(const Results& results) {
+    std::vector<WidthSample> samples;
+    std::set<int> seen;
+    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+        for (const Cell& cell : results.findings.arms[arm].cells)
+            if (cell.probe == "width" || cell.probe == "repeat")
+                for (const int answer : cell.answers)
+                    if ((results.findings.answers[answer].baseline || results.recording.answers[answer].failed()) &&
+                        seen.insert(answer).second)
+                        samples.push_back({arm, cell.width, answer});
+    return samples;
+}
+
+} // namespace
+
+DispersionPlot::DispersionPlot(Selection& selection) : Plot(selection) {
+    setObjectName("dispersion");
+    setAccessibleName(tr("Dispersion by width"));
+    connect(&selection, &Selection::resultsChanged, this, &DispersionPlot::rebuild);
+    connect(&selection, &Selection::pairChanged, this, &DispersionPlot::ringCurrent);
+}
+
+Chart DispersionPlot::chart() const {
+    const Results& results = *selection().results();
+    const std::vector<WidthSample> samples = widthSamples(results);
+    std::map<int, double> columns;
+    bool drifts = false;
+    for (const WidthSample& sample : samples) {
+        columns.try_emplace(sample.width);
+        drifts = drifts || results.findings.answers[sample.answer].against.maxDrift;
+    }
+    Chart made{.xTitle = tr("width (requests released together)"),
+               .yTitle = drifts ? tr("largest drift (nats)") : tr("first differing character"),
+               .lane = drifts ? tr("exactly 0") : tr("none"),
+               .logarithmic = drifts,
+               .whenEmpty = tr("No whole answer has a solo answer to be set against.")};
+    for (auto& [width, at] : columns) {
+        at = static_cast<double>(made.categories.size());
+        made.categories[at] = QString::number(width);
+    }
+    const int arms = static_cast<int>(results.findings.arms.size());
+    for (int arm = 0; arm < arms; ++arm)
+        made.series.push_back({results.armName(arm), Theme::of(this).arm(arm), armSymbol(arm)});
+    int missing = 0;
+    for (const auto& [arm, width, answer] : samples) {
+        const Comparison& against = results.findings.answers[answer].against;
+        if (!results.recording.answers[answer].whole() || (drifts && !against.maxDrift)) {
+            ++missing;
+            continue;
+        }
+        // Steps of the golden ratio spread the points of a band evenly, and the same way every time.
+        const double within = (arm + 0.15 + 0.7 * std::fmod(answer * 0.6180339887, 1)) / arms;
+        std::optional<double> y = against.firstChar;
+        if (drifts)
+            y = against.maxDrift > 0 ? against.maxDrift : std::nullopt;
+        made.series[arm].points.push_back(
+            {columns[width] + 0.9 * (within - 0.5), y, answer, against.fork || against.firstChar});
+    }
+    made.note = tr("A point is one answer,\nagainst the solo answer.\nFilled: the text changed.");
+    if (missing > 0)
+        made.note += tr("\n%1 failed or unmeasured.").arg(missing);
+    return made;
+}
+
+QString DispersionPlot::describe(int id) const {
+    const Results& results = *selection().results();
+    const int baseline = results.findings.answers[id].baseline.value_or(id);
+    return results.describe(id) + "\n" + shown(analysePair(results.recording, results.findings, baseline, id).summary);
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,53 @@
+#include "plots/drift_plot.h"
+
+#include "kit/strings.h"
+
+#include <cmath>
+
+namespace neartie::ui {
+namespace {
+
+std::optional<double> marginAt(const Payload& payload, int position) {
+    return std::cmp_less(position, payload.size()) ? payload.margin(position) : std::nullopt;
+}
+
+} // namespace
+
+DriftPlot::DriftPlot(Selection& selection) : Plot(selection) {
+    setObjectName("drift");
+    setAccessibleName(tr("Drift and margin along the answer"));
+    connect(&selection, &Selection::pairChanged, this, &DriftPlot::rebuild);
+    connect(&selection, &Selection::positionChanged, this, &DriftPlot::ringCurrent);
+}
+
+Chart DriftPlot::chart() const {
+    const Theme& theme = Theme::of(this);
+    const Selection& chosen = selection();
+    Chart made{.series = {{tr("margin of A"), theme.sideA, Symbol::Square, true},
+                          {tr("margin of B"), theme.sideB, Symbol::Diamond, true},
+                          {tr("size of the drift"), theme.arm(1), Symbol::Circle, true}},
+               .xTitle = tr("position"),
+               .yTitle = tr("nats"),
+               .lane = tr("exactly 0"),
+               .fork = chosen.fork(),
+               .note = tr("Drift can change a token\nwhere the margin is\nno larger than it."),
+               .whenEmpty = tr("These answers have no logprobs, so drift and margin are unknown.")};
+    const qsizetype end = chosen.textOnly() ? 0 : chosen.fork().value_or(chosen.length() - 1) + 1;
+    for (int position = 0; position < end; ++position) {
+        const std::array values{marginAt(chosen.payload(0), position), marginAt(chosen.payload(1), position),
+                                chosen.driftAt(position)};
+        for (std::size_t index = 0; index < values.size(); ++index)
+            if (const auto value = values.at(index))
+                made.series[index].points.push_back(
+                    {1.0 * position, *value == 0 ? std::nullopt : std::optional(std::abs(*value)), position});
+    }
+    return made;
+}
+
+QString DriftPlot::describe(int id) const {
+    return tr("Position %1\ndrift %2\nmargins: A %3, B %4")
+        .arg(QString::number(id), figureText(selection().driftAt(id)), figureText(marginAt(selection().payload(0), id)),
+             figureText(marginAt(selection().payload(1), id)));
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,283 @@
+#include "plots/plot.h"
+
+#include "kit/strings.h"
+
+#include <qcustomplot.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace neartie::ui {
+namespace {
+
+QCPScatterStyle scatterOf(Symbol symbol, const QColor& color, bool filled, double size) {
+    static constexpr std::array shapes{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
+                                       QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
+                                       QCPScatterStyle::ssTriangleInverted};
+    return {shapes.at(static_cast<std::size_t>(symbol)), QPen(color, 1.1), filled ? QBrush(color) : QBrush(Qt::NoBrush),
+            size};
+}
+
+QString decadeText(int exponent) {
+    return std::abs(exponent) <= 3 ? QString::number(std::pow(10.0, exponent)) : QString("1e%1").arg(exponent);
+}
+
+void colourAxis(QCPAxis* axis, const Theme& theme, const QFont& font) {
+    axis->setBasePen(theme.border);
+    axis->setTickPen(Qt::NoPen);
+    axis->setSubTicks(false);
+    axis->setNumberFormat("g");
+    axis->setTickLabelColor(theme.muted);
+    axis->setLabelColor(theme.muted);
+    axis->setTickLabelFont(font);
+    axis->setLabelFont(font);
+    axis->setLabelPadding(3);
+    axis->setPadding(0);
+    axis->grid()->setPen(theme.tint(theme.border, 0.5));
+    axis->grid()->setZeroLinePen(Qt::NoPen);
+}
+
+} // namespace
+
+/// A log axis has no place for zero. So the axis is linear, in decades, and keeps a lane free below its range.
+struct Plot::Scale {
+    bool logarithmic = true;
+    double low = 0;
+    double high = 1;
+
+    explicit Scale(const Chart& made) : logarithmic(made.logarithmic) {
+        std::vector<double> values;
+        for (const Chart::Series& series : made.series)
+            for (const Chart::Point& point : series.points)
+                if (point.y)
+                    values.push_back(place(*point.y));
+        if (values.empty())
+            values = logarithmic ? std::vector{-6.0, 0.0} : std::vector{10.0};
+        low = logarithmic ? std::floor(std::ranges::min(values)) : 0;
+        high = std::max(std::ceil(std::ranges::max(values)), low + 1);
+    }
+
+    double place(double value) const { return logarithmic ? std::log10(std::clamp(value, 1e-300, 1e300)) : value; }
+    double unit() const { return (high - low) / 10; }
+    double lane() const { return low - 2 * unit(); }
+};
+
+Plot::Plot(Selection& selection) : m_selection(selection), m_canvas(new QCustomPlot(this)) {
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->addWidget(m_canvas);
+    setMinimumHeight(130);
+    m_canvas->installEventFilter(this);
+    m_canvas->setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
+    m_canvas->axisRect()->setRangeZoom(Qt::Horizontal);
+    m_canvas->axisRect()->setRangeDrag(Qt::Horizontal);
+    m_canvas->axisRect()->setMinimumMargins({0, 6, 6, 0});
+    m_canvas->setAutoAddPlottableToLegend(false);
+    // The legend has a column of its own, so that it never hides a point.
+    auto* side = new QCPLayoutGrid;
+    m_canvas->plotLayout()->addElement(0, 1, side);
+    m_canvas->plotLayout()->setColumnStretchFactor(1, 0.001);
+    side->addElement(0, 0, m_canvas->legend);
+    side->addElement(1, 0, new QCPLayoutElement(m_canvas));
+    side->setRowStretchFactor(0, 0.001);
+    m_canvas->legend->setBorderPen(Qt::NoPen);
+    m_canvas->legend->setBrush(Qt::NoBrush);
+    m_canvas->legend->setIconSize(16, 14);
+    m_canvas->legend->setRowSpacing(2);
+}
+
+void Plot::rebuild() {
+    const Theme& theme = Theme::of(this);
+    const Chart made = m_selection.empty() ? Chart{.whenEmpty = tr("No answer was recorded.")} : chart();
+    const Scale scale(made);
+    m_canvas->legend->clearItems();
+    m_canvas->clearPlottables();
+    m_canvas->clearItems();
+    m_placed.clear();
+    m_canvas->setBackground(theme.card);
+    m_canvas->legend->setTextColor(theme.text);
+    m_canvas->legend->setFont(scaledFont(font(), 0.92));
+    for (const Chart::Series& series : made.series)
+        addSeries(series, scale);
+    setAxes(made, scale);
+    annotate(made, scale);
+    m_canvas->addGraph()->setLineStyle(QCPGraph::lsNone);
+    m_canvas->graph()->setScatterStyle({QCPScatterStyle::ssCircle, QPen(theme.text, 1.5), Qt::NoBrush, 14});
+    ringCurrent();
+}
+
+void Plot::addSeries(const Chart::Series& series, const Scale& scale) {
+    const bool crowded = series.joined && series.points.size() > 300;
+    const double size = crowded ? 2 : series.joined ? 5 : 7;
+    std::array<QVector<QCPGraphData>, 2> byFill;
+    QVector<QCPGraphData> line;
+    int lastId = -1;
+    for (const Chart::Point& point : series.points) {
+        // Answers in the lane are spread over its height, so that their number shows.
+        const double spread = series.joined ? 0 : (std::fmod(point.id * 0.7548776662, 1) - 0.5) * 1.1 * scale.unit();
+        const double y = point.y ? scale.place(*point.y) : scale.lane() + spread;
+        m_placed.push_back({{point.x, y}, point.id});
+        byFill.at(point.filled ? 1 : 0).append({point.x, y});
+        if (std::exchange(lastId, point.id) != point.id - 1)
+            line.append({point.x - 0.5, qQNaN()});
+        line.append({point.x, point.y ? y : qQNaN()});
+    }
+    if (series.joined) {
+        m_canvas->addGraph()->data()->set(line, true);
+        m_canvas->graph()->setPen(QPen(series.color, 1));
+    }
+    for (const bool filled : {false, true}) {
+        QCPGraph* graph = m_canvas->addGraph();
+        graph->data()->set(byFill.at(filled ? 1 : 0));
+        graph->setLineStyle(QCPGraph::lsNone);
+        graph->setAdaptiveSampling(crowded);
+        graph->setScatterStyle(scatterOf(series.symbol, series.color, filled, size));
+    }
+    m_canvas->graph()->setName(fontMetrics().elidedText(series.name, Qt::ElideRight, 150));
+    m_canvas->graph()->addToLegend();
+}
+
+void Plot::setAxes(const Chart& made, const Scale& scale) {
+    QCPAxis* x = m_canvas->xAxis;
+    QCPAxis* y = m_canvas->yAxis;
+    for (QCPAxis* axis : {x, y}) {
+        colourAxis(axis, Theme::of(this), scaledFont(font(), 0.88));
+        axis->setVisible(!empty());
+    }
+    m_canvas->legend->setVisible(!empty());
+    x->setLabel(made.xTitle);
+    y->setLabel(made.yTitle);
+
+    auto heights = QSharedPointer<QCPAxisTickerText>::create();
+    heights->addTick(scale.lane(), made.lane);
+    const double step = std::ceil((scale.high - scale.low) / 5);
+    for (int tick = 0; scale.low + tick * step <= scale.high; ++tick) {
+        const double at = scale.low + tick * step;
+        heights->addTick(at, scale.logarithmic ? decadeText(qRound(at)) : QString::number(at));
+    }
+    y->setTicker(heights);
+    y->setRange(scale.lane() - 1.1 * scale.unit(), scale.high + 0.6 * scale.unit());
+
+    x->grid()->setVisible(false);
+    if (made.categories.empty()) {
+        auto whole = QSharedPointer<QCPAxisTickerFixed>::create();
+        whole->setTickStep(1);
+        whole->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
+        whole->setTickCount(8);
+        x->setTicker(whole);
+        double last = std::max(1.0, made.fork.value_or(0));
+        for (const Placed& point : m_placed)
+            last = std::max(last, point.at.x());
+        x->setRange(-0.02 * last, 1.06 * last);
+        return;
+    }
+    auto names = QSharedPointer<QCPAxisTickerText>::create();
+    for (const auto& [at, name] : made.categories)
+        names->addTick(at, name);
+    x->setTicker(names);
+    x->setRange(made.categories.begin()->first - 0.5, made.categories.rbegin()->first + 0.5);
+}
+
+void Plot::annotate(const Chart& made, const Scale& scale) {
+    const Theme& theme = Theme::of(this);
+    const auto write = [this](const QString& text, const QColor& color) {
+        auto* item = new QCPItemText(m_canvas);
+        item->setText(text);
+        item->setColor(color);
+        item->setFont(scaledFont(font(), empty() ? 1 : 0.88));
+        item->setClipToAxisRect(false);
+        return item;
+    };
+    const auto rule = [this](double at, const QPen& pen) {
+        auto* item = new QCPItemStraightLine(m_canvas);
+        item->setLayer("grid");
+        item->setPen(pen);
+        item->point1->setCoords(at, 0);
+        item->point2->setCoords(at, 1);
+    };
+    QCPItemText* note = write(empty() ? made.whenEmpty : made.note, theme.muted);
+    note->position->setType(QCPItemPosition::ptViewportRatio);
+    note->position->setCoords(empty() ? QPointF(0.5, 0.5) : QPointF(0.995, 0.98));
+    if (empty())
+        return;
+    note->setPositionAlignment(Qt::AlignRight | Qt::AlignBottom);
+    note->setTextAlignment(Qt::AlignLeft);
+    m_canvas->legend->setMinimumSize(QFontMetrics(note->font()).size(0, made.note).width(), 0);
+
+    auto* lane = new QCPItemRect(m_canvas);
+    lane->setLayer("grid");
+    lane->setPen(Qt::NoPen);
+    lane->setBrush(theme.tint(theme.muted, 0.11));
+    for (QCPItemPosition* corner : {lane->topLeft, lane->bottomRight})
+        corner->setTypeX(QCPItemPosition::ptAxisRectRatio);
+    lane->topLeft->setCoords(0, scale.lane() + 1.1 * scale.unit());
+    lane->bottomRight->setCoords(1, scale.lane() - 1.1 * scale.unit());
+    for (const auto& [at, name] : made.categories)
+        rule(at + 0.5, QPen(theme.border));
+    if (made.fork) {
+        rule(*made.fork, QPen(theme.differs, 1.5, Qt::DashLine));
+        QCPItemText* label = write(tr(" fork"), theme.differs);
+        label->setClipToAxisRect(true);
+        label->setPositionAlignment(Qt::AlignLeft | Qt::AlignTop);
+        label->position->setCoords(*made.fork, scale.high);
+    }
+}
+
+void Plot::ringCurrent() {
+    if (m_canvas->graphCount() == 0)
+        return;
+    QCPGraph* rings = m_canvas->graph();
+    rings->data()->clear();
+    const int id = current();
+    for (const Placed& point : m_placed)
+        if (point.id == id)
+            rings->addData(point.at.x(), point.at.y());
+    m_canvas->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void Plot::prepareForPicture(double pixelRatio) {
+    m_canvas->setBufferDevicePixelRatio(pixelRatio);
+}
+
+QPointF Plot::pixelOf(const Placed& point) const {
+    return {m_canvas->xAxis->coordToPixel(point.at.x()), m_canvas->yAxis->coordToPixel(point.at.y())};
+}
+
+std::optional<QPoint> Plot::placeOf(int id) const {
+    const auto point = std::ranges::find(m_placed, id, &Placed::id);
+    return point == m_placed.end() ? std::nullopt : std::optional(pixelOf(*point).toPoint());
+}
+
+std::optional<int> Plot::idAt(const QPoint& pixel) const {
+    const auto distance = [&](const Placed& point) { return (pixelOf(point) - pixel).manhattanLength(); };
+    const auto nearest = std::ranges::min_element(m_placed, {}, distance);
+    return nearest == m_placed.end() || distance(*nearest) > 20 ? std::nullopt : std::optional(nearest->id);
+}
+
+void Plot::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        rebuild();
+}
+
+bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::ToolTip) {
+        const auto* help = static_cast<QHelpEvent*>(event);
+        const auto id = idAt(help->pos());
+        QToolTip::showText(help->globalPos(), id ? plainTip(describe(*id)) : QString(), this);
+        return true;
+    }
+    if (event->type() == QEvent::MouseButtonDblClick) {
+        rebuild();
+        return true;
+    }
+    if (event->type() == QEvent::MouseButtonPress)
+        m_pressed = static_cast<QMouseEvent*>(event)->pos();
+    if (event->type() == QEvent::MouseButtonRelease &&
+        (static_cast<QMouseEvent*>(event)->pos() - m_pressed).manhattanLength() < 4)
+        if (const auto id = idAt(m_pressed))
+            choose(*id);
+    return false;
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "kit/theme.h"
+#include "models/selection.h"
+
+#include <QWidget>
+
+#include <map>
+
+class QCustomPlot;
+
+namespace neartie::ui {
+
+/// What a plot shows, in plain values, so that only one file needs QCustomPlot.
+struct Chart {
+    struct Point {
+        double x = 0;
+        std::optional<double> y; ///< Empty: in the lane below the axis. Missing data has no point at all.
+        int id = 0;              ///< What a click on it means: an answer, or a position.
+        bool filled = true;
+    };
+    struct Series {
+        QString name;
+        QColor color;
+        Symbol symbol = Symbol::Circle;
+        bool joined = false; ///< A line joins the points of consecutive ids.
+        std::vector<Point> points;
+    };
+
+    std::vector<Series> series;
+    QString xTitle, yTitle;
+    QString lane; ///< The lane's name.
+    bool logarithmic = true;
+    std::map<double, QString> categories; ///< If any, they are the x axis.
+    std::optional<double> fork;
+    QString note; ///< Stands beside the legend.
+    QString whenEmpty;
+};
+
+/// A plot that follows the selection. A subclass gives the chart, and says what its points mean.
+class Plot : public QWidget {
+    Q_OBJECT
+public:
+    /// Where the first point with this id is painted.
+    std::optional<QPoint> placeOf(int id) const;
+    bool empty() const { return m_placed.empty(); }
+    /// The plot is painted from a buffer, which must be as dense as the picture that it is rendered into.
+    void prepareForPicture(double pixelRatio);
+
+protected:
+    explicit Plot(Selection& selection);
+
+    virtual Chart chart() const = 0;
+    virtual QString describe(int id) const = 0;
+    virtual void choose(int id) = 0;
+    /// The id of the points to ring.
+    virtual int current() const = 0;
+
+    Selection& selection() const { return m_selection; }
+    void rebuild();
+    void ringCurrent();
+    void changeEvent(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    /// A point in the axes' own coordinates.
+    struct Placed {
+        QPointF at;
+        int id = 0;
+    };
+    struct Scale;
+
+    void addSeries(const Chart::Series& series, const Scale& scale);
+    void setAxes(const Chart& made, const Scale& scale);
+    void annotate(const Chart& made, const Scale& scale);
+    QPointF pixelOf(const Placed& point) const;
+    std::optional<int> idAt(const QPoint& pixel) const;
+
+    Selection& m_selection;
+    QCustomPlot* m_canvas;
+    std::vector<Placed> m_placed;
+    QPoint m_pressed;
+};
+
+} // namespace neartie::ui

@@ -1,0 +1,35 @@
+#include "shell/dialogs.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
+
+namespace neartie::ui {
+
+QString Dialogs::fileToOpen(QWidget* parent) {
+    return QFileDialog::getOpenFileName(
+        parent, QObject::tr("Open"), {},
+        QObject::tr("Studies, recordings and bundles (*.toml *.neartie *.zip);;All files (*)"));
+}
+
+QString Dialogs::fileToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix) {
+    QFileDialog dialog(parent, title, {}, "*." + suffix);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(suffix);
+    dialog.selectFile(QString(stem).replace('/', '-') + "." + suffix);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+bool Dialogs::stopAndClose(QWidget* parent) {
+    QMessageBox box(
+        QMessageBox::Question, QObject::tr("A study is running"),
+        QObject::tr(
+            "Stop the run and close? The servers that Neartie launched are ended, and what was measured is kept."),
+        QMessageBox::NoButton, parent);
+    const QPushButton* stop = box.addButton(QObject::tr("Stop and close"), QMessageBox::DestructiveRole);
+    box.setDefaultButton(box.addButton(QObject::tr("Keep running"), QMessageBox::RejectRole));
+    box.exec();
+    return box.clickedButton() == stop;
+}
+
+} // namespace neartie::ui

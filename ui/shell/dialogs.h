@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QString>
+
+class QWidget;
+
+namespace neartie::ui {
+
+/// The modal questions that the window asks. Tests answer them instead.
+class Dialogs {
+public:
+    virtual ~Dialogs() = default;
+    /// Empty if the user declines.
+    virtual QString fileToOpen(QWidget* parent);
+    /// Empty if the user declines. If the file exists, the user has agreed to replace it.
+    virtual QString fileToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix);
+    virtual bool stopAndClose(QWidget* parent);
+};
+
+} // namespace neartie::ui

@@ -1,0 +1,249 @@
+#include "shell/main_window.h"
+
+#include "kit/strings.h"
+#include "kit/widgets.h"
+#include "pages/results_page.h"
+#include "pages/run_page.h"
+#include "pages/setup_page.h"
+#include "pages/start_page.h"
+#include "shell/dialogs.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QUrl>
+
+namespace neartie::ui {
+
+MainWindow::MainWindow(Dialogs& dialogs, Path recordings)
+    : m_dialogs(dialogs), m_recordings(std::move(recordings)), m_notice(new Notice), m_tabs(new QTabBar),
+      m_pages(new QStackedWidget), m_setup(new SetupPage) {
+    auto* centre = new QWidget;
+    auto* column = new QVBoxLayout(centre);
+    column->setContentsMargins(8, 6, 8, 6);
+    column->addWidget(m_notice);
+    column->addWidget(m_pages, 1);
+    setCentralWidget(centre);
+    addPages();
+    addMenus();
+    connectWorkers();
+    // Text fields would take a dropped file for text.
+    for (QWidget* child : findChildren<QWidget*>())
+        child->setAcceptDrops(false);
+    setAcceptDrops(true);
+    turnTo(Page::Start);
+}
+
+MainWindow::~MainWindow() {
+    // The pages refer to members, so they go first.
+    delete takeCentralWidget();
+}
+
+void MainWindow::addPages() {
+    auto* start = new StartPage;
+    auto* run = new RunPage(m_run);
+    auto* results = new ResultsPage(m_selection);
+    const auto add = [this](QWidget* page, const QString& title) {
+        m_pages->addWidget(page);
+        m_tabs->setTabEnabled(m_tabs->addTab(title), m_pages->count() == 1);
+    };
+    add(start, tr("Start"));
+    add(m_setup, tr("Setup"));
+    add(run, tr("Run"));
+    add(results, tr("Results"));
+    m_tabs->setAccessibleName(tr("Pages"));
+    m_tabs->setUsesScrollButtons(false);
+    menuBar()->setNativeMenuBar(false);
+    menuBar()->setCornerWidget(m_tabs);
+    connect(m_tabs, &QTabBar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
+
+    connect(start, &StartPage::newStudyRequested, this, &MainWindow::newStudy);
+    connect(start, &StartPage::openRequested, this, &MainWindow::askToOpen);
+    connect(m_setup, &SetupPage::runRequested, this, [this](const Study& study) { m_run.start(study, m_recordings); });
+    connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
+        if (const QString file = m_dialogs.fileToSave(this, tr("Save the study"), shown(study.name), "toml");
+            !file.isEmpty())
+            m_documents.save(study, toPath(file));
+    });
+    connect(run, &RunPage::runRequested, this, [this] { m_run.start(m_run.study(), m_recordings); });
+    connect(results, &ResultsPage::exportRequested, this, &MainWindow::askToExport);
+    connect(results, &ResultsPage::copyImageRequested, this, &MainWindow::copyImage);
+    connect(results, &ResultsPage::addArmRequested, this, &MainWindow::addSuggestedArm);
+}
+
+void MainWindow::addMenus() {
+    using Keys = QList<QKeySequence>;
+    const auto add = [this](QMenu* menu, const QString& text, const Keys& keys, auto act) {
+        QAction* action = menu->addAction(text, this, act);
+        action->setShortcuts(keys);
+        return action;
+    };
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    QMenu* go = menuBar()->addMenu(tr("&Go"));
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    add(file, tr("&New study"), {{"Ctrl+N"}}, &MainWindow::newStudy);
+    add(file, tr("&Open…"), {{"Ctrl+O"}}, &MainWindow::askToOpen);
+    QAction* stop = add(file, tr("&Stop the run"), {{"Esc"}}, [this] { m_run.stop(); });
+    stop->setEnabled(false);
+    connect(&m_run, &LiveRun::started, stop, [stop] { stop->setEnabled(true); });
+    connect(&m_run, &LiveRun::ended, stop, [stop] { stop->setEnabled(false); });
+    const QList<QAction*> forResults{
+        add(file, tr("&Export…"), {{"Ctrl+E"}}, &MainWindow::askToExport),
+        add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, &MainWindow::copyImage),
+        add(go, tr("&Fork"), {{"Ctrl+D"}}, [this] { m_selection.goToFork(); }),
+        add(go, tr("First &bit"), {{"Ctrl+B"}}, [this] { m_selection.goToFirstBit(); }),
+        add(go, tr("&Next difference"), {{"Alt+Down"}, {"Ctrl+Down"}}, [this] { m_selection.stepDifference(1); }),
+        add(go, tr("&Previous difference"), {{"Alt+Up"}, {"Ctrl+Up"}}, [this] { m_selection.stepDifference(-1); }),
+        add(go, tr("&Swap A and B"), {{"Ctrl+T"}}, [this] { m_selection.swapSides(); })};
+    const auto enable = [this, forResults] {
+        for (QAction* action : forResults)
+            action->setEnabled(page() == Page::Results);
+    };
+    connect(m_pages, &QStackedWidget::currentChanged, this, enable);
+    enable();
+    add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { close(); });
+    for (int index = 0; index < m_tabs->count(); ++index)
+        add(view, m_tabs->tabText(index), {{QString("Ctrl+%1").arg(index + 1)}}, [this, index] {
+            if (m_tabs->isTabEnabled(index))
+                turnTo(static_cast<Page>(index));
+        });
+    view->addSeparator();
+    add(view, tr("&Light theme"), {}, [] { applyTheme(Theme::get(false)); });
+    add(view, tr("&Dark theme"), {}, [] { applyTheme(Theme::get(true)); });
+}
+
+void MainWindow::connectWorkers() {
+    connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
+    connect(&m_documents, &Documents::resultsOpened, this, &MainWindow::showResults);
+    connect(&m_documents, &Documents::written, this,
+            [this](const QString& news) { m_notice->tell(news, Tone::Agrees); });
+    connect(&m_documents, &Documents::failed, this, &MainWindow::fail);
+    connect(&m_run, &LiveRun::started, this, [this] {
+        m_setup->setRunning(true);
+        turnTo(Page::Run);
+    });
+    connect(&m_run, &LiveRun::ended, this, &MainWindow::endRun);
+}
+
+MainWindow::Page MainWindow::page() const {
+    return static_cast<Page>(m_pages->currentIndex());
+}
+
+void MainWindow::turnTo(Page page) {
+    m_notice->hide();
+    m_tabs->setTabEnabled(static_cast<int>(page), true);
+    m_tabs->setCurrentIndex(static_cast<int>(page));
+    m_pages->currentWidget()->setFocus();
+}
+
+void MainWindow::newStudy() {
+    m_setup->setStudy(
+        {.name = "study", .prompts = defaultPrompts(), .arms = {{.name = "control"}}},
+        tr("An arm is one server configuration. Give a command with {port} in it, or the URL of a server that runs already."));
+    turnTo(Page::Setup);
+}
+
+void MainWindow::askToOpen() {
+    if (const QString file = m_dialogs.fileToOpen(this); !file.isEmpty())
+        open(toPath(file));
+}
+
+void MainWindow::open(const Path& path, bool run) {
+    m_runOnOpen = run;
+    m_notice->tell(tr("Opening %1…").arg(fromPath(path)), Tone::Accent);
+    m_documents.open(path);
+}
+
+void MainWindow::askToExport() {
+    const ResultsPtr results = m_selection.results();
+    const QString file = m_dialogs.fileToSave(this, tr("Export a bundle"), shown(results->recording.study.name), "zip");
+    if (file.isEmpty())
+        return;
+    m_notice->tell(tr("Exporting to %1…").arg(file), Tone::Accent);
+    m_documents.exportTo(results, toPath(file));
+}
+
+void MainWindow::copyImage() {
+    QApplication::clipboard()->setPixmap(m_pages->grab());
+    m_notice->tell(tr("A picture of this page is on the clipboard."), Tone::Agrees);
+}
+
+void MainWindow::addSuggestedArm(int arm) {
+    const Results& results = *m_selection.results();
+    // A recorded study has lost its folder and its secrets, so the one that was run here is better.
+    const bool ours = results.path == m_lastRun && !m_run.running();
+    m_setup->setStudy(
+        withSwitches(ours ? m_run.study() : results.recording.study, arm, results.findings.arms[arm].nextSwitches),
+        ours
+            ? tr("The last arm is new.")
+            : tr("From a recording, with a new last arm. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."));
+    turnTo(Page::Setup);
+}
+
+void MainWindow::showStudy(const Study& study, const Path& path) {
+    m_setup->setStudy(
+        study, tr("From %1. Nothing has been run. Run executes the commands below on this machine, so read them first.")
+                   .arg(fromPath(path.filename())));
+    turnTo(Page::Setup);
+    if (m_runOnOpen)
+        m_run.start(study, m_recordings);
+    else
+        emit opened();
+}
+
+void MainWindow::showResults(const ResultsPtr& results) {
+    m_selection.setResults(results);
+    setWindowTitle(fromPath(results->path));
+    m_tabs->setTabToolTip(static_cast<int>(Page::Results), plainTip(fromPath(results->path)));
+    if (results->path == m_lastRun && results->recording.answers.empty() && page() == Page::Run) {
+        // The servers' errors and logs on the run page say more than empty results would.
+        m_tabs->setTabEnabled(static_cast<int>(Page::Results), true);
+        m_notice->tell(shown(results->findings.headline), Tone::Differs);
+    } else {
+        turnTo(Page::Results);
+    }
+    emit opened();
+}
+
+void MainWindow::endRun(const Path& path, const QString& error) {
+    m_setup->setRunning(false);
+    m_lastRun = path;
+    if (m_closing)
+        close();
+    else if (error.isEmpty())
+        open(path);
+    else
+        fail(error);
+}
+
+void MainWindow::fail(const QString& message) {
+    m_notice->tell(message, Tone::Differs);
+    emit failed(message);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (m_run.running() && !m_closing && !m_dialogs.stopAndClose(this)) {
+        event->ignore();
+        return;
+    }
+    // The window stays until the servers have ended, and endRun closes it. The run may have ended during the question.
+    m_closing = m_run.running();
+    m_run.stop();
+    event->setAccepted(!m_closing);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (event->mimeData()->urls().value(0).isLocalFile())
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    open(toPath(event->mimeData()->urls().value(0).toLocalFile()));
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "models/live_run.h"
+#include "models/selection.h"
+#include "shell/documents.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+class QTabBar;
+
+namespace neartie::ui {
+
+class Dialogs;
+class Notice;
+class SetupPage;
+
+/// The switchboard: it passes what one page asks for to the workers, and what they deliver to the next page.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    enum class Page { Start, Setup, Run, Results };
+
+    /// New recordings go to `recordings`.
+    MainWindow(Dialogs& dialogs, Path recordings);
+    ~MainWindow() override;
+
+    /// With `run`, a study starts as soon as it is read.
+    void open(const Path& path, bool run = false);
+    Page page() const;
+    const Selection& selection() const { return m_selection; }
+
+signals:
+    /// A file is on its page, and no run is going.
+    void opened();
+    void failed(const QString& message);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void addPages();
+    void addMenus();
+    void connectWorkers();
+    void turnTo(Page page);
+    void newStudy();
+    void askToOpen();
+    void askToExport();
+    void copyImage();
+    void addSuggestedArm(int arm);
+    void showStudy(const Study& study, const Path& path);
+    void showResults(const ResultsPtr& results);
+    void endRun(const Path& path, const QString& error);
+    void fail(const QString& message);
+
+    Dialogs& m_dialogs;
+    Path m_recordings;
+    Path m_lastRun; ///< The recording of the run's study.
+    bool m_runOnOpen = false;
+    bool m_closing = false;
+    Selection m_selection;
+    Documents m_documents;
+    LiveRun m_run;
+    Notice* m_notice;
+    QTabBar* m_tabs;
+    QStackedWidget* m_pages;
+    SetupPage* m_setup;
+};
+
+} // namespace neartie::ui

@@ -1,0 +1,162 @@
+#include "views/findings_view.h"
+
+#include "models/table_model.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+#include <QTableView>
+
+namespace neartie::ui {
+namespace {
+
+class VerdictDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const Theme& theme = Theme::of(option.widget);
+        const auto tone = static_cast<Tone>(index.data(TableModel::ToneRole).toInt());
+        const bool quiet = tone == Tone::Muted;
+        const QRect box = option.rect.adjusted(2, 2, -2, -1);
+        painter->save();
+        painter->fillRect(option.rect, theme.card);
+        painter->setFont(scaledFont(option.font, quiet ? 0.88 : 1.15, !quiet));
+        paintChip(*painter, box, index.data().toString(), theme.tint(theme.color(tone), quiet ? 0.06 : 0.16),
+                  theme.color(tone));
+        if (option.state.testFlag(QStyle::State_Selected)) {
+            painter->setPen(QPen(theme.color(tone), option.state.testFlag(QStyle::State_HasFocus) ? 2.5 : 1.5));
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRoundedRect(box, 3, 3);
+        }
+        painter->restore();
+    }
+};
+
+/// An arm's symbol over its name, because columns are narrow.
+class ArmHeader : public QHeaderView {
+public:
+    ArmHeader() : QHeaderView(Qt::Horizontal) {
+        setFont(scaledFont(font(), 0.88));
+        setSectionResizeMode(QHeaderView::Stretch);
+        setMinimumSectionSize(52);
+        setFixedHeight(fontMetrics().height() + 15);
+    }
+
+protected:
+    void paintSection(QPainter* painter, const QRect& rect, int arm) const override {
+        const Theme& theme = Theme::of(this);
+        painter->fillRect(rect, theme.card);
+        paintSymbol(*painter, QPointF(rect.center().x() + 1, rect.top() + 6), armSymbol(arm), theme.arm(arm));
+        painter->setPen(theme.text);
+        painter->setFont(font());
+        const QString name = model()->headerData(arm, Qt::Horizontal).toString();
+        painter->drawText(rect.adjusted(0, 13, 0, 0), Qt::AlignCenter,
+                          fontMetrics().elidedText(name, Qt::ElideRight, rect.width() - 2));
+    }
+};
+
+QTableView* plainTable(TableModel* model, const char* name, const QString& spoken) {
+    auto* table = new QTableView;
+    table->setObjectName(name);
+    table->setAccessibleName(spoken);
+    table->setModel(model);
+    table->setFrameShape(QFrame::NoFrame);
+    table->setShowGrid(false);
+    table->setCornerButtonEnabled(false);
+    table->setTabKeyNavigation(false);
+    table->setSelectionMode(QAbstractItemView::SingleSelection);
+    table->horizontalHeader()->setHighlightSections(false);
+    table->verticalHeader()->setHighlightSections(false);
+    table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 9);
+    return table;
+}
+
+/// Calls `chosen` when the keys reach an item, and when one is clicked, even if it is current already.
+template <typename Chosen>
+void onChosen(QTableView* table, Chosen chosen) {
+    const auto valid = [chosen](const QModelIndex& index) {
+        if (index.isValid())
+            chosen(index);
+    };
+    QObject::connect(table, &QTableView::clicked, table, valid);
+    QObject::connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, table,
+                     [valid](const QItemSelection& selected) { valid(selected.indexes().value(0)); });
+}
+
+} // namespace
+
+FindingsView::FindingsView(Selection* selection)
+    : m_model(new FindingsModel(this)), m_table(plainTable(m_model, "findings", tr("Findings by probe and arm"))),
+      m_key(new Label({}, Tone::Muted)), m_summary(new Label) {
+    m_table->setHorizontalHeader(new ArmHeader);
+    m_table->setItemDelegate(new VerdictDelegate(this));
+    m_table->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_key->setFont(scaledFont(font(), 0.85));
+    m_summary->setObjectName("findingSummary");
+    m_summary->setFont(scaledFont(font(), 0.94));
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(4);
+    column->addWidget(m_table);
+    column->addWidget(m_key);
+    column->addWidget(m_summary);
+    onChosen(m_table, [this, selection](const QModelIndex& index) {
+        const TableModel::Item& item = m_model->item(index);
+        m_summary->say(item.explanation);
+        if (selection != nullptr && item.telling && !m_loading)
+            selection->selectPair(item.telling->a, item.telling->b);
+    });
+}
+
+void FindingsView::setResults(const Results& results) {
+    const QScopedValueRollback loading(m_loading, true);
+    m_model->setResults(results);
+    m_summary->say({});
+    QString signs;
+    for (int column = m_model->columnCount() - 1; column >= 0; --column) {
+        for (int row = m_model->rowCount() - 1; row >= 0; --row) {
+            const QModelIndex index = m_model->index(row, column);
+            signs += m_model->item(index).text;
+            if (results.findings.telling && m_model->item(index).telling == results.findings.telling)
+                m_table->setCurrentIndex(index);
+        }
+    }
+    // The key names only the signs in use. Its spaces do not break, so that a sign stays with its words.
+    QStringList key;
+    for (const Verdict verdict :
+         {Verdict::Differs, Verdict::NoDifferenceSeen, Verdict::Inconclusive, Verdict::NotMeasured})
+        if (const VerdictLook look = lookOf(verdict); signs.contains(look.sign))
+            key << look.sign + " " + look.words;
+    if (signs.contains('*'))
+        key << tr("* caveat");
+    m_key->setText(key.replaceInStrings(" ", QString(QChar::Nbsp)).join("   "));
+    const int scrollBar = m_model->columnCount() > 4 ? m_table->horizontalScrollBar()->sizeHint().height() : 0;
+    m_table->setFixedHeight(m_table->horizontalHeader()->height() + m_table->verticalHeader()->length() + scrollBar);
+}
+
+QWidget* makeCellsView(Selection& selection) {
+    auto* model = new CellsModel;
+    QTableView* table = plainTable(model, "cells", QObject::tr("Cells"));
+    model->setParent(table);
+    table->verticalHeader()->hide();
+    table->setAlternatingRowColors(true);
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table->horizontalHeader()->setFont(scaledFont(table->font(), 0.88, true));
+    QObject::connect(&selection, &Selection::resultsChanged, table, [&selection, model, table] {
+        model->setResults(*selection.results());
+        table->resizeColumnsToContents();
+    });
+    onChosen(table, [&selection, model](const QModelIndex& index) {
+        if (const auto telling = model->item(index).telling)
+            selection.selectPair(telling->a, telling->b);
+    });
+    return table;
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,215 @@
+#include "views/inspector.h"
+
+#include "kit/strings.h"
+
+#include <QBoxLayout>
+#include <QPainter>
+#include <QScrollArea>
+
+#include <algorithm>
+#include <cmath>
+
+namespace neartie::ui {
+
+/// One token, as each side rates it.
+struct Candidate {
+    QString label;
+    std::array<Logprob, 2> logprobs;
+    std::array<bool, 2> chosen{};
+};
+
+namespace {
+
+double probabilityOf(Logprob logprob, bool isProbability) {
+    if (!logprob.measured())
+        return 0;
+    return std::clamp(isProbability ? logprob.value() : std::exp(logprob.value()), 0.0, 1.0);
+}
+
+/// Both top-k lists as one: the chosen tokens, then the rest rank by rank.
+std::vector<Candidate> candidatesAt(const Selection& selection, std::size_t position) {
+    std::vector<Candidate> candidates;
+    std::vector<std::pair<const Payload*, const Entry*>> seen;
+    const auto add = [&](const Payload& owner, const Entry& token) {
+        if (std::ranges::any_of(seen, [&](auto other) { return sameToken(*other.first, *other.second, owner, token); }))
+            return;
+        seen.emplace_back(&owner, &token);
+        Candidate& candidate = candidates.emplace_back(Candidate{tokenLabel(owner.bytes(token))});
+        for (const int side : {0, 1}) {
+            if (const Payload& payload = selection.payload(side); position < payload.size()) {
+                candidate.logprobs.at(side) = lookUp(payload, position, owner, token);
+                candidate.chosen.at(side) = sameToken(payload, payload.chosen(position), owner, token);
+            }
+        }
+    };
+    constexpr std::size_t mostRanks = 100;
+    for (std::size_t rank = 0; rank <= mostRanks; ++rank)
+        for (const int side : {0, 1})
+            if (const Payload& payload = selection.payload(side);
+                position < payload.size() && rank <= payload.top(position).size())
+                add(payload, rank == 0 ? payload.chosen(position) : payload.top(position)[rank - 1]);
+    return candidates;
+}
+
+QString boundedMargin(std::optional<double> margin, bool bound) {
+    return (margin && bound ? "≥ " : "") + figureText(margin);
+}
+
+} // namespace
+
+/// A pair of bars for each token, as long as its probability.
+class TopBars : public QWidget {
+public:
+    TopBars() {
+        setObjectName("topBars");
+        setAccessibleName(tr("Top-k lists of A and B"));
+    }
+
+    void setCandidates(std::vector<Candidate> candidates, bool probabilities) {
+        m_candidates = std::move(candidates);
+        m_probabilities = probabilities;
+        QStringList spoken;
+        for (const Candidate& candidate : m_candidates)
+            spoken << tr("%1: A %2, B %3")
+                          .arg(candidate.label, valueText(candidate.logprobs[0]), valueText(candidate.logprobs[1]));
+        setAccessibleDescription(spoken.join("; "));
+        setFixedHeight(m_candidates.empty() ? 0
+                                            : barHeight() + 3 + static_cast<int>(m_candidates.size()) * rowHeight());
+        update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme& theme = Theme::of(this);
+        QPainter painter(this);
+        painter.setFont(scaledFont(font(), 0.85));
+        painter.setPen(theme.muted);
+        const QRect titles(0, 0, width(), barHeight() + 2);
+        painter.drawText(titles, Qt::AlignLeft, tr("token"));
+        painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
+        painter.drawText(titles, Qt::AlignRight, m_probabilities ? tr("probability") : tr("logprob"));
+        double largest = 1e-300;
+        for (const Candidate& candidate : m_candidates)
+            for (const Logprob logprob : candidate.logprobs)
+                largest = std::max(largest, probabilityOf(logprob, m_probabilities));
+        int top = barHeight() + 3;
+        for (const Candidate& candidate : m_candidates) {
+            painter.fillRect(0, top, width(), 1, theme.tint(theme.border, 0.5));
+            painter.setFont(scaledFont(fixedFont(), 1, candidate.chosen[0] || candidate.chosen[1]));
+            painter.setPen(theme.text);
+            painter.drawText(QRect(0, top, labelWidth(), rowHeight()), Qt::AlignVCenter,
+                             painter.fontMetrics().elidedText(candidate.label, Qt::ElideRight, labelWidth() - 2));
+            for (const int side : {0, 1})
+                paintBar(painter, candidate, side, top + 2 + side * barHeight(), largest);
+            top += rowHeight();
+        }
+    }
+
+private:
+    int barHeight() const { return QFontMetrics(fixedFont(0.92)).height() + 1; }
+    int rowHeight() const { return 2 * barHeight() + 3; }
+    int labelWidth() const { return width() * 3 / 10; }
+
+    static QString valueText(Logprob logprob) {
+        if (!logprob.measured())
+            return logprob == Logprob::minusInfinity() ? "−∞" : tr("unknown");
+        return QString::number(logprob.value(), 'f', 6);
+    }
+
+    void paintBar(QPainter& painter, const Candidate& candidate, int side, int top, double largest) const {
+        const Theme& theme = Theme::of(this);
+        const Logprob logprob = candidate.logprobs.at(side);
+        const bool chosen = candidate.chosen.at(side);
+        const QRect line(labelWidth(), top, width() - labelWidth(), barHeight());
+        painter.setFont(scaledFont(fixedFont(), 0.92, chosen));
+        painter.setPen(theme.side(side));
+        painter.drawText(line, Qt::AlignVCenter, side == 0 ? "A" : "B");
+        painter.setPen(chosen ? theme.text : theme.muted);
+        painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
+        const int room = line.width() - 24 - QFontMetrics(fixedFont(0.92)).horizontalAdvance("-00.000000");
+        const double length =
+            logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, m_probabilities) / largest) : 0;
+        painter.fillRect(QRectF(line.left() + 12, top + 2, length, barHeight() - 3),
+                         theme.tint(theme.side(side), chosen ? 1 : 0.5));
+        if (chosen)
+            painter.drawText(line.adjusted(14 + qRound(length), 0, 0, 0), Qt::AlignVCenter, "✓");
+    }
+
+    std::vector<Candidate> m_candidates;
+    bool m_probabilities = false;
+};
+
+Inspector::Inspector(Selection& selection)
+    : m_selection(selection), m_title(heading({})), m_kind(new Label), m_reason(new Label), m_bars(new TopBars),
+      m_numbers(new Label) {
+    setAccessibleName(tr("Inspector"));
+    m_title->setObjectName("position");
+    m_kind->setObjectName("forkKind");
+    m_kind->setFont(scaledFont(font(), 1, true));
+    m_kind->setWordWrap(false);
+    m_reason->setFont(scaledFont(font(), 0.94));
+    m_numbers->setFont(m_reason->font());
+    auto* titleRow = new QHBoxLayout;
+    titleRow->addWidget(m_title, 1);
+    titleRow->addWidget(m_kind);
+    column()->addLayout(titleRow);
+
+    auto* content = new QWidget;
+    auto* parts = new QVBoxLayout(content);
+    parts->setContentsMargins(0, 0, 0, 0);
+    parts->addWidget(m_reason);
+    parts->addWidget(m_bars);
+    parts->addWidget(m_numbers);
+    parts->addStretch();
+    column()->addWidget(scrolled(content), 1);
+    connect(&selection, &Selection::positionChanged, this, &Inspector::refresh);
+}
+
+void Inspector::refresh() {
+    const qsizetype position = m_selection.position();
+    const bool tokens = m_selection.length() > 0 && !m_selection.textOnly();
+    const auto& judgement = m_selection.pair().fork;
+    QString kind;
+    QString reason;
+    Tone tone = Tone::Muted;
+    if (m_selection.length() == 0) {
+        reason = tr("There is no token to inspect.");
+    } else if (!tokens) {
+        reason =
+            tr("The server sent only text, so there are no top-k lists and no margins. Equal text can hide drift.");
+    } else if (judgement && position == m_selection.fork()) {
+        kind = tr("fork: %1").arg(shown(nameOf(judgement->kind)));
+        reason = shown(judgement->reason);
+        tone = Tone::Differs;
+    } else if (m_selection.fork() && position > m_selection.fork()) {
+        kind = tr("after the fork");
+        reason = tr("The contexts differ here, so a difference is not drift.");
+    } else if (position == m_selection.firstBit()) {
+        kind = tr("first bit");
+        tone = Tone::Accent;
+    }
+    m_title->setText((m_selection.textOnly() ? tr("Character %1") : tr("Position %1")).arg(position));
+    m_kind->setText(kind);
+    m_kind->setTone(tone);
+    m_reason->say(reason);
+    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(),
+                          tokens && m_selection.payload(0).kind() == Payload::Kind::Distributions);
+    m_numbers->say(tokens ? numbers() : QString());
+}
+
+QString Inspector::numbers() const {
+    const qsizetype position = m_selection.position();
+    const QString margins = tr("Margins: A %1, B %2");
+    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork())
+        return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
+                           boundedMargin(fork->marginB, fork->marginBIsBound)) +
+               tr("\nLargest drift before the fork: %1").arg(figureText(fork->driftBefore));
+    const auto marginOf = [&](int side) {
+        const Payload& payload = m_selection.payload(side);
+        return figureText(std::cmp_less(position, payload.size()) ? payload.margin(position) : std::nullopt);
+    };
+    const auto drift = m_selection.driftAt(position);
+    return margins.arg(marginOf(0), marginOf(1)) + (drift ? tr("\nDrift, B minus A: %1").arg(figureText(drift)) : "");
+}
+
+} // namespace neartie::ui

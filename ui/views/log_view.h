@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kit/worker.h"
+#include "models/selection.h"
+
+#include <QPlainTextEdit>
+
+namespace neartie::ui {
+
+/// Read-only text that keeps its last lines.
+class TextView : public QPlainTextEdit {
+public:
+    TextView(const char* name, const QString& spoken);
+};
+
+/// The log of the start that gave answer B. It is read on a worker, and only while it is in view.
+class LogView : public TextView {
+public:
+    explicit LogView(Selection& selection);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void load();
+
+    Selection& m_selection;
+    int m_start = -1;
+    Worker m_reader;
+};
+
+} // namespace neartie::ui

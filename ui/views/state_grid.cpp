@@ -1,0 +1,181 @@
+#include "views/state_grid.h"
+
+#include "kit/strings.h"
+#include "kit/widgets.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QToolTip>
+
+#include <algorithm>
+#include <map>
+
+namespace neartie::ui {
+
+StateGrid::StateGrid(Selection& selection) : m_selection(selection) {
+    setObjectName("states");
+    setAccessibleName(tr("States of every answer"));
+    setFrameShape(QFrame::NoFrame);
+    setFont(scaledFont(font(), 0.88));
+    setFocusPolicy(Qt::StrongFocus);
+    verticalScrollBar()->setSingleStep(tileSize());
+    connect(&selection, &Selection::pairChanged, this, &StateGrid::layOut);
+}
+
+void StateGrid::layOut() {
+    m_tiles.clear();
+    m_titles.clear();
+    int top = 0;
+    for (int arm = 0; !m_selection.empty() && arm < std::ssize(m_selection.results()->findings.arms); ++arm) {
+        m_titles.push_back({QRect(14, top, width() - 26, tileSize()), m_selection.results()->armName(arm), arm});
+        top += tileSize() + 3;
+        for (const Cell& cell : m_selection.results()->findings.arms[arm].cells)
+            if (cell.prompt == m_selection.prompt() && !cell.answers.empty())
+                top = layOutCell(cell, top);
+        top += 4;
+    }
+    verticalScrollBar()->setRange(0, std::max(0, top - 4 - viewport()->height()));
+    verticalScrollBar()->setPageStep(viewport()->height());
+    reveal();
+}
+
+int StateGrid::layOutCell(const Cell& cell, int top) {
+    const Recording& recording = m_selection.results()->recording;
+    const int size = tileSize();
+    const int left = fontMetrics().horizontalAdvance("width 64") + 7;
+    // Always leaves room for the scroll bar, so that its coming and going does not change the layout.
+    const int right = width() - 13;
+    const QString name = shown(cell.probe);
+    m_titles.push_back({QRect(0, top, left - 4, size),
+                        cell.probe == "width" || cell.width > 1 ? name + " " + QString::number(cell.width) : name});
+    std::map<int, std::map<int, int>> rounds;
+    for (const int answer : cell.answers)
+        rounds[recording.answers[answer].round][recording.answers[answer].copy] = answer;
+    int x = left;
+    for (const auto& [round, copies] : rounds) {
+        int needed = static_cast<int>(copies.size()) * size;
+        for (const auto& [copy, answer] : copies) {
+            if (x > left && x + needed > right) {
+                x = left;
+                top += size + 2;
+            }
+            needed = size;
+            m_tiles.push_back({QRect(x, top, size - 1, size), answer});
+            x += size;
+        }
+        x += cell.width > 1 ? 5 : 0;
+    }
+    return top + size + 2;
+}
+
+QRect StateGrid::answerRect(int answer) const {
+    const auto tile = std::ranges::find(m_tiles, answer, &Tile::answer);
+    return tile == m_tiles.end() ? QRect() : tile->rect.translated(0, -verticalScrollBar()->value());
+}
+
+void StateGrid::reveal() {
+    const QRect rect = answerRect(m_selection.id(1));
+    if (!rect.isNull() && !viewport()->rect().contains(rect))
+        verticalScrollBar()->setValue(verticalScrollBar()->value() + rect.center().y() - viewport()->height() / 2);
+    viewport()->update();
+}
+
+void StateGrid::paintEvent(QPaintEvent* /*event*/) {
+    const Theme& theme = Theme::of(this);
+    const QRect visible = viewport()->rect().translated(0, verticalScrollBar()->value());
+    QPainter painter(viewport());
+    painter.translate(0, -visible.top());
+    for (const Title& title : m_titles) {
+        painter.setFont(scaledFont(font(), 1, title.arm >= 0));
+        painter.setPen(title.arm >= 0 ? theme.text : theme.muted);
+        painter.drawText(title.rect, Qt::AlignVCenter,
+                         painter.fontMetrics().elidedText(title.text, Qt::ElideMiddle, title.rect.width()));
+        if (title.arm >= 0)
+            paintSymbol(painter, QPointF(5, title.rect.center().y() + 1), armSymbol(title.arm), theme.arm(title.arm));
+    }
+    for (const Tile& tile : m_tiles)
+        if (tile.rect.intersects(visible))
+            paintTile(painter, tile);
+    painter.setBrush(Qt::NoBrush);
+    for (const Tile& tile : m_tiles) {
+        for (const int side : {0, 1}) {
+            if (tile.answer == m_selection.id(side)) {
+                painter.setPen(QPen(theme.side(side), side == 1 && hasFocus() ? 3 : 2));
+                painter.drawRoundedRect(tile.rect, 3, 3);
+            }
+        }
+    }
+}
+
+void StateGrid::paintTile(QPainter& painter, const Tile& tile) const {
+    const Theme& theme = Theme::of(this);
+    const Results& results = *m_selection.results();
+    const auto state = results.findings.answers[tile.answer].state;
+    const QString letter = state ? shown(stateLetter(*state)) : QString();
+    painter.setFont(scaledFont(font(), letter.size() > 1 ? 0.75 : 1));
+    if (state)
+        paintChip(painter, tile.rect, letter, theme.state(*state), theme.text);
+    else if (results.recording.answers[tile.answer].failed())
+        paintChip(painter, tile.rect, "!", theme.differs, theme.card);
+    else
+        paintChip(painter, tile.rect, "–", theme.card, theme.muted);
+}
+
+void StateGrid::resizeEvent(QResizeEvent* /*event*/) {
+    verticalScrollBar()->setValue(0);
+    layOut();
+}
+
+const StateGrid::Tile* StateGrid::tileAt(const QPoint& point) const {
+    const QPoint place = point + QPoint(0, verticalScrollBar()->value());
+    const auto tile = std::ranges::find_if(m_tiles, [&place](const Tile& each) { return each.rect.contains(place); });
+    return tile == m_tiles.end() ? nullptr : &*tile;
+}
+
+void StateGrid::mousePressEvent(QMouseEvent* event) {
+    const Tile* tile = tileAt(event->pos());
+    if (tile == nullptr)
+        return;
+    if (event->button() == Qt::RightButton || event->modifiers().testFlag(Qt::ShiftModifier))
+        m_selection.selectPair(tile->answer, m_selection.id(1));
+    else
+        m_selection.selectAnswer(tile->answer);
+}
+
+void StateGrid::keyPressEvent(QKeyEvent* event) {
+    if (m_tiles.empty() || (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right)) {
+        QAbstractScrollArea::keyPressEvent(event);
+        return;
+    }
+    const int side = event->modifiers().testFlag(Qt::ShiftModifier) ? 0 : 1;
+    const int step = event->key() == Qt::Key_Left ? -1 : 1;
+    // An answer can be in two cells. Only its first tile is a stop, or the keys would go round in a circle.
+    const auto firstTileOf = [this](int answer) {
+        return std::ranges::find(m_tiles, answer, &Tile::answer) - m_tiles.begin();
+    };
+    auto at = firstTileOf(m_selection.id(side));
+    at = at == std::ssize(m_tiles) ? 0 : at + step;
+    while (at >= 0 && at < std::ssize(m_tiles) && firstTileOf(m_tiles[at].answer) != at)
+        at += step;
+    if (at < 0 || at >= std::ssize(m_tiles))
+        return;
+    if (side == 0)
+        m_selection.selectPair(m_tiles[at].answer, m_selection.id(1));
+    else
+        m_selection.selectAnswer(m_tiles[at].answer);
+}
+
+bool StateGrid::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QAbstractScrollArea::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const Tile* tile = tileAt(help->pos());
+    const QString tip = tile == nullptr ? QString()
+                                        : m_selection.results()->describe(tile->answer) +
+                                              tr("\nClick to show it as B, or Shift+click as A.");
+    QToolTip::showText(help->globalPos(), plainTip(tip), this);
+    return true;
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/selection.h"
+
+#include <QAbstractScrollArea>
+
+namespace neartie::ui {
+
+/// Every answer to the selected prompt, lettered and coloured by state, and grouped by arm, cell and round.
+class StateGrid : public QAbstractScrollArea {
+    Q_OBJECT
+public:
+    explicit StateGrid(Selection& selection);
+
+    /// Where an answer is painted, in the viewport. Null if it is not in the grid.
+    QRect answerRect(int answer) const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+
+private:
+    struct Tile {
+        QRect rect;
+        int answer = 0;
+    };
+    struct Title {
+        QRect rect;
+        QString text;
+        int arm = -1; ///< -1 for a cell's title.
+    };
+
+    void layOut();
+    int layOutCell(const Cell& cell, int top);
+    void reveal();
+    void paintTile(QPainter& painter, const Tile& tile) const;
+    const Tile* tileAt(const QPoint& point) const;
+    int tileSize() const { return fontMetrics().height() + 1; }
+
+    Selection& m_selection;
+    std::vector<Tile> m_tiles;
+    std::vector<Title> m_titles;
+};
+
+} // namespace neartie::ui

@@ -1,0 +1,316 @@
+#include "views/token_streams.h"
+
+#include "base/text.h"
+#include "kit/strings.h"
+#include "kit/widgets.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QToolTip>
+
+#include <algorithm>
+#include <cmath>
+
+namespace neartie::ui {
+namespace {
+
+constexpr int GutterWidth = 40;
+constexpr int OverviewWidth = 12;
+constexpr int PaneGap = 16;
+
+/// Against the pair's own largest drift, because honest drift spans six orders of magnitude between engines.
+double driftStrength(const Selection& selection, qsizetype position) {
+    const double drift = std::abs(selection.driftAt(position).value_or(0));
+    const double largest = std::max(selection.pair().comparison.maxDrift.value_or(0), drift);
+    return drift == 0 ? 0 : 0.1 + 0.6 * drift / largest;
+}
+
+QString tokenTip(const Selection& selection, int side, qsizetype position) {
+    if (selection.textOnly())
+        return QObject::tr("Character %1").arg(position);
+    const Payload& payload = selection.payload(side);
+    const Entry& token = payload.chosen(position);
+    const QByteArray bytes = QByteArray::fromStdString(std::string(payload.bytes(token)));
+    return QObject::tr("Position %1: %2\nid %3, bytes %4\nlogprob %5\nmargin %6, drift %7")
+        .arg(QString::number(position), tokenLabel(payload.bytes(token)),
+             token.id == NoId ? QObject::tr("unknown") : QString::number(token.id), QString(bytes.toHex(' ')),
+             token.logprob.measured() ? QString::number(token.logprob.value(), 'g', 9) : QObject::tr("not measured"),
+             figureText(payload.margin(position)), figureText(selection.driftAt(position)));
+}
+
+} // namespace
+
+TokenStreams::TokenStreams(Selection& selection) : m_selection(selection) {
+    setObjectName("streams");
+    setAccessibleName(tr("Answers A and B, side by side"));
+    setFrameShape(QFrame::NoFrame);
+    setFont(fixedFont(1.1));
+    setFocusPolicy(Qt::StrongFocus);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(&selection, &Selection::pairChanged, this, &TokenStreams::loadPair);
+    connect(&selection, &Selection::positionChanged, this, &TokenStreams::reveal);
+}
+
+void TokenStreams::loadPair() {
+    for (const int side : {0, 1})
+        m_streams.at(side) = m_selection.empty()
+                                 ? Stream()
+                                 : Stream(m_selection.answer(side).payload, m_selection.textOnly(), fontMetrics());
+    m_unfolded = false;
+    layOut();
+}
+
+void TokenStreams::layOut() {
+    m_rows = breakRows(m_streams, pane(0).width());
+    if (!m_unfolded && m_selection.fork() && std::ssize(m_rows) > visibleRows())
+        foldBefore(m_rows, *m_selection.fork());
+    verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(m_rows.size()) - visibleRows()));
+    verticalScrollBar()->setPageStep(visibleRows());
+    // The answer's beginning stays in view where that leaves two rows after the position.
+    const int row = rowOf(m_rows, m_selection.position());
+    verticalScrollBar()->setValue(row + 2 < visibleRows() ? 0 : row - visibleRows() / 2);
+    viewport()->update();
+}
+
+void TokenStreams::reveal() {
+    viewport()->update();
+    if (m_rows.empty())
+        return;
+    if (m_rows[rowOf(m_rows, m_selection.position())].folded) {
+        m_unfolded = true;
+        layOut();
+    }
+    const int row = rowOf(m_rows, m_selection.position());
+    const int top = verticalScrollBar()->value();
+    const bool near = row >= top - 1 && row <= top + visibleRows();
+    verticalScrollBar()->setValue(near ? std::clamp(top, row - visibleRows() + 1, row) : row - visibleRows() / 2);
+}
+
+QRect TokenStreams::pane(int side) const {
+    const int half = (viewport()->width() - GutterWidth - OverviewWidth) / 2;
+    return {GutterWidth + side * half, 0, half - PaneGap, viewport()->height()};
+}
+
+QRect TokenStreams::overview() const {
+    return {viewport()->width() - OverviewWidth, 2, OverviewWidth - 1, viewport()->height() - 4};
+}
+
+int TokenStreams::rowHeight() const {
+    return fontMetrics().height() + 8;
+}
+
+int TokenStreams::rowTop(int row) const {
+    return 3 + (row - verticalScrollBar()->value()) * rowHeight();
+}
+
+int TokenStreams::visibleRows() const {
+    return std::max(1, (viewport()->height() - 3) / rowHeight());
+}
+
+QRect TokenStreams::tokenRect(int side, qsizetype position) const {
+    const Stream& stream = m_streams.at(side);
+    if (position >= stream.size() || m_rows[rowOf(m_rows, position)].folded)
+        return {};
+    const int row = rowOf(m_rows, position);
+    int left = pane(side).left();
+    for (qsizetype before = m_rows[row].begin; before < position; ++before)
+        left += stream.width(before);
+    return {left, rowTop(row), std::min(stream.width(position), pane(side).width()), rowHeight() - 4};
+}
+
+void TokenStreams::paintEvent(QPaintEvent* /*event*/) {
+    const Theme& theme = Theme::of(this);
+    QPainter painter(viewport());
+    if (m_rows.empty()) {
+        painter.setFont(QApplication::font());
+        painter.setPen(theme.muted);
+        painter.drawText(viewport()->rect(), Qt::AlignCenter,
+                         m_selection.empty() ? tr("No answer was recorded. The Notes and Log tabs say why.")
+                                             : tr("Nothing of these answers arrived."));
+        return;
+    }
+    painter.fillRect(pane(1).left() - PaneGap / 2, 0, 1, height(), theme.border);
+    const int first = verticalScrollBar()->value();
+    for (int row = first; row < std::ssize(m_rows) && row < first + visibleRows(); ++row)
+        paintRow(painter, row);
+    paintOverview(painter);
+}
+
+void TokenStreams::paintRow(QPainter& painter, int row) const {
+    const Theme& theme = Theme::of(this);
+    const qsizetype begin = m_rows[row].begin;
+    const qsizetype end = m_rows[row].end;
+    const QRect line(GutterWidth, rowTop(row), pane(1).right() - GutterWidth, rowHeight() - 4);
+    painter.setFont(scaledFont(QApplication::font(), 0.85));
+    if (m_rows[row].folded) {
+        const std::string count = counted(end - begin, m_selection.textOnly() ? "character" : "token");
+        const bool holdsBit = m_selection.firstBit() >= begin && m_selection.firstBit() < end;
+        paintChip(painter, line,
+                  tr("⋯  %1 folded%2; click to show  ⋯").arg(shown(count), holdsBit ? tr(", with the first bit") : ""),
+                  theme.tint(theme.accent, 0.12), theme.accent);
+        return;
+    }
+    painter.setPen(theme.muted);
+    painter.drawText(QRect(0, line.top(), GutterWidth - 8, line.height()),
+                     Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, QString::number(begin));
+    for (const int side : {0, 1}) {
+        for (qsizetype position = begin; position < std::min(end, m_streams.at(side).size()); ++position)
+            paintToken(painter, side, position, tokenRect(side, position));
+    }
+    // The outlines go last, because they reach over the neighbours.
+    const auto outline = [&](std::optional<qsizetype> position, const QPen& pen) {
+        if (position < begin || position >= end)
+            return;
+        painter.setPen(pen);
+        painter.setBrush(Qt::NoBrush);
+        for (const int side : {0, 1})
+            if (const QRect box = tokenRect(side, *position); !box.isNull())
+                painter.drawRoundedRect(box.adjusted(0, 0, -1, 0), 3, 3);
+    };
+    outline(m_selection.position(), QPen(theme.accent, hasFocus() ? 2 : 1, Qt::DotLine));
+    outline(m_selection.fork(), QPen(theme.differs, 2));
+}
+
+void TokenStreams::paintToken(QPainter& painter, int side, qsizetype position, const QRect& box) const {
+    const Theme& theme = Theme::of(this);
+    const bool characters = m_selection.textOnly();
+    const bool fork = position == m_selection.fork();
+    const bool tail = m_selection.fork() && position > m_selection.fork();
+    const double strength = driftStrength(m_selection, position);
+    QColor fill = theme.tint(theme.muted, characters ? 0 : tail ? 0.05 : 0.1);
+    if (fork)
+        fill = theme.tint(theme.differs, 0.2);
+    else if (strength > 0)
+        fill = theme.tint(theme.drift, strength);
+    paintChip(painter, box.adjusted(0, 0, characters ? 0 : -1, 0), {}, fill, fill);
+
+    QFont face = font();
+    face.setBold(fork);
+    painter.setFont(face);
+    QString text = m_streams.at(side).text(position);
+    QRect area = box.adjusted(characters ? 0 : 1, 0, 0, 0);
+    // Most tokens begin with a space. Its dot is faint, so that the text still reads as words.
+    if (text.startsWith(' ')) {
+        painter.setPen(theme.tint(theme.muted, 0.7));
+        painter.drawText(area, Qt::AlignVCenter, "·");
+        area.setLeft(area.left() + fontMetrics().horizontalAdvance(' '));
+        text.remove(0, 1);
+    }
+    painter.setPen(tail ? theme.muted : theme.text);
+    painter.drawText(area, Qt::AlignVCenter | Qt::TextForceLeftToRight, text.replace(' ', u'·'));
+    if (position == m_selection.firstBit())
+        painter.fillRect(box.left(), box.bottom(), box.width() - 1, 3, theme.accent);
+}
+
+void TokenStreams::paintOverview(QPainter& painter) const {
+    const Theme& theme = Theme::of(this);
+    const QRect strip = overview();
+    const qsizetype length = m_rows.back().end;
+    const auto yOf = [&](qsizetype position) {
+        return strip.top() + static_cast<int>(position * strip.height() / length);
+    };
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.fillRect(strip, theme.tint(theme.muted, 0.1));
+    const qsizetype compared =
+        std::min<qsizetype>(m_selection.fork().value_or(length), std::ssize(m_selection.pair().drift));
+    double strongest = 0;
+    for (qsizetype position = 0; position < compared; ++position) {
+        strongest = std::max(strongest, driftStrength(m_selection, position));
+        if (const int tall = yOf(position + 1) - yOf(position); tall > 0 && strongest > 0)
+            painter.fillRect(strip.left(), yOf(position), strip.width(), tall,
+                             theme.tint(theme.drift, std::exchange(strongest, 0)));
+    }
+    if (const auto fork = m_selection.fork()) {
+        painter.fillRect(strip.adjusted(0, yOf(*fork) - strip.top(), 0, 0), QBrush(theme.border, Qt::BDiagPattern));
+        painter.fillRect(strip.left() - 3, yOf(*fork), strip.width() + 3, 4, theme.differs);
+    }
+    if (const auto bit = m_selection.firstBit())
+        painter.fillRect(strip.left() - 3, yOf(*bit), strip.width() + 3, 2, theme.accent);
+    const int first = verticalScrollBar()->value();
+    const int last = std::min(first + visibleRows(), static_cast<int>(m_rows.size())) - 1;
+    const int top = yOf(m_rows[first].begin);
+    painter.setPen(theme.muted);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(strip.left(), top, strip.width() - 1, std::max(3, yOf(m_rows[last].end) - top));
+}
+
+void TokenStreams::resizeEvent(QResizeEvent* /*event*/) {
+    layOut();
+}
+
+void TokenStreams::moveRows(int rows) {
+    const int from = rowOf(m_rows, m_selection.position());
+    int to = std::clamp(from + rows, 0, static_cast<int>(m_rows.size()) - 1);
+    if (m_rows[to].folded)
+        to += rows > 0 ? 1 : -1;
+    m_selection.setPosition(
+        std::min(m_rows[to].begin + m_selection.position() - m_rows[from].begin, m_rows[to].end - 1));
+}
+
+void TokenStreams::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    if (m_rows.empty())
+        event->ignore();
+    else if (event->matches(QKeySequence::Copy))
+        QApplication::clipboard()->setText(QString::fromStdString(validUtf8(m_selection.payload(m_side).text())));
+    else if (key == Qt::Key_Left || key == Qt::Key_Right)
+        m_selection.setPosition(m_selection.position() + (key == Qt::Key_Left ? -1 : 1));
+    else if (key == Qt::Key_Up || key == Qt::Key_Down)
+        moveRows(key == Qt::Key_Up ? -1 : 1);
+    else if (key == Qt::Key_PageUp || key == Qt::Key_PageDown)
+        moveRows(key == Qt::Key_PageUp ? -visibleRows() : visibleRows());
+    else if (key == Qt::Key_Home || key == Qt::Key_End)
+        m_selection.setPosition(key == Qt::Key_Home ? 0 : m_selection.length());
+    else
+        QAbstractScrollArea::keyPressEvent(event);
+}
+
+std::optional<TokenStreams::Hit> TokenStreams::hitAt(const QPoint& point) const {
+    const int row = verticalScrollBar()->value() + (point.y() - 1) / rowHeight();
+    if (row < 0 || row >= std::ssize(m_rows) || row >= verticalScrollBar()->value() + visibleRows())
+        return std::nullopt;
+    if (m_rows[row].folded)
+        return Hit{.folded = true};
+    for (const int side : {0, 1})
+        for (qsizetype position = m_rows[row].begin; position < m_rows[row].end; ++position)
+            if (const QRect box = tokenRect(side, position); point.x() >= box.left() && point.x() <= box.right())
+                return Hit{side, position};
+    return std::nullopt;
+}
+
+void TokenStreams::mousePressEvent(QMouseEvent* event) {
+    m_draggingOverview = event->pos().x() >= overview().left() - 3;
+    const auto hit = hitAt(event->pos());
+    if (m_draggingOverview) {
+        mouseMoveEvent(event);
+    } else if (hit && hit->folded) {
+        m_unfolded = true;
+        layOut();
+        verticalScrollBar()->setValue(0);
+    } else if (hit) {
+        m_side = hit->side;
+        m_selection.setPosition(hit->position);
+    }
+}
+
+void TokenStreams::mouseMoveEvent(QMouseEvent* event) {
+    if (m_draggingOverview)
+        m_selection.setPosition((event->pos().y() - overview().top()) * m_selection.length() /
+                                std::max(1, overview().height()));
+}
+
+bool TokenStreams::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QAbstractScrollArea::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const auto hit = hitAt(help->pos());
+    QToolTip::showText(help->globalPos(),
+                       hit && !hit->folded ? plainTip(tokenTip(m_selection, hit->side, hit->position)) : QString(),
+                       this);
+    return true;
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,54 @@
+#include "views/verdict_banner.h"
+
+#include "kit/strings.h"
+#include "models/results.h"
+
+#include <QBoxLayout>
+
+namespace neartie::ui {
+
+VerdictBanner::VerdictBanner()
+    : Card(8), m_sign(new Label), m_verdict(heading({})), m_headline(new Label), m_detail(new Label),
+      m_next(new Label({}, Tone::Muted)), m_actions(new QHBoxLayout) {
+    setAccessibleName(tr("Verdict"));
+    m_sign->setFont(scaledFont(font(), 2.4, true));
+    m_verdict->setObjectName("verdict");
+    m_headline->setObjectName("headline");
+    m_headline->setFont(scaledFont(font(), 1.35, true));
+    auto* badge = new QVBoxLayout;
+    badge->setSpacing(0);
+    badge->setContentsMargins(14, 0, 10, 0);
+    badge->addStretch();
+    for (Label* label : {m_sign, m_verdict}) {
+        label->setAlignment(Qt::AlignCenter);
+        badge->addWidget(label);
+    }
+    badge->addStretch();
+    auto* words = new QVBoxLayout;
+    words->setSpacing(3);
+    for (Label* label : {m_headline, m_detail, m_next}) {
+        label->setMinimumWidth(200);
+        words->addWidget(label);
+    }
+    auto* row = new QHBoxLayout;
+    row->addLayout(badge);
+    row->addLayout(words, 1);
+    row->addSpacing(8);
+    row->addLayout(m_actions);
+    row->addSpacing(4);
+    column()->addLayout(row);
+}
+
+void VerdictBanner::setFindings(const Findings& findings) {
+    const VerdictLook look = lookOf(findings.verdict);
+    setTone(look.tone);
+    m_sign->setText(look.sign);
+    m_sign->setTone(look.tone);
+    m_verdict->setText(findings.complete ? look.words : look.words + tr("\nincomplete"));
+    m_verdict->setTone(look.tone);
+    m_headline->setText(shown(findings.headline));
+    m_detail->say(shown(findings.detail));
+    m_next->say(findings.next.empty() ? QString() : tr("Next: %1").arg(shown(findings.next)));
+}
+
+} // namespace neartie::ui
