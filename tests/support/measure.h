@@ -1,0 +1,36 @@
+#pragma once
+
+#include "analysis/findings.h"
+#include "base/files.h"
+#include "runner/run.h"
+#include "support/fake_server.h"
+
+#include <string>
+#include <vector>
+
+namespace neartie::test {
+
+/// A quick study of repeat and width, with one arm.
+Study quickStudy(Arm arm);
+Arm attachedTo(const FakeServer& server, std::string name = "fake");
+/// An arm that launches a program of this build, which gets `--port {port}` and these flags.
+Arm launching(const std::string& program, const std::string& flags, std::string name = {});
+
+/// A finished run, read back from its file.
+struct Measured {
+    explicit Measured(const Study& study, RunOptions options = {});
+
+    const ArmFindings& arm(std::size_t index = 0) const { return findings.arms.at(index); }
+    const ProbeFindings& probe(std::string_view name, std::size_t index = 0) const;
+    const Cell& cell(std::string_view probeName, int width, std::size_t index = 0) const;
+
+    TemporaryFolder folder;
+    Path file = folder / "run.neartie";
+    Recording recording;
+    Findings findings;
+};
+
+/// Runs the quick study against a fake.
+Measured measureFake(FakeOptions options, const std::function<void(Study&)>& adjust = {});
+
+} // namespace neartie::test
