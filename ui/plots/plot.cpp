@@ -56,6 +56,9 @@ struct Plot::Scale {
             values = logarithmic ? std::vector{-6.0, 0.0} : std::vector{10.0};
         low = logarithmic ? std::floor(std::ranges::min(values)) : 0;
         high = std::max(std::ceil(std::ranges::max(values)), low + 1);
+        // With one decade, the lane would sit so near the points that it read as part of the scale.
+        if (logarithmic)
+            low = std::min(low, high - 2);
     }
 
     double place(double value) const { return logarithmic ? std::log10(std::clamp(value, 1e-300, 1e300)) : value; }

@@ -203,7 +203,7 @@ QString Inspector::numbers() const {
     if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork())
         return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
                            boundedMargin(fork->marginB, fork->marginBIsBound)) +
-               tr("\nLargest drift before the fork: %1").arg(figureText(fork->driftBefore));
+               tr("\nLargest top-k drift before it: %1").arg(figureText(fork->driftBefore));
     const auto marginOf = [&](int side) {
         const Payload& payload = m_selection.payload(side);
         return figureText(std::cmp_less(position, payload.size()) ? payload.margin(position) : std::nullopt);
