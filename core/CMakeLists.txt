@@ -10,7 +10,8 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 set(resource_root ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${resource_root} ${resource_root}/prompts/* ${resource_root}/report/*)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${resource_root} ${resource_root}/prompts/* ${resource_root}/report/*
+     ${resource_root}/studies/*)
 list(TRANSFORM embedded PREPEND ${resource_root}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT embedded_resources.cpp

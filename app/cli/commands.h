@@ -27,6 +27,7 @@ struct Arguments {
 // Each gives its exit status, or throws Error.
 int runCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);
+int demoCommand(const Arguments& arguments);
 int showCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);
 

@@ -32,6 +32,8 @@ public:
         run.add_flag("--dry-run", m_arguments.dryRun, "Print the plan, and start nothing");
         addMeasuring(run);
 
+        addMeasuring(add("demo", "Study the built-in lab server, offline, in seconds", demoCommand, "", 0));
+
         addVerdict(add("show", "Print the findings of a recording or a bundle", showCommand, "RECORDING", 1));
 
         CLI::App& exporting =

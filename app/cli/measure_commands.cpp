@@ -15,6 +15,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+
 namespace neartie::cli {
 namespace {
 
@@ -40,7 +42,8 @@ int measure(const Study& study, const Arguments& arguments, std::optional<Second
     if (arguments.resume && arguments.out.empty())
         throw Error("--resume needs --out, to say which recording to go on with.");
     const std::stop_token stop = stopOnInterrupt();
-    const Path file = arguments.out.empty() ? unusedPath("", study.name, RecordingExtension) : Path(arguments.out);
+    const Path folder = access(".", W_OK) == 0 ? Path() : std::filesystem::temp_directory_path();
+    const Path file = arguments.out.empty() ? unusedPath(folder, study.name, RecordingExtension) : Path(arguments.out);
     Run run(study, {.out = file, .resume = arguments.resume, .seed = arguments.seed, .budget = budget});
     {
         ProgressBar bar(study);
@@ -66,6 +69,10 @@ int runCommand(const Arguments& arguments) {
     const PlanOutline outline = outlineOf(study);
     arguments.json ? printJson(outlineToJson(study, outline)) : printDocument(documentOf(study, outline));
     return NoDifference;
+}
+
+int demoCommand(const Arguments& arguments) {
+    return measure(demoStudy(), arguments);
 }
 
 int checkCommand(const Arguments& arguments) {

@@ -32,6 +32,18 @@ Solos solosOf(const ArmEvidence& evidence) {
     return solos;
 }
 
+bool readPromptsDifferently(const ArmEvidence& control, const ArmEvidence& arm) {
+    if (control.solos().empty() || arm.solos().empty())
+        return false;
+    const int a = control.solos().front();
+    const int b = arm.solos().front();
+    const std::string ofA = valueOf(control.recording().startOf(a).facts, PromptTokensFact);
+    const std::string ofB = valueOf(control.recording().startOf(b).facts, PromptTokensFact);
+    const auto countA = control.answer(a).counts.promptTokens;
+    const auto countB = control.answer(b).counts.promptTokens;
+    return (!ofA.empty() && !ofB.empty() && ofA != ofB) || (countA && countB && countA != countB);
+}
+
 ArmComparison compareWithControl(const ArmEvidence& control, const ArmEvidence& arm) {
     ArmComparison result{.arm = arm.index(), .control = control.index()};
     const Solos ofControl = solosOf(control);
@@ -75,8 +87,12 @@ ArmComparison compareWithControl(const ArmEvidence& control, const ArmEvidence& 
 std::vector<ArmComparison> compareArms(std::span<const ArmEvidence> arms) {
     std::vector<ArmComparison> comparisons;
     for (std::size_t index = 1; index < arms.size(); ++index)
-        if (arms[index].arm().compare && arms.front().arm().compare)
+        if (arms[index].arm().compare && arms.front().arm().compare) {
             comparisons.push_back(compareWithControl(arms.front(), arms[index]));
+            if (readPromptsDifferently(arms.front(), arms[index]))
+                comparisons.back().summary +=
+                    " The two template or tokenise the prompts differently, so the model is not asked the same.";
+        }
     return comparisons;
 }
 

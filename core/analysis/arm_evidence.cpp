@@ -131,6 +131,13 @@ ArmEvidence::ArmEvidence(const Recording& recording, int arm, std::vector<Answer
     for (const auto& [place, states] : byState)
         m_baselines[place] =
             std::ranges::max_element(states, {}, [](const auto& state) { return state.second.size(); })->second.front();
+    m_solosVary = std::ranges::any_of(byState, [](const auto& place) { return place.second.size() > 1; });
+    for (int id = 0; id < std::ssize(recording.rounds); ++id) {
+        const Round& round = recording.rounds[id];
+        std::vector<int>& beside = m_rounds[{round.start, round.prompt}];
+        if (round.step != step::WarmUp && round.step != step::Rejected)
+            beside.push_back(id);
+    }
 }
 
 AnswerIds ArmEvidence::answersOf(std::string_view probe, std::string_view step) const {
@@ -140,11 +147,8 @@ AnswerIds ArmEvidence::answersOf(std::string_view probe, std::string_view step) 
     });
 }
 
-AnswerIds ArmEvidence::failedCompanyOf(std::string_view probe) const {
-    return filtered(m_all, [&](int id) {
-        return answer(id).company && m_recording.roundOf(id).probe == probe && answer(id).failed() &&
-               answer(id).outcome != Outcome::Empty;
-    });
+AnswerIds ArmEvidence::companyOf(std::string_view probe) const {
+    return filtered(m_all, [&](int id) { return answer(id).company && m_recording.roundOf(id).probe == probe; });
 }
 
 std::optional<int> ArmEvidence::solo(int start, int prompt) const {

@@ -29,8 +29,12 @@ public:
 
     /// The compared answers of a probe, or of one of its steps, failed ones included.
     AnswerIds answersOf(std::string_view probe, std::string_view step = {}) const;
-    /// Other traffic of a probe that got an error, so that the condition did not hold as planned.
-    AnswerIds failedCompanyOf(std::string_view probe) const;
+    AnswerIds companyOf(std::string_view probe) const;
+    const AnswerIds& answers() const { return m_all; }
+    /// The rounds of this round's start and prompt, in order, less warm-up requests and rejected ones.
+    const std::vector<int>& roundsBeside(const Round& round) const { return m_rounds.at({round.start, round.prompt}); }
+    /// The noise floor is above zero.
+    bool solosVary() const { return m_solosVary; }
     /// Answers that were alone, after another such answer to the same prompt.
     const AnswerIds& solos() const { return m_solos; }
     /// The solo answer in a start's commonest state.
@@ -55,6 +59,8 @@ private:
     AnswerIds m_all;
     AnswerIds m_solos;
     std::map<std::pair<int, int>, int> m_baselines;
+    std::map<std::pair<int, int>, std::vector<int>> m_rounds;
+    bool m_solosVary = false;
 };
 
 /// Whether an answer is evidence at all: not abandoned, and not a request that the server turned away for a field.

@@ -1,9 +1,11 @@
 #include "analysis/findings.h"
 
 #include "analysis/arm_comparison.h"
+#include "analysis/forks.h"
 #include "analysis/noise_floor.h"
 #include "analysis/wording.h"
 #include "base/text.h"
+#include "engines/engine.h"
 #include "probes/probe.h"
 
 #include <fmt/format.h>
@@ -45,8 +47,9 @@ Judgements judgeProbes(ArmEvidence& evidence) {
         judgements.emplace(probe->name(), std::move(judgement));
     }
     testAgainstNoiseFloor(evidence, judgements);
-    for (const Probe* probe : chosen)
-        probe->reconcile(evidence, judgements.find(probe->name())->second, judgements);
+    // Last first: whether `history` and `neighbours` stand decides what `width` and the first answers may be owed to.
+    for (auto probe = chosen.rbegin(); probe != chosen.rend(); ++probe)
+        (*probe)->reconcile(evidence, judgements.find((*probe)->name())->second, judgements);
     return judgements;
 }
 
@@ -81,7 +84,7 @@ void countAnswers(const Recording& recording, int index, ArmFindings& arm) {
             continue;
         ++arm.answers;
         arm.failed += answer.failed() ? 1 : 0;
-        if (answer.whole() && recording.roundOf(id).probe != "preflight")
+        if (answer.whole())
             arm.evidence = std::min(arm.evidence.value_or(Grade::Bits), answer.payload->grade());
     }
 }
@@ -115,6 +118,10 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
             addOnce(arm.suspects, factor);
         for (const std::string& note : judgement.notes)
             addOnce(arm.notes, note);
+        for (const std::string& alert : judgement.alerts)
+            addOnce(arm.alerts, alert);
+        if (judgement.forced)
+            arm.forced = judgement.forced;
         (judgement.isCause() ? pairsOfCauses : pairs).push_back(judgement.findings.telling);
         std::ranges::move(judgement.cells, std::back_inserter(arm.cells));
         if (probe->listed())
@@ -124,31 +131,7 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
         std::erase(arm.suspects, cause);
     arm.telling = mostTelling(evidence, pairsOfCauses.empty() ? pairs : pairsOfCauses);
     arm.verdict = verdictOfArm(recording.study, arm);
-    describeArm(recording, evidence.index(), arm);
     return arm;
-}
-
-/// How far rounding was seen to move the control. A leak is no rounding, and neither is the jump at a fork.
-std::optional<double> controlDriftOf(const Recording& recording, const Findings& findings) {
-    constexpr std::size_t MostPairs = 64;
-    const ArmFindings& control = findings.arms.front();
-    if (const ProbeFindings* history = control.probe("history"); history && history->standing == Standing::Cause)
-        return std::nullopt;
-    std::optional<double> largest;
-    std::size_t pairs = 0;
-    for (const Cell& cell : control.cells) {
-        if (cell.differing == 0 || !cell.telling || ++pairs > MostPairs)
-            continue;
-        for (std::size_t index = 0; index < std::min<std::size_t>(cell.answers.size(), 8); ++index) {
-            const int id = cell.answers[cell.answers.size() - 1 - index];
-            const AnswerFindings& marks = findings.answers[id];
-            if (marks.baseline && marks.against.differs())
-                largest =
-                    std::max(largest, topDriftBefore(recording.payloadOf(*marks.baseline), recording.payloadOf(id),
-                                                     marks.against.fork.value_or(SIZE_MAX)));
-        }
-    }
-    return largest;
 }
 
 std::string describeIncomplete(const Recording& recording) {
@@ -198,7 +181,12 @@ Findings analyse(const Recording& recording) {
     findings.comparisons = compareArms(evidence);
     for (const ArmComparison& comparison : findings.comparisons)
         findings.verdict = std::min(findings.verdict, comparison.verdict);
-    findings.controlDrift = controlDriftOf(recording, findings);
+    judgeForks(recording, findings);
+    for (int index = 0; index < std::ssize(findings.arms); ++index) {
+        describeArm(recording, index, findings.arms[index]);
+        if (const Engine* engine = findEngine(findings.arms[index].engine); engine && !engine->disclaimer.empty())
+            addOnce(findings.notes, engine->disclaimer);
+    }
     if (!findings.complete)
         findings.notes.push_back(describeIncomplete(recording));
     describeRun(recording, findings);

@@ -3,6 +3,7 @@
 #include "evidence/fork.h"
 #include "recording/recording.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ struct AnswerFindings {
     std::optional<int> state;
     std::optional<int> baseline; ///< The answer that `against` compares it with.
     Comparison against;
+    std::optional<ForkKind> forkKind;
 };
 
 /// "a", "b", ... "z", "aa".
@@ -91,6 +93,13 @@ struct ProbeFindings {
     std::optional<Pair> telling;
 };
 
+struct ForcedFindings {
+    std::optional<double> driftAlone; ///< The largest, against the solo answer whose tokens were forced.
+    std::size_t positionsAlone = 0;
+    Share flips;                     ///< Positions under load where another token became the likeliest.
+    std::optional<double> nllChange; ///< Mean negative log-likelihood under load, minus that alone.
+};
+
 struct ArmFindings {
     std::string name;
     std::string engine;
@@ -109,6 +118,13 @@ struct ArmFindings {
     std::vector<std::string> nextSwitches; ///< The switches in `next`, as words to add to the arm's command.
     std::vector<std::string> notes;
     std::vector<std::string> errors;
+    std::vector<std::string> alerts; ///< Notes that belong beside the verdict: a leak, an active sampler.
+    std::map<ForkKind, std::size_t> forkKinds;
+    std::vector<std::size_t> forkPositions; ///< Of every answer that forks from its baseline, sorted.
+    Share promptsThatFork;
+    std::optional<double> gridStep;
+    std::string forks; ///< The four fields above, in words. May be empty.
+    std::optional<ForcedFindings> forced;
     std::optional<Pair> telling;
 
     const ProbeFindings* probe(std::string_view probeName) const;

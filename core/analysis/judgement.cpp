@@ -2,6 +2,7 @@
 
 #include "analysis/statistics.h"
 #include "base/text.h"
+#include "probes/probe.h"
 
 #include <fmt/format.h>
 
@@ -98,11 +99,15 @@ Judgement judgeCells(const ArmEvidence& evidence, std::string_view probe, std::v
         findings = {.name = findings.name, .summary = "The run ended before it had answers for this probe."};
         return {std::move(findings)};
     }
-    const std::string failures = describeFailures(evidence, cells, evidence.failedCompanyOf(probe));
+    // Without its company, a condition did not hold as planned.
+    const AnswerIds company = filtered(evidence.companyOf(probe), [&](int id) {
+        return evidence.answer(id).outcome == Outcome::Failed || evidence.answer(id).outcome == Outcome::Cut;
+    });
+    const std::string failures = describeFailures(evidence, cells, company);
     const std::size_t rounds = total(cells, &Cell::rounds);
     if (total(cells, &Cell::differing) > 0) {
         findings.verdict = Verdict::Differs;
-        findings.standing = Standing::Cause;
+        findings.standing = findProbe(probe)->factor().empty() ? Standing::Unknown : Standing::Cause;
         findings.summary = capitalised(describeDifference(cells)) + "." + (failures.empty() ? "" : " " + failures);
     } else if (!failures.empty() || !enough) {
         findings.verdict = Verdict::Inconclusive;
@@ -151,6 +156,25 @@ std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& i
     for (auto& stratum : strata)
         list.push_back(std::move(stratum.second));
     return list;
+}
+
+bool missedCache(const ArmEvidence& evidence, int id) {
+    const std::optional<int> baseline = evidence.marks(id).baseline;
+    if (!baseline)
+        return false;
+    if (const std::optional<std::int64_t> reused = evidence.answer(id).counts.reusedTokens)
+        return reused != evidence.answer(*baseline).counts.reusedTokens;
+    // Without a count, a miss shows as the state of the prompt's first answer, which was cold.
+    const Round& first = evidence.recording().rounds[evidence.roundsBeside(evidence.recording().roundOf(id)).at(0)];
+    return !evidence.capabilities().coldRead && !first.answers.empty() &&
+           evidence.marks(first.answers.front()).state == evidence.marks(id).state;
+}
+
+void confoundWithCacheMisses(const ArmEvidence& evidence, Judgement& own, const Judgements& all, const AnswerIds& ids) {
+    const AnswerIds moved = filtered(ids, [&](int id) { return evidence.differs(id); });
+    if (!moved.empty() && all.of("cache").findings.verdict != Verdict::NoDifferenceSeen &&
+        std::ranges::all_of(moved, [&](int id) { return missedCache(evidence, id); }))
+        own.confoundWith("cache", "the answers that differ reused another part of the prompt than the solo answer");
 }
 
 std::pair<Witness, std::string> witnessOverlap(const std::vector<Cell>& cells) {

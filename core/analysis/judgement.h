@@ -20,6 +20,8 @@ struct Judgement {
     /// Factors that these differences may be owed to as well.
     std::vector<std::string> confounds;
     std::vector<std::string> notes;
+    std::vector<std::string> alerts;
+    std::optional<ForcedFindings> forced;
 
     bool differs() const { return findings.verdict == Verdict::Differs; }
     bool isCause() const { return findings.standing == Standing::Cause; }
@@ -43,6 +45,11 @@ bool haveSolos(const ArmEvidence& evidence, const AnswerIds& ids);
 std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& ids);
 /// Whether the rounds overlapped as asked, and the caveat if not.
 std::pair<Witness, std::string> witnessOverlap(const std::vector<Cell>& cells);
+
+/// Whether an answer reused another part of its prompt than its baseline did.
+bool missedCache(const ArmEvidence& evidence, int id);
+/// Takes back a cause if every one of these answers that differs did so.
+void confoundWithCacheMisses(const ArmEvidence& evidence, Judgement& own, const Judgements& all, const AnswerIds& ids);
 
 /// "the text changed in 3 of 32 answers, first at token 33; drift up to 0.22 over 900 positions"
 std::string describeDifference(const std::vector<Cell>& cells);

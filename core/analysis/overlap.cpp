@@ -1,6 +1,7 @@
 #include "analysis/overlap.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace neartie {
@@ -23,11 +24,27 @@ std::optional<std::pair<double, double>> decodingSpan(const Answer& answer) {
     return std::pair(end - length + trim, end - trim);
 }
 
+/// These answers arrive together, so only the sum of their times can tell: it exceeds the request's if they overlapped.
+std::optional<int> widthWithinOneRequest(const Recording& recording, const Round& round) {
+    double sum = 0;
+    for (const int id : round.answers) {
+        const Answer& answer = recording.answers[id];
+        if (!answer.counts.decodeMs || answer.timing.ended <= answer.timing.released)
+            return std::nullopt;
+        sum += (*answer.counts.decodeMs + answer.counts.promptMs.value_or(0)) * 1000 /
+               (static_cast<double>(answer.timing.ended) - static_cast<double>(answer.timing.released));
+    }
+    return sum > 0.8 ? std::optional(static_cast<int>(std::min<double>(std::ceil(sum - 0.1), round.width)))
+                     : std::nullopt;
+}
+
 } // namespace
 
 std::optional<int> widthReached(const Recording& recording, const Round& round) {
     if (round.width == 1)
         return 1;
+    if (round.step == step::OneRequest)
+        return widthWithinOneRequest(recording, round);
     std::vector<std::pair<double, int>> changes;
     for (const int id : round.answers) {
         if (const auto span = decodingSpan(recording.answers[id])) {
@@ -42,7 +59,7 @@ std::optional<int> widthReached(const Recording& recording, const Round& round) 
         open += change.second;
         most = std::max(most, open);
     }
-    const bool everySpanKnown = std::ssize(changes) == 2L * round.width;
+    const bool everySpanKnown = changes.size() == 2 * std::max<std::size_t>(round.answers.size(), round.width);
     return most > 1 || everySpanKnown ? std::optional(most) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/wording.h"
 
+#include "analysis/statistics.h"
 #include "base/text.h"
 #include "engines/engine.h"
 #include "probes/probe.h"
@@ -35,7 +36,8 @@ std::vector<std::string> caveatsOf(const ArmFindings& arm) {
 std::string outcomeOf(const ArmFindings& arm, std::string_view answers) {
     std::vector<std::string> causes = arm.causes;
     const bool alone = std::erase(causes, "repeat") > 0;
-    const std::string moves = fmt::format("{} {}", factorsInWords(causes), causes.size() == 1 ? "moves" : "move");
+    const std::string moves = fmt::format("{} {}", factorsInWords(causes),
+                                          causes.size() == 1 && causes[0] != "neighbours" ? "moves" : "move");
     if (alone)
         return fmt::format("{} vary even alone{}", answers, causes.empty() ? "" : ", and " + moves + " them further");
     if (!causes.empty())
@@ -80,7 +82,8 @@ std::string describeFactor(const ArmFindings& arm, const std::string& name) {
     std::erase_if(cells, [&](const Cell& cell) { return cell.width != widest; });
     if (cells.empty())
         return {};
-    const std::string states = cells.size() == 1 && widest > 1 ? counted(cells[0].states, "state") + "; " : "";
+    const std::string states =
+        cells.size() == 1 && widest > 1 ? "at least " + counted(cells[0].states, "state") + "; " : "";
     return fmt::format(" {}: {}{}.", name == "width" ? fmt::format("Width {}", widest) : capitalised(name), states,
                        describeDifference(cells));
 }
@@ -135,6 +138,28 @@ void suggestRemedy(const Recording& recording, int index, ArmFindings& arm) {
     arm.next = "Export the report to share it, or add an arm that changes one switch.";
 }
 
+std::string describeForks(const ArmFindings& arm) {
+    std::vector<std::string> sentences;
+    if (const std::vector<std::size_t>& positions = arm.forkPositions; !positions.empty()) {
+        std::vector<std::string> kinds;
+        for (const auto& [kind, count] : arm.forkKinds)
+            kinds.push_back(fmt::format("{} {}", grouped(count), nameOf(kind)));
+        sentences.push_back(fmt::format("{} ({}): the first at position {}, half by {}, the last at {}.",
+                                        counted(positions.size(), "fork"), join(kinds, ", "), positions.front(),
+                                        positions[(positions.size() - 1) / 2], positions.back()));
+    }
+    if (const Share& share = arm.promptsThatFork; share.of > 1) {
+        const Interval interval = wilson(share.count, share.of);
+        sentences.push_back(fmt::format("{} of {} fork (95% interval {:.0f}% to {:.0f}%).", grouped(share.count),
+                                        counted(share.of, "prompt"), 100 * interval.low, 100 * interval.high));
+    }
+    if (arm.gridStep)
+        sentences.push_back(
+            fmt::format("Margins lie on a grid of 1/{}, as with bf16 or f16 logits, so exact ties are to be expected.",
+                        1 / *arm.gridStep));
+    return join(sentences, " ");
+}
+
 std::string describeComparisons(const Findings& findings) {
     std::vector<std::string> differing;
     for (const ArmComparison& comparison : findings.comparisons)
@@ -174,6 +199,11 @@ void describeArm(const Recording& recording, int index, ArmFindings& arm) {
         arm.detail = describeSolos(arm);
         for (const std::string& name : arm.causes.empty() ? arm.suspects : arm.causes)
             arm.detail += describeFactor(arm, name);
+        for (const ProbeFindings& probe : arm.probes)
+            if (probe.verdict == Verdict::Differs && findProbe(probe.name)->factor().empty() &&
+                (arm.causes.empty() || probe.name == "load"))
+                arm.detail += fmt::format(" {}: {}", capitalised(probe.name),
+                                          uncapitalised(probe.summary.substr(0, (probe.summary + " ").find(". ") + 1)));
         suggestRemedy(recording, index, arm);
     } else if (arm.verdict == Verdict::NoDifferenceSeen) {
         arm.detail = describeQuiet(recording, arm);
@@ -186,6 +216,9 @@ void describeArm(const Recording& recording, int index, ArmFindings& arm) {
         if (open != arm.probes.end())
             arm.detail = fmt::format("{}: {}", capitalised(open->name), uncapitalised(open->summary));
     }
+    arm.forks = describeForks(arm);
+    for (const std::string& alert : arm.alerts)
+        arm.detail += " " + alert;
 }
 
 void describeRun(const Recording& recording, Findings& findings) {

@@ -39,6 +39,13 @@ Json messagesOf(const Prompt& prompt) {
     return Json::array({{{"role", "user"}, {"content", prompt.text}}});
 }
 
+std::vector<int> idsIn(const Json& reply) {
+    std::vector<int> ids;
+    for (const Json& id : arrayAt(reply, "tokens"))
+        ids.push_back(static_cast<int>(integerOf(id).value_or(NoId)));
+    return ids;
+}
+
 Json extraOf(const RequestSettings& settings) {
     return settings.extra.empty() ? Json::object() : parseJson(settings.extra);
 }

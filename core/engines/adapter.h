@@ -16,7 +16,11 @@ namespace neartie {
 struct Request {
     Prompt prompt;
     RequestSettings settings;
-    bool cold = true; ///< Bypass the prefix cache, if the engine can.
+    bool cold = true;        ///< Bypass the prefix cache, if the engine can.
+    bool neutral = true;     ///< Override the server's default penalties and samplers.
+    bool ignoreEnd = false;  ///< Go on to max_tokens, if the engine can.
+    int copies = 1;          ///< Above 1 only if the engine can pin.
+    std::vector<int> forced; ///< Tokens to score in place of an answer, if the engine can force.
 };
 
 struct WireRequest {
@@ -46,6 +50,10 @@ public:
     /// Shown if the server says that it is working on nothing.
     virtual Witness idle() const { return Witness::Unknown; }
 
+    /// The ids of a text by itself, and of a request's prompt as the model reads it. Empty if the engine cannot tell.
+    virtual std::vector<int> tokenize(const std::string& /*text*/) { return {}; }
+    virtual std::vector<int> promptTokens(const Request&) { return {}; }
+
     /// The engine's body, with the study's `extra` merged in and without the fields that the server rejected.
     WireRequest build(const Request& request);
     /// Leaves out from now on an optional field that this error names, and says which. Empty if there is none.
@@ -64,6 +72,8 @@ private:
 
 /// The prompt as a chat's messages.
 Json messagesOf(const Prompt& prompt);
+/// The ids in a tokenizer's reply.
+std::vector<int> idsIn(const Json& reply);
 /// The study's `extra`, as an object.
 Json extraOf(const RequestSettings& settings);
 

@@ -22,6 +22,7 @@ struct Engine {
     /// The adapter, or null if the server is not of this kind. With `insist`, the study has said that it is.
     std::unique_ptr<Adapter> (*connect)(const Connection& connection, bool insist);
     std::vector<Remedy> remedies;
+    std::string disclaimer; ///< Stands beside every result from this engine.
 };
 
 /// In the order of detection. The last takes any server.
@@ -29,6 +30,7 @@ const std::vector<Engine>& engines();
 /// Null if there is none of that name.
 const Engine* findEngine(std::string_view name);
 
+Engine labEngine();
 Engine llamaEngine();
 Engine openAiEngine();
 

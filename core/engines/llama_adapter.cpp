@@ -2,6 +2,7 @@
 
 #include "engines/engine.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -20,7 +21,7 @@ LlamaAdapter::LlamaAdapter(Connection connection, const Json& props) : OpenAiAda
 }
 
 Capabilities LlamaAdapter::capabilities() const {
-    return {.coldRead = true};
+    return {.coldRead = true, .pinning = true, .forcing = true};
 }
 
 Facts LlamaAdapter::facts() const {
@@ -55,18 +56,27 @@ std::optional<std::string> LlamaAdapter::render(const Request& request) {
     return known->second;
 }
 
+std::vector<int> LlamaAdapter::tokenize(const std::string& text) {
+    return idsIn(connection().post("/tokenize", {{"content", text}, {"add_special", false}}));
+}
+
+std::vector<int> LlamaAdapter::promptTokens(const Request& request) {
+    const std::optional<std::string> prompt = render(request);
+    return prompt ? idsIn(connection().post("/tokenize", {{"content", *prompt}, {"add_special", true}}))
+                  : std::vector<int>();
+}
+
 std::string LlamaAdapter::compose(const Request& request, Json& body) {
     const RequestSettings& settings = request.settings;
     std::string route = "/completion";
-    if (const std::optional<std::string> prompt = render(request)) {
-        body = {{"prompt", *prompt},
+    const std::optional<std::string> prompt = render(request);
+    if (prompt) {
+        body = {{"prompt", request.copies > 1 ? Json(std::vector(request.copies, *prompt)) : Json(*prompt)},
                 {"n_predict", settings.maxTokens},
                 {"temperature", settings.temperature},
                 {"n_probs", settings.topLogprobs},
                 {"return_tokens", true},
-                {"stream", settings.stream},
-                {"frequency_penalty", 0},
-                {"presence_penalty", 0}};
+                {"stream", settings.stream}};
         if (settings.seed)
             body["seed"] = *settings.seed;
         if (!connection().model.empty())
@@ -74,9 +84,17 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
     } else {
         route = OpenAiAdapter::compose(request, body);
     }
-    body["repeat_penalty"] = 1;
-    body["dry_multiplier"] = 0;
-    body["xtc_probability"] = 0;
+    if (request.neutral)
+        body.update({{"frequency_penalty", 0},
+                     {"presence_penalty", 0},
+                     {"repeat_penalty", 1},
+                     {"dry_multiplier", 0},
+                     {"xtc_probability", 0}});
+    if (request.ignoreEnd)
+        body["ignore_eos"] = true;
+    // Logprobs are raw, so a grammar that allows one token at each position scores that token.
+    if (!request.forced.empty())
+        body["grammar"] = fmt::format("root ::= <[{}]>", fmt::join(request.forced, "]> <["));
     // A warm read leaves the field out: `true` would override the server's --no-cache-prompt.
     if (request.cold)
         body["cache_prompt"] = false;

@@ -14,6 +14,8 @@ public:
     Capabilities capabilities() const override;
     Facts facts() const override;
     Witness idle() const override;
+    std::vector<int> tokenize(const std::string& text) override;
+    std::vector<int> promptTokens(const Request& request) override;
 
 protected:
     std::string compose(const Request& request, Json& body) override;

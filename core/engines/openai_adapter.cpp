@@ -36,8 +36,8 @@ std::string OpenAiAdapter::compose(const Request& request, Json& body) {
     body["temperature"] = settings.temperature;
     if (settings.seed)
         body["seed"] = *settings.seed;
-    body["frequency_penalty"] = 0;
-    body["presence_penalty"] = 0;
+    if (request.neutral)
+        body.update({{"frequency_penalty", 0}, {"presence_penalty", 0}});
     if (settings.topLogprobs > 0 && chat) {
         body["logprobs"] = true;
         body["top_logprobs"] = settings.topLogprobs;

@@ -6,12 +6,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace neartie {
 namespace {
 
-Block planOpening(const Study& study) {
+Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active) {
+    const Study& study = context.study;
     Block opening{.name = "opening"};
     for (const Prompt& prompt : study.warmup) {
         PlannedRound& round = opening.rounds.emplace_back(roundOfCopies("repeat", step::WarmUp, 0, 0));
@@ -22,6 +24,8 @@ Block planOpening(const Study& study) {
         opening.rounds.push_back(roundOfCopies("repeat", prompt == 0 ? step::First : step::LeadIn, prompt, 0));
         for (int repetition = 0; repetition < std::max(study.rounds, 2); ++repetition)
             opening.rounds.push_back(roundOfCopies("repeat", step::Opening, prompt, repetition));
+        for (const Probe* probe : active)
+            std::ranges::move(probe->opening(context, prompt), std::back_inserter(opening.rounds));
     }
     return opening;
 }
@@ -29,11 +33,18 @@ Block planOpening(const Study& study) {
 /// Whether `last` leaves the server as `next` needs it. A solo baseline must follow a solo answer to its own prompt;
 /// a wider round only needs that no other request came between.
 bool leadsInto(const PlannedRound& last, const PlannedRound& next) {
-    const auto isPlain = [&](const PlannedRequest& each) { return each.prompt == next.prompt && !each.shape; };
+    const auto isPlain = [&](const PlannedRequest& each) {
+        return each.prompt == next.prompt && !each.shape && !each.derive && !each.warm;
+    };
     return std::ranges::all_of(last.requests, isPlain) && (last.width() == 1 || next.width() > 1);
 }
 
 } // namespace
+
+int PlannedRound::answers() const {
+    return std::accumulate(requests.begin(), requests.end(), 0,
+                           [](int sum, const PlannedRequest& each) { return sum + each.copies; });
+}
 
 PlannedRound roundOfCopies(std::string probe, std::string step, int prompt, int repetition, int copies) {
     return {std::move(probe), std::move(step), prompt, repetition,
@@ -41,9 +52,9 @@ PlannedRound roundOfCopies(std::string probe, std::string step, int prompt, int 
 }
 
 std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done) {
-    std::vector<Block> blocks{planOpening(context.study)};
     std::vector<const Probe*> active = probesOf(context.study);
     std::erase_if(active, [&](const Probe* probe) { return probe->obstacle(context).has_value(); });
+    std::vector<Block> blocks{planOpening(context, active)};
     for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition) {
         for (int prompt = 0; prompt < std::ssize(context.study.prompts); ++prompt) {
             for (const Probe* probe : active) {
@@ -51,7 +62,10 @@ std::vector<Block> planStart(const PlanContext& context, int pass, const std::se
                             probe->plan(context, prompt, repetition)};
                 if (block.rounds.empty() || done.contains(block.name))
                     continue;
-                if (probe->needsLeadIn() && !leadsInto(blocks.back().rounds.back(), block.rounds.front()))
+                // A cold read does not care what is cached, and what a wide round follows is judged afterwards.
+                const bool wideAndCold = context.capabilities.coldRead && block.rounds.front().width() > 1;
+                if (probe->needsLeadIn() && !wideAndCold &&
+                    !leadsInto(blocks.back().rounds.back(), block.rounds.front()))
                     block.rounds.insert(block.rounds.begin(),
                                         roundOfCopies("repeat", step::LeadIn, prompt, repetition));
                 blocks.push_back(std::move(block));

@@ -10,14 +10,29 @@
 
 namespace neartie {
 
+/// What the run has recorded so far, for requests that are made from it.
+class Past {
+public:
+    virtual ~Past() = default;
+    /// This start's first whole solo answer, or null.
+    virtual PayloadPtr solo(int prompt) const = 0;
+    /// The run's first whole solo answer whose ids mean the same on this server, or null.
+    virtual PayloadPtr reference(int prompt) const = 0;
+    virtual std::vector<int> tokenize(const std::string& text) const = 0;
+};
+
 struct PlannedRequest {
     int prompt = 0;
     std::string variant;
     bool company = false;
-    /// When to release it: how much of the solo answer's decoding has passed by then. Empty: with the round.
-    std::optional<double> lag;
+    bool warm = false; ///< May reuse a cached prefix, even where the engine has a cold read.
+    int copies = 1;
+    /// When to release it, and when to hang up: how much of the solo answer's decoding has passed by then.
+    std::optional<double> lag, abortAt;
     /// Changes the request from the prompt's own.
     std::function<void(Request&)> shape;
+    /// The same, from earlier answers. False if they are missing, which drops the round.
+    std::function<bool(Request&, const Past&)> derive;
 };
 
 struct PlannedRound {
@@ -26,8 +41,10 @@ struct PlannedRound {
     int prompt = 0;
     int repetition = 0;
     std::vector<PlannedRequest> requests;
+    int concurrency = 0; ///< If set, only so many are in flight, and the end of one releases the next.
 
-    int width() const { return static_cast<int>(requests.size()); }
+    int answers() const;
+    int width() const { return concurrency > 0 ? concurrency : answers(); }
 };
 
 /// Rounds that run back to back.

@@ -5,7 +5,9 @@
 namespace neartie {
 
 const std::vector<const Probe*>& probes() {
-    static const std::vector<const Probe*> all{&repeatProbe(), &warmUpProbe(), &widthProbe(), &restartProbe()};
+    static const std::vector<const Probe*> all{&repeatProbe(),     &warmUpProbe(), &preflightProbe(), &widthProbe(),
+                                               &neighboursProbe(), &cacheProbe(),  &historyProbe(),   &restartProbe(),
+                                               &pinnedProbe(),     &loadProbe(),   &forcedProbe()};
     return all;
 }
 
@@ -18,7 +20,7 @@ std::vector<const Probe*> probesOf(const Study& study) {
     const bool restarts = std::ranges::any_of(study.arms, [&](const Arm& arm) { return study.startsFor(arm) > 1; });
     std::vector<const Probe*> chosen;
     for (const Probe* probe : probes()) {
-        const bool asked = study.probes.empty() ? !probe->factor().empty()
+        const bool asked = study.probes.empty() ? probe->isImpliedBy(study)
                                                 : std::ranges::find(study.probes, probe->name()) != study.probes.end();
         // A difference among solo answers counts whether or not it was asked about.
         if (asked || probe == &repeatProbe() || !probe->listed() || (probe == &restartProbe() && restarts))

@@ -19,6 +19,10 @@ public:
     virtual std::string_view factor() const = 0;
     /// Why it cannot run on this arm, and how to make it possible.
     virtual std::optional<std::string> obstacle(const PlanContext&) const { return std::nullopt; }
+    /// A probe that only measures runs unasked if the study has settings for it.
+    virtual bool isImpliedBy(const Study&) const { return !factor().empty(); }
+    /// Rounds that every start sends after a prompt's solo answers.
+    virtual std::vector<PlannedRound> opening(const PlanContext&, int /*prompt*/) const { return {}; }
     /// One block: its rounds for one prompt and repetition, in the first start.
     virtual std::vector<PlannedRound> plan(const PlanContext&, int /*prompt*/, int /*repetition*/) const { return {}; }
     /// The block needs the server as the prompt itself leaves it, with no other request in between.
@@ -26,7 +30,7 @@ public:
     virtual Judgement judge(ArmEvidence& evidence) const = 0;
     /// After every probe has judged: takes back a cause that another factor explains as well.
     virtual void reconcile(ArmEvidence&, Judgement& /*own*/, Judgements& /*all*/) const {}
-    /// False for a factor that has no row of its own, and that a study cannot name.
+    /// False for one that has no row of its own, and that a study cannot name.
     virtual bool listed() const { return true; }
 };
 
@@ -40,6 +44,13 @@ std::vector<const Probe*> probesOf(const Study& study);
 const Probe& repeatProbe();
 const Probe& warmUpProbe();
 const Probe& widthProbe();
+const Probe& neighboursProbe();
+const Probe& cacheProbe();
+const Probe& historyProbe();
 const Probe& restartProbe();
+const Probe& pinnedProbe();
+const Probe& loadProbe();
+const Probe& forcedProbe();
+const Probe& preflightProbe();
 
 } // namespace neartie

@@ -3,6 +3,7 @@
 
 #include "analysis/overlap.h"
 #include "base/random.h"
+#include "probes/company.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +20,7 @@ public:
     std::string_view factor() const override { return "batch width"; }
 
     std::optional<std::string> obstacle(const PlanContext& context) const override {
-        if (std::ranges::max(context.study.widthsFor(context.arm)) > 1)
+        if (widestRound(context) > 1)
             return std::nullopt;
         return "No width above 1 was asked for. Add one to `widths`.";
     }
@@ -63,9 +64,7 @@ public:
             own.confoundWith("history", "only copies that may have followed another request differ");
         if (all.of("neighbours").isCause() && !someRoundMovedWhole(evidence, moved))
             own.confoundWith("neighbours", "only copies that shared a step with a longer one may have moved");
-        if (!evidence.capabilities().coldRead && all.of("cache").findings.verdict != Verdict::NoDifferenceSeen &&
-            std::ranges::all_of(moved, [&](int id) { return missedCache(evidence, id); }))
-            own.confoundWith("cache", "the copies that differ reused another part of the prompt than the solo answer");
+        confoundWithCacheMisses(evidence, own, all, moved);
     }
 
 private:
@@ -105,17 +104,6 @@ private:
         return std::ranges::any_of(moved, [&](int id) {
             return ++counts[evidence.answer(id).round] == evidence.recording().roundOf(id).width;
         });
-    }
-
-    static bool missedCache(const ArmEvidence& evidence, int id) {
-        const std::optional<std::int64_t> reused = evidence.answer(id).counts.reusedTokens;
-        if (reused)
-            return reused != evidence.answer(*evidence.marks(id).baseline).counts.reusedTokens;
-        // Without a count, a miss shows as the state of the prompt's first, cold answer.
-        const AnswerIds alone = evidence.answersOf("repeat");
-        const auto first = std::ranges::find(alone, evidence.answer(id).prompt,
-                                             [&](int each) { return evidence.answer(each).prompt; });
-        return first != alone.end() && evidence.marks(*first).state == evidence.marks(id).state;
     }
 };
 

@@ -31,6 +31,9 @@ struct Capabilities {
     bool operator==(const Capabilities&) const = default;
 };
 
+/// The fact that tells whether two starts read the prompts as the same tokens.
+inline constexpr const char* PromptTokensFact = "Prompt tokens";
+
 /// Every id below is an index into the recording's vector of that kind. Arms and prompts index the study's.
 struct Start {
     int arm = 0;
@@ -55,6 +58,8 @@ inline constexpr const char* Opening = "opening";        ///< Alone, in the part
 inline constexpr const char* Between = "between";        ///< Alone, between the rounds of other probes.
 inline constexpr const char* AtOnce = "at once";
 inline constexpr const char* Staggered = "staggered";
+inline constexpr const char* OneRequest = "in one request";
+inline constexpr const char* ForcedAlone = "alone";
 } // namespace step
 
 struct Round {

@@ -75,6 +75,10 @@ Section armSection(const Findings& findings, int index) {
     for (const ArmComparison& comparison : findings.comparisons)
         if (comparison.arm == index)
             section.items.push_back("against the control: " + comparison.summary);
+    if (!arm.forks.empty())
+        section.items.push_back("forks: " + arm.forks);
+    for (const std::string& alert : arm.alerts)
+        section.items.push_back("alert: " + alert);
     for (const std::string& error : arm.errors)
         section.items.push_back("error: " + error);
     for (const std::string& note : arm.notes)
@@ -117,7 +121,8 @@ Section cellSection(const Findings& findings, bool agreement) {
     }
     for (const ArmFindings& arm : findings.arms)
         for (const Cell& cell : arm.cells)
-            if (agreement ? cell.width > 1 : cell.probe != "warm-up" || cell.differing + cell.failed > 0)
+            if (agreement ? cell.width > 1 && (cell.probe == "width" || cell.probe == "pinned")
+                          : cell.probe != "warm-up" || cell.differing + cell.failed > 0)
                 table.rows.push_back(cellRow(arm, cell, agreement));
     section.reference = table.rows.size() > 60;
     if (!table.rows.empty())

@@ -1,5 +1,7 @@
 #include "report/findings_json.h"
 
+#include "analysis/statistics.h"
+
 #include <nlohmann/json.hpp>
 
 namespace neartie {
@@ -60,6 +62,18 @@ Json armFindingsToJson(const ArmFindings& arm) {
     json["suspects"] = arm.suspects;
     json["notes"] = arm.notes;
     json["errors"] = arm.errors;
+    json["alerts"] = arm.alerts;
+    for (const ForkKind kind : {ForkKind::NearTie, ForkKind::Suspicious, ForkKind::Sampled, ForkKind::Unknown})
+        json["forks"][std::string(nameOf(kind))] = arm.forkKinds.contains(kind) ? arm.forkKinds.at(kind) : 0;
+    json["fork_positions"] = arm.forkPositions;
+    json["prompts_that_fork"] = shareToJson(arm.promptsThatFork);
+    if (const Interval interval = wilson(arm.promptsThatFork.count, arm.promptsThatFork.of); arm.promptsThatFork.of > 0)
+        json["prompts_that_fork"]["interval"] = Json::array({interval.low, interval.high});
+    json["grid_step"] = orNull(arm.gridStep);
+    json["forced"] = !arm.forced ? Json()
+                                 : Json{{"max_abs_drift_alone", orNull(arm.forced->driftAlone)},
+                                        {"argmax_flips", shareToJson(arm.forced->flips)},
+                                        {"mean_nll_change", orNull(arm.forced->nllChange)}};
     json["cells"] = Json::array();
     for (const Cell& cell : arm.cells)
         json["cells"].push_back(cellToJson(cell));

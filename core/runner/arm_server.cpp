@@ -20,6 +20,9 @@ LaunchSpec launchSpecOf(const Study& study, const Arm& arm) {
                     .port = arm.fixedPort(),
                     .stopCommand = arm.stop,
                     .stopTimeout = Seconds(arm.stopTimeoutSeconds)};
+    // The lab is found beside Neartie, so that a study of it runs anywhere.
+    if (const Path lab = programFolder() / "neartie-lab"; arm.command.front() == "neartie-lab" && exists(lab))
+        spec.command.front() = lab.string();
     for (const std::string& name : arm.fresh)
         spec.fresh.push_back({std::filesystem::absolute(study.folder / name)});
     return spec;

@@ -3,7 +3,7 @@
 namespace neartie {
 
 double costOf(const PlannedRound& round) {
-    return 0.4 + 0.6 * static_cast<double>(round.requests.size());
+    return 0.4 + 0.6 * static_cast<double>(round.answers());
 }
 
 void ProgressMeter::plan(PlannedStart start, const std::vector<Block>& blocks) {

@@ -1,6 +1,7 @@
 #include "runner/round_runner.h"
 
 #include "replies/reply.h"
+#include "runner/start_past.h"
 #include "runner/work_queue.h"
 
 #include <fmt/format.h>
@@ -31,8 +32,16 @@ Timing timingOf(const HttpReply& reply, const std::vector<std::size_t>& tokenEve
 
 /// Several times what any engine sends for so many tokens.
 std::size_t largestReplyTo(const Request& request) {
-    const auto entries = static_cast<std::size_t>(request.settings.maxTokens) * (request.settings.topLogprobs + 4);
+    const auto entries =
+        static_cast<std::size_t>(request.settings.maxTokens) * (request.settings.topLogprobs + 4) * request.copies;
     return std::min(16 * MiB + entries * 512, 1024 * MiB);
+}
+
+/// What is made from earlier answers can differ between starts and arms, and then it is not the same request.
+std::string derivedVariant(const std::string& name, const Request& request) {
+    const Digest digest =
+        sha256(fmt::format("{}{}{}", request.prompt.text, request.prompt.messages, fmt::join(request.forced, " ")));
+    return fmt::format("{} {}", name, toHex(digest).substr(0, 8));
 }
 
 } // namespace
@@ -45,21 +54,32 @@ std::string titleOf(const PlannedRound& round) {
 RoundRunner::RoundRunner(RunContext& context, ArmServer& server, int arm, int start)
     : m_context(context), m_server(server), m_arm(arm), m_start(start) {}
 
-RoundRunner::Prepared RoundRunner::prepare(const PlannedRound& planned) {
+std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& planned) {
     const Study& study = m_context.study;
-    const Pace pace = m_paces[planned.prompt];
+    const StartPast past(m_context.recorder, m_server.adapter(), m_start);
+    const auto timeOf = [pace = m_paces[planned.prompt]](double share) {
+        return pace.toFirstToken + share * pace.decoding;
+    };
     Prepared prepared;
     for (const PlannedRequest& each : planned.requests) {
-        Request& request = prepared.requests.emplace_back(
-            Request{.prompt = study.prompts[each.prompt], .settings = study.requestFor(study.arms[m_arm])});
+        Request request{.prompt = study.prompts[each.prompt],
+                        .settings = study.requestFor(study.arms[m_arm]),
+                        .cold = !each.warm,
+                        .copies = each.copies};
+        request.settings.stream = request.settings.stream && each.copies == 1;
         if (each.shape)
             each.shape(request);
+        if (each.derive && !each.derive(request, past))
+            return std::nullopt;
+        prepared.variants.push_back(each.derive ? derivedVariant(each.variant, request) : each.variant);
         WireRequest wire = m_server.adapter().build(request);
         prepared.wire.push_back({.route = std::move(wire.route),
                                  .body = std::move(wire.body),
                                  .timeout = Seconds(request.settings.timeoutSeconds),
                                  .largestReply = largestReplyTo(request),
-                                 .delay = each.lag ? pace.toFirstToken + *each.lag * pace.decoding : Seconds(0)});
+                                 .delay = each.lag ? timeOf(*each.lag) : Seconds(0),
+                                 .hangUpAfter = each.abortAt ? std::optional(timeOf(*each.abortAt)) : std::nullopt});
+        prepared.requests.push_back(std::move(request));
     }
     return prepared;
 }
@@ -77,8 +97,11 @@ Witness RoundRunner::witnessIdle() {
     return idle;
 }
 
-RoundRunner::Result RoundRunner::run(const PlannedRound& planned, const std::string& block) {
-    const Prepared prepared = prepare(planned);
+std::optional<RoundRunner::Result> RoundRunner::run(const PlannedRound& planned, const std::string& block) {
+    const std::optional<Prepared> made = prepare(planned);
+    if (!made)
+        return std::nullopt;
+    const Prepared& prepared = *made;
     Result result{.round = {.start = m_start,
                             .probe = planned.probe,
                             .step = planned.step,
@@ -91,7 +114,7 @@ RoundRunner::Result RoundRunner::run(const PlannedRound& planned, const std::str
                   .firstBody = *prepared.wire.front().body};
     result.id = m_context.recorder.putRound(result.round);
     if (m_context.options.live) {
-        LiveRound live{result.id, m_arm, titleOf(planned), prepared.requests.front().prompt.text};
+        LiveRound live{result.id, m_arm, titleOf(planned), m_context.study.prompts[planned.prompt].text};
         for (const PlannedRequest& each : planned.requests)
             live.company.push_back(each.company);
         m_context.live.beginRound(std::move(live));
@@ -102,6 +125,9 @@ RoundRunner::Result RoundRunner::run(const PlannedRound& planned, const std::str
     m_context.recorder.putRound(result.round, result.id);
     if (planned.probe == "repeat" && !planned.requests.front().company && result.answers.front().whole())
         notePace(planned.prompt, result.answers.front());
+    // A server that cannot say when it is idle gets the time to finish what was aborted.
+    if (planned.requests.front().abortAt && !m_tellsIdle)
+        sleepFor(m_paces[planned.prompt].decoding, m_context.stop);
     return result;
 }
 
@@ -113,30 +139,35 @@ void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared,
     RoundCallbacks callbacks;
     callbacks.finished = [&](std::size_t index, HttpReply reply) {
         m_context.live.finish(static_cast<int>(index));
-        storing.post([&, index, kept = std::move(reply)] { store(planned, prepared, index, kept, result); });
+        storing.post([&, index, kept = std::move(reply)] {
+            for (int choice = 0; choice < planned.requests[index].copies; ++choice)
+                store(planned, prepared, index, choice, kept, result);
+        });
     };
     if (m_context.options.live)
         callbacks.received = [&](std::size_t index, std::string_view bytes) {
             m_context.live.push(static_cast<int>(index), bytes);
         };
-    releaseRound(m_server.endpoint(), prepared.wire, 0, callbacks, halt.get_token());
+    releaseRound(m_server.endpoint(), prepared.wire, planned.concurrency, callbacks, halt.get_token());
     storing.finish();
 }
 
-void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, std::size_t index,
+void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, int choice,
                         const HttpReply& reply, Result& result) {
     const PlannedRequest& place = planned.requests[index];
     const Masker& masker = m_context.masker;
     const ReplyContext context{.httpStatus = reply.status,
                                .transportError = masker.mask(reply.error),
-                               .maxTokens = prepared.requests[index].settings.maxTokens};
+                               .maxTokens = prepared.requests[index].settings.maxTokens,
+                               .choice = static_cast<std::size_t>(choice)};
     ParsedReply parsed = parseReply(reply.body, context);
     // An error may echo the key. Generated text is evidence, and is never rewritten.
     const bool generated = parsed.answer.payload->size() + parsed.answer.payload->text().size() > 0;
     const std::string maskedBody = generated ? std::string() : masker.mask(reply.body);
 
     RecordedAnswer answer{
-        std::move(parsed.answer), result.id, static_cast<int>(index), place.prompt, place.company, place.variant};
+        std::move(parsed.answer), result.id, static_cast<int>(index) + choice, place.prompt, place.company,
+        prepared.variants[index]};
     answer.error = masker.mask(answer.error);
     answer.timing = timingOf(reply, parsed.tokenEventEnds);
     if (reply.abandoned && !answer.whole())
@@ -145,6 +176,7 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
     m_context.recorder.addAnswer(std::move(answer), {.route = prepared.wire[index].route,
                                                      .request = masker.mask(*prepared.wire[index].body),
                                                      .maxTokens = context.maxTokens,
+                                                     .choice = context.choice,
                                                      .transportError = context.transportError,
                                                      .reply = generated ? reply.body : maskedBody,
                                                      .arrivals = {reinterpret_cast<const char*>(reply.arrivals.data()),

@@ -20,13 +20,14 @@ public:
         std::string firstBody;       ///< Of the first request.
     };
 
-    /// Throws Cancelled on a stop, after what had arrived is recorded.
-    Result run(const PlannedRound& planned, const std::string& block);
+    /// Empty if the round needs an answer that is missing. Throws Cancelled on a stop, after recording what arrived.
+    std::optional<Result> run(const PlannedRound& planned, const std::string& block);
 
 private:
     struct Prepared {
         std::vector<Request> requests;
         std::vector<HttpRequest> wire;
+        std::vector<std::string> variants;
     };
 
     /// How long a solo answer takes to reach its first token, and from there to its last.
@@ -35,11 +36,11 @@ private:
         Seconds decoding{0};
     };
 
-    Prepared prepare(const PlannedRound& planned);
+    std::optional<Prepared> prepare(const PlannedRound& planned);
     Witness witnessIdle();
     void release(const PlannedRound& planned, const Prepared& prepared, Result& result);
-    void store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, const HttpReply& reply,
-               Result& result);
+    void store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, int choice,
+               const HttpReply& reply, Result& result);
     void notePace(int prompt, const Answer& answer);
 
     RunContext& m_context;

@@ -68,8 +68,23 @@ void StartRunner::open() {
     m_meter.launched(secondsSince(began));
     m_start.engine = m_server.engine().name;
     m_start.capabilities = m_server.adapter().capabilities();
+    notePromptTokens();
     save();
     announce(ServerState::Ready, m_context.masker.mask(m_server.endpoint().root));
+}
+
+void StartRunner::notePromptTokens() {
+    constexpr std::size_t MostPromptsTokenised = 16;
+    const Study& study = m_context.study;
+    std::vector<int> all;
+    for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsTokenised); ++index) {
+        const std::vector<int> ids = m_server.adapter().promptTokens({study.prompts[index], study.requestFor(m_arm)});
+        if (ids.empty())
+            return;
+        all.insert(all.end(), ids.begin(), ids.end());
+    }
+    const std::string hash = toHex(sha256(fmt::format("{}", fmt::join(all, " "))));
+    m_start.facts.push_back({PromptTokensFact, fmt::format("{}, with SHA-256 {}", all.size(), hash.substr(0, 16))});
 }
 
 void StartRunner::measure() {
@@ -101,13 +116,14 @@ void StartRunner::runRound(RoundRunner& rounds, const PlannedRound& planned, con
     throwIfStopped(m_context.stop);
     m_meter.report(stage(titleOf(planned)));
     const Clock::time_point began = Clock::now();
-    RoundRunner::Result result = rounds.run(planned, block);
-    while (!m_answered && dropsRejectedField(result))
+    std::optional<RoundRunner::Result> result = rounds.run(planned, block);
+    while (result && !m_answered && dropsRejectedField(*result))
         result = rounds.run(planned, block);
     m_meter.finished(m_planned, planned, secondsSince(began));
     if (const std::string lines = m_server.log().take(); !lines.empty())
         m_context.recorder.addLog(m_id, lines);
-    giveUpIfHopeless(result);
+    if (result)
+        giveUpIfHopeless(*result);
 }
 
 bool StartRunner::dropsRejectedField(RoundRunner::Result& result) {

@@ -18,6 +18,7 @@ public:
 
 private:
     void open();
+    void notePromptTokens();
     void measure();
     void runRound(RoundRunner& rounds, const PlannedRound& planned, const std::string& block);
     /// True if the server refused an optional field, which will be left out from now on.

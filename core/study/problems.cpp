@@ -138,6 +138,12 @@ std::vector<StudyProblem> findProblems(const Study& study) {
     for (std::size_t index = 0; index < study.prompts.size(); ++index)
         list.require(study.prompts[index] != Prompt(), "prompts",
                      fmt::format("Prompt {} is empty. Write it or remove it.", index + 1));
+    if (study.load) {
+        list.range("load.answers", study.load->answers, 1, 1'000'000);
+        list.range("load.concurrency", study.load->concurrency, 1, WidestRound);
+    }
+    list.range("cache.prefix_tokens", study.cache.prefixTokens, 1, 2'000'000);
+    list.range("cache.suffix_tokens", study.cache.suffixTokens, 0, 2'000'000);
     list.request(study.request);
     list.require(!study.arms.empty(), "arm", "There is no arm. Add an [[arm]] with a `command` or a `url`.");
     for (std::size_t index = 0; index < study.arms.size(); ++index) {

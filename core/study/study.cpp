@@ -7,6 +7,7 @@
 #include "http/endpoint.h"
 #include "study/command_line.h"
 #include "study/prompt_json.h"
+#include "study/study_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -45,6 +46,10 @@ std::vector<Prompt> defaultPrompts() {
     for (const std::string_view line : split(trim(resource("prompts/default.jsonl")), '\n'))
         prompts.push_back(promptFromJson(parseJson(line)));
     return prompts;
+}
+
+Study demoStudy() {
+    return parseStudy(resource("studies/demo.toml"), "demo.toml");
 }
 
 Study checkStudy(const std::string& url) {

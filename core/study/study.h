@@ -70,6 +70,24 @@ struct Arm {
     std::optional<int> fixedPort() const;
 };
 
+struct LoadSettings {
+    int answers = 1000; ///< To each prompt.
+    int concurrency = 32;
+    std::vector<Prompt> prompts; ///< The other traffic. Empty: generated.
+    bool operator==(const LoadSettings&) const = default;
+};
+
+struct CacheSettings {
+    int prefixTokens = 160; ///< vLLM on a CPU caches in blocks of 128.
+    int suffixTokens = 16;
+    bool operator==(const CacheSettings&) const = default;
+};
+
+struct HistorySettings {
+    std::vector<Prompt> between;
+    bool operator==(const HistorySettings&) const = default;
+};
+
 struct Study {
     std::string name;
     std::vector<std::string> probes; ///< Empty: the default ones, where they apply.
@@ -78,6 +96,10 @@ struct Study {
     std::vector<int> widths{1, 2, 4, 8};
     std::vector<Prompt> prompts;
     std::vector<Prompt> warmup;
+    std::optional<LoadSettings> load;
+    CacheSettings cache;
+    HistorySettings history;
+    std::string forcedText; ///< Empty: a solo answer is forced.
     RequestSettings request;
     std::vector<Arm> arms; ///< The first is the control.
     Path folder;           ///< What relative paths start from. It is not stored.
@@ -92,5 +114,7 @@ struct Study {
 std::vector<Prompt> defaultPrompts();
 /// A short study of a server that runs already, as `neartie check` makes it.
 Study checkStudy(const std::string& url);
+/// A study of the lab, which needs no download.
+Study demoStudy();
 
 } // namespace neartie

@@ -1,7 +1,9 @@
 #include "study/study_json.h"
 
+#include "base/text.h"
 #include "study/command_line.h"
 #include "study/key_reader.h"
+#include "study/prompt_file.h"
 #include "study/prompt_json.h"
 
 #include <fmt/format.h>
@@ -30,6 +32,44 @@ std::vector<Prompt> promptsOf(const Json& value) {
     for (const Json& each : value)
         prompts.push_back(promptFromJson(each));
     return prompts;
+}
+
+Path fileOf(const Json& value, const std::optional<Path>& folder) {
+    if (!folder || !value.is_string())
+        throw Error("Write the name of a file, in quotes.");
+    return *folder / textOf(value);
+}
+
+/// A list is written in the study, or in a file that the study names.
+void readPrompts(KeyReader& keys, const char* listKey, const char* fileKey, const std::optional<Path>& folder,
+                 std::vector<Prompt>& prompts) {
+    keys.with(listKey, [&](const Json& value) { prompts = promptsOf(value); });
+    keys.with(fileKey, [&](const Json& value) {
+        std::ranges::move(loadPrompts(fileOf(value, folder)), std::back_inserter(prompts));
+    });
+}
+
+void readProbeSettings(KeyReader& outer, const std::optional<Path>& folder, Study& study) {
+    outer.within("load", [&](KeyReader& keys) {
+        LoadSettings& load = study.load.emplace();
+        keys.read("answers", load.answers);
+        keys.read("concurrency", load.concurrency);
+        readPrompts(keys, "prompts", "prompt_file", folder, load.prompts);
+    });
+    outer.within("cache", [&](KeyReader& keys) {
+        keys.read("prefix_tokens", study.cache.prefixTokens);
+        keys.read("suffix_tokens", study.cache.suffixTokens);
+    });
+    outer.within("history",
+                 [&](KeyReader& keys) { readPrompts(keys, "between", "between_file", folder, study.history.between); });
+    outer.within("forced", [&](KeyReader& keys) {
+        keys.read("text", study.forcedText);
+        keys.with("text_file", [&](const Json& value) {
+            study.forcedText = replaceAll(readTextFile(fileOf(value, folder), 16 * MiB), "\r\n", "\n");
+            if (study.forcedText.empty())
+                throw Error("The file is empty. Write the text to force in it.");
+        });
+    });
 }
 
 template <typename Settings>
@@ -84,7 +124,8 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
     keys.read("starts", study.starts);
     keys.read("rounds", study.rounds);
     keys.read("widths", study.widths);
-    keys.with("prompts", [&](const Json& value) { study.prompts = promptsOf(value); });
+    readPrompts(keys, "prompts", "prompt_file", folder, study.prompts);
+    readProbeSettings(keys, folder, study);
     keys.with("warmup", [&](const Json& value) { study.warmup = promptsOf(value); });
     readRequest(keys, study.request);
     keys.with("arm", [&](const Json& arms) {
@@ -95,7 +136,7 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
     });
     keys.finish();
 
-    if (!table.contains("prompts"))
+    if (!table.contains("prompts") && study.prompts.empty())
         study.prompts = defaultPrompts();
     const bool restartsMatter = study.arms.size() > 1 || study.probes.empty() ||
                                 std::ranges::find(study.probes, "restart") != study.probes.end();

@@ -75,6 +75,16 @@ Json studyToJson(const Study& study) {
     table["widths"] = study.widths;
     table["prompts"] = promptsToJson(study.prompts);
     put(table, "warmup", promptsToJson(study.warmup));
+    if (study.load) {
+        table["load"] = {{"answers", study.load->answers}, {"concurrency", study.load->concurrency}};
+        put(table["load"], "prompts", promptsToJson(study.load->prompts));
+    }
+    if (study.cache != CacheSettings())
+        table["cache"] = {{"prefix_tokens", study.cache.prefixTokens}, {"suffix_tokens", study.cache.suffixTokens}};
+    if (!study.history.between.empty())
+        table["history"]["between"] = promptsToJson(study.history.between);
+    if (!study.forcedText.empty())
+        table["forced"]["text"] = study.forcedText;
     table["request"] = requestToJson(study.request);
     for (const Arm& arm : study.arms)
         table["arm"].push_back(armToJson(arm));

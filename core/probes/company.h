@@ -1,0 +1,22 @@
+#pragma once
+
+#include "probes/plan.h"
+
+#include <cstddef>
+
+namespace neartie {
+
+/// Other traffic: a request for this prompt, which is compared with nothing. It runs to `maxTokens` where the engine
+/// can be told to, so that it does not leave the batch early.
+PlannedRequest companyRequest(int prompt, Prompt content, int maxTokens);
+
+/// `width` - 1 requests of unequal lengths that outlast the prompt's answer. One is longer than the prompt.
+std::vector<PlannedRequest> neighboursOf(const PlanContext& context, int prompt, int repetition, int width);
+
+/// The same prompt, with words before its first message.
+Prompt prefixed(Prompt prompt, const std::string& words);
+
+PlannedRound roundOf(std::string probe, std::string step, int repetition, PlannedRequest request);
+int widestRound(const PlanContext& context);
+
+} // namespace neartie

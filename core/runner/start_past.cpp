@@ -1,0 +1,36 @@
+#include "runner/start_past.h"
+
+namespace neartie {
+namespace {
+
+PayloadPtr firstOpening(const Recording& recording, int prompt, const std::function<bool(int start)>& accept) {
+    for (const Round& round : recording.rounds)
+        if (round.prompt == prompt && round.step == step::Opening && !round.answers.empty() && accept(round.start) &&
+            recording.answers[round.answers.front()].whole())
+            return recording.answers[round.answers.front()].payload;
+    return nullptr;
+}
+
+} // namespace
+
+PayloadPtr StartPast::solo(int prompt) const {
+    return m_recorder.read([&](const Recording& recording) {
+        return firstOpening(recording, prompt, [&](int start) { return start == m_start; });
+    });
+}
+
+PayloadPtr StartPast::reference(int prompt) const {
+    return m_recorder.read([&](const Recording& recording) {
+        const Start& own = recording.starts[m_start];
+        const std::string tokens = valueOf(own.facts, PromptTokensFact);
+        return firstOpening(recording, prompt, [&](int index) {
+            // Another arm's ids mean the same only if it has this vocabulary.
+            const Start& start = recording.starts[index];
+            const bool related = recording.study.arms[start.arm].compare && recording.study.arms[own.arm].compare;
+            return start.arm == own.arm ||
+                   (related && !tokens.empty() && valueOf(start.facts, PromptTokensFact) == tokens);
+        });
+    });
+}
+
+} // namespace neartie
