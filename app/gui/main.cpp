@@ -32,7 +32,8 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.addOptions(
         {{{"h", "help"}, "Show this help."},
          {"version", "Show the version."},
-         {"run", "Start the given study at once. This runs its commands."},
+         {"demo", "Run a study of the built-in lab."},
+{"run", "Start the given study at once. This runs its commands."},
          {"screenshot",
           "Save a picture of the window once the file has loaded or the run has ended, and exit. Needs no display.",
           "FILE.png"},
@@ -126,8 +127,10 @@ int runProgram(int argc, char** argv) {
     window.show();
     if (!file.empty())
         window.open(file, parser.isSet("run"));
+    else if (parser.isSet("demo"))
+        window.runDemo();
     if (parser.isSet("screenshot"))
-        return takeScreenshot(window, !file.empty(), toPath(parser.value("screenshot")));
+        return takeScreenshot(window, !file.empty() || parser.isSet("demo"), toPath(parser.value("screenshot")));
     return QApplication::exec();
 }
 

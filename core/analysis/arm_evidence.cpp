@@ -174,8 +174,8 @@ std::vector<Cell> ArmEvidence::cells(std::string_view probe, const AnswerIds& id
 Cell ArmEvidence::cell(std::string_view probe, AnswerIds ids, const Baseline& baseline) {
     Cell cell{.probe = std::string(probe),
               .prompt = answer(ids.front()).prompt,
-              .width = m_recording.roundOf(ids.front()).width,
-              .answers = std::move(ids)};
+              .width = m_recording.roundOf(ids.front()).width};
+    cell.answers = std::move(ids);
     countStates(cell, *this);
     countAgreement(cell, *this);
     std::map<std::pair<int, std::string_view>, int> standIns;

@@ -109,7 +109,7 @@ std::string describeQuiet(const Recording& recording, const ArmFindings& arm) {
 }
 
 bool hasSwitches(const Arm& arm, const std::vector<std::string>& words) {
-    return !std::ranges::search(arm.command, words).empty() ||
+    return std::search(arm.command.begin(), arm.command.end(), words.begin(), words.end()) != arm.command.end() ||
            (words.size() == 1 && arm.env.contains(std::string(split(words[0], '=').front())));
 }
 
@@ -228,7 +228,7 @@ void describeRun(const Recording& recording, Findings& findings) {
     const bool several = findings.arms.size() > 1;
     findings.leadArm = static_cast<int>(lead - findings.arms.begin());
     findings.headline = several ? headlineOfArms(findings) : lead->headline;
-    findings.detail = several ? fmt::format("{}: {}", lead->name, uncapitalised(lead->detail)) : lead->detail;
+    findings.detail = several ? fmt::format("[{}] {}", lead->name, lead->detail) : lead->detail;
     findings.next = lead->next;
     findings.telling = lead->telling;
     const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
@@ -236,7 +236,7 @@ void describeRun(const Recording& recording, Findings& findings) {
     if (compared != findings.comparisons.end() && compared->verdict != Verdict::NoDifferenceSeen &&
         compared->verdict < lead->verdict) {
         findings.leadArm = compared->arm;
-        findings.detail = fmt::format("{}: {}", findings.arms[compared->arm].name, uncapitalised(compared->summary));
+        findings.detail = fmt::format("[{}] {}", findings.arms[compared->arm].name, compared->summary);
         findings.telling = compared->telling ? compared->telling : findings.telling;
     }
     if (!findings.complete) {

@@ -41,7 +41,7 @@ std::pair<ForkKind, std::string> weigh(const ForkJudgement& fork, double drift, 
     const double a = fork.marginA.value_or(0);
     const double b = fork.marginB.value_or(0);
     const bool exact = fork.marginA && fork.marginB && !fork.marginAIsBound && !fork.marginBIsBound;
-    const std::string seen = drift > 0 ? "a drift of " + figure(drift) : "no drift to compare";
+    const std::string seen = drift > 0 ? "a top-k drift of " + figure(drift) : "no drift to compare";
     if (!fork.marginA && !fork.marginB)
         return {ForkKind::Unknown, "There are no top-k logprobs at the fork to take margins from."};
     if (std::min(a, b) < -GridTolerance)

@@ -38,8 +38,8 @@ std::optional<double> Rows::maybeReal(int column) const {
     return sqlite3_column_double(m_statement, column);
 }
 
-Database::Database(const Path& path, Access access, Path shownAs)
-    : m_name(shownAs.empty() ? path : std::move(shownAs)) {
+Database::Database(const Path& path, Access access, const Path& shownAs)
+    : m_name(shownAs.empty() ? path : shownAs) {
     std::string uri = "file://";
     for (const unsigned char letter : std::filesystem::absolute(path).string())
         uri += std::isalnum(letter) != 0 || letter == '/' ? std::string(1, letter) : fmt::format("%{:02X}", letter);

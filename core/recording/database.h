@@ -47,7 +47,7 @@ public:
     };
 
     /// `shownAs` names the file in errors, where `path` is a temporary copy.
-    Database(const Path& path, Access access, Path shownAs = {});
+    Database(const Path& path, Access access, const Path& shownAs = {});
     ~Database();
     Database(const Database&) = delete;
     Database& operator=(const Database&) = delete;

@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::size_t LargestPayload = 256 * MiB;
 
+// The default of 3 leaves a recording above a third of its raw replies.
+constexpr int CompressionLevel = 7;
+
 enum PackedFlags : std::uint32_t { IsDistributions = 1, IsRounded = 2, HasDoubles = 4 };
 
 template <typename Column>
@@ -81,6 +84,7 @@ private:
 std::string compress(std::string_view bytes) {
     thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, CompressionLevel);
     std::string frame(ZSTD_compressBound(bytes.size()), '\0');
     const std::size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
     if (ZSTD_isError(size) != 0)

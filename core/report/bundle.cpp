@@ -12,7 +12,7 @@
 
 namespace neartie {
 
-void exportBundle(const Path& recording, const Path& zip, const ExportOptions& options, std::stop_token stop) {
+void exportBundle(const Path& recording, const Path& zip, const ExportOptions& options, const std::stop_token& stop) {
     if (std::error_code ignored;
         std::filesystem::equivalent(recording, zip, ignored) && kindOf(zip) != FileKind::Bundle)
         throw Error(fmt::format("{} is the recording itself. Choose another name for the bundle.", zip.string()));

@@ -21,6 +21,6 @@ struct ExportOptions {
 };
 
 /// Writes the bundle of a recording, or of another bundle. The target is either whole or as it was.
-void exportBundle(const Path& recording, const Path& zip, const ExportOptions& options, std::stop_token stop = {});
+void exportBundle(const Path& recording, const Path& zip, const ExportOptions& options, const std::stop_token& stop = {});
 
 } // namespace neartie

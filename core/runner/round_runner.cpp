@@ -88,12 +88,13 @@ Witness RoundRunner::witnessIdle() {
     if (!m_tellsIdle)
         return Witness::Unknown;
     Witness idle = m_server.adapter().idle();
-    // A server can take a moment to let go of our own last request.
-    for (double wait = 0.01; idle == Witness::Refuted && wait < 1; wait *= 2) {
-        sleepFor(Seconds(wait), m_context.stop);
+    // A server can take a moment to let go of our own last request. One that stays busy is not waited for each time.
+    for (int waitMs = 2; idle == Witness::Refuted && waitMs < (m_wasBusy ? 50 : 2000); waitMs *= 2) {
+        sleepFor(std::chrono::milliseconds(waitMs), m_context.stop);
         idle = m_server.adapter().idle();
     }
     m_tellsIdle = idle != Witness::Unknown;
+    m_wasBusy = idle == Witness::Refuted;
     return idle;
 }
 

@@ -49,6 +49,7 @@ private:
     int m_start;
     std::map<int, Pace> m_paces;
     bool m_tellsIdle = true;
+    bool m_wasBusy = false;
 };
 
 /// "width 4, staggered, round 2"

@@ -4,8 +4,6 @@
 
 #include <benchmark/benchmark.h>
 
-#include <sys/resource.h>
-
 namespace neartie::bench {
 namespace {
 
@@ -14,12 +12,12 @@ void openToFindings(benchmark::State& state) {
     const TemporaryFolder folder;
     const std::size_t raw =
         writeSyntheticRecording(folder / "r", static_cast<int>(state.range(0)), static_cast<int>(state.range(1)));
-    for ([[maybe_unused]] const auto pass : state)
-        if (test::neartie(folder.path(), "show r --json").status != 1)
+    for ([[maybe_unused]] const auto pass : state) {
+        const test::Program::Result shown = test::neartie(folder.path(), "show r --json");
+        if (shown.status != 1)
             state.SkipWithError("neartie show did not find the difference");
-    rusage children{};
-    getrusage(RUSAGE_CHILDREN, &children);
-    state.counters["peak MB"] = static_cast<double>(children.ru_maxrss) / 1024;
+        state.counters["peak MiB"] = shown.peakMiB;
+    }
     state.counters["size / raw"] = static_cast<double>(file_size(folder / "r")) / static_cast<double>(raw);
 }
 

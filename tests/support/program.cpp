@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -55,9 +56,10 @@ void Program::signal(int number) const {
 
 Program::Result Program::wait() {
     int status = 0;
-    waitpid(std::exchange(m_pid, -1), &status, 0);
+    rusage usage{};
+    wait4(std::exchange(m_pid, -1), &status, 0, &usage);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), readFile(m_output / "out"),
-            readFile(m_output / "err")};
+            readFile(m_output / "err"), static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
 Program::Result neartie(const Path& folder, const std::string& words, const std::vector<std::string>& environment) {

@@ -20,6 +20,7 @@ public:
         int status = 0; ///< Or minus the signal that ended it.
         std::string out;
         std::string err;
+        double peakMiB = 0; ///< Its own, or this process's when it was started, whichever is larger.
     };
 
     void signal(int number) const;

@@ -25,6 +25,9 @@ QStringList armNotes(const Results& results, int index) {
     for (const ArmComparison& comparison : results.findings.comparisons)
         if (comparison.arm == index)
             add(QObject::tr("Against the control"), comparison.summary);
+    add(QObject::tr("Forks"), arm.forks);
+    for (const std::string& alert : arm.alerts)
+        add(QObject::tr("Alert"), alert);
     for (const std::string& note : arm.notes)
         add(QObject::tr("Note"), note);
     add(QObject::tr("Next"), arm.next);

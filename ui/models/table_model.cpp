@@ -12,7 +12,14 @@ TableItem probeItem(const QString& arm, const ProbeFindings& probe) {
     QString explanation = QString("%1, %2: %3").arg(arm, shown(probe.name), shown(probe.summary));
     if (!explanation.contains(shown(probe.caveat), Qt::CaseInsensitive))
         explanation += QObject::tr(" Caveat: %1.").arg(shown(probe.caveat));
-    return {look.sign + (probe.caveat.empty() ? "" : "*"), explanation, look.tone, probe.telling};
+    // Every probe differs where solo answers vary, so the table must tell a cause from the rest.
+    const bool doubtful = probe.standing == Standing::Suspect || probe.standing == Standing::WithinNoise;
+    const QString standing = probe.standing == Standing::Cause     ? QObject::tr(" cause")
+                             : probe.standing == Standing::Suspect ? QObject::tr(" suspect")
+                             : doubtful                            ? QObject::tr(" noise")
+                             : probe.caveat.empty()                ? ""
+                                                                   : "*";
+    return {look.sign + standing, explanation, doubtful ? Tone::Doubt : look.tone, probe.telling};
 }
 
 TableItem countItem(std::optional<std::size_t> count) {

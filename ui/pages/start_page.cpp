@@ -37,6 +37,8 @@ StartPage::StartPage() {
     auto* open = button(tr("Open…"), "open");
     connect(create, &QPushButton::clicked, this, &StartPage::newStudyRequested);
     connect(open, &QPushButton::clicked, this, &StartPage::openRequested);
+    auto* demo = button(tr("Run the demo"), "demo");
+    connect(demo, &QPushButton::clicked, this, &StartPage::demoRequested);
     setFocusProxy(create);
 
     auto* choices = new QHBoxLayout;
@@ -50,6 +52,7 @@ StartPage::StartPage() {
     choices->addWidget(choiceCard(
         tr("Look at evidence"),
         tr("Open a recording, a bundle that someone sent you, or a study. Opening a file runs nothing."), open));
+    choices->addWidget(choiceCard(tr("See a near-tie"), tr("Study the lab, a small real server that is built in. It takes seconds, and needs no download."), demo));
     choices->addStretch();
     for (Label* label : {title, question, hint})
         label->setAlignment(Qt::AlignCenter);

@@ -12,6 +12,7 @@ public:
 signals:
     void newStudyRequested();
     void openRequested();
+    void demoRequested();
 };
 
 } // namespace neartie::ui

@@ -63,6 +63,7 @@ void MainWindow::addPages() {
     connect(m_tabs, &QTabBar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
 
     connect(start, &StartPage::newStudyRequested, this, &MainWindow::newStudy);
+    connect(start, &StartPage::demoRequested, this, &MainWindow::runDemo);
     connect(start, &StartPage::openRequested, this, &MainWindow::askToOpen);
     connect(m_setup, &SetupPage::runRequested, this, [this](const Study& study) { m_run.start(study, m_recordings); });
     connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
@@ -146,6 +147,14 @@ void MainWindow::newStudy() {
         {.name = "study", .prompts = defaultPrompts(), .arms = {{.name = "control"}}},
         tr("An arm is one server configuration. Give a command with {port} in it, or the URL of a server that runs already."));
     turnTo(Page::Setup);
+}
+
+void MainWindow::runDemo() {
+    if (m_run.running())
+        return turnTo(Page::Run);
+    m_setup->setStudy(demoStudy(), tr("The demo. Its server is the lab, which is part of Neartie."));
+    turnTo(Page::Setup);
+    m_run.start(demoStudy(), m_recordings);
 }
 
 void MainWindow::askToOpen() {

@@ -30,6 +30,8 @@ public:
     Page page() const;
     const Selection& selection() const { return m_selection; }
 
+    void runDemo();
+
 signals:
     /// A file is on its page, and no run is going.
     void opened();

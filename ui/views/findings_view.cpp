@@ -24,7 +24,7 @@ public:
         const QRect box = option.rect.adjusted(2, 2, -2, -1);
         painter->save();
         painter->fillRect(option.rect, theme.card);
-        painter->setFont(scaledFont(option.font, quiet ? 0.88 : 1.15, !quiet));
+        painter->setFont(scaledFont(option.font, quiet || index.data().toString().size() > 2 ? 0.88 : 1.15, !quiet));
         paintChip(*painter, box, index.data().toString(), theme.tint(theme.color(tone), quiet ? 0.06 : 0.16),
                   theme.color(tone));
         if (option.state.testFlag(QStyle::State_Selected)) {
@@ -42,7 +42,7 @@ public:
     ArmHeader() : QHeaderView(Qt::Horizontal) {
         setFont(scaledFont(font(), 0.88));
         setSectionResizeMode(QHeaderView::Stretch);
-        setMinimumSectionSize(52);
+        setMinimumSectionSize(68);
         setFixedHeight(fontMetrics().height() + 15);
     }
 
@@ -135,7 +135,7 @@ void FindingsView::setResults(const Results& results) {
     if (signs.contains('*'))
         key << tr("* caveat");
     m_key->setText(key.replaceInStrings(" ", QString(QChar::Nbsp)).join("   "));
-    const int scrollBar = m_model->columnCount() > 4 ? m_table->horizontalScrollBar()->sizeHint().height() : 0;
+    const int scrollBar = m_model->columnCount() > 3 ? m_table->horizontalScrollBar()->sizeHint().height() : 0;
     m_table->setFixedHeight(m_table->horizontalHeader()->height() + m_table->verticalHeader()->length() + scrollBar);
 }
 

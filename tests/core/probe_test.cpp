@@ -1,0 +1,69 @@
+// What the lab cannot play: servers with no cold read, leaks, and ignored seeds.
+#include "base/text.h"
+#include "support/measure.h"
+
+#include <gmock/gmock.h>
+
+#include <mutex>
+
+namespace neartie::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+void everyCause(Study& study) { study.probes.clear(); }
+
+TEST(Cache, IsFoundWithoutAColdReadByAPromptNeverSentBefore) {
+    std::mutex mutex;
+    std::set<std::string> seen;
+    const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
+        const std::scoped_lock lock(mutex);
+        reply.drift(seen.insert(request.prompt).second ? 0 : -1e-3);
+    };
+    const Measured run = measureFake({.behave = behave, .llama = false}, everyCause);
+    EXPECT_THAT(run.arm().causes, ElementsAre("cache"));
+    EXPECT_EQ(run.probe("repeat").verdict, Verdict::NoDifferenceSeen);
+    EXPECT_EQ(run.probe("width").verdict, Verdict::NoDifferenceSeen);
+}
+
+TEST(Cache, ThatIsNeverHitIsNotRuledOut) {
+    const Measured run = measureFake({}, everyCause);
+    EXPECT_EQ(run.probe("cache").witness, Witness::Refuted);
+    EXPECT_EQ(run.probe("cache").standing, Standing::Unknown);
+    EXPECT_THAT(run.findings.detail, HasSubstr("the cache was never hit"));
+}
+
+TEST(History, AnotherRequestsMarkerIsCalledALeak) {
+    std::mutex mutex;
+    std::string last;
+    const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
+        const std::scoped_lock lock(mutex);
+        const std::string before = std::exchange(last, request.prompt);
+        if (contains(before, "QUARTZ") && reply.tokens.size() > 3)
+            reply.tokens[3] = {7, before.substr(before.find("QUARTZ"), 11), -0.1};
+    };
+    const Measured run = measureFake({.behave = behave}, everyCause);
+    EXPECT_THAT(run.arm().causes, ElementsAre("history"));
+    EXPECT_THAT(run.findings.detail, HasSubstr("A leak"));
+}
+
+TEST(Preflight, TellsOfASeedThatIsIgnored) {
+    const auto sampling = [](Study& study) { study.request = {.maxTokens = 20, .temperature = 1, .seed = 11}; };
+    EXPECT_THAT(measureFake({}, sampling).findings.detail, HasSubstr("Another seed gave the same text"));
+}
+
+TEST(Preflight, TellsOfTokensThatChangeWithLogprobsOrStreaming) {
+    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
+        if (contains(request.body, R"("n_probs":0)") || contains(request.body, R"("stream":false)"))
+            reply.forkAt(2);
+    };
+    const Measured run = measureFake({.behave = behave});
+    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
+    EXPECT_THAT(run.arm().notes, Contains(HasSubstr("whether logprobs are asked for")));
+    EXPECT_THAT(run.arm().notes, Contains(HasSubstr("whether streaming is asked for")));
+}
+
+} // namespace
+} // namespace neartie::test
