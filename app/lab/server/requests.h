@@ -1,0 +1,31 @@
+// Reads llama-server's request bodies.
+#pragma once
+
+#include "lab/engine/batch.h"
+
+#include <nlohmann/json.hpp>
+
+#include <stdexcept>
+
+namespace neartie::lab {
+
+using Body = nlohmann::json;
+
+/// A request that is answered with status 400.
+struct BadRequest : std::runtime_error {
+    explicit BadRequest(const std::string& message, Body fields = {{"type", "invalid_request_error"}})
+        : std::runtime_error(message), details(std::move(fields)) {}
+
+    Body details;
+};
+
+Body parseBody(const std::string& text);
+bool flagIn(const Body& body, const char* key, bool fallback = false);
+Tokens readTokens(const Body& ids, const Tokenizer& tokenizer);
+std::string applyTemplate(const Body& body);
+
+/// One generation for each prompt.
+std::vector<Generation> readCompletion(const Body& body, const Generation& defaults, const Tokenizer& tokenizer);
+Generation readChat(const Body& body, const Generation& defaults, const Tokenizer& tokenizer);
+
+} // namespace neartie::lab
