@@ -11,6 +11,9 @@ namespace neartie::lab {
 namespace {
 
 constexpr std::size_t PenalisedTokens = 64;
+/// llama-server divides the logit, which would never outweigh the 8 nats by which this model knows its stories. At this
+/// strength the usual 1.1 changes an answer, as it does a real model's.
+constexpr float PenaltyStrength = 100;
 
 /// An exact tie goes to the lower id.
 Tokens likeliest(const Floats& logits, std::size_t count) {
@@ -29,7 +32,7 @@ Token sample(Floats logits, std::span<const Token> context, const Sampling& samp
     if (sampling.repeatPenalty != 1) {
         const auto recent = context.last(std::min(context.size(), PenalisedTokens));
         for (const Token token : std::set<Token>(recent.begin(), recent.end()))
-            logits[token] *= logits[token] > 0 ? 1 / sampling.repeatPenalty : sampling.repeatPenalty;
+            logits[token] -= PenaltyStrength * std::log(sampling.repeatPenalty);
     }
     if (sampling.temperature <= 0)
         return likeliest(logits, 1).front();
