@@ -54,13 +54,14 @@ Json keeperBody(const Json& changes = Json::object()) {
     return body;
 }
 
-/// The members `key` of the answers to a round.
+/// The members `key` of each request's first answer.
 std::set<std::string> distinctIn(const RunningLab& lab, const std::vector<HttpRequest>& requests,
                                  std::size_t concurrency, const char* key) {
     std::set<std::string> values;
     const auto finished = [&](std::size_t, const HttpReply& reply) {
         EXPECT_TRUE(reply.ok()) << reply.error;
-        values.insert(parseJson(reply.body).at(key).dump());
+        const Json body = parseJson(reply.body);
+        values.insert((body.is_array() ? body[0] : body).at(key).dump());
     };
     releaseRound(lab.endpoint, requests, concurrency, {.finished = finished}, {});
     return values;
@@ -111,12 +112,16 @@ TEST(LabProtocol, PromptsInOneRequestShareEveryStep) {
 }
 
 TEST(LabProtocol, MixedLoadGivesSeveralTextsUnlessBatchInvariant) {
-    std::vector<HttpRequest> requests(48, {"/completion", keeperBody().dump(), Seconds(120)});
-    for (std::size_t index = 0; index < requests.size(); ++index)
-        requests[index].delay = Seconds(0.001 * static_cast<double>(index * index % 97));
-    EXPECT_GE(distinctIn(RunningLab({"--step-ms", "1"}), requests, 0, "content").size(), 3U);
-    const RunningLab invariant({"--step-ms", "1", "--batch-invariant"});
-    EXPECT_EQ(distinctIn(invariant, requests, 0, "completion_probabilities").size(), 1U);
+    // With company of varied size: slots that are always full would keep the width, and so the text, the same.
+    std::vector<HttpRequest> requests;
+    for (std::size_t index = 0; index < 26; ++index) {
+        std::vector<Json> prompts(1 + index * index % 13, "Describe a harbour.");
+        prompts.front() = keeperBody()["prompt"];
+        requests.push_back({"/completion", keeperBody({{"prompt", prompts}, {"n_probs", 1}}).dump(), Seconds(120)});
+    }
+    EXPECT_GE(distinctIn(RunningLab({"-np", "32"}), requests, 2, "content").size(), 3U);
+    const RunningLab invariant({"-np", "32", "--batch-invariant"});
+    EXPECT_EQ(distinctIn(invariant, requests, 2, "completion_probabilities").size(), 1U);
 }
 
 TEST(LabProtocol, AWideRoundIsNotCappedByThreads) {
