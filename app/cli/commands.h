@@ -7,7 +7,7 @@
 
 namespace neartie::cli {
 
-enum ExitStatus { NoDifference = 0, Differs = 1, Failure = 2, Inconclusive = 3 };
+enum ExitStatus { NoDifference = 0, Differs = 1, Failure = 2, Inconclusive = 3, CannotBisect = 125 };
 
 /// Every flag of every command. Each command reads its own.
 struct Arguments {
@@ -15,6 +15,9 @@ struct Arguments {
     std::string out;
     bool json = false;
     bool all = false;
+    std::string junit;
+    std::string gate;
+    std::vector<std::string> switches;
     bool resume = false;
     bool dryRun = false;
     std::optional<std::uint64_t> seed;
@@ -29,6 +32,8 @@ int runCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);
 int demoCommand(const Arguments& arguments);
 int showCommand(const Arguments& arguments);
+int compareCommand(const Arguments& arguments);
+int isolateCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);
 
 } // namespace neartie::cli

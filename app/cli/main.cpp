@@ -2,6 +2,7 @@
 #include "output.h"
 
 #include "base/resources.h"
+#include "report/junit.h"
 
 #include <CLI/CLI.hpp>
 
@@ -36,16 +37,40 @@ public:
 
         addVerdict(add("show", "Print the findings of a recording or a bundle", showCommand, "RECORDING", 1));
 
+        addVerdict(add("compare", "Compare the first arms of two recordings; the first is the control", compareCommand,
+                       "RECORDING", 2));
+
+        CLI::App& isolating =
+            add("isolate", "Find the switches that make a study's first arm repeat", isolateCommand, "STUDY", 1);
+        isolating
+            .add_option("--try", m_arguments.switches,
+                        "Flags, or NAME=value, as in --try='-np 4'; may be given again (default: the engine's)")
+            ->type_name("SWITCH")
+            ->allow_extra_args(false);
+        addMeasuring(isolating);
+
         CLI::App& exporting =
             add("export", "Write a bundle: report, figures and recording", exportCommand, "RECORDING", 1);
         exporting.add_option("--out", m_arguments.out, "The bundle to write")->type_name("NAME.zip");
     }
 
     int run(int count, char** words) {
+        // These two must hold even where the rest cannot be parsed.
         const std::vector<std::string_view> given(words + 1, words + count);
-        const bool json = std::ranges::find(given, "--json") != given.end();
+        const int status = dispatch(count, words, std::ranges::count(given, "--json") > 0);
+        return status >= Failure && std::ranges::count(given, "--bisect") > 0 ? CannotBisect : status;
+    }
+
+private:
+    using Command = int (*)(const Arguments&);
+
+    int dispatch(int count, char** words, bool json) {
         try {
             m_app.parse(count, words);
+            // Until it is replaced, this keeps an earlier pass from standing. It also shows that the file can be
+            // written.
+            writeJunit(m_arguments, toJunit("run", Verdict::Inconclusive,
+                                            "Neartie did not get to a verdict. See its error output."));
             if (m_command != nullptr)
                 return m_command(m_arguments);
             std::cerr << m_app.help();
@@ -61,9 +86,6 @@ public:
         return Failure;
     }
 
-private:
-    using Command = int (*)(const Arguments&);
-
     CLI::App& add(const char* name, const char* purpose, Command command, const char* input, int inputs) {
         CLI::App& app = *m_app.add_subcommand(name, purpose);
         if (inputs != 0)
@@ -74,6 +96,10 @@ private:
 
     void addVerdict(CLI::App& app) {
         app.add_flag("--json", m_arguments.json, "Print one JSON object");
+        app.add_option("--junit", m_arguments.junit, "Also write JUnit XML")->type_name("FILE");
+        app.add_option("--gate", m_arguments.gate, "Only this question sets the exit status")
+            ->check(CLI::IsMember({"repeats", "matches-control"}));
+        app.add_flag("--bisect")->description("For git bisect run: exit with 125 in place of 2 and 3");
         app.add_flag("--all", m_arguments.all, "Also print long tables, the prompts and the environment");
     }
 

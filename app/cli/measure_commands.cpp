@@ -9,13 +9,12 @@
 #include "report/plan_document.h"
 #include "study/command_line.h"
 #include "study/study_file.h"
+#include "study/variations.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-
-#include <unistd.h>
 
 namespace neartie::cli {
 namespace {
@@ -39,13 +38,12 @@ void requireAnswers(const Recording& recording, const Path& file, bool resumed) 
 }
 
 int measure(const Study& study, const Arguments& arguments, std::optional<Seconds> budget = {}) {
-    if (arguments.resume && arguments.out.empty())
-        throw Error("--resume needs --out, to say which recording to go on with.");
     const std::stop_token stop = stopOnInterrupt();
-    const Path folder = access(".", W_OK) == 0 ? Path() : std::filesystem::temp_directory_path();
-    const Path file = arguments.out.empty() ? unusedPath(folder, study.name, RecordingExtension) : Path(arguments.out);
+    const Path file = recordingPath(study, arguments);
     Run run(study, {.out = file, .resume = arguments.resume, .seed = arguments.seed, .budget = budget});
     {
+        if (!budget && !arguments.resume)
+            printRemark(join(outlineOf(study).sentences, "\n"));
         ProgressBar bar(study);
         run.execute(bar, stop);
     }
@@ -63,7 +61,7 @@ int runCommand(const Arguments& arguments) {
     const Path file = arguments.inputs.front();
     if (is_regular_file(file) && kindOf(file) != FileKind::Other)
         throw Error(fmt::format("{0} is a recording, not a study. See it with: neartie show {0}", file.string()));
-    const Study study = loadStudy(file);
+    const Study study = expandSweep(loadStudy(file));
     if (!arguments.dryRun)
         return measure(study, arguments);
     const PlanOutline outline = outlineOf(study);

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "recording/recording_file.h"
 #include "report/findings_json.h"
+#include "report/junit.h"
 #include "report/terminal.h"
 
 #include <nlohmann/json.hpp>
@@ -66,7 +68,31 @@ int printFindings(const Recording& recording, const Arguments& arguments, const 
     } else {
         printDocument(documentOf(recording, findings), arguments.all);
     }
-    return statusOf(findings.verdict);
+    const Gate gate = arguments.gate.empty()        ? Gate::Both
+                      : arguments.gate == "repeats" ? Gate::Repeats
+                                                    : Gate::MatchesControl;
+    if (gate == Gate::MatchesControl && findings.comparisons.empty())
+        printRemark("No arm was compared with a control, so the gate cannot pass. Add an arm, or use neartie compare.");
+    writeJunit(arguments, toJunit(findings, gate));
+    return statusOf(verdictAt(findings, gate));
+}
+
+void writeJunit(const Arguments& arguments, const std::string& xml) {
+    if (arguments.junit.empty())
+        return;
+    if (std::error_code ignored; std::filesystem::is_regular_file(arguments.junit, ignored))
+        if (const std::string start = readFileStart(arguments.junit, 64);
+            !trim(start).empty() && !trim(start).starts_with('<'))
+            throw Error(arguments.junit +
+                        " exists and is not XML, so --junit will not replace it. Choose another name.");
+    writeFile(arguments.junit, xml, Overwrite::Yes);
+}
+
+Path recordingPath(const Study& study, const Arguments& arguments) {
+    if (arguments.resume && arguments.out.empty())
+        throw Error("--resume needs --out, to say which recording to go on with.");
+    const Path folder = access(".", W_OK) == 0 ? Path() : std::filesystem::temp_directory_path();
+    return arguments.out.empty() ? unusedPath(folder, study.name, RecordingExtension) : Path(arguments.out);
 }
 
 } // namespace neartie::cli

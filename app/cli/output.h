@@ -16,6 +16,11 @@ void printJson(const Json& json);
 /// Prints a recording's findings as the flags ask, and gives the exit status. `file` is where the recording is.
 int printFindings(const Recording& recording, const Arguments& arguments, const Path& file = {});
 
+/// Writes the file, if the flags ask for one.
+void writeJunit(const Arguments& arguments, const std::string& xml);
+/// The recording that the flags name, or an unused one.
+Path recordingPath(const Study& study, const Arguments& arguments);
+
 /// The width of the terminal on a descriptor, if there is one.
 std::optional<std::size_t> terminalColumns(int descriptor);
 

@@ -12,7 +12,7 @@
 
 namespace neartie::cli {
 
-ProgressBar::ProgressBar(const Study& study) : m_study(study), m_columns(terminalColumns(STDERR_FILENO)) {}
+ProgressBar::ProgressBar(Study study) : m_study(std::move(study)), m_columns(terminalColumns(STDERR_FILENO)) {}
 
 ProgressBar::~ProgressBar() {
     clear();

@@ -9,7 +9,7 @@ namespace neartie::cli {
 /// Shows a run on standard error: one line that is redrawn on a terminal, and a line a start elsewhere.
 class ProgressBar : public RunObserver {
 public:
-    explicit ProgressBar(const Study& study);
+    explicit ProgressBar(Study study);
     ~ProgressBar() override;
 
     void serverChanged(int arm, int pass, ServerState state, const std::string& detail) override;
@@ -20,7 +20,7 @@ private:
     void draw(const std::string& text) const;
     void clear() const;
 
-    const Study& m_study;
+    Study m_study;
     std::optional<std::size_t> m_columns;
     std::mutex m_mutex;
     Progress m_progress;

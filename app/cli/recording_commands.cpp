@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "recording/merge.h"
 #include "recording/recording_file.h"
 #include "report/bundle.h"
 #include "server/one_shot.h"
@@ -39,6 +40,13 @@ std::vector<Figure> drawFigures(const Path& recording) {
 
 int showCommand(const Arguments& arguments) {
     return printFindings(RecordingFile(arguments.inputs.front()).load(), arguments);
+}
+
+int compareCommand(const Arguments& arguments) {
+    const std::string& control = arguments.inputs[0];
+    const std::string& other = arguments.inputs[1];
+    return printFindings(mergeFirstArms(RecordingFile(control).load(), control, RecordingFile(other).load(), other),
+                         arguments);
 }
 
 int exportCommand(const Arguments& arguments) {

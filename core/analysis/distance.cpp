@@ -27,13 +27,15 @@ std::string_view nameOf(Distance distance) {
 }
 
 Distance finestDistance(std::span<const ComparedPair> pairs) {
+    const auto differs = [](const ComparedPair& pair) { return pair.comparison->differs(); };
     for (const Distance distance : {Distance::Drift, Distance::Fork, Distance::Text}) {
-        const auto serves = [&](const ComparedPair& pair) {
-            if (distance == Distance::Drift && !pair.comparison->meanDrift)
-                return false;
-            return !pair.comparison->differs() || distanceOf(pair, distance) > 0;
+        const auto has = [&](const ComparedPair& pair) {
+            return distance == Distance::Drift ? pair.comparison->meanDrift.has_value()
+                                               : distance == Distance::Text || pair.comparison->evidence != Grade::Text;
         };
-        if (std::ranges::all_of(pairs, serves))
+        const auto sees = [&](const ComparedPair& pair) { return distanceOf(pair, distance) > 0; };
+        if (std::ranges::all_of(pairs, has) &&
+            (std::ranges::any_of(pairs, sees) || std::ranges::none_of(pairs, differs)))
             return distance;
     }
     return Distance::State;

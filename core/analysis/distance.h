@@ -34,7 +34,7 @@ struct ComparedPair {
     const Comparison* comparison;
 };
 
-/// The finest distance that every pair has, and that sees every difference among them.
+/// The finest distance that every pair has, and that is not blind to all their differences.
 Distance finestDistance(std::span<const ComparedPair> pairs);
 double distanceOf(const ComparedPair& pair, Distance distance);
 

@@ -3,6 +3,8 @@
 #include "analysis/arm_comparison.h"
 #include "analysis/forks.h"
 #include "analysis/noise_floor.h"
+#include "analysis/sweep_steps.h"
+#include "analysis/timings.h"
 #include "analysis/wording.h"
 #include "base/text.h"
 #include "engines/engine.h"
@@ -89,13 +91,15 @@ void countAnswers(const Recording& recording, int index, ArmFindings& arm) {
     }
 }
 
-Verdict verdictOfArm(const Study& study, const ArmFindings& arm) {
+Verdict verdictOfArm(const Recording& recording, const ArmFindings& arm) {
     Verdict verdict = Verdict::NotMeasured;
     for (const ProbeFindings& probe : arm.probes)
         verdict = std::min(verdict, probe.verdict);
-    const bool askedInVain = std::ranges::any_of(study.probes, [&](const std::string& name) {
-        return arm.probe(name) == nullptr || arm.probe(name)->verdict == Verdict::NotMeasured;
-    });
+    // A merged study lists the probes of both its recordings.
+    const bool askedInVain =
+        !recording.merged && std::ranges::any_of(recording.study.probes, [&](const std::string& name) {
+            return arm.probe(name) == nullptr || arm.probe(name)->verdict == Verdict::NotMeasured;
+        });
     return verdict == Verdict::NoDifferenceSeen && (askedInVain || !arm.errors.empty()) ? Verdict::Inconclusive
                                                                                         : verdict;
 }
@@ -130,7 +134,8 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
     for (const std::string& cause : arm.causes)
         std::erase(arm.suspects, cause);
     arm.telling = mostTelling(evidence, pairsOfCauses.empty() ? pairs : pairsOfCauses);
-    arm.verdict = verdictOfArm(recording.study, arm);
+    arm.verdict = verdictOfArm(recording, arm);
+    arm.timings = timingsOf(evidence);
     return arm;
 }
 
@@ -155,6 +160,11 @@ std::string_view nameOf(Standing standing) {
     return names.at(static_cast<std::size_t>(standing));
 }
 
+std::string_view nameOf(Noise noise) {
+    constexpr std::array<std::string_view, 4> names{"unknown", "less", "alike", "more"};
+    return names.at(static_cast<std::size_t>(noise));
+}
+
 std::string stateLetter(int state) {
     return (state >= 26 ? stateLetter(state / 26 - 1) : "") + static_cast<char>('a' + state % 26);
 }
@@ -164,6 +174,18 @@ const ProbeFindings* ArmFindings::probe(std::string_view probeName) const {
     return found == probes.end() ? nullptr : &*found;
 }
 
+Verdict verdictAt(const Findings& findings, Gate gate) {
+    const bool unasked = gate == Gate::MatchesControl && findings.comparisons.empty();
+    Verdict verdict = findings.complete && !unasked ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
+    for (const ArmFindings& arm : findings.arms)
+        if (gate != Gate::MatchesControl)
+            verdict = std::min(verdict, arm.verdict == Verdict::NotMeasured ? Verdict::Inconclusive : arm.verdict);
+    for (const ArmComparison& comparison : findings.comparisons)
+        if (gate != Gate::Repeats)
+            verdict = std::min(verdict, comparison.verdict);
+    return verdict;
+}
+
 Findings analyse(const Recording& recording) {
     Findings findings{.complete = recording.status == Status::Finished, .answers = numberStates(recording)};
     if (recording.study.arms.empty())
@@ -171,16 +193,12 @@ Findings analyse(const Recording& recording) {
     Comparer comparer;
     std::vector<ArmEvidence> evidence;
     evidence.reserve(recording.study.arms.size());
-    findings.verdict = findings.complete ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
-    for (int arm = 0; arm < std::ssize(recording.study.arms); ++arm) {
+    for (int arm = 0; arm < std::ssize(recording.study.arms); ++arm)
         findings.arms.push_back(analyseArm(evidence.emplace_back(recording, arm, findings.answers, comparer)));
-        const Verdict verdict = findings.arms.back().verdict;
-        findings.verdict =
-            std::min(findings.verdict, verdict == Verdict::NotMeasured ? Verdict::Inconclusive : verdict);
-    }
     findings.comparisons = compareArms(evidence);
-    for (const ArmComparison& comparison : findings.comparisons)
-        findings.verdict = std::min(findings.verdict, comparison.verdict);
+    findings.verdict = verdictAt(findings, Gate::Both);
+    findings.sweep = sweepStepsOf(evidence, findings);
+    findings.sweepSummary = describeSweep(recording.study, findings.sweep);
     judgeForks(recording, findings);
     for (int index = 0; index < std::ssize(findings.arms); ++index) {
         describeArm(recording, index, findings.arms[index]);
@@ -189,6 +207,8 @@ Findings analyse(const Recording& recording) {
     }
     if (!findings.complete)
         findings.notes.push_back(describeIncomplete(recording));
+    else if (!recording.error.empty())
+        findings.notes.push_back(recording.error);
     describeRun(recording, findings);
     for (const ArmFindings& arm : findings.arms)
         findings.telling = findings.telling ? findings.telling : arm.telling;

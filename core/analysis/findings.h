@@ -100,6 +100,18 @@ struct ForcedFindings {
     std::optional<double> nllChange; ///< Mean negative log-likelihood under load, minus that alone.
 };
 
+/// The median and quartiles of `count` measurements.
+struct Spread {
+    double median = 0, low = 0, high = 0;
+    std::size_t count = 0;
+};
+
+struct ArmTimings {
+    std::optional<Spread> firstTokenMs, tokensPerSecond; ///< Of solo answers.
+    int widest = 0;
+    std::optional<Spread> tokensPerSecondAtWidest; ///< Of all copies of a round together.
+};
+
 struct ArmFindings {
     std::string name;
     std::string engine;
@@ -125,9 +137,35 @@ struct ArmFindings {
     std::optional<double> gridStep;
     std::string forks; ///< The four fields above, in words. May be empty.
     std::optional<ForcedFindings> forced;
+    ArmTimings timings;
     std::optional<Pair> telling;
 
     const ProbeFindings* probe(std::string_view probeName) const;
+};
+
+/// An arm's noise, against the control's.
+enum class Noise { Unknown, Less, Alike, More };
+std::string_view nameOf(Noise noise);
+
+/// Distances between whole starts, in one measure.
+struct EffectSize {
+    std::string measure;                                  ///< "forced drift", "drift", "fork position", "text", "state"
+    std::vector<double> withinControl, withinArm, across; ///< A value for each pair of starts.
+    double controlNoise = 0, armNoise = 0, between = 0;   ///< Their means.
+    double effect = 0;                                    ///< `between`, less the mean of the two noises.
+    std::optional<double> bound;                          ///< On the effect, from above, at 95%.
+    Noise noise = Noise::Unknown;
+};
+
+/// One value of a sweep, on one arm.
+struct SweepStep {
+    int arm = 0;
+    std::string value;
+    Verdict repeats = Verdict::NotMeasured;
+    std::optional<int> against;             ///< The arm of the value before, or for `prompt_tokens` the control.
+    Verdict verdict = Verdict::NotMeasured; ///< Against that arm, by bits.
+    std::optional<Pair> telling;            ///< Against that arm, or else within this one.
+    Comparison marks;                       ///< Of that pair.
 };
 
 /// Does an arm match the control?
@@ -135,8 +173,10 @@ struct ArmComparison {
     int arm = 0;
     int control = 0;
     Verdict verdict = Verdict::Inconclusive;
-    std::optional<double> p; ///< Empty where bits were compared.
-    std::optional<int> startsNeeded;
+    std::optional<double> p;           ///< Empty where bits were compared.
+    std::optional<int> startsNeeded;   ///< Set where there were too few.
+    std::optional<EffectSize> effect;  ///< Set with `p`.
+    std::vector<std::string> warnings; ///< They end the summary too.
     std::string summary;
     std::optional<Pair> telling;
 };
@@ -151,6 +191,8 @@ struct Findings {
     std::optional<int> leadArm; ///< The arm that `detail` and `next` are about.
     std::vector<ArmFindings> arms;
     std::vector<ArmComparison> comparisons;
+    std::vector<SweepStep> sweep;
+    std::string sweepSummary;
     std::vector<AnswerFindings> answers;
     std::vector<std::string> notes;
     std::optional<Pair> telling;        ///< The pair to open on. Empty if nothing could be compared.
@@ -159,6 +201,11 @@ struct Findings {
 
 /// A pure function of the recording, which may be unfinished.
 Findings analyse(const Recording& recording);
+
+/// Which question decides.
+enum class Gate { Both, Repeats, MatchesControl };
+/// Never NotMeasured: a question that nothing answered is inconclusive.
+Verdict verdictAt(const Findings& findings, Gate gate);
 
 /// Any two answers of a recording, compared and judged as the findings would.
 struct PairFindings {

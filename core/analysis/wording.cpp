@@ -5,6 +5,7 @@
 #include "engines/engine.h"
 #include "probes/probe.h"
 #include "study/command_line.h"
+#include "study/variations.h"
 
 #include <fmt/format.h>
 
@@ -108,29 +109,25 @@ std::string describeQuiet(const Recording& recording, const ArmFindings& arm) {
     return join(clauses, "; ") + ".";
 }
 
-bool hasSwitches(const Arm& arm, const std::vector<std::string>& words) {
-    return std::search(arm.command.begin(), arm.command.end(), words.begin(), words.end()) != arm.command.end() ||
-           (words.size() == 1 && arm.env.contains(std::string(split(words[0], '=').front())));
-}
-
 void suggestRemedy(const Recording& recording, int index, ArmFindings& arm) {
     const Study& study = recording.study;
     const Engine* engine = findEngine(arm.engine);
-    const std::string widest = std::to_string(std::ranges::max(study.widthsFor(study.arms[index])));
+    const std::vector<int>& widths = study.widthsFor(study.arms[index]);
+    const int widest = widths.empty() ? 1 : std::ranges::max(widths);
     std::vector<std::string> factors = arm.causes;
     factors.insert(factors.end(), arm.suspects.begin(), arm.suspects.end());
     for (const std::string& factor : factors) {
         for (const Remedy& remedy : engine != nullptr ? engine->remedies : std::vector<Remedy>()) {
-            const std::string switches = replaceAll(remedy.switches, "{width}", widest);
+            const std::string switches = join(remedy.switchesAt(widest), " ");
             const std::vector<std::string> words = splitCommand(switches);
             if (remedy.factor != factor ||
-                std::ranges::any_of(study.arms, [&](const Arm& each) { return hasSwitches(each, words); }))
+                std::ranges::any_of(study.arms, [&](const Arm& each) { return hasSwitch(each, switches); }))
                 continue;
             if (!study.arms[index].launched()) {
                 arm.next = fmt::format("Start the server with {}, and check it again.", switches);
                 return;
             }
-            arm.next = fmt::format("Try {} as another arm.", switches);
+            arm.next = fmt::format("Try {} as another arm, or let isolate search the switches.", switches);
             arm.nextSwitches = words;
             return;
         }
@@ -232,13 +229,18 @@ void describeRun(const Recording& recording, Findings& findings) {
     findings.next = lead->next;
     findings.telling = lead->telling;
     const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
-    // Whoever compares arms that each vary alone wants the comparison first.
-    if (compared != findings.comparisons.end() && compared->verdict != Verdict::NoDifferenceSeen &&
-        compared->verdict < lead->verdict) {
+    if (compared != findings.comparisons.end() && compared->p) {
+        findings.detail += fmt::format(" [{}] {}", findings.arms[compared->arm].name, compared->summary);
+        if (compared->startsNeeded)
+            findings.next = fmt::format("Set starts = {} and resume.", *compared->startsNeeded);
+    } else if (compared != findings.comparisons.end() && compared->verdict != Verdict::NoDifferenceSeen &&
+               compared->verdict < lead->verdict) {
         findings.leadArm = compared->arm;
         findings.detail = fmt::format("[{}] {}", findings.arms[compared->arm].name, compared->summary);
         findings.telling = compared->telling ? compared->telling : findings.telling;
     }
+    if (!findings.sweep.empty())
+        findings.detail = findings.sweepSummary + " " + findings.detail;
     if (!findings.complete) {
         findings.headline =
             (recording.status == Status::Failed ? "The run is incomplete. " : "So far: ") +

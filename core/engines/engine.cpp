@@ -9,6 +9,13 @@ const std::vector<Engine>& engines() {
     return all;
 }
 
+std::vector<std::string> Remedy::switchesAt(int width) const {
+    std::vector<std::string> filled = switches;
+    for (std::string& each : filled)
+        each = replaceAll(each, "{width}", std::to_string(width));
+    return filled;
+}
+
 const Engine* findEngine(std::string_view name) {
     for (const Engine& engine : engines())
         if (lowercase(engine.name) == lowercase(name))

@@ -10,10 +10,13 @@ namespace neartie {
 class Adapter;
 struct Connection;
 
-/// Switches that are known to take a factor away on an engine.
+/// Switches that together may take a factor away on an engine.
 struct Remedy {
     std::string factor;
-    std::string switches; ///< Flags, or NAME=value for the environment. {width} is the widest round.
+    /// Each is flags, or NAME=value for the environment. {width} is the widest round.
+    std::vector<std::string> switches;
+
+    std::vector<std::string> switchesAt(int width) const;
 };
 
 /// A kind of server.

@@ -108,13 +108,15 @@ Engine llamaEngine() {
                 const bool recognised = props.contains("default_generation_settings") || props.contains("total_slots");
                 return recognised || insist ? std::make_unique<LlamaAdapter>(connection, props) : nullptr;
             },
-            .remedies = {{"width", "-np {width} -nocb"},
-                         {"width", "-np 1"},
-                         {"neighbours", "-np 1"},
-                         {"cache", "--no-cache-prompt"},
-                         {"history", "--cache-ram 0"},
-                         {"repeat", "-t 1"},
-                         {"restart", "--fit off"}}};
+            .remedies = {{"width", {"-np {width}", "-nocb"}},
+                         {"width", {"--no-repack"}},
+                         {"width", {"-fa off"}},
+                         {"width", {"-np 1"}},
+                         {"neighbours", {"-np 1"}},
+                         {"cache", {"--no-cache-prompt"}},
+                         {"history", {"--cache-ram 0"}},
+                         {"repeat", {"-t 1"}},
+                         {"restart", {"--fit off"}}}};
 }
 
 } // namespace neartie

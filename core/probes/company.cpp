@@ -4,7 +4,6 @@
 #include "study/filler.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -16,22 +15,6 @@ PlannedRequest companyRequest(int prompt, Prompt content, int maxTokens) {
                 request.settings.maxTokens = maxTokens;
                 request.ignoreEnd = true;
             }};
-}
-
-Prompt prefixed(Prompt prompt, const std::string& words) {
-    prompt.body.clear();
-    if (prompt.messages.empty()) {
-        prompt.text = words + "\n\n" + prompt.text;
-        return prompt;
-    }
-    Json messages = parseJson(prompt.messages);
-    Json& content = messages[0]["content"];
-    if (content.is_array())
-        content.insert(content.begin(), Json{{"type", "text"}, {"text", words}});
-    else
-        content = words + "\n\n" + textOf(content);
-    prompt.messages = dumpJson(messages);
-    return prompt;
 }
 
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, int prompt, int repetition, int width) {
@@ -53,7 +36,8 @@ PlannedRound roundOf(std::string probe, std::string step, int repetition, Planne
 }
 
 int widestRound(const PlanContext& context) {
-    return std::ranges::max(context.study.widthsFor(context.arm));
+    const std::vector<int>& widths = context.study.widthsFor(context.arm);
+    return widths.empty() ? 1 : std::ranges::max(widths);
 }
 
 } // namespace neartie

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "probes/plan.h"
+#include "study/variations.h"
 
 #include <cstddef>
 
@@ -12,9 +13,6 @@ PlannedRequest companyRequest(int prompt, Prompt content, int maxTokens);
 
 /// `width` - 1 requests of unequal lengths that outlast the prompt's answer. One is longer than the prompt.
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, int prompt, int repetition, int width);
-
-/// The same prompt, with words before its first message.
-Prompt prefixed(Prompt prompt, const std::string& words);
 
 PlannedRound roundOf(std::string probe, std::string step, int repetition, PlannedRequest request);
 int widestRound(const PlanContext& context);

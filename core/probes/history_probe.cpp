@@ -53,9 +53,9 @@ public:
         add(AfterAbort, {});
         if (context.capabilities.coldRead) {
             add("fills the cache", {.company = true, .warm = true});
-            add(WarmBefore, {.warm = true});
+            add(WarmBefore, {.variant = "warm", .warm = true});
             addUnrelated(true, {});
-            add(WarmAfter, {.warm = true});
+            add(WarmAfter, {.variant = "warm", .warm = true});
         }
         return rounds;
     }

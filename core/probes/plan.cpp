@@ -46,6 +46,10 @@ int PlannedRound::answers() const {
                            [](int sum, const PlannedRequest& each) { return sum + each.copies; });
 }
 
+double costOf(const PlannedRound& round) {
+    return 0.4 + 0.6 * static_cast<double>(round.answers());
+}
+
 PlannedRound roundOfCopies(std::string probe, std::string step, int prompt, int repetition, int copies) {
     return {std::move(probe), std::move(step), prompt, repetition,
             std::vector(copies, PlannedRequest{.prompt = prompt})};

@@ -47,6 +47,9 @@ struct PlannedRound {
     int width() const { return concurrency > 0 ? concurrency : answers(); }
 };
 
+/// A round's time, in solo answers: a wide one takes longer, but less than its width.
+double costOf(const PlannedRound& round);
+
 /// Rounds that run back to back.
 struct Block {
     std::string name;    ///< Unique within a start.

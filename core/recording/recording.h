@@ -97,6 +97,7 @@ struct Recording {
     Status status = Status::Running;
     std::string error;
     std::string neartieVersion;
+    bool merged = false; ///< Made in memory from two recordings.
     std::vector<Start> starts;
     std::vector<Round> rounds;
     std::vector<RecordedAnswer> answers;

@@ -1,6 +1,7 @@
 #include "report/document.h"
 
 #include "base/text.h"
+#include "report/comparison_sections.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -192,6 +193,7 @@ Document documentOf(const Recording& recording, const Findings& findings) {
     }
     for (int arm = 0; arm < std::ssize(findings.arms); ++arm)
         document.sections.push_back(armSection(findings, arm));
+    std::ranges::move(comparisonSections(recording, findings), std::back_inserter(document.sections));
     for (const bool agreement : {false, true})
         if (Section section = cellSection(findings, agreement); !section.tables.empty())
             document.sections.push_back(std::move(section));

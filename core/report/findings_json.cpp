@@ -16,6 +16,39 @@ Json shareToJson(const Share& share) {
     return share.of == 0 ? Json() : Json{{"count", share.count}, {"of", share.of}};
 }
 
+Json spreadToJson(const std::optional<Spread>& spread) {
+    return spread
+               ? Json{{"median", spread->median}, {"q1", spread->low}, {"q3", spread->high}, {"count", spread->count}}
+               : Json();
+}
+
+Json effectToJson(const EffectSize& size) {
+    const auto meanOf = [](const std::vector<double>& values, double mean) {
+        return values.empty() ? Json() : Json(mean);
+    };
+    return {{"measure", size.measure},
+            {"between", meanOf(size.across, size.between)},
+            {"control_noise", meanOf(size.withinControl, size.controlNoise)},
+            {"arm_noise", meanOf(size.withinArm, size.armNoise)},
+            {"size", meanOf(size.across, size.effect)},
+            {"bound", orNull(size.bound)},
+            {"noise", nameOf(size.noise)}};
+}
+
+Json sweepToJson(const Study& study, const Findings& findings) {
+    Json steps = Json::array();
+    for (const SweepStep& step : findings.sweep)
+        steps.push_back({{"arm", findings.arms[step.arm].name},
+                         {"value", step.value},
+                         {"within", nameOf(step.repeats)},
+                         {"against", step.against ? Json(findings.arms[*step.against].name) : Json()},
+                         {"verdict", nameOf(step.verdict)},
+                         {"first_bit", orNull(step.marks.firstBit)},
+                         {"first_fork", orNull(step.marks.fork)},
+                         {"max_abs_drift", orNull(step.marks.maxDrift)}});
+    return steps.empty() ? Json() : Json{{"name", study.sweep->name}, {"steps", steps}};
+}
+
 Json cellToJson(const Cell& cell) {
     return {{"probe", cell.probe},
             {"width", cell.width},
@@ -74,6 +107,9 @@ Json armFindingsToJson(const ArmFindings& arm) {
                                  : Json{{"max_abs_drift_alone", orNull(arm.forced->driftAlone)},
                                         {"argmax_flips", shareToJson(arm.forced->flips)},
                                         {"mean_nll_change", orNull(arm.forced->nllChange)}};
+    json["timings"] = {{"first_token_ms", spreadToJson(arm.timings.firstTokenMs)},
+                       {"tokens_per_second", spreadToJson(arm.timings.tokensPerSecond)},
+                       {"tokens_per_second_at_widest", spreadToJson(arm.timings.tokensPerSecondAtWidest)}};
     json["cells"] = Json::array();
     for (const Cell& cell : arm.cells)
         json["cells"].push_back(cellToJson(cell));
@@ -86,6 +122,8 @@ Json comparisonToJson(const Findings& findings, const ArmComparison& comparison)
             {"verdict", nameOf(comparison.verdict)},
             {"p", orNull(comparison.p)},
             {"starts_needed", orNull(comparison.startsNeeded)},
+            {"effect", comparison.effect ? effectToJson(*comparison.effect) : Json()},
+            {"warnings", comparison.warnings},
             {"summary", comparison.summary}};
 }
 
@@ -119,6 +157,7 @@ Json findingsToJson(const Recording& recording, const Findings& findings) {
               {"notes", findings.notes},
               {"arms", Json::array()},
               {"comparisons", Json::array()},
+              {"sweep", sweepToJson(recording.study, findings)},
               {"pair", nullptr}};
     for (const ArmFindings& arm : findings.arms)
         json["arms"].push_back(armFindingsToJson(arm));

@@ -1,18 +1,62 @@
 #include "report/plan_document.h"
 
+#include "analysis/arm_comparison.h"
+#include "analysis/statistics.h"
 #include "base/text.h"
 #include "probes/probe.h"
 #include "recording/secrets.h"
 #include "study/command_line.h"
+#include "study/variations.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <map>
 
 namespace neartie {
 
-PlanOutline outlineOf(const Study& study) {
+namespace {
+
+void describeDesign(const Study& study, PlanOutline& outline) {
+    outline.sentences.push_back(
+        fmt::format("{} in {}: at most about {} at 30 tokens a second, or {} at 150, besides loading.",
+                    counted(outline.requests, "request"), counted(outline.starts, "start"),
+                    duration(outline.soloTokens / 30), duration(outline.soloTokens / 150)));
+    std::size_t fewest = 0;
+    for (const PlanOutline::Row& row : outline.rows)
+        if (row.probe == "width" && row.rounds > 0)
+            fewest = fewest == 0 ? row.rounds : std::min(fewest, row.rounds);
+    if (fewest > 0)
+        outline.sentences.push_back(fmt::format(
+            "A fault that shows in {:.0f}% of wide rounds will be seen 19 times in 20; a rarer one needs more rounds.",
+            std::ceil(100 * rateRuledOut(fewest))));
+    if (study.arms.size() < 2 || !study.arms.front().compare)
+        return;
+    std::size_t comparisons = 0;
+    double worst = 0;
+    for (const Arm& arm : std::span(study.arms).subspan(1)) {
+        comparisons += arm.compare ? 1 : 0;
+        worst = std::max(worst, arm.compare ? smallestP(study.startsFor(study.arms.front()), study.startsFor(arm)) : 0);
+    }
+    worst = std::min(1.0, worst * static_cast<double>(comparisons));
+    if (worst > Significance)
+        outline.startsNeeded = startsNeededFor(comparisons);
+    if (comparisons > 0)
+        outline.sentences.push_back(
+            "Arms that each repeat will be compared by their bits. " +
+            (outline.startsNeeded
+                 ? fmt::format(
+                       "If one varies, p cannot fall below {}, so that comparison will be inconclusive: it needs {} "
+                       "starts an arm, launched by Neartie.",
+                       figure(worst), *outline.startsNeeded)
+                 : fmt::format("If one varies, whole starts will be compared, and p can reach {}.", figure(worst))));
+}
+
+} // namespace
+
+PlanOutline outlineOf(const Study& given) {
+    const Study study = expandSweep(given);
     PlanOutline outline;
     for (int index = 0; index < std::ssize(study.arms); ++index) {
         const PlanContext context{study, study.arms[index], {true, true, true}};
@@ -25,6 +69,8 @@ PlanOutline outlineOf(const Study& study) {
                     rows[round.probe].rounds += times;
                     rows[round.probe].requests += times * round.requests.size();
                     outline.requests += times * round.requests.size();
+                    outline.soloTokens +=
+                        static_cast<double>(times) * costOf(round) * study.requestFor(context.arm).maxTokens;
                 }
             }
         }
@@ -36,6 +82,7 @@ PlanOutline outlineOf(const Study& study) {
                                         probe->obstacle(context).value_or("")});
         }
     }
+    describeDesign(study, outline);
     return outline;
 }
 
@@ -49,17 +96,16 @@ Document documentOf(const Study& study, const PlanOutline& outline) {
         work.rows.push_back(
             {study.arms[row.arm].name, row.probe, grouped(row.rounds), grouped(row.requests),
              row.rounds > 0 || !row.obstacle.empty() ? row.obstacle : "uses the solo answers of repeat"});
-    return {.sections = {
-                {.title = "Arms", .tables = {std::move(servers)}},
-                {.title = "Plan",
-                 .paragraphs = {fmt::format("{}, {} and {} of at most {}.", counted(study.prompts.size(), "prompt"),
-                                            counted(outline.starts, "start"), counted(outline.requests, "request"),
-                                            counted(study.request.maxTokens, "token"))},
-                 .tables = {std::move(work)}}}};
+    return {.sections = {{.title = "Arms", .tables = {std::move(servers)}},
+                         {.title = "Plan", .paragraphs = outline.sentences, .tables = {std::move(work)}}}};
 }
 
 Json outlineToJson(const Study& study, const PlanOutline& outline) {
-    Json json{{"starts", outline.starts}, {"requests", outline.requests}, {"plan", Json::array()}};
+    Json json{{"starts", outline.starts},
+              {"requests", outline.requests},
+              {"starts_needed", outline.startsNeeded ? Json(*outline.startsNeeded) : Json()},
+              {"design", outline.sentences},
+              {"plan", Json::array()}};
     for (const PlanOutline::Row& row : outline.rows)
         json["plan"].push_back({{"arm", study.arms[row.arm].name},
                                 {"probe", row.probe},

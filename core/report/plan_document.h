@@ -17,9 +17,14 @@ struct PlanOutline {
     std::vector<Row> rows;
     std::size_t starts = 0;
     std::size_t requests = 0;
+    double soloTokens = 0;           ///< The work, as tokens generated alone.
+    std::optional<int> startsNeeded; ///< Set if there are too few to compare arms that vary.
+    /// What the design can show, and about how long it will take.
+    std::vector<std::string> sentences;
 };
 
-PlanOutline outlineOf(const Study& study);
+/// Its rows are of the study with its sweep expanded, which is what the other two take.
+PlanOutline outlineOf(const Study& given);
 Document documentOf(const Study& study, const PlanOutline& outline);
 Json outlineToJson(const Study& study, const PlanOutline& outline);
 

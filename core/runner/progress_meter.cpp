@@ -2,10 +2,6 @@
 
 namespace neartie {
 
-double costOf(const PlannedRound& round) {
-    return 0.4 + 0.6 * static_cast<double>(round.answers());
-}
-
 void ProgressMeter::plan(PlannedStart start, const std::vector<Block>& blocks) {
     Work work;
     for (const Block& block : blocks) {

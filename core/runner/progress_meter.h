@@ -34,7 +34,4 @@ private:
     double m_launchSeconds = 0;
 };
 
-/// A round's time, in solo answers: a wide one takes longer, but less than its width.
-double costOf(const PlannedRound& round);
-
 } // namespace neartie

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "runner/start_runner.h"
 #include "study/study_file.h"
+#include "study/variations.h"
 
 #include <fmt/format.h>
 
@@ -100,6 +101,7 @@ Run::Run(Study study, RunOptions options) : m_state(std::make_unique<State>(std:
     State& state = *m_state;
     for (const StudyProblem& problem : findProblems(state.study))
         throw Error(problem.message);
+    state.study = expandSweep(std::move(state.study));
     for (const Arm& arm : state.study.arms)
         apiKeyOf(arm);
     const Study masked = state.masker.mask(state.study);

@@ -5,6 +5,7 @@
 #include "engines/engine.h"
 #include "http/endpoint.h"
 #include "probes/probe.h"
+#include "study/variations.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -60,13 +61,6 @@ private:
     int m_arm;
 };
 
-bool mentions(const Arm& arm, std::string_view placeholder) {
-    const auto has = [&](const std::string& text) { return contains(text, placeholder); };
-    const auto valueHas = [&](const auto& entry) { return has(entry.second); };
-    return std::ranges::any_of(arm.command, has) || std::ranges::any_of(arm.env, valueHas) ||
-           std::ranges::any_of(arm.edits, valueHas);
-}
-
 void checkLaunch(const Arm& arm, ProblemList& list) {
     list.require(mentions(arm, "{port}") || arm.fixedPort(), "command",
                  "Neartie cannot tell where this server will listen. Write {port} where its port goes, as in "
@@ -118,6 +112,24 @@ void checkArm(const Study& study, const Arm& arm, ProblemList& list) {
         "Above temperature 0, answers are meant to differ unless they share a seed. Add `seed` to the request.");
 }
 
+void checkSweep(const Study& study, const Sweep& sweep, ProblemList& list) {
+    list.require(std::set(sweep.values.begin(), sweep.values.end()).size() == sweep.values.size(), "sweep",
+                 "`sweep` has a value twice. Remove one.");
+    if (sweep.name == "max_tokens" || sweep.name == "prompt_tokens") {
+        for (const std::string& value : sweep.values)
+            list.range("sweep." + sweep.name, integerOf(parseJsonOrNull(value)).value_or(0), 1, 1'000'000);
+        return;
+    }
+    const std::string placeholder = "{" + sweep.name + "}";
+    list.require(sweep.name != "port" && sweep.name != "fresh", "sweep",
+                 placeholder + " is Neartie's own. Choose another name.");
+    list.require(
+        std::ranges::any_of(study.arms, [&](const Arm& arm) { return mentions(arm, placeholder); }), "sweep",
+        fmt::format(
+            "No arm has {} in its command. Write it where the value goes, or sweep max_tokens or prompt_tokens.",
+            placeholder));
+}
+
 } // namespace
 
 std::vector<StudyProblem> findProblems(const Study& study) {
@@ -138,6 +150,8 @@ std::vector<StudyProblem> findProblems(const Study& study) {
     for (std::size_t index = 0; index < study.prompts.size(); ++index)
         list.require(study.prompts[index] != Prompt(), "prompts",
                      fmt::format("Prompt {} is empty. Write it or remove it.", index + 1));
+    if (study.sweep && !study.sweep->expanded)
+        checkSweep(study, *study.sweep, list);
     if (study.load) {
         list.range("load.answers", study.load->answers, 1, 1'000'000);
         list.range("load.concurrency", study.load->concurrency, 1, WidestRound);

@@ -63,6 +63,7 @@ struct Arm {
     RequestOverrides request;
     std::vector<int> widths; ///< Empty: the study's.
     bool compare = true;
+    std::string sweepValue; ///< Set on the arms that a sweep made.
     bool operator==(const Arm&) const = default;
 
     bool launched() const { return !command.empty(); }
@@ -88,6 +89,13 @@ struct HistorySettings {
     bool operator==(const HistorySettings&) const = default;
 };
 
+struct Sweep {
+    std::string name; ///< "max_tokens", "prompt_tokens", or a {name} in arms.
+    std::vector<std::string> values;
+    bool expanded = false; ///< The arms or prompts have the values in them already.
+    bool operator==(const Sweep&) const = default;
+};
+
 struct Study {
     std::string name;
     std::vector<std::string> probes; ///< Empty: the default ones, where they apply.
@@ -96,6 +104,7 @@ struct Study {
     std::vector<int> widths{1, 2, 4, 8};
     std::vector<Prompt> prompts;
     std::vector<Prompt> warmup;
+    std::optional<Sweep> sweep;
     std::optional<LoadSettings> load;
     CacheSettings cache;
     HistorySettings history;

@@ -49,6 +49,12 @@ void readPrompts(KeyReader& keys, const char* listKey, const char* fileKey, cons
     });
 }
 
+Sweep sweepOf(const Json& table, bool expanded) {
+    if (!table.is_object() || table.size() != 1 || !table.front().is_array() || table.front().empty())
+        throw Error("Write one name with its values, such as { max_tokens = [16, 64] }.");
+    return {table.begin().key(), wordsOf(table.front()), expanded};
+}
+
 void readProbeSettings(KeyReader& outer, const std::optional<Path>& folder, Study& study) {
     outer.within("load", [&](KeyReader& keys) {
         LoadSettings& load = study.load.emplace();
@@ -108,6 +114,7 @@ Arm armOf(const Json& table, std::size_t index) {
     readRequest(keys, arm.request);
     keys.read("widths", arm.widths);
     keys.read("compare", arm.compare);
+    keys.read("sweep_value", arm.sweepValue);
     keys.finish();
     return arm;
 }
@@ -126,6 +133,8 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
     keys.read("widths", study.widths);
     readPrompts(keys, "prompts", "prompt_file", folder, study.prompts);
     readProbeSettings(keys, folder, study);
+    keys.with("sweep", [&](const Json& value) { study.sweep = sweepOf(value, false); });
+    keys.with("swept", [&](const Json& value) { study.sweep = sweepOf(value, true); });
     keys.with("warmup", [&](const Json& value) { study.warmup = promptsOf(value); });
     readRequest(keys, study.request);
     keys.with("arm", [&](const Json& arms) {
@@ -138,7 +147,8 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
 
     if (!table.contains("prompts") && study.prompts.empty())
         study.prompts = defaultPrompts();
-    const bool restartsMatter = study.arms.size() > 1 || study.probes.empty() ||
+    const bool restartsMatter = study.arms.size() > 1 || (study.sweep && study.sweep->name != "prompt_tokens") ||
+                                study.probes.empty() ||
                                 std::ranges::find(study.probes, "restart") != study.probes.end();
     if (!table.contains("starts") && !restartsMatter)
         study.starts = 1;

@@ -60,6 +60,7 @@ Json armToJson(const Arm& arm) {
         table["stop_timeout"] = arm.stopTimeoutSeconds;
     put(table, "request", requestToJson(arm.request));
     put(table, "widths", arm.widths);
+    put(table, "sweep_value", arm.sweepValue);
     if (!arm.compare)
         table["compare"] = false;
     return table;
@@ -75,6 +76,10 @@ Json studyToJson(const Study& study) {
     table["widths"] = study.widths;
     table["prompts"] = promptsToJson(study.prompts);
     put(table, "warmup", promptsToJson(study.warmup));
+    if (study.sweep)
+        for (const std::string& value : study.sweep->values)
+            table[study.sweep->expanded ? "swept" : "sweep"][study.sweep->name].push_back(
+                dumpJson(integerOf(parseJsonOrNull(value)).value_or(0)) == value ? parseJson(value) : Json(value));
     if (study.load) {
         table["load"] = {{"answers", study.load->answers}, {"concurrency", study.load->concurrency}};
         put(table["load"], "prompts", promptsToJson(study.load->prompts));

@@ -5,6 +5,7 @@
 #include "pages/arm_editor.h"
 #include "pages/prompts_editor.h"
 #include "study/command_line.h"
+#include "study/variations.h"
 
 #include <QFormLayout>
 #include <QLineEdit>
@@ -15,6 +16,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace neartie::ui {
 namespace {
@@ -42,9 +44,8 @@ std::vector<int> parseWidths(QString text, std::vector<StudyProblem>& problems) 
 } // namespace
 
 Study withSwitches(Study study, int arm, const std::vector<std::string>& switches) {
-    Arm added = study.arms.at(arm);
+    Arm added = neartie::withSwitches(study.arms.at(arm), switches);
     added.name = unusedArmName(study.arms, joinCommand(switches));
-    added.command.insert(added.command.end(), switches.begin(), switches.end());
     study.arms.push_back(std::move(added));
     return study;
 }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analysis/arm_evidence.h"
+
+namespace neartie {
+
+/// What an arm's switches cost.
+ArmTimings timingsOf(const ArmEvidence& evidence);
+
+} // namespace neartie

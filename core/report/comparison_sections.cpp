@@ -1,0 +1,92 @@
+#include "report/comparison_sections.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace neartie {
+namespace {
+
+Section sweepSection(const Recording& recording, const Findings& findings) {
+    const bool ofPrompts = recording.study.sweep->name == "prompt_tokens";
+    Table table{"sweep",
+                {"arm", recording.study.sweep->name, "within", ofPrompts ? "against control" : "against last value",
+                 "first bit", "fork", "max drift"}};
+    const auto words = [](Verdict verdict) {
+        return verdict == Verdict::NoDifferenceSeen ? "none seen"
+               : verdict == Verdict::NotMeasured    ? "-"
+                                                    : std::string(nameOf(verdict));
+    };
+    const auto mark = [](std::optional<std::size_t> position) { return position ? std::to_string(*position) : "-"; };
+    for (const SweepStep& step : findings.sweep)
+        table.rows.push_back({findings.arms[step.arm].name, step.value, words(step.repeats), words(step.verdict),
+                              mark(step.marks.firstBit), mark(step.marks.fork),
+                              step.marks.maxDrift ? figure(*step.marks.maxDrift) : "-"});
+    return {.title = "Sweep", .paragraphs = {findings.sweepSummary}, .tables = {std::move(table)}};
+}
+
+Section startsSection(const Recording& recording, const Findings& findings) {
+    std::map<std::pair<int, int>, std::map<int, std::string>> letters;
+    for (int id = 0; id < std::ssize(recording.answers); ++id) {
+        if (recording.roundOf(id).step != step::Opening || recording.answers[id].outcome == Outcome::Abandoned)
+            continue;
+        std::string& seen =
+            letters[{recording.answers[id].prompt, recording.startOf(id).arm}][recording.roundOf(id).start];
+        const std::string letter = findings.answers[id].state ? stateLetter(*findings.answers[id].state) : "!";
+        if (!contains("," + seen + ",", "," + letter + ","))
+            seen += (seen.empty() ? "" : ",") + letter;
+    }
+    Table table{"starts", {"prompt", "arm"}};
+    for (const auto& [place, starts] : letters) {
+        auto& row = table.rows.emplace_back(std::vector{std::to_string(place.first), findings.arms[place.second].name});
+        for (const auto& start : starts)
+            row.push_back(shortened(start.second, 16));
+        while (table.header.size() < row.size())
+            table.header.push_back(fmt::format("start {}", table.header.size() - 1));
+    }
+    for (auto& row : table.rows)
+        row.resize(table.header.size(), "-");
+    const bool tooLong = table.rows.size() > 40;
+    return {.title = "Solo states by prompt and start",
+            .tables = {std::move(table)},
+            .footnote = "Within a prompt, one letter is one state. ! is an answer that failed.",
+            .reference = tooLong};
+}
+
+Section timingSection(const Findings& findings) {
+    Table table{"timings", {"arm", "first token, ms", "tokens/s alone", "tokens/s in all, at width"}};
+    for (const ArmFindings& arm : findings.arms) {
+        const ArmTimings& timings = arm.timings;
+        table.rows.push_back({arm.name, spreadText(timings.firstTokenMs), spreadText(timings.tokensPerSecond),
+                              spreadText(timings.tokensPerSecondAtWidest) +
+                                  (timings.widest > 0 ? fmt::format(" at {}", timings.widest) : "")});
+    }
+    return {.title = "Timings",
+            .tables = {std::move(table)},
+            .footnote = "Medians, with the quartiles.",
+            .reference = findings.arms.size() == 1};
+}
+
+} // namespace
+
+std::string spreadText(const std::optional<Spread>& spread) {
+    if (!spread)
+        return "-";
+    return figure(spread->median) +
+           (spread->count > 1 ? fmt::format(" ({} to {})", figure(spread->low), figure(spread->high)) : "");
+}
+
+std::vector<Section> comparisonSections(const Recording& recording, const Findings& findings) {
+    std::vector<Section> sections;
+    if (!findings.sweep.empty())
+        sections.push_back(sweepSection(recording, findings));
+    if (recording.starts.size() > 1 && !recording.answers.empty())
+        sections.push_back(startsSection(recording, findings));
+    if (!recording.answers.empty())
+        sections.push_back(timingSection(findings));
+    return sections;
+}
+
+} // namespace neartie

@@ -1,0 +1,2 @@
+neartie_add_tests(causes)
+add_dependencies(causes_tests neartie-lab neartie)
