@@ -22,6 +22,7 @@ struct Arguments {
     bool dryRun = false;
     std::optional<std::uint64_t> seed;
     std::vector<std::string> prompts;
+    std::string curl;
     std::string model;
     std::string apiKeyEnv;
     double budgetSeconds = 120;
@@ -34,6 +35,7 @@ int demoCommand(const Arguments& arguments);
 int showCommand(const Arguments& arguments);
 int compareCommand(const Arguments& arguments);
 int isolateCommand(const Arguments& arguments);
+int diffCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);
 
 } // namespace neartie::cli

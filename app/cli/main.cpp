@@ -23,6 +23,11 @@ public:
         check.add_option("--prompt", m_arguments.prompts, "Ask this; may be given again")
             ->type_name("TEXT")
             ->allow_extra_args(false);
+        check.get_option("URL")->required(false);
+        check
+            .add_option("--curl", m_arguments.curl,
+                        "A file with a curl command, which is parsed and never run; URL may then be left out")
+            ->type_name("FILE");
         check.add_option("--model", m_arguments.model, "The model to ask for")->type_name("NAME");
         check.add_option("--api-key-env", m_arguments.apiKeyEnv, "The variable that holds the key")->type_name("NAME");
         check.add_option("--budget", m_arguments.budgetSeconds, "Fit the rounds into this time (default 120)")
@@ -39,6 +44,8 @@ public:
 
         addVerdict(add("compare", "Compare the first arms of two recordings; the first is the control", compareCommand,
                        "RECORDING", 2));
+
+        addVerdict(add("diff", "Compare saved replies, with no server", diffCommand, "REPLY", -2));
 
         CLI::App& isolating =
             add("isolate", "Find the switches that make a study's first arm repeat", isolateCommand, "STUDY", 1);
@@ -89,7 +96,11 @@ private:
     CLI::App& add(const char* name, const char* purpose, Command command, const char* input, int inputs) {
         CLI::App& app = *m_app.add_subcommand(name, purpose);
         if (inputs != 0)
-            app.add_option(input, m_arguments.inputs)->required()->expected(inputs)->type_name("");
+            app.add_option(input, m_arguments.inputs)
+                ->required()
+                ->expected(inputs)
+                ->allow_extra_args(inputs < 0)
+                ->type_name("");
         app.callback([this, command] { m_command = command; });
         return app;
     }

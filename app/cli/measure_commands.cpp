@@ -4,10 +4,13 @@
 #include "progress_bar.h"
 
 #include "base/clock.h"
+#include "base/json_values.h"
 #include "base/text.h"
 #include "recording/recording_file.h"
 #include "report/plan_document.h"
+#include "runner/server_kind.h"
 #include "study/command_line.h"
+#include "study/curl_command.h"
 #include "study/study_file.h"
 #include "study/variations.h"
 
@@ -76,11 +79,22 @@ int demoCommand(const Arguments& arguments) {
 int checkCommand(const Arguments& arguments) {
     if (!(arguments.budgetSeconds > 0 && arguments.budgetSeconds < 1e7))
         throw Error("--budget must be a number of seconds above 0.");
-    Study study = checkStudy(arguments.inputs.front());
-    study.arms.front().model = arguments.model;
-    study.arms.front().apiKeyEnv = arguments.apiKeyEnv;
-    if (!arguments.prompts.empty())
+    if (arguments.inputs.empty() && arguments.curl.empty())
+        throw Error("Give the server's URL, or --curl FILE.");
+    Study study = arguments.curl.empty() ? checkStudy({})
+                                         : studyFromCurl(readLines(arguments.curl), Path(arguments.curl).parent_path());
+    Arm& arm = study.arms.front();
+    // A pasted key is for the pasted address.
+    if (!arguments.inputs.empty())
+        arm = {.name = arm.name, .url = arguments.inputs.front(), .model = arm.model};
+    if (!arguments.model.empty())
+        arm.model = arguments.model;
+    if (!arguments.apiKeyEnv.empty())
+        arm.apiKeyEnv = arguments.apiKeyEnv;
+    if (arguments.curl.empty() && !arguments.prompts.empty())
         study.prompts.clear();
+    else if (arguments.curl.empty() && servesDecisions(arm))
+        study.prompts = {defaultDecision()};
     for (const std::string& text : arguments.prompts)
         study.prompts.push_back({.text = text});
     return measure(study, arguments, Seconds(arguments.budgetSeconds));

@@ -17,10 +17,6 @@
 namespace neartie::cli {
 namespace {
 
-int statusOf(Verdict verdict) {
-    return verdict == Verdict::Differs ? Differs : verdict == Verdict::NoDifferenceSeen ? NoDifference : Inconclusive;
-}
-
 void printResult(const std::string& text) {
     if (!(std::cout << text << std::flush) && errno != EPIPE)
         throw Error("Cannot write the results: " + systemError() + ".");
@@ -40,6 +36,10 @@ void printError(std::string_view message, bool json) {
     printRemark("neartie: " + std::string(message));
     if (json)
         std::cout << dumpJson({{"error", message}}) << std::endl;
+}
+
+int statusOf(Verdict verdict) {
+    return verdict == Verdict::Differs ? Differs : verdict == Verdict::NoDifferenceSeen ? NoDifference : Inconclusive;
 }
 
 void printRemark(std::string_view message) {

@@ -16,6 +16,7 @@ void printJson(const Json& json);
 /// Prints a recording's findings as the flags ask, and gives the exit status. `file` is where the recording is.
 int printFindings(const Recording& recording, const Arguments& arguments, const Path& file = {});
 
+int statusOf(Verdict verdict);
 /// Writes the file, if the flags ask for one.
 void writeJunit(const Arguments& arguments, const std::string& xml);
 /// The recording that the flags name, or an unused one.

@@ -45,6 +45,7 @@ Share pairUp(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm,
             continue;
         const int base = ofControl.byPrompt.at(prompt).front();
         const Comparison& against = arm.compare(base, ids.front());
+        result.pairs.push_back(pairAt(base, ids.front(), against));
         ++differing.of;
         differing.count += against.differs() ? 1 : 0;
         if (tellingRank(against) > best) {
@@ -64,9 +65,10 @@ void judgeBits(const ArmEvidence& arm, Share differing, const Solos& ofControl, 
         result.verdict = Verdict::Differs;
         result.summary = fmt::format("Each repeats alone; they disagree on {} of {} ({}): {}.", differing.count,
                                      counted(differing.of, "prompt"), basis,
-                                     marks.firstChar ? "the text changes"
-                                     : marks.fork    ? "the tokens change"
-                                                     : "logprobs only");
+                                     arm.study().decides() ? (marks.fork ? "a choice changes" : "probabilities only")
+                                     : marks.firstChar     ? "the text changes"
+                                     : marks.fork          ? "the tokens change"
+                                                           : "logprobs only");
     } else if (differing.of < arm.study().prompts.size() || ofControl.failures || ofArm.failures) {
         result.summary =
             starts == 0 ? "One of the two has no whole solo answer so far." : "Too few whole solo answers to compare.";

@@ -203,7 +203,8 @@ Cell ArmEvidence::cell(std::string_view probe, AnswerIds ids, const Baseline& ba
             continue;
         }
         addComparison(cell, against, *answer(*base).payload, answer(id).whole());
-        cell.differing += against.differs() ? 1 : 0;
+        if (against.differs())
+            cell.moved.push_back(pairAt(*base, id, against));
         if (tellingRank(against) > best && (answer(id).whole() || against.differs())) {
             best = tellingRank(against);
             cell.telling = pairAt(*base, id, against);

@@ -25,6 +25,8 @@ public:
     const Capabilities& capabilities() const { return m_capabilities; }
     const RecordedAnswer& answer(int id) const { return m_recording.answers[id]; }
     const AnswerFindings& marks(int id) const { return m_marks[id]; }
+    /// A request that is sent as it is cannot ask for a cold read.
+    bool readsCold(int id) const { return m_capabilities.coldRead && study().prompts[answer(id).prompt].body.empty(); }
     bool differs(int id) const { return m_marks[id].against.differs(); }
 
     /// The compared answers of a probe, or of one of its steps, failed ones included.

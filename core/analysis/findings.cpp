@@ -1,6 +1,7 @@
 #include "analysis/findings.h"
 
 #include "analysis/arm_comparison.h"
+#include "analysis/decisions.h"
 #include "analysis/forks.h"
 #include "analysis/noise_floor.h"
 #include "analysis/sweep_steps.h"
@@ -200,6 +201,8 @@ Findings analyse(const Recording& recording) {
     findings.sweep = sweepStepsOf(evidence, findings);
     findings.sweepSummary = describeSweep(recording.study, findings.sweep);
     judgeForks(recording, findings);
+    if (recording.study.decides())
+        sumUpDecisions(recording, findings);
     for (int index = 0; index < std::ssize(findings.arms); ++index) {
         describeArm(recording, index, findings.arms[index]);
         if (const Engine* engine = findEngine(findings.arms[index].engine); engine && !engine->disclaimer.empty())

@@ -64,12 +64,14 @@ struct Cell {
     Share sameAsMultiset;  ///< Rounds with the same states as the last round, in any order.
     Share identicalToSolo; ///< Against the baseline, as everything below is.
     Share textChanged;
-    std::size_t differing = 0; ///< Includes cut answers that differ as far as they go.
-    Share tokensKept;          ///< The baseline's tokens that come before a fork.
+    Share tokensKept; ///< The baseline's tokens that come before a fork.
     std::size_t positionsCompared = 0;
     std::optional<double> meanDrift, maxDrift;
     std::optional<std::size_t> firstBit, firstFork, firstChar;
     std::optional<Pair> telling; ///< The pair that best shows this cell.
+    std::vector<Pair> moved;     ///< Each answer that differs, with its baseline. A cut one counts as far as it goes.
+
+    std::size_t differing() const { return moved.size(); }
 };
 
 /// What a probe's result says of its factor.
@@ -112,6 +114,21 @@ struct ArmTimings {
     std::optional<Spread> tokensPerSecondAtWidest; ///< Of all copies of a round together.
 };
 
+struct ChangedChoice {
+    Pair pair; ///< Its position is the question's, in `a`.
+    int prompt = 0;
+    std::string question, from, to;
+    std::optional<double> marginBefore, marginAfter;
+};
+
+/// What one probe, or the comparison with the control, did to a suite of decision requests.
+struct DecisionFindings {
+    std::string probe;
+    Share itemsMoved;
+    double largestMove = 0;
+    std::vector<ChangedChoice> changed; ///< Each change of an item's question once.
+};
+
 struct ArmFindings {
     std::string name;
     std::string engine;
@@ -138,6 +155,7 @@ struct ArmFindings {
     std::string forks; ///< The four fields above, in words. May be empty.
     std::optional<ForcedFindings> forced;
     ArmTimings timings;
+    std::vector<DecisionFindings> decisions;
     std::optional<Pair> telling;
 
     const ProbeFindings* probe(std::string_view probeName) const;
@@ -175,6 +193,7 @@ struct ArmComparison {
     Verdict verdict = Verdict::Inconclusive;
     std::optional<double> p;           ///< Empty where bits were compared.
     std::optional<int> startsNeeded;   ///< Set where there were too few.
+    std::vector<Pair> pairs;           ///< The first solo answers of the two, for each prompt.
     std::optional<EffectSize> effect;  ///< Set with `p`.
     std::vector<std::string> warnings; ///< They end the summary too.
     std::string summary;

@@ -41,8 +41,7 @@ double largestDriftOf(const ArmFindings& arm) {
 
 void judgeForksOfArm(const Recording& recording, Findings& findings, int index) {
     ArmFindings& arm = findings.arms[index];
-    const ForkContext context{recording.study.requestFor(recording.study.arms[index]).temperature > 0,
-                              findings.controlDrift};
+
     std::map<std::pair<const Payload*, const Payload*>, ForkKind> judged;
     std::set<int> prompts;
     std::set<int> promptsThatFork;
@@ -51,15 +50,20 @@ void judgeForksOfArm(const Recording& recording, Findings& findings, int index) 
         if (!marks.baseline || recording.startOf(id).arm != index)
             continue;
         const Payload& baseline = recording.payloadOf(*marks.baseline);
-        if (prompts.insert(recording.answers[id].prompt).second && !arm.gridStep && prompts.size() <= 8)
+        if (prompts.insert(recording.answers[id].prompt).second && !arm.gridStep && prompts.size() <= 8 &&
+            !recording.study.decides())
             arm.gridStep = gridStep(baseline);
         if (marks.against.fork || marks.against.firstChar)
             promptsThatFork.insert(recording.answers[id].prompt);
         if (!marks.against.fork)
             continue;
         const auto [known, added] = judged.try_emplace({&baseline, &recording.payloadOf(id)}, ForkKind::Unknown);
-        if (added)
+        if (added) {
+            const ForkContext context{
+                recording.study.samples(recording.study.arms[index], recording.answers[id].prompt),
+                findings.controlDrift};
             known->second = judgeFork(baseline, recording.payloadOf(id), context).value_or(ForkJudgement()).kind;
+        }
         marks.forkKind = known->second;
         ++arm.forkKinds[known->second];
         arm.forkPositions.push_back(*marks.against.fork);

@@ -60,10 +60,16 @@ const Judgement& Judgements::of(std::string_view probe) const {
     return found == end() ? absent : found->second;
 }
 
-std::string describeDifference(const std::vector<Cell>& cells) {
+std::string describeDifference(const Study& study, const std::vector<Cell>& cells) {
+    double drift = 0;
+    for (const Cell& cell : cells)
+        drift = std::max(drift, cell.maxDrift.value_or(0));
     const std::size_t changed = total(cells, [](const Cell& cell) { return cell.textChanged.count; });
     const std::string answers = counted(total(cells, answersIn), "answer");
     const std::string differing = grouped(total(cells, &Cell::differing));
+    if (study.decides())
+        return fmt::format("probabilities moved in {} of {}, by up to {}; {}", differing, answers, figure(drift),
+                           changed == 0 ? "no choice changed" : "a choice changed in " + grouped(changed));
     const auto fork = earliest(cells, &Cell::firstFork);
     const auto bit = earliest(cells, &Cell::firstBit);
     std::string text;
@@ -76,9 +82,6 @@ std::string describeDifference(const std::vector<Cell>& cells) {
         text = fmt::format("logprobs only, in {} of {}, first at token {}", differing, answers, *bit);
     else
         text = fmt::format("{} of {} differ in how they end", differing, answers);
-    double drift = 0;
-    for (const Cell& cell : cells)
-        drift = std::max(drift, cell.maxDrift.value_or(0));
     if (drift > 0)
         text += fmt::format("; drift up to {} over {}", figure(drift),
                             counted(total(cells, &Cell::positionsCompared), "position"));
@@ -108,7 +111,8 @@ Judgement judgeCells(const ArmEvidence& evidence, std::string_view probe, std::v
     if (total(cells, &Cell::differing) > 0) {
         findings.verdict = Verdict::Differs;
         findings.standing = findProbe(probe)->factor().empty() ? Standing::Unknown : Standing::Cause;
-        findings.summary = capitalised(describeDifference(cells)) + "." + (failures.empty() ? "" : " " + failures);
+        findings.summary =
+            capitalised(describeDifference(evidence.study(), cells)) + "." + (failures.empty() ? "" : " " + failures);
     } else if (!failures.empty() || !enough) {
         findings.verdict = Verdict::Inconclusive;
         findings.summary = failures.empty() ? "Too few whole answers to compare." : failures;
@@ -166,7 +170,7 @@ bool missedCache(const ArmEvidence& evidence, int id) {
         return reused != evidence.answer(*baseline).counts.reusedTokens;
     // Without a count, a miss shows as the state of the prompt's first answer, which was cold.
     const Round& first = evidence.recording().rounds[evidence.roundsBeside(evidence.recording().roundOf(id)).at(0)];
-    return !evidence.capabilities().coldRead && !first.answers.empty() &&
+    return !evidence.readsCold(id) && !first.answers.empty() &&
            evidence.marks(first.answers.front()).state == evidence.marks(id).state;
 }
 
@@ -175,6 +179,19 @@ void confoundWithCacheMisses(const ArmEvidence& evidence, Judgement& own, const 
     if (!moved.empty() && all.of("cache").findings.verdict != Verdict::NoDifferenceSeen &&
         std::ranges::all_of(moved, [&](int id) { return missedCache(evidence, id); }))
         own.confoundWith("cache", "the answers that differ reused another part of the prompt than the solo answer");
+}
+
+std::pair<Witness, std::string> witnessHits(const ArmEvidence& evidence, const AnswerIds& cold, const AnswerIds& warm) {
+    const auto reused = [&](int id) { return evidence.answer(id).counts.reusedTokens; };
+    // A cold read that reuses as much as the warm ones was not cold.
+    std::int64_t leastCold = INT64_MAX;
+    for (const int id : cold)
+        leastCold = std::min(leastCold, reused(id).value_or(0));
+    if (std::ranges::any_of(warm, [&](int id) { return reused(id) > leastCold; }))
+        return {Witness::Shown, ""};
+    if (!warm.empty() && std::ranges::all_of(warm, [&](int id) { return reused(id) == 0; }))
+        return {Witness::Refuted, "the cache was never hit"};
+    return {Witness::Unknown, "the server does not show whether its cache was hit"};
 }
 
 std::pair<Witness, std::string> witnessOverlap(const std::vector<Cell>& cells) {

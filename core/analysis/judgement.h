@@ -46,13 +46,15 @@ std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& i
 /// Whether the rounds overlapped as asked, and the caveat if not.
 std::pair<Witness, std::string> witnessOverlap(const std::vector<Cell>& cells);
 
+/// Whether the warm reads reused more than the cold ones, and the caveat if not.
+std::pair<Witness, std::string> witnessHits(const ArmEvidence& evidence, const AnswerIds& cold, const AnswerIds& warm);
 /// Whether an answer reused another part of its prompt than its baseline did.
 bool missedCache(const ArmEvidence& evidence, int id);
 /// Takes back a cause if every one of these answers that differs did so.
 void confoundWithCacheMisses(const ArmEvidence& evidence, Judgement& own, const Judgements& all, const AnswerIds& ids);
 
 /// "the text changed in 3 of 32 answers, first at token 33; drift up to 0.22 over 900 positions"
-std::string describeDifference(const std::vector<Cell>& cells);
+std::string describeDifference(const Study& study, const std::vector<Cell>& cells);
 /// The best of the cells' pairs.
 std::optional<Pair> mostTelling(const ArmEvidence& evidence, const std::vector<std::optional<Pair>>& pairs);
 

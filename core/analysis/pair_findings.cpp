@@ -7,6 +7,19 @@
 namespace neartie {
 namespace {
 
+/// A decision request, and one of its questions alone.
+bool oneIsPartOfOther(const Recording& recording, int a, int b) {
+    return (recording.roundOf(a).step == step::QuestionAlone) != (recording.roundOf(b).step == step::QuestionAlone);
+}
+
+std::string describeChoices(const Payload& a, const Comparison& marks) {
+    const std::string what = marks.fork        ? fmt::format("The choice for \"{}\" changed", a.label(*marks.fork))
+                             : marks.differs() ? "Same choices, other probabilities"
+                                               : "The same probabilities";
+    return fmt::format("{}; largest move {} over {}.", what, figure(marks.maxDrift.value_or(0)),
+                       counted(marks.positionsCompared, "question"));
+}
+
 std::string describeMarks(const Comparison& marks) {
     switch (marks.relation) {
     case Relation::Identical:
@@ -32,6 +45,10 @@ PairFindings analysePair(const Payload& a, const Payload& b, CompareOptions opti
     PairFindings pair{.comparison = compare(a, b, options), .drift = driftByPosition(a, b)};
     if (pair.comparison.fork)
         pair.fork = judgeFork(a, b, context);
+    if (a.kind() == Payload::Kind::Distributions && pair.comparison.positionsCompared > 0) {
+        pair.summary = describeChoices(a, pair.comparison);
+        return pair;
+    }
     pair.summary = describeMarks(pair.comparison);
     if (pair.comparison.maxDrift)
         pair.summary += fmt::format("; {} over {}",
@@ -43,14 +60,14 @@ PairFindings analysePair(const Payload& a, const Payload& b, CompareOptions opti
 }
 
 PairFindings analysePair(const Recording& recording, const Findings& findings, int a, int b) {
-    const auto temperature = [&](int id) {
-        return recording.study.requestFor(recording.study.arms[recording.startOf(id).arm]).temperature;
+    const auto sampled = [&](int id) {
+        return recording.study.samples(recording.study.arms[recording.startOf(id).arm], recording.answers[id].prompt);
     };
     const RecordedAnswer& first = recording.answers[a];
     const RecordedAnswer& second = recording.answers[b];
     PairFindings pair = analysePair(*first.payload, *second.payload, optionsBetween(recording, a, b),
-                                    {temperature(a) > 0 || temperature(b) > 0, findings.controlDrift});
-    if (first.prompt != second.prompt || first.variant != second.variant) {
+                                    {sampled(a) || sampled(b), findings.controlDrift});
+    if (first.prompt != second.prompt || (first.variant != second.variant && !oneIsPartOfOther(recording, a, b))) {
         pair.fork.reset();
         pair.summary = "These answer different requests, so their differences say nothing about the server.";
     }
@@ -62,7 +79,15 @@ CompareOptions optionsBetween(const Recording& recording, int a, int b) {
     const Start& second = recording.startOf(b);
     const bool cut = !recording.answers[a].whole() || !recording.answers[b].whole();
     if (first.arm == second.arm)
-        return {.cut = cut};
+        return {oneIsPartOfOther(recording, a, b) ? Scope::Shared : Scope::Everything, cut};
+    if (recording.saved) {
+        // Nothing tells what limit each was asked with, so one that ran out first is only shorter.
+        const Payload& one = recording.payloadOf(a);
+        const Payload& other = recording.payloadOf(b);
+        const Payload& briefer = one.text().size() < other.text().size() ? one : other;
+        return {first.engine == second.engine ? Scope::Everything : Scope::Shared,
+                cut || (one.text().size() != other.text().size() && briefer.ending() == "length")};
+    }
     const Study& study = recording.study;
     RequestSettings ofFirst = study.requestFor(study.arms[first.arm]);
     const RequestSettings ofSecond = study.requestFor(study.arms[second.arm]);
@@ -74,6 +99,8 @@ CompareOptions optionsBetween(const Recording& recording, int a, int b) {
 
 std::string describeAnswer(const Recording& recording, int answer) {
     const Round& round = recording.roundOf(answer);
+    if (recording.saved)
+        return recording.starts[round.start].engine;
     if (round.probe == "repeat")
         return fmt::format("{}, start {}", describeRound(round), recording.starts[round.start].pass + 1);
     return describeRound(round) + (round.width > 1 ? fmt::format(", copy {}", recording.answers[answer].copy + 1) : "");

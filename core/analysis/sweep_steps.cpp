@@ -30,7 +30,7 @@ SweepStep stepOf(const ArmEvidence& arm, const ArmEvidence* before, const ArmFin
         if (own && other)
             pairs.emplace_back(pairAt(*other, *own, arm.compare(*other, *own)));
         for (const Cell& cell : found.cells)
-            if (cell.prompt == prompt && cell.differing > 0)
+            if (cell.prompt == prompt && cell.differing() > 0)
                 ownPairs.push_back(cell.telling);
     }
     step.repeats = !ownPairs.empty()                        ? Verdict::Differs

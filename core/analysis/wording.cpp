@@ -16,10 +16,12 @@
 namespace neartie {
 namespace {
 
-std::string factorsInWords(const std::vector<std::string>& names) {
+std::string factorsInWords(const Study& study, const std::vector<std::string>& names) {
     std::vector<std::string> words;
     for (const std::string& name : names) {
-        const Probe* probe = findProbe(name);
+        const std::vector<const Probe*> chosen = probesOf(study);
+        const auto own = std::ranges::find(chosen, name, &Probe::name);
+        const Probe* probe = own != chosen.end() ? *own : findProbe(name);
         words.emplace_back(probe != nullptr ? probe->factor() : name);
     }
     return listed(words);
@@ -34,10 +36,10 @@ std::vector<std::string> caveatsOf(const ArmFindings& arm) {
 }
 
 /// What an arm came to, as a clause. `answers` is how to name its answers.
-std::string outcomeOf(const ArmFindings& arm, std::string_view answers) {
+std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_view answers) {
     std::vector<std::string> causes = arm.causes;
     const bool alone = std::erase(causes, "repeat") > 0;
-    const std::string moves = fmt::format("{} {}", factorsInWords(causes),
+    const std::string moves = fmt::format("{} {}", factorsInWords(study, causes),
                                           causes.size() == 1 && causes[0] != "neighbours" ? "moves" : "move");
     if (alone)
         return fmt::format("{} vary even alone{}", answers, causes.empty() ? "" : ", and " + moves + " them further");
@@ -45,7 +47,7 @@ std::string outcomeOf(const ArmFindings& arm, std::string_view answers) {
         return fmt::format("{} {}", moves, answers);
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("{} differ; the {} {}", answers, arm.suspects.size() == 1 ? "suspect is" : "suspects are",
-                           factorsInWords(arm.suspects));
+                           factorsInWords(study, arm.suspects));
     if (arm.verdict == Verdict::Differs)
         return fmt::format("{} differ, and no cause was singled out", answers);
     if (arm.verdict == Verdict::NoDifferenceSeen) {
@@ -74,19 +76,19 @@ std::string describeSolos(const ArmFindings& arm) {
                : fmt::format("Alone: {} of {} identical.", grouped(identical.count), grouped(identical.of));
 }
 
-std::string describeFactor(const ArmFindings& arm, const std::string& name) {
+std::string describeFactor(const Study& study, const ArmFindings& arm, const std::string& name) {
     std::vector<Cell> cells;
     std::ranges::copy_if(arm.cells, std::back_inserter(cells), [&](const Cell& cell) { return cell.probe == name; });
     int widest = 0;
     for (const Cell& cell : cells)
-        widest = std::max(widest, cell.differing > 0 ? cell.width : 0);
+        widest = std::max(widest, cell.differing() > 0 ? cell.width : 0);
     std::erase_if(cells, [&](const Cell& cell) { return cell.width != widest; });
     if (cells.empty())
         return {};
     const std::string states =
         cells.size() == 1 && widest > 1 ? "at least " + counted(cells[0].states, "state") + "; " : "";
     return fmt::format(" {}: {}{}.", name == "width" ? fmt::format("Width {}", widest) : capitalised(name), states,
-                       describeDifference(cells));
+                       describeDifference(study, cells));
 }
 
 std::string describeQuiet(const Recording& recording, const ArmFindings& arm) {
@@ -169,10 +171,10 @@ std::string describeComparisons(const Findings& findings) {
     return open ? "The comparison with the control is inconclusive." : "";
 }
 
-std::string headlineOfArms(const Findings& findings) {
+std::string headlineOfArms(const Study& study, const Findings& findings) {
     std::vector<std::pair<std::string, std::vector<std::string>>> outcomes;
     for (const ArmFindings& arm : findings.arms) {
-        const std::string outcome = outcomeOf(arm, "the answers");
+        const std::string outcome = outcomeOf(study, arm, "the answers");
         auto same = std::ranges::find_if(outcomes, [&](const auto& known) { return known.first == outcome; });
         (same != outcomes.end() ? *same : outcomes.emplace_back(outcome, 0)).second.push_back(arm.name);
     }
@@ -191,11 +193,11 @@ std::string headlineOfArms(const Findings& findings) {
 } // namespace
 
 void describeArm(const Recording& recording, int index, ArmFindings& arm) {
-    arm.headline = capitalised(outcomeOf(arm, "this server's answers")) + ".";
+    arm.headline = capitalised(outcomeOf(recording.study, arm, "this server's answers")) + ".";
     if (arm.verdict == Verdict::Differs) {
         arm.detail = describeSolos(arm);
         for (const std::string& name : arm.causes.empty() ? arm.suspects : arm.causes)
-            arm.detail += describeFactor(arm, name);
+            arm.detail += describeFactor(recording.study, arm, name);
         for (const ProbeFindings& probe : arm.probes)
             if (probe.verdict == Verdict::Differs && findProbe(probe.name)->factor().empty() &&
                 (arm.causes.empty() || probe.name == "load"))
@@ -213,7 +215,8 @@ void describeArm(const Recording& recording, int index, ArmFindings& arm) {
         if (open != arm.probes.end())
             arm.detail = fmt::format("{}: {}", capitalised(open->name), uncapitalised(open->summary));
     }
-    arm.forks = describeForks(arm);
+    if (!recording.study.decides())
+        arm.forks = describeForks(arm);
     for (const std::string& alert : arm.alerts)
         arm.detail += " " + alert;
 }
@@ -224,7 +227,7 @@ void describeRun(const Recording& recording, Findings& findings) {
     const auto lead = std::ranges::min_element(findings.arms, {}, &ArmFindings::verdict);
     const bool several = findings.arms.size() > 1;
     findings.leadArm = static_cast<int>(lead - findings.arms.begin());
-    findings.headline = several ? headlineOfArms(findings) : lead->headline;
+    findings.headline = several ? headlineOfArms(recording.study, findings) : lead->headline;
     findings.detail = several ? fmt::format("[{}] {}", lead->name, lead->detail) : lead->detail;
     findings.next = lead->next;
     findings.telling = lead->telling;

@@ -51,6 +51,8 @@ Json extraOf(const RequestSettings& settings) {
 }
 
 WireRequest Adapter::build(const Request& request) {
+    if (!request.prompt.body.empty() && !request.prompt.decides() && request.copies == 1 && request.forced.empty())
+        return {request.prompt.route, request.prompt.body};
     Json body = Json::object();
     std::string route = compose(request, body);
     for (const std::string& field : m_rejected) {

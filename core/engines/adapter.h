@@ -50,6 +50,8 @@ public:
     /// Shown if the server says that it is working on nothing.
     virtual Witness idle() const { return Witness::Unknown; }
 
+    /// For an engine that tells in a header what others tell in the body.
+    virtual void readHeaders(const HttpReply&, ServerCounts&) const {}
     /// The ids of a text by itself, and of a request's prompt as the model reads it. Empty if the engine cannot tell.
     virtual std::vector<int> tokenize(const std::string& /*text*/) { return {}; }
     virtual std::vector<int> promptTokens(const Request&) { return {}; }

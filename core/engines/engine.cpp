@@ -5,7 +5,7 @@
 namespace neartie {
 
 const std::vector<Engine>& engines() {
-    static const std::vector<Engine> all{labEngine(), llamaEngine(), openAiEngine()};
+    static const std::vector<Engine> all{labEngine(), llamaEngine(), decisionEngine(), openAiEngine()};
     return all;
 }
 

@@ -33,6 +33,7 @@ const std::vector<Engine>& engines();
 /// Null if there is none of that name.
 const Engine* findEngine(std::string_view name);
 
+Engine decisionEngine();
 Engine labEngine();
 Engine llamaEngine();
 Engine openAiEngine();

@@ -34,29 +34,54 @@ public:
         // Ids on one side and only bytes on the other: equal texts are the one sign that the tokens line up.
         if (m_a.size() == 0 || m_b.size() == 0 || (!m_named && m_a.text() != m_b.text()))
             return;
-        const bool independent = m_a.kind() == Payload::Kind::Distributions;
+        if (m_a.kind() == Payload::Kind::Distributions)
+            return runByQuestion(result, onDrift);
         std::size_t i = 0;
         std::size_t j = 0;
         for (; skipUnlisted(i, j); ++i, ++j) {
             const bool same = m_twins || !m_named || sameToken(m_a, m_a.chosen(i), m_b, m_b.chosen(j));
-            if (const auto drift = independent ? largestMove(i, j) : same ? driftOfChosen(i, j) : driftAtFork(i, j))
+            if (const auto drift = same ? driftOfChosen(i, j) : driftAtFork(i, j))
                 onDrift(i, *drift);
             if (!result.firstBit && !m_twins && (!same || !sameNumbers(i, j)))
                 result.firstBit = i;
-            if (!same && !result.fork)
+            if (!same) {
                 result.fork = i;
-            if (!same && !independent)
                 return;
+            }
         }
         // Routes differ in whether they list the end-of-text token, so between shapes only the text can tell.
         const bool oneGoesOn = i < m_a.size() || j < m_b.size();
-        if (oneGoesOn && !m_cut && !result.fork && (!m_shared || m_a.text() != m_b.text())) {
+        if (oneGoesOn && !m_cut && (!m_shared || m_a.text() != m_b.text())) {
             result.fork = i;
             result.firstBit = result.firstBit.value_or(i);
         }
     }
 
 private:
+    /// Questions do not depend on each other, so a changed choice ends nothing.
+    template <typename OnDrift>
+    void runByQuestion(Comparison& result, OnDrift onDrift) const {
+        for (std::size_t i = 0; i < m_a.size(); ++i) {
+            const std::optional<std::size_t> j = m_b.positionOf(m_a.label(i));
+            if (!j && m_shared)
+                continue;
+            const bool same = j && sameToken(m_a, m_a.chosen(i), m_b, m_b.chosen(*j));
+            if (const auto move = j ? largestMove(i, *j) : std::nullopt)
+                onDrift(i, *move);
+            if (!result.firstBit && (!same || !sameOptions(i, *j)))
+                result.firstBit = i;
+            if (!result.fork && !same)
+                result.fork = i;
+        }
+    }
+
+    bool sameOptions(std::size_t i, std::size_t j) const {
+        return m_a.top(i).size() == m_b.top(j).size() && std::ranges::all_of(m_a.top(i), [&](const Entry& option) {
+                   const Logprob other = lookUp(m_b, j, m_a, option);
+                   return other != Logprob::absent() && sameNumber(option.logprob, other);
+               });
+    }
+
     /// Steps over tokens that only one shape lists: the parts of a character. False at the end of either.
     bool skipUnlisted(std::size_t& i, std::size_t& j) const {
         const auto silent = [](const Payload& payload, std::size_t position) {
@@ -160,7 +185,8 @@ Relation relationOf(const Payload& a, const Payload& b, const Comparison& marks,
     const bool strict = options.scope == Scope::Everything && !options.cut;
     if (marks.fork)
         return Relation::TokensDiffer;
-    if (marks.firstChar || (strict && a.ending() != b.ending()))
+    const bool bothEnded = !options.cut && !a.ending().empty() && !b.ending().empty();
+    if (marks.firstChar || (a.kind() == Payload::Kind::Tokens && (strict || bothEnded) && a.ending() != b.ending()))
         return Relation::TextDiffers;
     if (marks.firstBit || (strict && a.fingerprint() != b.fingerprint()))
         return Relation::LogprobsDiffer;
@@ -208,7 +234,10 @@ Comparison compare(const Payload& a, const Payload& b, CompareOptions options) {
         result.maxDrift = largest;
         result.meanDrift = sum / static_cast<double>(result.positionsCompared);
     }
-    result.firstChar = firstDifferingCharacter(a.text(), b.text(), options.cut);
+    // The text of decisions lists their choices, and two requests may share only some questions.
+    const bool byQuestion = a.kind() == Payload::Kind::Distributions && result.positionsCompared > 0;
+    if (!byQuestion || result.fork)
+        result.firstChar = firstDifferingCharacter(a.text(), b.text(), options.cut);
     result.relation = relationOf(a, b, result, options);
     if (result.relation == Relation::LogprobsDiffer && !result.firstBit)
         result.firstBit = 0; // One of the two came without tokens.
@@ -219,8 +248,9 @@ std::vector<std::optional<double>> driftByPosition(const Payload& a, const Paylo
     std::vector<std::optional<double>> drifts(a.size());
     Comparison marks;
     Walk(a, b, {Scope::Shared}).run(marks, [&](std::size_t position, double drift) { drifts[position] = drift; });
-    const bool stops = marks.fork && a.kind() == Payload::Kind::Tokens;
-    drifts.resize(std::min({a.size(), b.size(), stops ? *marks.fork + 1 : a.size()}));
+
+    if (a.kind() == Payload::Kind::Tokens)
+        drifts.resize(std::min({a.size(), b.size(), marks.fork ? *marks.fork + 1 : a.size()}));
     return drifts;
 }
 

@@ -62,6 +62,21 @@ std::pair<ForkKind, std::string> weigh(const ForkJudgement& fork, double drift, 
                                          : "There is no drift to set the margins against."};
 }
 
+/// A changed choice. Its margins are probabilities, and are set against the moves of the other questions.
+ForkJudgement judgeChoice(const Payload& a, const Payload& b, std::size_t position, const ForkContext& context) {
+    const std::optional<std::size_t> inB = b.positionOf(a.label(position));
+    ForkJudgement fork{
+        .position = position, .marginA = a.margin(position), .marginB = inB ? b.margin(*inB) : std::nullopt};
+    const std::vector<std::optional<double>> moves = driftByPosition(a, b);
+    for (std::size_t other = 0; other < moves.size(); ++other)
+        if (other != position && moves[other])
+            fork.driftBefore = std::max(fork.driftBefore.value_or(0), std::abs(*moves[other]));
+    std::tie(fork.kind, fork.reason) =
+        weigh(fork, std::max(fork.driftBefore.value_or(0), context.controlDrift.value_or(0)), 0);
+    fork.reason = replaceAll(replaceAll(fork.reason, "top-k drift", "move in probability"), "token", "option");
+    return fork;
+}
+
 } // namespace
 
 std::string_view nameOf(ForkKind kind) {
@@ -75,7 +90,8 @@ std::optional<double> topDriftBefore(const Payload& a, const Payload& b, std::si
         if (ofA.measured() && ofB.measured())
             largest = std::max(largest.value_or(0), std::abs(ofA.value() - ofB.value()));
     };
-    for (std::size_t position = 0; position < std::min({end, a.size(), b.size()}); ++position) {
+    for (std::size_t position = 0;
+         position < std::min({end, a.size(), b.size()}) && a.label(position) == b.label(position); ++position) {
         see(a.chosen(position).logprob, b.chosen(position).logprob);
         for (const Entry& entry : a.top(position))
             see(entry.logprob, lookUp(b, position, a, entry));
@@ -87,6 +103,8 @@ std::optional<ForkJudgement> judgeFork(const Payload& a, const Payload& b, const
     const std::optional<std::size_t> position = compare(a, b, {Scope::Shared}).fork;
     if (!position)
         return std::nullopt;
+    if (a.kind() == Payload::Kind::Distributions)
+        return judgeChoice(a, b, *position, context);
     const Gap ofA = gapTo(a, b, *position);
     const Gap ofB = gapTo(b, a, *position);
     ForkJudgement fork{.position = *position,

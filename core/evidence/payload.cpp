@@ -115,6 +115,13 @@ std::string_view Payload::label(std::size_t position) const {
     return position < m_columns.labels.size() ? piece(m_columns.labels[position]) : std::string_view();
 }
 
+std::optional<std::size_t> Payload::positionOf(std::string_view question) const {
+    for (std::size_t position = 0; position < m_columns.labels.size(); ++position)
+        if (label(position) == question)
+            return position;
+    return std::nullopt;
+}
+
 std::optional<double> Payload::margin(std::size_t position) const {
     double first = -std::numeric_limits<double>::infinity();
     double second = first;

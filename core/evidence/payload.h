@@ -63,6 +63,7 @@ public:
     /// May be empty, or part of a character.
     std::string_view bytes(const Entry& entry) const { return piece(entry.piece); }
     std::string_view label(std::size_t position) const;
+    std::optional<std::size_t> positionOf(std::string_view question) const;
     const std::string& text() const { return m_columns.text; }
     const std::string& ending() const { return m_columns.ending; }
 

@@ -65,6 +65,19 @@ Endpoint Endpoint::parse(std::string_view url) {
     return endpoint;
 }
 
+std::string Endpoint::routeOf(std::string_view url) {
+    const auto pathOf = [](std::string_view text) {
+        text.remove_prefix(contains(text, "://") ? text.find("://") + 3 : 0);
+        text = text.substr(0, text.find_first_of("?#"));
+        return std::string(text.substr(std::min(text.find('/'), text.size())));
+    };
+    const std::string path = pathOf(trim(url));
+    const std::string route = path.substr(std::min(pathOf(parse(url).root).size(), path.size()));
+    if (route.size() < 2)
+        throw Error("Neartie does not know this URL's route. It should end as /v1/chat/completions does.");
+    return route;
+}
+
 std::string Endpoint::urlOf(std::string_view route) const {
     const char* joiner = query.empty() ? "" : contains(route, "?") ? "&" : "?";
     return fmt::format("{}{}{}{}", root, route, joiner, query);

@@ -16,6 +16,8 @@ struct Endpoint {
 
     /// Takes what users paste: with or without a scheme, /v1 or a whole route. Throws Error.
     static Endpoint parse(std::string_view url);
+    /// The part of a whole URL that lies below its root.
+    static std::string routeOf(std::string_view url);
     std::string urlOf(std::string_view route) const;
 };
 

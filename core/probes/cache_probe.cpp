@@ -69,7 +69,7 @@ public:
         };
         const bool enough =
             !warm.empty() && std::ranges::all_of(warm, [&](int id) { return baseline(id).has_value(); });
-        auto [witness, caveat] = witnessHits(evidence, warm);
+        auto [witness, caveat] = witnessHits(evidence, evidence.answersOf(name(), ColdRead), warm);
         Judgement judgement =
             judgeCells(evidence, name(), evidence.cells(name(), reads, baseline), witness, std::move(caveat), enough);
 
@@ -135,19 +135,6 @@ private:
             return true;
         };
         return {{.company = true, .warm = true}, {.variant = "resumed conversation", .warm = true, .derive = nextTurn}};
-    }
-
-    static std::pair<Witness, std::string> witnessHits(const ArmEvidence& evidence, const AnswerIds& warm) {
-        const auto reused = [&](int id) { return evidence.answer(id).counts.reusedTokens; };
-        // A cold read that reuses as much as the warm ones was not cold.
-        std::int64_t leastCold = INT64_MAX;
-        for (const int id : evidence.answersOf("cache", ColdRead))
-            leastCold = std::min(leastCold, reused(id).value_or(0));
-        if (std::ranges::any_of(warm, [&](int id) { return reused(id) > leastCold; }))
-            return {Witness::Shown, ""};
-        if (!warm.empty() && std::ranges::all_of(warm, [&](int id) { return reused(id) == 0; }))
-            return {Witness::Refuted, "the cache was never hit"};
-        return {Witness::Unknown, "the server does not show whether its cache was hit"};
     }
 };
 

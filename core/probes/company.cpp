@@ -35,6 +35,12 @@ PlannedRound roundOf(std::string probe, std::string step, int repetition, Planne
     return {std::move(probe), std::move(step), request.prompt, repetition, {std::move(request)}};
 }
 
+std::optional<std::string> needsText(const PlanContext& context) {
+    if (context.study.decides())
+        return "This probe is for servers that generate text. Remove it from `probes`.";
+    return std::nullopt;
+}
+
 int widestRound(const PlanContext& context) {
     const std::vector<int>& widths = context.study.widthsFor(context.arm);
     return widths.empty() ? 1 : std::ranges::max(widths);

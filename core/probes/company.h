@@ -15,6 +15,8 @@ PlannedRequest companyRequest(int prompt, Prompt content, int maxTokens);
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, int prompt, int repetition, int width);
 
 PlannedRound roundOf(std::string probe, std::string step, int repetition, PlannedRequest request);
+/// The obstacle of a probe that sends generated text.
+std::optional<std::string> needsText(const PlanContext& context);
 int widestRound(const PlanContext& context);
 
 } // namespace neartie

@@ -23,6 +23,8 @@ class HistoryProbe : public Probe {
 public:
     std::string_view name() const override { return "history"; }
     std::string_view factor() const override { return "an earlier request"; }
+    std::optional<std::string> obstacle(const PlanContext& context) const override { return needsText(context); }
+    bool isImpliedBy(const Study& study) const override { return !study.decides(); }
     /// Its own first request is an unrelated one.
     bool needsLeadIn() const override { return false; }
 
@@ -88,10 +90,10 @@ public:
             own.findings.standing = Standing::Suspect;
             own.cells =
                 evidence.cells(name(), evidence.answersOf(name()), [&](int id) { return baselineOf(evidence, id); });
-            own.findings.summary = capitalised(describeDifference(own.cells)) + ".";
+            own.findings.summary = capitalised(describeDifference(evidence.study(), own.cells)) + ".";
         }
         const auto cacheMayExplain = [&](int id) {
-            const bool cached = isWarm(evidence, id) || !evidence.capabilities().coldRead;
+            const bool cached = isWarm(evidence, id) || !evidence.readsCold(id);
             return missedCache(evidence, id) || (cached && all.of("cache").differs());
         };
         const auto mayHaveShared = [&](int id) {

@@ -17,6 +17,7 @@ class LoadProbe : public Probe {
 public:
     std::string_view name() const override { return "load"; }
     std::string_view factor() const override { return {}; }
+    std::optional<std::string> obstacle(const PlanContext& context) const override { return needsText(context); }
     bool isImpliedBy(const Study& study) const override { return study.load.has_value(); }
 
     std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {

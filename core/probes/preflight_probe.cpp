@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace neartie {
 namespace {
@@ -25,7 +26,7 @@ public:
     /// It comes after the opening, because nothing may generate before a start's first answer.
     std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
-        if (prompt != 0 || repetition != 0)
+        if (prompt != 0 || repetition != 0 || context.study.decides())
             return rounds;
         const auto add = [&](const char* step, std::function<void(Request&)> shape) {
             rounds.push_back(
@@ -47,6 +48,23 @@ public:
             checkVariant(evidence, id, judgement);
         checkSolos(evidence, judgement);
         return judgement;
+    }
+
+    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
+        std::set<bool> sent;
+        std::set<bool> moved;
+        for (const auto& judgement : all) {
+            for (const Cell& cell : judgement.second.cells) {
+                const bool asItIs = !evidence.study().prompts[cell.prompt].body.empty();
+                sent.insert(asItIs);
+                if (cell.differing() > 0)
+                    moved.insert(asItIs);
+            }
+        }
+        if (sent.size() == 2 && moved == std::set{true})
+            own.alerts.emplace_back(
+                "Only your request, sent as it is, differs; with temperature 0 and neutral penalties it does not. "
+                "Look at its temperature, seed and penalties.");
     }
 
 private:
@@ -88,7 +106,11 @@ private:
                                        [&](int id) { return holds(evidence.answer(id), id); });
         };
         const bool greedy = evidence.study().requestFor(evidence.arm()).temperature == 0;
-        if (greedy && any([](const Answer& answer, int) { return passedOverLikeliest(*answer.payload); }))
+        const auto isNeutral = [&](int id) {
+            return evidence.study().prompts[evidence.answer(id).prompt].body.empty();
+        };
+        if (greedy &&
+            any([&](const Answer& answer, int id) { return isNeutral(id) && passedOverLikeliest(*answer.payload); }))
             judgement.alerts.emplace_back(
                 "A token other than the likeliest was chosen at temperature 0, so a penalty, bias or "
                 "sampler is still active. Look at the server's flags and the model's generation config.");

@@ -20,6 +20,8 @@ std::vector<const Probe*> probesOf(const Study& study) {
     const bool restarts = std::ranges::any_of(study.arms, [&](const Arm& arm) { return study.startsFor(arm) > 1; });
     std::vector<const Probe*> chosen;
     for (const Probe* probe : probes()) {
+        for (const Probe* instead : {&questionsProbe(), &firstReadProbe()})
+            probe = study.decides() && instead->name() == probe->name() ? instead : probe;
         const bool asked = study.probes.empty() ? probe->isImpliedBy(study)
                                                 : std::ranges::find(study.probes, probe->name()) != study.probes.end();
         // A difference among solo answers counts whether or not it was asked about.

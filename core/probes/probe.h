@@ -52,5 +52,8 @@ const Probe& pinnedProbe();
 const Probe& loadProbe();
 const Probe& forcedProbe();
 const Probe& preflightProbe();
+/// For decision servers, in place of the probes of the same names.
+const Probe& questionsProbe();
+const Probe& firstReadProbe();
 
 } // namespace neartie

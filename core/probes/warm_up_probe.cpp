@@ -30,7 +30,7 @@ public:
         const bool firstMoved = std::ranges::any_of(evidence.answersOf("repeat", step::First), differs);
         const bool leadInMoved =
             !own.findings.p && std::ranges::any_of(evidence.answersOf("repeat", step::LeadIn), differs);
-        if (cacheMayExplain(evidence, all))
+        if (cacheMayExplain(evidence, own, all))
             own.confoundWith("cache", "the first answer to a prompt is also its only cold read");
         if (all.of("history").isCause() || (leadInMoved && !all.of("cache").differs()) ||
             (leadInMoved && own.confounds.empty()))
@@ -57,10 +57,18 @@ public:
     }
 
 private:
-    static bool cacheMayExplain(const ArmEvidence& evidence, const Judgements& all) {
-        const auto mayHaveHit = [&](int id) { return evidence.answer(id).counts.reusedTokens != 0; };
-        return !evidence.capabilities().coldRead && all.of("cache").findings.verdict != Verdict::NoDifferenceSeen &&
-               std::ranges::any_of(evidence.solos(), mayHaveHit);
+    static bool cacheMayExplain(const ArmEvidence& evidence, const Judgement& own, const Judgements& all) {
+        for (const Cell& cell : own.cells) {
+            for (const Pair& pair : cell.moved) {
+                const std::optional<std::int64_t> reused = evidence.answer(pair.a).counts.reusedTokens;
+                const bool shown = reused && reused != evidence.answer(pair.b).counts.reusedTokens;
+                const bool open = all.of("cache").findings.verdict != Verdict::NoDifferenceSeen;
+                if (!evidence.readsCold(pair.b) && reused != 0 &&
+                    (open || (shown && all.of("cache").findings.witness != Witness::Shown)))
+                    return true;
+            }
+        }
+        return false;
     }
 };
 

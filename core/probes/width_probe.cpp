@@ -19,6 +19,9 @@ public:
     std::string_view name() const override { return "width"; }
     std::string_view factor() const override { return "batch width"; }
 
+    /// A suite of decisions is long, and copies of each item would make it twenty times longer.
+    bool isImpliedBy(const Study& study) const override { return !study.decides(); }
+
     std::optional<std::string> obstacle(const PlanContext& context) const override {
         if (widestRound(context) > 1)
             return std::nullopt;

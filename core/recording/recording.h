@@ -59,6 +59,7 @@ inline constexpr const char* Between = "between";        ///< Alone, between the
 inline constexpr const char* AtOnce = "at once";
 inline constexpr const char* Staggered = "staggered";
 inline constexpr const char* OneRequest = "in one request";
+inline constexpr const char* QuestionAlone = "one question alone";
 inline constexpr const char* ForcedAlone = "alone";
 } // namespace step
 
@@ -98,6 +99,7 @@ struct Recording {
     std::string error;
     std::string neartieVersion;
     bool merged = false; ///< Made in memory from two recordings.
+    bool saved = false;  ///< Made in memory from saved replies.
     std::vector<Start> starts;
     std::vector<Round> rounds;
     std::vector<RecordedAnswer> answers;

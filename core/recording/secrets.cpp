@@ -72,6 +72,7 @@ Masker::Masker(const Study& study) {
         learnFromWords(arm.command);
         learnFromWords(arm.stop);
         learnFromUrl(arm.url);
+        learn(arm.pastedKey);
         for (const auto& [name, value] : arm.env)
             namesSecret(name) || name == arm.apiKeyEnv ? learn(value) : learnFromUrl(value);
         if (const char* key = arm.apiKeyEnv.empty() ? nullptr : std::getenv(arm.apiKeyEnv.c_str()))
@@ -143,10 +144,13 @@ std::string Masker::mask(std::string_view text) const {
 Study Masker::mask(Study study) const {
     const auto maskInPlace = [this](std::string& text) { text = mask(text); };
     maskInPlace(study.request.extra);
+    for (Prompt& prompt : study.prompts)
+        maskInPlace(prompt.route);
     for (Arm& arm : study.arms) {
         std::ranges::for_each(arm.command, maskInPlace);
         std::ranges::for_each(arm.stop, maskInPlace);
         maskInPlace(arm.url);
+        arm.pastedKey.clear();
         maskInPlace(arm.request.extra);
         for (auto& [name, value] : arm.env)
             maskInPlace(value);
@@ -158,7 +162,7 @@ Study Masker::mask(Study study) const {
 
 std::string apiKeyOf(const Arm& arm) {
     if (arm.apiKeyEnv.empty()) {
-        std::string keys = flagValue(arm.command, "--api-key");
+        std::string keys = arm.pastedKey.empty() ? flagValue(arm.command, "--api-key") : arm.pastedKey;
         for (const char* name : {"LLAMA_API_KEY", "VLLM_API_KEY"})
             if (keys.empty() && arm.env.contains(name))
                 keys = arm.env.at(name);

@@ -14,7 +14,7 @@ namespace neartie {
 namespace {
 
 const Shape* shapeOf(const Json& frame) {
-    static const std::vector<Shape> shapes{openAiShape(), llamaShape()};
+    static const std::vector<Shape> shapes{decisionShape(), tgiShape(), openAiShape(), llamaShape()};
     const auto found = std::ranges::find_if(shapes, [&](const Shape& shape) { return shape.matches(frame); });
     return found == shapes.end() ? nullptr : &*found;
 }

@@ -28,6 +28,8 @@ struct Shape {
     bool streamEndsWithDone = false;
 };
 
+Shape decisionShape();
+Shape tgiShape();
 Shape llamaShape();
 Shape openAiShape();
 

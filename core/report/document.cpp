@@ -123,7 +123,7 @@ Section cellSection(const Findings& findings, bool agreement) {
     for (const ArmFindings& arm : findings.arms)
         for (const Cell& cell : arm.cells)
             if (agreement ? cell.width > 1 && (cell.probe == "width" || cell.probe == "pinned")
-                          : cell.probe != "warm-up" || cell.differing + cell.failed > 0)
+                          : cell.probe != "warm-up" || cell.differing() + cell.failed > 0)
                 table.rows.push_back(cellRow(arm, cell, agreement));
     section.reference = table.rows.size() > 60;
     if (!table.rows.empty())
@@ -131,11 +131,40 @@ Section cellSection(const Findings& findings, bool agreement) {
     return section;
 }
 
+Section decisionSection(const Findings& findings) {
+    constexpr std::size_t MostChoicesShown = 40;
+    Table moves{"decisions", {"arm", "probe", "items moved", "largest move", "choices changed"}};
+    Table choices{"changed-choices", {"arm", "probe", "item", "question", "from", "margin", "to", "margin"}};
+    for (const ArmFindings& arm : findings.arms) {
+        for (const DecisionFindings& each : arm.decisions) {
+            moves.rows.push_back({arm.name, each.probe, shareText(each.itemsMoved), figure(each.largestMove),
+                                  grouped(each.changed.size())});
+            for (const ChangedChoice& choice : each.changed)
+                choices.rows.push_back({arm.name, each.probe, std::to_string(choice.prompt), choice.question,
+                                        choice.from, markText(choice.marginBefore), choice.to,
+                                        markText(choice.marginAfter)});
+        }
+    }
+    Section section{
+        .title = "Decisions", .tables = {std::move(moves)}, .footnote = "Moves and margins are in probability."};
+    if (choices.rows.size() > MostChoicesShown) {
+        section.footnote += fmt::format(" These are the first {} changes; the JSON has all {}.", MostChoicesShown,
+                                        grouped(choices.rows.size()));
+        choices.rows.resize(MostChoicesShown);
+    }
+    if (!choices.rows.empty())
+        section.tables.push_back(std::move(choices));
+    return section;
+}
+
 Section promptSection(const Study& study) {
     constexpr std::size_t MostPromptsShown = 50;
     Table table{"prompts", {"prompt", "text"}};
     for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsShown); ++index)
-        table.rows.push_back({std::to_string(index), shortened(study.prompts[index].text, 300)});
+        table.rows.push_back({std::to_string(index),
+                              shortened(study.prompts[index].body.empty() ? study.prompts[index].text
+                                                                          : "as it is: " + study.prompts[index].body,
+                                        300)});
     const RequestSettings& request = study.request;
     return {.title = "Requests",
             .paragraphs = {fmt::format(
@@ -183,6 +212,8 @@ Document documentOf(const Recording& recording, const Findings& findings) {
                          {findings.detail, findings.next.empty() ? "" : "Next: " + uncapitalised(findings.next)});
     std::erase(document.lead, "");
     document.sections.push_back(overviewSection(findings));
+    if (recording.study.decides())
+        document.sections.push_back(decisionSection(findings));
     if (const auto& pair = findings.telling) {
         const auto label = [&](int id) {
             return fmt::format("{}, {}", findings.arms[recording.startOf(id).arm].name, describeAnswer(recording, id));

@@ -49,6 +49,19 @@ Json sweepToJson(const Study& study, const Findings& findings) {
     return steps.empty() ? Json() : Json{{"name", study.sweep->name}, {"steps", steps}};
 }
 
+Json decisionsToJson(const DecisionFindings& decisions) {
+    Json changed = Json::array();
+    for (const ChangedChoice& choice : decisions.changed)
+        changed.push_back({{"prompt", choice.prompt},
+                           {"question", choice.question},
+                           {"from", choice.from},
+                           {"to", choice.to},
+                           {"margins", Json::array({orNull(choice.marginBefore), orNull(choice.marginAfter)})}});
+    return {{"items_moved", shareToJson(decisions.itemsMoved)},
+            {"largest_move", decisions.largestMove},
+            {"changed_choices", changed}};
+}
+
 Json cellToJson(const Cell& cell) {
     return {{"probe", cell.probe},
             {"width", cell.width},
@@ -110,6 +123,9 @@ Json armFindingsToJson(const ArmFindings& arm) {
     json["timings"] = {{"first_token_ms", spreadToJson(arm.timings.firstTokenMs)},
                        {"tokens_per_second", spreadToJson(arm.timings.tokensPerSecond)},
                        {"tokens_per_second_at_widest", spreadToJson(arm.timings.tokensPerSecondAtWidest)}};
+    json["decisions"] = nullptr;
+    for (const DecisionFindings& each : arm.decisions)
+        json["decisions"][each.probe] = decisionsToJson(each);
     json["cells"] = Json::array();
     for (const Cell& cell : arm.cells)
         json["cells"].push_back(cellToJson(cell));

@@ -63,12 +63,14 @@ Table topTable(const Payload& a, const Payload& b, std::size_t position) {
     const std::string place =
         a.label(position).empty() ? fmt::format("position {}", position) : std::string(a.label(position));
     Table table{"top-k", {"A at " + place, number, "B at " + place, number}};
-    const auto ranks = [&](const Payload& payload) {
-        return position < payload.size() ? payload.top(position).size() : 0;
+    const std::size_t inB =
+        a.kind() == Payload::Kind::Tokens ? position : b.positionOf(a.label(position)).value_or(b.size());
+    const auto ranks = [](const Payload& payload, std::size_t at) {
+        return at < payload.size() ? payload.top(at).size() : 0;
     };
-    for (std::size_t rank = 0; rank < std::min(std::max(ranks(a), ranks(b)), MostTopRows); ++rank) {
+    for (std::size_t rank = 0; rank < std::min(std::max(ranks(a, position), ranks(b, inB)), MostTopRows); ++rank) {
         appendRank(table.rows.emplace_back(), a, position, rank);
-        appendRank(table.rows.back(), b, position, rank);
+        appendRank(table.rows.back(), b, inB, rank);
     }
     return table;
 }

@@ -170,6 +170,7 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         std::move(parsed.answer), result.id, static_cast<int>(index) + choice, place.prompt, place.company,
         prepared.variants[index]};
     answer.error = masker.mask(answer.error);
+    m_server.adapter().readHeaders(reply, answer.counts);
     answer.timing = timingOf(reply, parsed.tokenEventEnds);
     if (reply.abandoned && !answer.whole())
         answer.outcome = Outcome::Abandoned;

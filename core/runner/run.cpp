@@ -102,8 +102,12 @@ Run::Run(Study study, RunOptions options) : m_state(std::make_unique<State>(std:
     for (const StudyProblem& problem : findProblems(state.study))
         throw Error(problem.message);
     state.study = expandSweep(std::move(state.study));
-    for (const Arm& arm : state.study.arms)
+    for (Arm& arm : state.study.arms) {
         apiKeyOf(arm);
+        // A server may have text routes as well, so it is the requests that tell.
+        if (state.study.decides() && arm.engine.empty())
+            arm.engine = "decision";
+    }
     const Study masked = state.masker.mask(state.study);
     const Path& out = state.options.out;
     if (std::error_code ignored; !state.options.resume || !std::filesystem::exists(out, ignored)) {

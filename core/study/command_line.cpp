@@ -23,6 +23,19 @@ std::size_t readQuoted(std::string_view line, std::size_t at, std::string& word)
     return at;
 }
 
+/// The same for $'...', as a browser's "Copy as cURL" writes it. JSON reads \\uXXXX itself, so that is kept.
+std::size_t readEscaped(std::string_view line, std::size_t at, std::string& word) {
+    for (at += 2; at < line.size() && line[at] != '\''; ++at) {
+        const char next = line[at] == '\\' && at + 1 < line.size() ? line[at + 1] : '\0';
+        const std::size_t known = next == 0 ? std::string_view::npos : std::string_view("ntr\\'\"").find(next);
+        word += known == std::string_view::npos ? line[at] : "\n\t\r\\'\""[known];
+        at += known == std::string_view::npos ? 0 : 1;
+    }
+    if (at == line.size())
+        throw Error("A $' is never closed. Close it.");
+    return at;
+}
+
 } // namespace
 
 std::vector<std::string> splitCommand(std::string_view text) {
@@ -36,6 +49,8 @@ std::vector<std::string> splitCommand(std::string_view text) {
         const char letter = line[at];
         if (letter == ' ' || letter == '\t' || letter == '\n')
             inWord = false;
+        else if (letter == '$' && line[at + 1] == '\'')
+            at = readEscaped(line, at, word());
         else if (letter == '\'' || letter == '"')
             at = readQuoted(line, at, word());
         else if (letter != '\\' || at + 1 == line.size() || line[++at] != '\n')

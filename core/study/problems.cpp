@@ -150,6 +150,8 @@ std::vector<StudyProblem> findProblems(const Study& study) {
     for (std::size_t index = 0; index < study.prompts.size(); ++index)
         list.require(study.prompts[index] != Prompt(), "prompts",
                      fmt::format("Prompt {} is empty. Write it or remove it.", index + 1));
+    list.require(std::ranges::count(study.prompts, study.decides(), &Prompt::decides) == std::ssize(study.prompts),
+                 "decision_file", "A study has either prompts or decision requests. Remove one kind.");
     if (study.sweep && !study.sweep->expanded)
         checkSweep(study, *study.sweep, list);
     if (study.load) {

@@ -48,6 +48,20 @@ std::vector<Prompt> defaultPrompts() {
     return prompts;
 }
 
+Prompt defaultDecision() {
+    return decisionPrompt(parseJson(resource("prompts/decision.json")));
+}
+
+bool Study::samples(const Arm& arm, int prompt) const {
+    const Prompt& asked = prompts.at(prompt);
+    if (asked.body.empty() || asked.decides())
+        return requestFor(arm).temperature > 0;
+    const Json body = parseJsonOrNull(asked.body);
+    const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };
+    return temperatureIn(body) != 0.0 && temperatureIn(member(body, "options")) != 0.0 &&
+           temperatureIn(member(body, "sampling_params")) != 0.0;
+}
+
 Study demoStudy() {
     return parseStudy(resource("studies/demo.toml"), "demo.toml");
 }

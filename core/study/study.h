@@ -10,6 +10,8 @@
 
 namespace neartie {
 
+inline constexpr const char* DecisionRoute = "/v1/systemone";
+
 /// One thing to ask. JSON is held as text, to keep its key order and to keep the JSON library out of headers.
 struct Prompt {
     std::string text;     ///< A single user turn or a raw completion. For the forms below, what to show of them.
@@ -17,6 +19,8 @@ struct Prompt {
     std::string body;     ///< A JSON object to send as it is: a pasted request, or a decision request.
     std::string route;    ///< Where `body` goes.
     bool operator==(const Prompt&) const = default;
+
+    bool decides() const { return route.ends_with("/systemone"); }
 };
 
 struct RequestSettings {
@@ -53,6 +57,7 @@ struct Arm {
     std::string engine;               ///< Empty: detected.
     std::string model;
     std::string apiKeyEnv;
+    std::string pastedKey; ///< From a curl command. It is never written anywhere.
     std::map<std::string, std::string> env;
     std::string cwd; ///< Relative to the study's folder, as `fresh` is.
     std::vector<std::string> fresh;
@@ -116,11 +121,16 @@ struct Study {
 
     RequestSettings requestFor(const Arm& arm) const { return arm.request.appliedTo(request); }
     const std::vector<int>& widthsFor(const Arm& arm) const { return arm.widths.empty() ? widths : arm.widths; }
+    bool decides() const { return !prompts.empty() && prompts.front().decides(); }
+    /// Whether tokens are drawn. A request that is sent as it is has its own temperature, or the server's.
+    bool samples(const Arm& arm, int prompt) const;
     int startsFor(const Arm& arm) const { return arm.launched() ? starts : 1; }
 };
 
 /// The small built-in set, for a study that names no prompts.
 std::vector<Prompt> defaultPrompts();
+/// One request with a question of each type.
+Prompt defaultDecision();
 /// A short study of a server that runs already, as `neartie check` makes it.
 Study checkStudy(const std::string& url);
 /// A study of the lab, which needs no download.

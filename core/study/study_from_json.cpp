@@ -132,6 +132,9 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
     keys.read("rounds", study.rounds);
     keys.read("widths", study.widths);
     readPrompts(keys, "prompts", "prompt_file", folder, study.prompts);
+    keys.with("decision_file", [&](const Json& value) {
+        std::ranges::move(loadDecisions(fileOf(value, folder)), std::back_inserter(study.prompts));
+    });
     readProbeSettings(keys, folder, study);
     keys.with("sweep", [&](const Json& value) { study.sweep = sweepOf(value, false); });
     keys.with("swept", [&](const Json& value) { study.sweep = sweepOf(value, true); });

@@ -46,13 +46,9 @@ Study expandSweep(Study study) {
         return study;
     const Sweep& sweep = *study.sweep;
     if (sweep.name == "prompt_tokens") {
-        for (const Prompt& prompt : std::exchange(study.prompts, {})) {
-            const auto words = static_cast<int>(split(prompt.text, ' ').size());
-            // Every ninth word ends a sentence, and its full stop is a token too.
+        for (const Prompt& prompt : std::exchange(study.prompts, {}))
             for (const std::string& value : sweep.values)
-                study.prompts.push_back(
-                    prefixed(prompt, fillerText(std::max((wholeNumber(value) - words) * 9 / 10, 1), 1)));
-        }
+                study.prompts.push_back(paddedTo(prompt, wholeNumber(value)));
         return study;
     }
     const bool several = study.arms.size() > 1;
@@ -95,8 +91,21 @@ bool mentions(const Arm& arm, std::string_view placeholder) {
            std::ranges::any_of(arm.edits, valueHas);
 }
 
+Prompt paddedTo(Prompt prompt, int tokens) {
+    const auto words = static_cast<int>(split(prompt.text, ' ').size());
+    // Every ninth word ends a sentence, and its full stop is a token too.
+    return prefixed(std::move(prompt), fillerText(std::max((tokens - words) * 9 / 10, 1), 1));
+}
+
 Prompt prefixed(Prompt prompt, const std::string& words) {
+    if (prompt.decides()) {
+        Json body = parseJson(prompt.body);
+        Json& state = body["state"];
+        state = state.is_string() ? Json(words + "\n\n" + textOf(state)) : Json{{"preamble", words}, {"state", state}};
+        return {.text = prompt.text, .body = dumpJson(body), .route = prompt.route};
+    }
     prompt.body.clear();
+    prompt.route.clear();
     if (prompt.messages.empty()) {
         prompt.text = words + "\n\n" + prompt.text;
         return prompt;

@@ -18,6 +18,8 @@ bool hasSwitch(const Arm& arm, std::string_view text);
 /// Whether its command, environment or edits have this text.
 bool mentions(const Arm& arm, std::string_view placeholder);
 
+/// The same prompt, after enough generated words to make it about this many tokens long.
+Prompt paddedTo(Prompt prompt, int tokens);
 /// The same prompt, with words before its first message.
 Prompt prefixed(Prompt prompt, const std::string& words);
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analysis/findings.h"
+
+namespace neartie {
+
+/// For each arm and probe: the items that moved, how far, and the choices that changed.
+void sumUpDecisions(const Recording& recording, Findings& findings);
+
+} // namespace neartie

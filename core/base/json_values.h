@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/files.h"
+#include "base/json.h"
+
+#include <functional>
+
+namespace neartie {
+
+/// Gives each value of a text to `use`: the lines of JSONL, pretty-printed values one after another, or the items of
+/// one array. An Error, also one from `use`, gets the file and the line.
+void forEachJsonValue(std::string_view text, const Path& file, const std::function<void(const Json&)>& use);
+
+/// A text file with every line ending as \n. Bytes that are not UTF-8 are an Error, because their encoding is a guess.
+std::string readLines(const Path& file);
+
+} // namespace neartie

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "study/study.h"
+
+namespace neartie {
+
+/// Asks a server that runs already whether it answers with decisions. False if it cannot be reached.
+bool servesDecisions(const Arm& arm);
+
+} // namespace neartie
