@@ -7,4 +7,6 @@ add_executable(neartie-gui main.cpp ${PROJECT_SOURCE_DIR}/resources/icons/icons.
 set_target_properties(neartie-gui PROPERTIES AUTORCC ON)
 neartie_configure(neartie-gui)
 target_link_libraries(neartie-gui PRIVATE neartie_ui)
+# The demo launches it.
+add_dependencies(neartie-gui neartie-lab)
 install(TARGETS neartie-gui)

@@ -103,7 +103,7 @@ TEST_F(Window, OpensADroppedFile) {
 
 TEST(SuggestedArm, IsACopyWithTheSwitchesAndANameOfItsOwn) {
     const Study one{.arms = {{.name = "control", .command = {"server"}, .env = {{"A", "1"}}}}};
-    const Study three = ui::withSwitches(ui::withSwitches(one, 0, {"-np", "1"}), 0, {"-np", "1"});
+    const Study three = ui::withArm(ui::withArm(one, one.arms[0], {"-np", "1"}), one.arms[0], {"-np", "1"});
     EXPECT_EQ(three.arms.at(0), one.arms[0]);
     EXPECT_EQ(three.arms.at(2), (Arm{.name = "-np 1 2", .command = {"server", "-np", "1"}, .env = {{"A", "1"}}}));
 }

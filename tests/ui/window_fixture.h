@@ -10,7 +10,7 @@
 namespace neartie::test {
 
 /// Long, because it only bounds a failure, and the machine may be busy.
-inline constexpr int PatienceMs = 60000;
+inline constexpr int PatienceMs = 180000;
 
 template <typename Condition>
 [[nodiscard]] bool eventually(Condition condition) {

@@ -33,8 +33,35 @@ void Label::elide(Qt::TextElideMode mode) {
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
+void Label::limitLines(int lines) {
+    m_mostLines = lines;
+    updateGeometry();
+}
+
+int Label::heightForWidth(int width) const {
+    const int whole = QLabel::heightForWidth(width);
+    return m_mostLines == 0 ? whole : std::min(whole, m_mostLines * fontMetrics().lineSpacing() + 2);
+}
+
+QString Label::fitted() const {
+    const QRect area = contentsRect();
+    if (m_elide != Qt::ElideNone)
+        return fontMetrics().elidedText(text(), m_elide, area.width());
+    const auto fits = [&](const QString& words) {
+        return fontMetrics().boundingRect(area, Qt::TextWordWrap, words).height() <= area.height() + 1;
+    };
+    if (m_mostLines == 0 || fits(text()))
+        return text();
+    qsizetype kept = 0;
+    for (qsizetype step = 1024; step > 0; step /= 2)
+        if (fits(text().left(kept + step) + "…"))
+            kept += step;
+    const qsizetype space = text().lastIndexOf(' ', kept);
+    return text().left(space > 0 ? space : kept) + "…";
+}
+
 bool Label::event(QEvent* event) {
-    if (event->type() == QEvent::ToolTip && m_elide != Qt::ElideNone)
+    if (event->type() == QEvent::ToolTip && (m_elide != Qt::ElideNone || m_mostLines > 0))
         setToolTip(plainTip(text()));
     return QLabel::event(event);
 }
@@ -42,9 +69,7 @@ bool Label::event(QEvent* event) {
 void Label::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.setPen(Theme::of(this).color(m_tone));
-    const QRect area = contentsRect();
-    painter.drawText(area, static_cast<int>(alignment()) | (wordWrap() ? Qt::TextWordWrap : 0),
-                     m_elide == Qt::ElideNone ? text() : fontMetrics().elidedText(text(), m_elide, area.width()));
+    painter.drawText(contentsRect(), static_cast<int>(alignment()) | (wordWrap() ? Qt::TextWordWrap : 0), fitted());
 }
 
 Card::Card(int margin) : m_column(new QVBoxLayout(this)) {

@@ -19,13 +19,19 @@ public:
     void say(const QString& text);
     /// Keeps to one line, and gives the whole text in its tooltip.
     void elide(Qt::TextElideMode mode = Qt::ElideRight);
+    /// Wraps into at most this many lines. What is cut is in its tooltip.
+    void limitLines(int lines);
+    int heightForWidth(int width) const override;
 
 protected:
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    QString fitted() const;
+
     Tone m_tone;
+    int m_mostLines = 0;
     Qt::TextElideMode m_elide = Qt::ElideNone;
 };
 

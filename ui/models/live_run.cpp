@@ -1,9 +1,12 @@
 #include "models/live_run.h"
 
 #include "kit/strings.h"
+#include "study/variations.h"
 
 #include <deque>
+#include <map>
 #include <mutex>
+#include <utility>
 
 namespace neartie::ui {
 
@@ -25,12 +28,14 @@ public:
         std::optional<std::string> ended; ///< With the error, if any.
     };
 
-    void measure(const Study& study, const Path& folder, const std::stop_token& stop) {
+    void measure(const Study& study, const Path& folder, const Path& resume, const std::stop_token& stop) {
         std::string error;
         try {
-            std::filesystem::create_directories(folder);
-            const Path path = unusedPath(folder, study.name, RecordingExtension);
-            const auto run = std::make_shared<Run>(study, RunOptions{.out = path, .live = true});
+            if (resume.empty())
+                std::filesystem::create_directories(folder);
+            const Path path = resume.empty() ? unusedPath(folder, study.name, RecordingExtension) : resume;
+            const auto run =
+                std::make_shared<Run>(study, RunOptions{.out = path, .resume = !resume.empty(), .live = true});
             post([&] {
                 m_news.run = run;
                 m_news.path = path;
@@ -85,16 +90,17 @@ LiveRun::LiveRun() {
 
 LiveRun::~LiveRun() = default;
 
-void LiveRun::start(const Study& study, const Path& folder) {
+void LiveRun::start(const Study& study, const Path& folder, const Path& resume) {
     if (running())
         return;
-    m_study = study;
+    m_study = expandSweep(study);
+    m_resumes = !resume.empty();
     m_path.clear();
     m_analyst.cancel();
     m_stale = false;
     m_inbox = std::make_unique<Inbox>();
-    m_thread = std::jthread([inbox = m_inbox.get(), study = m_study, folder](const std::stop_token& stop) {
-        inbox->measure(study, folder, stop);
+    m_thread = std::jthread([inbox = m_inbox.get(), study = m_study, folder, resume](const std::stop_token& stop) {
+        inbox->measure(study, folder, resume, stop);
     });
     m_timer.start();
     emit started();

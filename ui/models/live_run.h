@@ -16,11 +16,13 @@ public:
     /// Stops a run that is still going, and waits for its servers to end.
     ~LiveRun() override;
 
-    /// The recording takes an unused name in `folder`.
-    void start(const Study& study, const Path& folder);
+    /// The recording takes an unused name in `folder`, unless there is one to `resume`.
+    void start(const Study& study, const Path& folder, const Path& resume = {});
     void stop();
     bool running() const { return m_thread.joinable(); }
+    /// With its sweep written out, as the run has it.
     const Study& study() const { return m_study; }
+    bool resumes() const { return m_resumes; }
 
 signals:
     void started();
@@ -42,6 +44,7 @@ private:
 
     Study m_study;
     Path m_path;
+    bool m_resumes = false;
     std::unique_ptr<Inbox> m_inbox;
     std::shared_ptr<Run> m_run;
     bool m_stale = false; ///< Rounds were committed since the last analysis began.

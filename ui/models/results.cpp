@@ -54,6 +54,7 @@ ResultsPtr loadResults(const Path& path) {
     auto results = std::make_shared<Results>();
     results->path = path;
     results->file = std::make_shared<const RecordingFile>(path);
+    results->resumable = kindOf(path) == FileKind::Recording;
     results->recording = results->file->load();
     results->findings = analyse(results->recording);
     return results;

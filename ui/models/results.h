@@ -14,6 +14,7 @@ namespace neartie::ui {
 struct Results {
     Path path;
     std::shared_ptr<const RecordingFile> file; ///< For the logs, on a worker.
+    bool resumable = false; ///< A recording of its own, which a run can go on with. A bundle's is not.
     Recording recording;
     Findings findings;
 

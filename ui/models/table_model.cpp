@@ -1,22 +1,28 @@
 #include "models/table_model.h"
 
+#include "base/text.h"
 #include "kit/strings.h"
+#include "report/comparison_sections.h"
 
 namespace neartie::ui {
 namespace {
 
 using TableItem = TableModel::Item;
 
+QString tr(const char* text) {
+    return QObject::tr(text);
+}
+
 TableItem probeItem(const QString& arm, const ProbeFindings& probe) {
     const VerdictLook look = lookOf(probe.verdict);
     QString explanation = QString("%1, %2: %3").arg(arm, shown(probe.name), shown(probe.summary));
     if (!explanation.contains(shown(probe.caveat), Qt::CaseInsensitive))
-        explanation += QObject::tr(" Caveat: %1.").arg(shown(probe.caveat));
+        explanation += tr(" Caveat: %1.").arg(shown(probe.caveat));
     // Every probe differs where solo answers vary, so the table must tell a cause from the rest.
     const bool doubtful = probe.standing == Standing::Suspect || probe.standing == Standing::WithinNoise;
-    const QString standing = probe.standing == Standing::Cause     ? QObject::tr(" cause")
-                             : probe.standing == Standing::Suspect ? QObject::tr(" suspect")
-                             : doubtful                            ? QObject::tr(" noise")
+    const QString standing = probe.standing == Standing::Cause     ? tr(" cause")
+                             : probe.standing == Standing::Suspect ? tr(" suspect")
+                             : doubtful                            ? tr(" noise")
                              : probe.caveat.empty()                ? ""
                                                                    : "*";
     return {look.sign + standing, explanation, doubtful ? Tone::Doubt : look.tone, probe.telling};
@@ -34,11 +40,30 @@ TableItem driftItem(std::optional<double> drift) {
     return {drift ? figureText(drift) : "–"};
 }
 
+TableItem verdictItem(Verdict verdict, const std::string& explanation) {
+    const VerdictLook look = lookOf(verdict);
+    return {look.sign + " " + look.words, shown(explanation), look.tone};
+}
+
+QString noiseWords(Noise noise) {
+    switch (noise) {
+    case Noise::Less:
+        return tr("less noisy");
+    case Noise::Alike:
+        return tr("as noisy");
+    case Noise::More:
+        return tr("more noisy");
+    case Noise::Unknown:
+        break;
+    }
+    return "–";
+}
+
 } // namespace
 
-void TableModel::setResults(const Results& results) {
+void TableModel::setTable(Table table) {
     beginResetModel();
-    m_table = tabulate(results);
+    m_table = std::move(table);
     endResetModel();
 }
 
@@ -78,9 +103,9 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
     return role == Qt::DisplayRole ? titles[section].text : QVariant();
 }
 
-TableModel::Table FindingsModel::tabulate(const Results& results) const {
+TableModel::Table findingsTable(const Results& results) {
     const auto& arms = results.findings.arms;
-    Table table;
+    TableModel::Table table;
     for (const ArmFindings& arm : arms) {
         table.columnTitles.push_back({shown(arm.name), shown(arm.name + ": " + arm.headline + " " + arm.detail)});
         table.rows.resize(arm.probes.size());
@@ -93,7 +118,7 @@ TableModel::Table FindingsModel::tabulate(const Results& results) const {
     if (results.findings.comparisons.empty())
         return table;
     table.rowTitles.push_back({tr("vs control"), tr("Does the arm match the control?")});
-    auto& row = table.rows.emplace_back(arms.size(), Item{"–", tr("This arm is not compared."), Tone::Muted});
+    auto& row = table.rows.emplace_back(arms.size(), TableItem{"–", tr("This arm is not compared."), Tone::Muted});
     for (const ArmComparison& comparison : results.findings.comparisons) {
         const VerdictLook look = lookOf(comparison.verdict);
         row.at(comparison.control) = {tr("control"), tr("The other arms are compared with this one."), Tone::Muted};
@@ -105,8 +130,8 @@ TableModel::Table FindingsModel::tabulate(const Results& results) const {
     return table;
 }
 
-TableModel::Table CellsModel::tabulate(const Results& results) const {
-    Table table;
+TableModel::Table cellsTable(const Results& results) {
+    TableModel::Table table;
     table.columnTitles = {{tr("Arm")},
                           {tr("Probe")},
                           {tr("Prompt")},
@@ -130,7 +155,7 @@ TableModel::Table CellsModel::tabulate(const Results& results) const {
         for (const Cell& cell : arm.cells) {
             table.rows.push_back({{shown(arm.name)},
                                   {shown(cell.probe)},
-                                  countItem(cell.prompt + 1),
+                                  countItem(cell.prompt),
                                   countItem(cell.width),
                                   countItem(cell.widthReached),
                                   countItem(cell.answers.size()),
@@ -147,9 +172,74 @@ TableModel::Table CellsModel::tabulate(const Results& results) const {
                                   shareItem(cell.roundsAgreeing),
                                   shareItem(cell.sameByCopy),
                                   shareItem(cell.sameAsMultiset)});
-            for (Item& made : table.rows.back())
+            for (TableItem& made : table.rows.back())
                 made.telling = cell.telling;
         }
+    }
+    return table;
+}
+
+TableModel::Table comparisonsTable(const Results& results) {
+    TableModel::Table table;
+    table.columnTitles = {{tr("arm")},
+                          {tr("against the control")},
+                          {tr("p"), tr("From permuting whole starts, Holm-corrected over arms")},
+                          {tr("measure")},
+                          {tr("effect"), tr("The distance between the arms, less their own noise")},
+                          {tr("at most"), tr("A bound on the effect, at 95%")},
+                          {tr("control's noise"), tr("The mean distance between two starts of the control")},
+                          {tr("arm's noise")},
+                          {tr("the arm is")}};
+    for (const ArmComparison& comparison : results.findings.comparisons) {
+        auto& row = table.rows.emplace_back(std::vector<TableItem>{{results.armName(comparison.arm)},
+                                                                   verdictItem(comparison.verdict, comparison.summary),
+                                                                   driftItem(comparison.p)});
+        if (const auto& size = comparison.effect)
+            row.insert(row.end(), {{shown(size->measure)},
+                                   driftItem(size->effect),
+                                   driftItem(size->bound),
+                                   driftItem(size->controlNoise),
+                                   driftItem(size->armNoise),
+                                   {noiseWords(size->noise)}});
+        row.resize(table.columnTitles.size(), {"–"});
+        for (TableItem& made : row)
+            made.telling = comparison.telling;
+    }
+    return table;
+}
+
+TableModel::Table trialsTable(const std::vector<Trial>& trials) {
+    TableModel::Table table;
+    table.columnTitles = {{tr("switches")},
+                          {tr("result")},
+                          {tr("rounds")},
+                          {tr("starts")},
+                          {tr("first token, ms"), tr("The median, with the quartiles")},
+                          {tr("tokens/s at width"), tr("Of all copies of the widest rounds together")}};
+    for (const Trial& trial : trials) {
+        const QString name = trial.switches.empty() ? tr("(as it is)") : shown(join(trial.switches, "  "));
+        table.rows.push_back({{name, name},
+                              trial.serialises
+                                  ? TableItem{tr("= by taking turns"),
+                                              tr("It repeats only because requests no longer overlap."), Tone::Doubt}
+                                  : verdictItem(trial.verdict, trial.summary),
+                              countItem(trial.rounds),
+                              countItem(trial.starts),
+                              {shown(spreadText(trial.timings.firstTokenMs))},
+                              {shown(spreadText(trial.timings.tokensPerSecondAtWidest))}});
+    }
+    return table;
+}
+
+TableModel::Table reportTable(const Table& source) {
+    TableModel::Table table;
+    for (const std::string& title : source.header)
+        table.columnTitles.push_back({shown(title)});
+    for (const auto& texts : source.rows) {
+        auto& row = table.rows.emplace_back();
+        for (const std::string& text : texts)
+            row.push_back({shown(text)});
+        row.resize(source.header.size());
     }
     return table;
 }

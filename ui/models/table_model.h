@@ -1,12 +1,14 @@
 #pragma once
 
+#include "isolate/isolate.h"
 #include "models/results.h"
+#include "report/document.h"
 
 #include <QAbstractTableModel>
 
 namespace neartie::ui {
 
-/// Findings laid out as a table. A subclass only says what goes where.
+/// Findings laid out as a table. The functions below say what goes where.
 class TableModel : public QAbstractTableModel {
 public:
     /// The Tone of an item, as an int.
@@ -19,8 +21,14 @@ public:
         std::optional<Pair> telling;
     };
 
+    struct Table {
+        std::vector<Item> columnTitles;
+        std::vector<Item> rowTitles; ///< May be empty.
+        std::vector<std::vector<Item>> rows;
+    };
+
     using QAbstractTableModel::QAbstractTableModel;
-    void setResults(const Results& results);
+    void setTable(Table table);
     const Item& item(const QModelIndex& index) const { return m_table.rows.at(index.row()).at(index.column()); }
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -28,34 +36,18 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
-protected:
-    struct Table {
-        std::vector<Item> columnTitles;
-        std::vector<Item> rowTitles; ///< May be empty.
-        std::vector<std::vector<Item>> rows;
-    };
-    virtual Table tabulate(const Results& results) const = 0;
-
 private:
     Table m_table;
 };
 
 /// A verdict for each probe and arm, then each arm against the control.
-class FindingsModel : public TableModel {
-public:
-    using TableModel::TableModel;
-
-protected:
-    Table tabulate(const Results& results) const override;
-};
-
+TableModel::Table findingsTable(const Results& results);
 /// A row for each cell.
-class CellsModel : public TableModel {
-public:
-    using TableModel::TableModel;
-
-protected:
-    Table tabulate(const Results& results) const override;
-};
+TableModel::Table cellsTable(const Results& results);
+/// A row for each arm that is set against the control.
+TableModel::Table comparisonsTable(const Results& results);
+TableModel::Table trialsTable(const std::vector<Trial>& trials);
+/// One of the report's tables.
+TableModel::Table reportTable(const Table& source);
 
 } // namespace neartie::ui

@@ -10,6 +10,9 @@
 #include <QPushButton>
 #include <QTextEdit>
 
+#include <array>
+#include <map>
+
 namespace neartie::ui {
 namespace {
 
@@ -91,7 +94,7 @@ void placeProblems(const std::map<std::string, Label*>& labels, const std::vecto
         label->say(messages[key].join('\n'));
 }
 
-ArmEditor::ArmEditor(const Arm& arm, int index, bool removable)
+ArmEditor::ArmEditor(const Arm& arm, int index, Place place)
     : Card(12), m_arm(arm), m_index(index), m_form(new QFormLayout), m_name(new QLineEdit(shown(arm.name))),
       m_url(new QLineEdit(shown(arm.url))) {
     m_name->setObjectName("name");
@@ -102,17 +105,19 @@ ArmEditor::ArmEditor(const Arm& arm, int index, bool removable)
     m_name->setFont(scaledFont(font(), 1, true));
     auto* duplicate = button(tr("Duplicate"), "duplicateArm");
     auto* remove = button(tr("Remove"), "removeArm");
-    remove->setEnabled(removable);
+    remove->setEnabled(place == Place::AmongOthers);
     connect(duplicate, &QPushButton::clicked, this, &ArmEditor::duplicateRequested);
     connect(remove, &QPushButton::clicked, this, &ArmEditor::removeRequested);
     auto* title = new QHBoxLayout;
     title->addWidget(new ArmMark(index));
     title->addWidget(m_name, 2);
     title->addSpacing(6);
-    title->addWidget(heading(index == 0 ? tr("control") : QString()), 1);
+    title->addWidget(heading(index == 0 && place != Place::Alone ? tr("control") : QString()), 1);
     title->addWidget(duplicate);
     title->addWidget(remove);
     column()->addLayout(title);
+    duplicate->setHidden(place == Place::Alone);
+    remove->setHidden(place == Place::Alone);
     column()->addWidget(m_problems[""] = problemLabel(""));
     column()->addLayout(m_form);
     m_form->setVerticalSpacing(5);

@@ -15,7 +15,10 @@ namespace neartie::ui {
 class ArmEditor : public Card {
     Q_OBJECT
 public:
-    ArmEditor(const Arm& arm, int index, bool removable);
+    /// An arm that stands `Alone` is not in a list, so it has no buttons.
+    enum class Place { Alone, Only, AmongOthers };
+
+    ArmEditor(const Arm& arm, int index, Place place);
 
     /// Adds to `problems` the fields that cannot be read, such as a command with an open quote.
     Arm arm(std::vector<StudyProblem>& problems) const;

@@ -13,7 +13,7 @@ namespace neartie::ui {
 namespace {
 
 QString promptTitle(int row, const Prompt& prompt) {
-    return QString("%1.  %2").arg(QString::number(row + 1), shown(shortened(prompt.text, 200)));
+    return QString("%1.  %2").arg(QString::number(row), shown(shortened(prompt.text, 200)));
 }
 
 } // namespace

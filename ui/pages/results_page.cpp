@@ -5,6 +5,7 @@
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
 #include "study/command_line.h"
+#include "views/arms_view.h"
 #include "views/findings_view.h"
 #include "views/inspector.h"
 #include "views/log_view.h"
@@ -49,6 +50,25 @@ QString provenance(const Results& results) {
     return shown(join(parts, "  ·  "));
 }
 
+/// The launched arm that does not repeat: the one that the verdict is about, or else the first.
+std::optional<int> armToIsolate(const Results& results) {
+    const auto suits = [&results](int arm) {
+        return results.findings.arms[arm].verdict == Verdict::Differs && results.recording.study.arms[arm].launched();
+    };
+    if (const auto lead = results.findings.leadArm; lead && suits(*lead))
+        return lead;
+    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+        if (suits(arm))
+            return arm;
+    return std::nullopt;
+}
+
+/// The arms tell more than the widths do, if the verdict rests on them.
+bool armsTellMost(const Results& results) {
+    const auto& telling = results.findings.telling;
+    return !results.findings.sweep.empty() || (telling && results.armOf(telling->a) != results.armOf(telling->b));
+}
+
 } // namespace
 
 ResultsPage::ResultsPage(Selection& selection) : m_selection(selection) {
@@ -68,22 +88,30 @@ QWidget* ResultsPage::makeBanner() {
     auto* add = button(tr("Add arm"), "addSuggestedArm");
     auto* copy = button(tr("Copy image"), "copyImage");
     auto* save = button(tr("Export…"), "export", true);
-    for (QPushButton* action : {add, copy, save})
-        banner->actionRow()->addWidget(action);
+    auto* cure = button(tr("Isolate…"), "isolate");
+    banner->actionGrid()->addWidget(cure, 0, 0);
+    banner->actionGrid()->addWidget(add, 1, 0);
+    banner->actionGrid()->addWidget(save, 0, 1);
+    banner->actionGrid()->addWidget(copy, 1, 1);
+    connect(cure, &QPushButton::clicked, this,
+            [this] { emit isolateRequested(armToIsolate(*m_selection.results()).value_or(0)); });
     connect(add, &QPushButton::clicked, this,
             [this] { emit addArmRequested(m_selection.results()->findings.leadArm.value_or(0)); });
     connect(copy, &QPushButton::clicked, this, &ResultsPage::copyImageRequested);
     connect(save, &QPushButton::clicked, this, &ResultsPage::exportRequested);
-    connect(&m_selection, &Selection::resultsChanged, this, [this, banner, add] {
+    connect(&m_selection, &Selection::resultsChanged, this, [this, banner, add, cure] {
         const Results& results = *m_selection.results();
         const auto lead = results.findings.leadArm;
         banner->setFindings(results.findings);
         const bool suggests = lead && !results.findings.arms[*lead].nextSwitches.empty() &&
                               results.recording.study.arms[*lead].launched();
-        add->setVisible(suggests);
-        if (suggests)
-            add->setToolTip(plainTip(tr("Set up this study again, with an arm that adds %1")
-                                         .arg(shown(joinCommand(results.findings.arms[*lead].nextSwitches)))));
+        add->setToolTip(plainTip(suggests ? tr("Measure one more arm, which adds %1")
+                                                .arg(shown(joinCommand(results.findings.arms[*lead].nextSwitches)))
+                                          : tr("Measure one more arm")));
+        const auto unsteady = armToIsolate(results);
+        cure->setEnabled(unsteady.has_value());
+        cure->setToolTip(plainTip(unsteady ? tr("Find the switches that make %1 repeat").arg(results.armName(*unsteady))
+                                           : tr("For an arm that Neartie launches and that does not repeat")));
     });
     return banner;
 }
@@ -99,7 +127,7 @@ QWidget* ResultsPage::makeSide() {
         findings->setResults(*m_selection.results());
         prompts->clear();
         for (const Prompt& prompt : m_selection.results()->recording.study.prompts)
-            prompts->addItem(QString::number(prompts->count() + 1) + ". " + shown(shortened(prompt.text, 60)));
+            prompts->addItem(QString::number(prompts->count()) + ". " + shown(shortened(prompt.text, 60)));
         prompts->setVisible(prompts->count() > 1);
     });
     connect(&m_selection, &Selection::pairChanged, this,
@@ -129,10 +157,12 @@ QWidget* ResultsPage::makeTabs() {
     tabs->setDocumentMode(true);
     tabs->addTab(new DispersionPlot(m_selection), tr("Dispersion by width"));
     tabs->addTab(new DriftPlot(m_selection), tr("Drift and margin"));
+    auto* arms = new ArmsView(m_selection);
+    tabs->addTab(arms, tr("Arms"));
     tabs->addTab(makeCellsView(m_selection), tr("Cells"));
     tabs->addTab(notes, tr("Notes"));
     tabs->addTab(new LogView(m_selection), tr("Log"));
-    connect(&m_selection, &Selection::resultsChanged, this, [this, tabs, notes] {
+    connect(&m_selection, &Selection::resultsChanged, this, [this, tabs, notes, arms] {
         const Results& results = *m_selection.results();
         std::size_t errors = results.recording.error.empty() ? 0 : 1;
         for (const ArmFindings& arm : results.findings.arms)
@@ -140,7 +170,9 @@ QWidget* ResultsPage::makeTabs() {
         notes->setPlainText(notesText(results));
         tabs->setTabText(tabs->indexOf(notes),
                          errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
-        tabs->setCurrentIndex(results.findings.telling ? 0 : tabs->indexOf(notes));
+        tabs->setCurrentIndex(armsTellMost(results)      ? tabs->indexOf(arms)
+                              : results.findings.telling ? 0
+                                                         : tabs->indexOf(notes));
     });
     auto* card = new Card(6);
     card->column()->setContentsMargins(8, 2, 8, 6);

@@ -17,6 +17,7 @@ signals:
     void copyImageRequested();
     /// For a copy of this arm, with the switches that its findings suggest.
     void addArmRequested(int arm);
+    void isolateRequested(int arm);
 
 private:
     QWidget* makeBanner();

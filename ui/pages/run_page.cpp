@@ -13,6 +13,8 @@
 #include <QSplitter>
 #include <QTabWidget>
 
+#include <utility>
+
 namespace neartie::ui {
 
 RunPage::RunPage(LiveRun& run)
@@ -154,6 +156,11 @@ void RunPage::begin() {
     }
     for (const Arm& arm : m_run.study().arms)
         addArm(arm);
+    // An arm that the recording has already is never started, so it would seem to wait for ever.
+    for (std::size_t arm = 0; m_run.resumes() && arm < m_arms.size(); ++arm) {
+        m_arms[arm].state->clear();
+        m_arms[arm].detail->setText(tr("Starts that are recorded already are kept."));
+    }
     m_title->setText(tr("Running %1").arg(shown(m_run.study().name)));
     for (Label* label : {m_where, m_round, m_prompt})
         label->clear();

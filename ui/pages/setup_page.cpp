@@ -4,9 +4,11 @@
 #include "kit/strings.h"
 #include "pages/arm_editor.h"
 #include "pages/prompts_editor.h"
+#include "report/plan_document.h"
 #include "study/command_line.h"
 #include "study/variations.h"
 
+#include <QCheckBox>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
@@ -43,9 +45,10 @@ std::vector<int> parseWidths(QString text, std::vector<StudyProblem>& problems) 
 
 } // namespace
 
-Study withSwitches(Study study, int arm, const std::vector<std::string>& switches) {
-    Arm added = neartie::withSwitches(study.arms.at(arm), switches);
-    added.name = unusedArmName(study.arms, joinCommand(switches));
+Study withArm(Study study, const Arm& base, const std::vector<std::string>& switches) {
+    Arm added = withSwitches(base, switches);
+    added.name = unusedArmName(study.arms, switches.empty() ? base.name : joinCommand(switches));
+    added.sweepValue.clear();
     study.arms.push_back(std::move(added));
     return study;
 }
@@ -54,7 +57,7 @@ SetupPage::SetupPage()
     : m_armColumn(new QVBoxLayout), m_origin(new Label({}, Tone::Muted)), m_problemCount(new Label({}, Tone::Differs)),
       m_probes(new Label({}, Tone::Muted)), m_name(new QLineEdit), m_widths(new QLineEdit), m_rounds(new QSpinBox),
       m_starts(new QSpinBox), m_maxTokens(new QSpinBox), m_prompts(new PromptsEditor),
-      m_run(button(tr("Run"), "run", true)) {
+      m_run(button(tr("Run"), "run", true)), m_resume(new QCheckBox), m_outline(new Label) {
     auto* title = new Label(tr("Set up a study"));
     title->setFont(scaledFont(font(), 1.35, true));
     m_origin->setMinimumWidth(200);
@@ -75,6 +78,13 @@ SetupPage::SetupPage()
     bar->addWidget(save);
     bar->addWidget(m_run);
     top->column()->addLayout(bar);
+    m_resume->setObjectName("resume");
+    connect(m_resume, &QCheckBox::toggled, this, &SetupPage::outline);
+    top->column()->addWidget(m_resume);
+    m_outline->setObjectName("outline");
+    auto* design = new Card(12);
+    design->column()->addWidget(heading(tr("What this design can show")));
+    design->column()->addWidget(m_outline);
 
     auto* add = button(tr("Add arm"), "addArm");
     connect(add, &QPushButton::clicked, this, [this] { insertArm(static_cast<int>(m_arms.size()), {.name = "arm"}); });
@@ -87,7 +97,10 @@ SetupPage::SetupPage()
     listColumn->addStretch();
     m_armArea = scrolled(armList);
     auto* body = new QHBoxLayout;
-    body->addWidget(m_armArea, 2);
+    auto* left = new QVBoxLayout;
+    left->addWidget(m_armArea, 1);
+    left->addWidget(design);
+    body->addLayout(left, 2);
     body->addWidget(makeSettings(), 1);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
@@ -134,7 +147,12 @@ void SetupPage::addSetting(QFormLayout* form, const QString& title, const std::s
     form->addRow(title, stack);
 }
 
-void SetupPage::setStudy(const Study& study, const QString& origin) {
+void SetupPage::setStudy(const Study& study, const QString& origin, const Path& recording) {
+    m_recording = recording;
+    m_resume->setText(tr("Go on with %1, and do not measure its arms again")
+                          .arg(shown(shortened(recording.filename().string(), 60)).replace("&", "&&")));
+    m_resume->setHidden(recording.empty());
+    m_resume->setChecked(!recording.empty());
     m_study = study;
     m_origin->setText(origin);
     m_name->setText(shown(study.name));
@@ -145,13 +163,16 @@ void SetupPage::setStudy(const Study& study, const QString& origin) {
     m_rounds->setValue(study.rounds);
     m_starts->setValue(study.starts);
     m_maxTokens->setValue(study.request.maxTokens);
-    m_probes->setText(
-        tr("Probes: %1.").arg(study.probes.empty() ? tr("the default ones") : shown(listed(study.probes))));
+    QString probes = tr("Probes: %1.").arg(study.probes.empty() ? tr("the default ones") : shown(listed(study.probes)));
+    if (study.sweep)
+        probes += tr("\nSweep of %1: %2.").arg(shown(study.sweep->name), shown(listed(study.sweep->values)));
+    m_probes->setText(probes);
     m_prompts->setPrompts(study.prompts);
-    setArms(study.arms, 0);
+    setArms(study.arms, recording.empty() ? 0 : static_cast<int>(study.arms.size()) - 1);
     // Nothing is wrong with a form that nobody has touched yet.
     m_checker.cancel();
     showProblems({});
+    outline();
 }
 
 void SetupPage::setRunning(bool running) {
@@ -166,7 +187,8 @@ void SetupPage::setArms(const std::vector<Arm>& arms, int focused) {
     }
     for (const Arm& arm : arms) {
         const int index = static_cast<int>(m_arms.size());
-        ArmEditor* editor = m_arms.emplace_back(new ArmEditor(arm, index, arms.size() > 1));
+        ArmEditor* editor = m_arms.emplace_back(
+            new ArmEditor(arm, index, arms.size() > 1 ? ArmEditor::Place::AmongOthers : ArmEditor::Place::Only));
         m_armColumn->addWidget(editor);
         connect(editor, &ArmEditor::changed, this, [this] { check(Then::Nothing); });
         connect(editor, &ArmEditor::duplicateRequested, this,
@@ -194,6 +216,7 @@ void SetupPage::insertArm(int index, Arm arm) {
     arm.name = unusedArmName(all, arm.name);
     all.insert(all.begin() + index, std::move(arm));
     setArms(all, index);
+    outline();
 }
 
 std::vector<Arm> SetupPage::arms() const {
@@ -216,7 +239,24 @@ Study SetupPage::read(std::vector<StudyProblem>& problems) const {
     return study;
 }
 
+void SetupPage::outline() {
+    std::vector<StudyProblem> unreadable;
+    const Study study = read(unreadable);
+    const auto tell = [this](const QString& text) { m_outline->setText(text); };
+    m_outliner.request(
+        [study, readable = unreadable.empty(), resumes = m_resume->isChecked()](const std::stop_token&) {
+            if (!readable || !findProblems(study).empty())
+                return tr("This is told once the study is complete, with about how long it will take.");
+            QString text = shownLines(join(outlineOf(study).sentences, "\n"));
+            if (resumes)
+                text += tr("\nThese figures count the arms that are measured already, so the run will be shorter.");
+            return text;
+        },
+        tell, tell);
+}
+
 void SetupPage::check(Then then) {
+    outline();
     std::vector<StudyProblem> unreadable;
     const Study study = read(unreadable);
     m_checker.request(
@@ -224,7 +264,7 @@ void SetupPage::check(Then then) {
         [this, study, then](const std::vector<StudyProblem>& problems) {
             showProblems(problems);
             if (problems.empty() && then == Then::Run)
-                emit runRequested(study);
+                emit runRequested(study, m_resume->isChecked() ? m_recording : Path());
             else if (problems.empty() && then == Then::Save)
                 emit saveRequested(study);
             else if (then != Then::Nothing && problems.front().arm >= 0)

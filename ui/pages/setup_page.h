@@ -8,6 +8,7 @@
 #include <map>
 
 class QBoxLayout;
+class QCheckBox;
 class QFormLayout;
 class QLineEdit;
 class QPushButton;
@@ -26,12 +27,13 @@ class SetupPage : public QWidget {
 public:
     SetupPage();
     /// `origin` says where the study came from, and what to look at before running it.
-    void setStudy(const Study& study, const QString& origin);
+    /// With a `recording`, a run goes on with that file, unless the user says otherwise.
+    void setStudy(const Study& study, const QString& origin, const Path& recording = {});
     void setRunning(bool running);
 
 signals:
     /// Both come only for a study without problems.
-    void runRequested(const neartie::Study& study);
+    void runRequested(const neartie::Study& study, const neartie::Path& resume);
     void saveRequested(const neartie::Study& study);
 
 private:
@@ -45,9 +47,11 @@ private:
     Study read(std::vector<StudyProblem>& problems) const;
     std::vector<Arm> arms() const;
     void check(Then then);
+    void outline();
     void showProblems(const std::vector<StudyProblem>& problems);
 
     Study m_study;
+    Path m_recording;
     std::vector<ArmEditor*> m_arms;
     std::map<std::string, Label*> m_problems;
     QBoxLayout* m_armColumn;
@@ -62,10 +66,13 @@ private:
     QSpinBox* m_maxTokens;
     PromptsEditor* m_prompts;
     QPushButton* m_run;
+    QCheckBox* m_resume;
+    Label* m_outline;
     Worker m_checker;
+    Worker m_outliner;
 };
 
-/// The study with one more arm: a copy of `arm`, with these words added to its command.
-Study withSwitches(Study study, int arm, const std::vector<std::string>& switches);
+/// The study with one more arm: `base` with these words added to its command, under a name of its own.
+Study withArm(Study study, const Arm& base, const std::vector<std::string>& switches);
 
 } // namespace neartie::ui

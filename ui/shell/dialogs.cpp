@@ -22,9 +22,8 @@ QString Dialogs::fileToSave(QWidget* parent, const QString& title, const QString
 
 bool Dialogs::stopAndClose(QWidget* parent) {
     QMessageBox box(
-        QMessageBox::Question, QObject::tr("A study is running"),
-        QObject::tr(
-            "Stop the run and close? The servers that Neartie launched are ended, and what was measured is kept."),
+        QMessageBox::Question, QObject::tr("Neartie is measuring"),
+        QObject::tr("Stop and close? The servers that Neartie launched are ended, and what was measured is kept."),
         QMessageBox::NoButton, parent);
     const QPushButton* stop = box.addButton(QObject::tr("Stop and close"), QMessageBox::DestructiveRole);
     box.setDefaultButton(box.addButton(QObject::tr("Keep running"), QMessageBox::RejectRole));

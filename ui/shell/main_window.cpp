@@ -2,6 +2,7 @@
 
 #include "kit/strings.h"
 #include "kit/widgets.h"
+#include "pages/isolate_page.h"
 #include "pages/results_page.h"
 #include "pages/run_page.h"
 #include "pages/setup_page.h"
@@ -22,7 +23,7 @@ namespace neartie::ui {
 
 MainWindow::MainWindow(Dialogs& dialogs, Path recordings)
     : m_dialogs(dialogs), m_recordings(std::move(recordings)), m_notice(new Notice), m_tabs(new QTabBar),
-      m_pages(new QStackedWidget), m_setup(new SetupPage) {
+      m_pages(new QStackedWidget), m_setup(new SetupPage), m_isolate(new IsolatePage(m_search)) {
     auto* centre = new QWidget;
     auto* column = new QVBoxLayout(centre);
     column->setContentsMargins(8, 6, 8, 6);
@@ -56,6 +57,7 @@ void MainWindow::addPages() {
     add(m_setup, tr("Setup"));
     add(run, tr("Run"));
     add(results, tr("Results"));
+    add(m_isolate, tr("Isolate"));
     m_tabs->setAccessibleName(tr("Pages"));
     m_tabs->setUsesScrollButtons(false);
     menuBar()->setNativeMenuBar(false);
@@ -65,16 +67,24 @@ void MainWindow::addPages() {
     connect(start, &StartPage::newStudyRequested, this, &MainWindow::newStudy);
     connect(start, &StartPage::demoRequested, this, &MainWindow::runDemo);
     connect(start, &StartPage::openRequested, this, &MainWindow::askToOpen);
-    connect(m_setup, &SetupPage::runRequested, this, [this](const Study& study) { m_run.start(study, m_recordings); });
+    connect(m_setup, &SetupPage::runRequested, this, &MainWindow::startRun);
     connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
         if (const QString file = m_dialogs.fileToSave(this, tr("Save the study"), shown(study.name), "toml");
             !file.isEmpty())
             m_documents.save(study, toPath(file));
     });
-    connect(run, &RunPage::runRequested, this, [this] { m_run.start(m_run.study(), m_recordings); });
+    connect(run, &RunPage::runRequested, this, [this] { startRun(m_run.study()); });
     connect(results, &ResultsPage::exportRequested, this, &MainWindow::askToExport);
     connect(results, &ResultsPage::copyImageRequested, this, &MainWindow::copyImage);
     connect(results, &ResultsPage::addArmRequested, this, &MainWindow::addSuggestedArm);
+    connect(results, &ResultsPage::isolateRequested, this, &MainWindow::setUpIsolate);
+    connect(m_isolate, &IsolatePage::searchRequested, this,
+            [this](const Study& study, const std::vector<std::string>& candidates) {
+                m_search.start(study, candidates, m_recordings);
+            });
+    connect(m_isolate, &IsolatePage::openRequested, this, [this](const Path& path) { open(path); });
+    connect(m_isolate, &IsolatePage::addArmRequested, this,
+            [this](const Arm& base, const std::vector<std::string>& words) { setUpArm(m_isolated, base, words); });
 }
 
 void MainWindow::addMenus() {
@@ -89,10 +99,11 @@ void MainWindow::addMenus() {
     QMenu* view = menuBar()->addMenu(tr("&View"));
     add(file, tr("&New study"), {{"Ctrl+N"}}, &MainWindow::newStudy);
     add(file, tr("&Open…"), {{"Ctrl+O"}}, &MainWindow::askToOpen);
-    QAction* stop = add(file, tr("&Stop the run"), {{"Esc"}}, [this] { m_run.stop(); });
-    stop->setEnabled(false);
-    connect(&m_run, &LiveRun::started, stop, [stop] { stop->setEnabled(true); });
-    connect(&m_run, &LiveRun::ended, stop, [stop] { stop->setEnabled(false); });
+    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, [this] {
+        m_run.stop();
+        m_search.stop();
+    });
+    m_stop->setEnabled(false);
     const QList<QAction*> forResults{
         add(file, tr("&Export…"), {{"Ctrl+E"}}, &MainWindow::askToExport),
         add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, &MainWindow::copyImage),
@@ -125,10 +136,30 @@ void MainWindow::connectWorkers() {
             [this](const QString& news) { m_notice->tell(news, Tone::Agrees); });
     connect(&m_documents, &Documents::failed, this, &MainWindow::fail);
     connect(&m_run, &LiveRun::started, this, [this] {
-        m_setup->setRunning(true);
+        updateBusy();
         turnTo(Page::Run);
     });
     connect(&m_run, &LiveRun::ended, this, &MainWindow::endRun);
+    connect(&m_search, &LiveIsolation::started, this, &MainWindow::updateBusy);
+    connect(&m_search, &LiveIsolation::ended, this, [this] {
+        updateBusy();
+        if (m_closing)
+            close();
+    });
+}
+
+void MainWindow::updateBusy() {
+    m_setup->setRunning(measuring());
+    m_isolate->setBusy(measuring());
+    m_stop->setEnabled(measuring());
+}
+
+void MainWindow::startRun(const Study& study, const Path& resume) {
+    // A second server would disturb the first.
+    if (measuring())
+        m_notice->tell(tr("One server is measured at a time. Stop what is running first."), Tone::Doubt);
+    else
+        m_run.start(study, m_recordings, resume);
 }
 
 MainWindow::Page MainWindow::page() const {
@@ -154,7 +185,7 @@ void MainWindow::runDemo() {
         return turnTo(Page::Run);
     m_setup->setStudy(demoStudy(), tr("The demo. Its server is the lab, which is part of Neartie."));
     turnTo(Page::Setup);
-    m_run.start(demoStudy(), m_recordings);
+    startRun(demoStudy());
 }
 
 void MainWindow::askToOpen() {
@@ -182,16 +213,41 @@ void MainWindow::copyImage() {
     m_notice->tell(tr("A picture of this page is on the clipboard."), Tone::Agrees);
 }
 
-void MainWindow::addSuggestedArm(int arm) {
+MainWindow::Source MainWindow::sourceOfResults() const {
     const Results& results = *m_selection.results();
     // A recorded study has lost its folder and its secrets, so the one that was run here is better.
-    const bool ours = results.path == m_lastRun && !m_run.running();
+    const bool ours = results.path == m_lastRun && results.recording.study.arms.size() == m_lastStudy.arms.size();
+    return {ours ? m_lastStudy : results.recording.study, results.resumable ? results.path : Path(), ours};
+}
+
+void MainWindow::setUpArm(const Source& source, const Arm& base, const std::vector<std::string>& switches) {
     m_setup->setStudy(
-        withSwitches(ours ? m_run.study() : results.recording.study, arm, results.findings.arms[arm].nextSwitches),
-        ours
+        withArm(source.study, base, switches),
+        source.ours
             ? tr("The last arm is new.")
-            : tr("From a recording, with a new last arm. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."));
+            : tr("From a recording, with a new last arm. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."),
+        source.recording);
     turnTo(Page::Setup);
+}
+
+void MainWindow::addSuggestedArm(int arm) {
+    const Source source = sourceOfResults();
+    const Arm& base = source.study.arms.at(arm);
+    setUpArm(source, base,
+             base.launched() ? m_selection.results()->findings.arms.at(arm).nextSwitches : std::vector<std::string>());
+}
+
+void MainWindow::setUpIsolate(int arm) {
+    if (!m_search.running()) {
+        m_isolated = sourceOfResults();
+        const Study& study = m_isolated.study;
+        m_isolate->setArm(
+            study, arm, suggestedSwitches(study, study.arms.at(arm), m_selection.results()->findings.arms.at(arm)),
+            m_isolated.ours
+                ? tr("Neartie looks for the smallest set, and prefers one that keeps the batch to one that only makes requests take turns.")
+                : tr("From a recording. Nothing has been run. Start executes the command below on this machine, so read it first. Check its paths, and fill in anything that was masked."));
+    }
+    turnTo(Page::Isolate);
 }
 
 void MainWindow::showStudy(const Study& study, const Path& path) {
@@ -200,7 +256,7 @@ void MainWindow::showStudy(const Study& study, const Path& path) {
                    .arg(fromPath(path.filename())));
     turnTo(Page::Setup);
     if (m_runOnOpen)
-        m_run.start(study, m_recordings);
+        startRun(study);
     else
         emit opened();
 }
@@ -220,8 +276,14 @@ void MainWindow::showResults(const ResultsPtr& results) {
 }
 
 void MainWindow::endRun(const Path& path, const QString& error) {
-    m_setup->setRunning(false);
-    m_lastRun = path;
+    updateBusy();
+    if (!path.empty()) {
+        m_lastRun = path;
+        m_lastStudy = m_run.study();
+    } else if (m_run.resumes()) {
+        // The recording refused the study, and Setup is where that is put right.
+        turnTo(Page::Setup);
+    }
     if (m_closing)
         close();
     else if (error.isEmpty())
@@ -236,12 +298,13 @@ void MainWindow::fail(const QString& message) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (m_run.running() && !m_closing && !m_dialogs.stopAndClose(this)) {
+    if (measuring() && !m_closing && !m_dialogs.stopAndClose(this)) {
         event->ignore();
         return;
     }
     // The window stays until the servers have ended, and endRun closes it. The run may have ended during the question.
-    m_closing = m_run.running();
+    m_closing = measuring();
+    m_search.stop();
     m_run.stop();
     event->setAccepted(!m_closing);
 }

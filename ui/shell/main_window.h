@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/live_isolation.h"
 #include "models/live_run.h"
 #include "models/selection.h"
 #include "shell/documents.h"
@@ -12,6 +13,7 @@ class QTabBar;
 namespace neartie::ui {
 
 class Dialogs;
+class IsolatePage;
 class Notice;
 class SetupPage;
 
@@ -19,7 +21,7 @@ class SetupPage;
 class MainWindow : public QMainWindow {
     Q_OBJECT
 public:
-    enum class Page { Start, Setup, Run, Results };
+    enum class Page { Start, Setup, Run, Results, Isolate };
 
     /// New recordings go to `recordings`.
     MainWindow(Dialogs& dialogs, Path recordings);
@@ -43,6 +45,13 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    /// The study behind some results, to be measured further.
+    struct Source {
+        Study study;
+        Path recording;    ///< Empty if a run cannot go on with it.
+        bool ours = false; ///< It was run from this window, so its commands are known to the user.
+    };
+
     void addPages();
     void addMenus();
     void connectWorkers();
@@ -51,7 +60,13 @@ private:
     void askToOpen();
     void askToExport();
     void copyImage();
+    bool measuring() const { return m_run.running() || m_search.running(); }
+    void updateBusy();
+    void startRun(const Study& study, const Path& resume = {});
+    Source sourceOfResults() const;
+    void setUpArm(const Source& source, const Arm& base, const std::vector<std::string>& switches);
     void addSuggestedArm(int arm);
+    void setUpIsolate(int arm);
     void showStudy(const Study& study, const Path& path);
     void showResults(const ResultsPtr& results);
     void endRun(const Path& path, const QString& error);
@@ -59,16 +74,21 @@ private:
 
     Dialogs& m_dialogs;
     Path m_recordings;
-    Path m_lastRun; ///< The recording of the run's study.
+    Path m_lastRun; ///< The recording that was last made here, of `m_lastStudy`.
+    Study m_lastStudy;
     bool m_runOnOpen = false;
     bool m_closing = false;
     Selection m_selection;
     Documents m_documents;
     LiveRun m_run;
+    LiveIsolation m_search;
+    Source m_isolated;
+    QAction* m_stop = nullptr;
     Notice* m_notice;
     QTabBar* m_tabs;
     QStackedWidget* m_pages;
     SetupPage* m_setup;
+    IsolatePage* m_isolate;
 };
 
 } // namespace neartie::ui

@@ -1,6 +1,6 @@
 #include "views/findings_view.h"
 
-#include "models/table_model.h"
+#include "views/tables.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -59,44 +59,16 @@ protected:
     }
 };
 
-QTableView* plainTable(TableModel* model, const char* name, const QString& spoken) {
-    auto* table = new QTableView;
-    table->setObjectName(name);
-    table->setAccessibleName(spoken);
-    table->setModel(model);
-    table->setFrameShape(QFrame::NoFrame);
-    table->setShowGrid(false);
-    table->setCornerButtonEnabled(false);
-    table->setTabKeyNavigation(false);
-    table->setSelectionMode(QAbstractItemView::SingleSelection);
-    table->horizontalHeader()->setHighlightSections(false);
-    table->verticalHeader()->setHighlightSections(false);
-    table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 9);
-    return table;
-}
-
-/// Calls `chosen` when the keys reach an item, and when one is clicked, even if it is current already.
-template <typename Chosen>
-void onChosen(QTableView* table, Chosen chosen) {
-    const auto valid = [chosen](const QModelIndex& index) {
-        if (index.isValid())
-            chosen(index);
-    };
-    QObject::connect(table, &QTableView::clicked, table, valid);
-    QObject::connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, table,
-                     [valid](const QItemSelection& selected) { valid(selected.indexes().value(0)); });
-}
-
 } // namespace
 
 FindingsView::FindingsView(Selection* selection)
-    : m_model(new FindingsModel(this)), m_table(plainTable(m_model, "findings", tr("Findings by probe and arm"))),
+    : m_model(new TableModel(this)), m_table(plainTable(m_model, "findings", tr("Findings by probe and arm"))),
       m_key(new Label({}, Tone::Muted)), m_summary(new Label) {
     m_table->setHorizontalHeader(new ArmHeader);
     m_table->setItemDelegate(new VerdictDelegate(this));
     m_table->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_key->setFont(scaledFont(font(), 0.85));
+    m_summary->limitLines(4);
     m_summary->setObjectName("findingSummary");
     m_summary->setFont(scaledFont(font(), 0.94));
     auto* column = new QVBoxLayout(this);
@@ -115,8 +87,11 @@ FindingsView::FindingsView(Selection* selection)
 
 void FindingsView::setResults(const Results& results) {
     const QScopedValueRollback loading(m_loading, true);
-    m_model->setResults(results);
+    m_model->setTable(findingsTable(results));
     m_summary->say({});
+    // Many probes must leave room for the states below.
+    m_table->verticalHeader()->setMinimumSectionSize(1);
+    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + (m_model->rowCount() > 7 ? 5 : 9));
     QString signs;
     for (int column = m_model->columnCount() - 1; column >= 0; --column) {
         for (int row = m_model->rowCount() - 1; row >= 0; --row) {
@@ -132,6 +107,10 @@ void FindingsView::setResults(const Results& results) {
          {Verdict::Differs, Verdict::NoDifferenceSeen, Verdict::Inconclusive, Verdict::NotMeasured})
         if (const VerdictLook look = lookOf(verdict); signs.contains(look.sign))
             key << look.sign + " " + look.words;
+    if (signs.contains(tr("suspect")))
+        key << tr("suspect: tied to another factor");
+    if (signs.contains(tr("noise")))
+        key << tr("noise: no more than alone");
     if (signs.contains('*'))
         key << tr("* caveat");
     m_key->setText(key.replaceInStrings(" ", QString(QChar::Nbsp)).join("   "));
@@ -140,22 +119,10 @@ void FindingsView::setResults(const Results& results) {
 }
 
 QWidget* makeCellsView(Selection& selection) {
-    auto* model = new CellsModel;
-    QTableView* table = plainTable(model, "cells", QObject::tr("Cells"));
-    model->setParent(table);
-    table->verticalHeader()->hide();
-    table->setAlternatingRowColors(true);
-    table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    table->horizontalHeader()->setFont(scaledFont(table->font(), 0.88, true));
-    QObject::connect(&selection, &Selection::resultsChanged, table, [&selection, model, table] {
-        model->setResults(*selection.results());
-        table->resizeColumnsToContents();
-    });
-    onChosen(table, [&selection, model](const QModelIndex& index) {
-        if (const auto telling = model->item(index).telling)
-            selection.selectPair(telling->a, telling->b);
-    });
+    auto* table = new RowTable("cells", QObject::tr("Cells"));
+    table->follow(selection);
+    QObject::connect(&selection, &Selection::resultsChanged, table,
+                     [&selection, table] { table->setTable(cellsTable(*selection.results())); });
     return table;
 }
 

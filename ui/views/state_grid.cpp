@@ -43,12 +43,14 @@ void StateGrid::layOut() {
 int StateGrid::layOutCell(const Cell& cell, int top) {
     const Recording& recording = m_selection.results()->recording;
     const int size = tileSize();
-    const int left = fontMetrics().horizontalAdvance("width 64") + 7;
+    const int left = fontMetrics().horizontalAdvance("neighbours 8") + 7;
     // Always leaves room for the scroll bar, so that its coming and going does not change the layout.
     const int right = width() - 13;
     const QString name = shown(cell.probe);
     m_titles.push_back({QRect(0, top, left - 4, size),
                         cell.probe == "width" || cell.width > 1 ? name + " " + QString::number(cell.width) : name});
+    if (constexpr std::size_t mostTiles = 160; cell.answers.size() > mostTiles)
+        return layOutTally(cell, left, top);
     std::map<int, std::map<int, int>> rounds;
     for (const int answer : cell.answers)
         rounds[recording.answers[answer].round][recording.answers[answer].copy] = answer;
@@ -67,6 +69,43 @@ int StateGrid::layOutCell(const Cell& cell, int top) {
         x += cell.width > 1 ? 5 : 0;
     }
     return top + size + 2;
+}
+
+int StateGrid::layOutTally(const Cell& cell, int left, int top) {
+    const Results& results = *m_selection.results();
+    std::map<std::optional<int>, Tile> byState;
+    for (const int answer : cell.answers) {
+        Tile& tile = byState[results.findings.answers[answer].state];
+        if (tile.count++ == 0 || answer == m_selection.id(1))
+            tile.answer = answer;
+    }
+    std::vector<Tile> tiles;
+    tiles.reserve(byState.size());
+    for (const auto& entry : byState)
+        tiles.push_back(entry.second);
+    std::ranges::stable_sort(tiles, std::greater(), &Tile::count);
+    constexpr std::size_t mostStates = 24;
+    std::size_t placed = 0;
+    int x = left;
+    for (Tile& tile : tiles) {
+        if (placed >= mostStates && tile.answer != m_selection.id(1) && results.findings.answers[tile.answer].state)
+            continue;
+        const int wide = fontMetrics().horizontalAdvance(QString("ww ×%1").arg(tile.count));
+        if (x > left && x + wide > width() - 13) {
+            x = left;
+            top += tileSize() + 2;
+        }
+        tile.rect = QRect(x, top, wide, tileSize());
+        m_tiles.push_back(tile);
+        x += wide + 2;
+        ++placed;
+    }
+    if (placed < tiles.size()) {
+        top += tileSize() + 2;
+        m_titles.push_back(
+            {QRect(left, top, width() - left - 13, tileSize()), tr("and %1 rarer states").arg(tiles.size() - placed)});
+    }
+    return top + tileSize() + 2;
 }
 
 QRect StateGrid::answerRect(int answer) const {
@@ -113,13 +152,14 @@ void StateGrid::paintTile(QPainter& painter, const Tile& tile) const {
     const Results& results = *m_selection.results();
     const auto state = results.findings.answers[tile.answer].state;
     const QString letter = state ? shown(stateLetter(*state)) : QString();
-    painter.setFont(scaledFont(font(), letter.size() > 1 ? 0.75 : 1));
+    painter.setFont(scaledFont(font(), letter.size() > 1 && tile.count == 0 ? 0.75 : 1));
+    const QString times = tile.count == 0 ? QString() : QString(" ×%1").arg(tile.count);
     if (state)
-        paintChip(painter, tile.rect, letter, theme.state(*state), theme.text);
+        paintChip(painter, tile.rect, letter + times, theme.state(*state), theme.text);
     else if (results.recording.answers[tile.answer].failed())
-        paintChip(painter, tile.rect, "!", theme.differs, theme.card);
+        paintChip(painter, tile.rect, "!" + times, theme.differs, theme.card);
     else
-        paintChip(painter, tile.rect, "–", theme.card, theme.muted);
+        paintChip(painter, tile.rect, "–" + times, theme.card, theme.muted);
 }
 
 void StateGrid::resizeEvent(QResizeEvent* /*event*/) {

@@ -26,6 +26,7 @@ private:
     struct Tile {
         QRect rect;
         int answer = 0;
+        std::size_t count = 0; ///< Of the answers that it stands for, in a cell too large to show whole.
     };
     struct Title {
         QRect rect;
@@ -35,6 +36,7 @@ private:
 
     void layOut();
     int layOutCell(const Cell& cell, int top);
+    int layOutTally(const Cell& cell, int left, int top);
     void reveal();
     void paintTile(QPainter& painter, const Tile& tile) const;
     const Tile* tileAt(const QPoint& point) const;

@@ -9,7 +9,7 @@ namespace neartie::ui {
 
 VerdictBanner::VerdictBanner()
     : Card(8), m_sign(new Label), m_verdict(heading({})), m_headline(new Label), m_detail(new Label),
-      m_next(new Label({}, Tone::Muted)), m_actions(new QHBoxLayout) {
+      m_next(new Label({}, Tone::Muted)), m_notes(new Label({}, Tone::Doubt)), m_actions(new QGridLayout) {
     setAccessibleName(tr("Verdict"));
     m_sign->setFont(scaledFont(font(), 2.4, true));
     m_verdict->setObjectName("verdict");
@@ -26,10 +26,13 @@ VerdictBanner::VerdictBanner()
     badge->addStretch();
     auto* words = new QVBoxLayout;
     words->setSpacing(3);
-    for (Label* label : {m_headline, m_detail, m_next}) {
+    for (Label* label : {m_headline, m_detail, m_next, m_notes}) {
+        label->limitLines(label == m_detail ? 3 : 2);
         label->setMinimumWidth(200);
         words->addWidget(label);
     }
+    m_notes->setObjectName("verdictNotes");
+    m_actions->setAlignment(Qt::AlignVCenter);
     auto* row = new QHBoxLayout;
     row->addLayout(badge);
     row->addLayout(words, 1);
@@ -49,6 +52,14 @@ void VerdictBanner::setFindings(const Findings& findings) {
     m_headline->setText(shown(findings.headline));
     m_detail->say(shown(findings.detail));
     m_next->say(findings.next.empty() ? QString() : tr("Next: %1").arg(shown(findings.next)));
+    QStringList notes;
+    for (const std::string& note : findings.notes)
+        notes << shown(note);
+    for (const ArmFindings& arm : findings.arms)
+        for (const std::string& alert : arm.alerts)
+            notes << "⚠ " + shown(findings.arms.size() > 1 ? arm.name + ": " + alert : alert);
+    notes.removeIf([this](const QString& note) { return m_detail->text().contains(note); });
+    m_notes->say(notes.join(' '));
 }
 
 } // namespace neartie::ui

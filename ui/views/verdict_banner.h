@@ -3,6 +3,8 @@
 #include "analysis/findings.h"
 #include "kit/widgets.h"
 
+class QGridLayout;
+
 namespace neartie::ui {
 
 /// The verdict in words, with room for a page's actions.
@@ -10,7 +12,7 @@ class VerdictBanner : public Card {
 public:
     VerdictBanner();
     void setFindings(const Findings& findings);
-    QBoxLayout* actionRow() const { return m_actions; }
+    QGridLayout* actionGrid() const { return m_actions; }
 
 private:
     Label* m_sign;
@@ -18,7 +20,8 @@ private:
     Label* m_headline;
     Label* m_detail;
     Label* m_next;
-    QBoxLayout* m_actions;
+    Label* m_notes;
+    QGridLayout* m_actions;
 };
 
 } // namespace neartie::ui
