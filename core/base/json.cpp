@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <cmath>
 
 namespace neartie {
 namespace {
@@ -116,7 +117,10 @@ std::string textOf(const Json& value) {
 }
 
 std::optional<std::int64_t> integerOf(const Json& value) {
-    return value.is_number_integer() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
+    // A file that has been through a data frame spells 7 as 7.0.
+    const bool whole = value.is_number_float() && std::abs(value.get<double>()) < 0x1p53 &&
+                       std::floor(value.get<double>()) == value.get<double>();
+    return value.is_number_integer() || whole ? std::optional(value.get<std::int64_t>()) : std::nullopt;
 }
 
 std::optional<double> numberOf(const Json& value) {

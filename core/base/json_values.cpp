@@ -69,8 +69,7 @@ void forEachJsonValue(std::string_view text, const Path& file, const std::functi
 
 std::string readLines(const Path& file) {
     std::string text = replaceAll(readTextFile(file), "\r\n", "\n");
-    if (!contains(text, "\n"))
-        std::ranges::replace(text, '\r', '\n');
+    std::ranges::replace(text, '\r', '\n');
     for (std::size_t at = 0, length = 0; at < text.size(); at += length) {
         length = characterLength(std::string_view(text).substr(at));
         if (length == 0 || text[at] == '\0')

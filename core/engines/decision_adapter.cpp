@@ -19,10 +19,8 @@ public:
         for (const auto& [name, value] : {std::pair{"Engine version", &member(health, "engine")},
                                           {"Model", &member(health, "model")},
                                           {"Prompt format", &member(profile, "prompt")},
-                                          {"Layout", &member(health, "layout")},
-                                          {"Layout", &member(member(profile, "prompt"), "layout")},
-                                          {"Layout", &member(member(health, "systemone"), "layout")}})
-            if (!value->is_null() && valueOf(m_facts, name).empty())
+                                          {"Layout", &member(member(member(health, "systemone"), "layout"), "value")}})
+            if (!value->is_null())
                 m_facts.push_back({name, value->is_string() ? textOf(*value) : dumpJson(*value)});
     }
 

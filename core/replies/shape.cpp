@@ -31,11 +31,13 @@ void keepIfGiven(std::optional<Number>& kept, std::optional<Number> given) {
 } // namespace
 
 Logprob readLogprob(const Json& value, PayloadBuilder& payload) {
+    if (const Json spelled = value.is_string() ? parseJsonOrNull(textOf(value)) : Json(); spelled.is_number())
+        return payload.read(spelled.get<double>());
     return value.is_number() ? payload.read(value.get<double>()) : Logprob::null();
 }
 
 std::int32_t readId(const Json& value) {
-    const std::int64_t id = integerOf(value).value_or(NoId);
+    const std::int64_t id = integerOf(value.is_string() ? parseJsonOrNull(textOf(value)) : value).value_or(NoId);
     return id >= 0 && id <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(id) : NoId;
 }
 

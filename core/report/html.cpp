@@ -98,7 +98,7 @@ std::string toHtml(const Document& document, const std::vector<Figure>& figures)
     // The figures follow the overview and the pair, which they illustrate.
     bool drawn = false;
     for (const Section& section : document.sections) {
-        const bool opening = &section == &document.sections.front() || !section.excerpts.empty();
+        const bool opening = &section == &document.sections.front() || section.title == "Where they part";
         if (!opening && !std::exchange(drawn, true))
             html += figuresToHtml(figures);
         html += sectionToHtml(section);

@@ -90,7 +90,10 @@ Section pairSection(const Payload& a, const Payload& b, const PairFindings& pair
             "The fork is judged {}. Margins: {} in A, {} in B; top-k drift before it: {}. {}", nameOf(fork->kind),
             marginText(fork->marginA, fork->marginAIsBound), marginText(fork->marginB, fork->marginBIsBound),
             marginText(fork->driftBefore, false), fork->reason));
-    section.excerpts = {excerptOf(a, b, marks.fork, "A: " + labelA), excerptOf(b, a, marks.fork, "B: " + labelB)};
+    if (a.kind() == Payload::Kind::Distributions)
+        section.paragraphs.push_back(fmt::format("A: {}. B: {}.", labelA, labelB));
+    else
+        section.excerpts = {excerptOf(a, b, marks.fork, "A: " + labelA), excerptOf(b, a, marks.fork, "B: " + labelB)};
     if (const auto position = marks.fork ? marks.fork : marks.firstBit)
         if (Table table = topTable(a, b, *position); !table.rows.empty())
             section.tables.push_back(std::move(table));
