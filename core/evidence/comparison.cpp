@@ -126,7 +126,9 @@ private:
             return true;
         const auto gap = difference(a, b);
         const double halfOfSixthDecimal = 0.5e-6 + std::abs(a.value()) * 0x1p-23;
-        return gap && m_a.columns().rounded != m_b.columns().rounded && std::abs(*gap) <= halfOfSixthDecimal;
+        // Two engines can print one logprob to other lengths. A short probability is just a round number.
+        return gap && m_a.kind() == Payload::Kind::Tokens && m_a.columns().rounded != m_b.columns().rounded &&
+               std::abs(*gap) <= halfOfSixthDecimal;
     }
 
     bool sameNumbers(std::size_t i, std::size_t j) const {
