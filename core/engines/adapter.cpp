@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace neartie {
@@ -31,6 +32,43 @@ Json Connection::get(const std::string& route) const {
 
 Json Connection::post(const std::string& route, const Json& body) const {
     return jsonOf(send(route, dumpJson(body)));
+}
+
+std::string Connection::text(const std::string& route) const {
+    HttpReply reply = send(route, std::nullopt);
+    return reply.ok() ? std::move(reply.body) : std::string();
+}
+
+bool isChat(const Request& request) {
+    return request.settings.chat || !request.prompt.messages.empty();
+}
+
+bool needsChatRoute(const Request& request) {
+    const Json extra = extraOf(request.settings);
+    const Json messages = messagesOf(request.prompt);
+    const auto hasParts = [](const Json& message) { return member(message, "content").is_array(); };
+    return isChat(request) && (extra.contains("tools") || extra.contains("response_format") ||
+                               std::any_of(messages.begin(), messages.end(), hasParts));
+}
+
+Json nestedUnder(const char* name, Json extra, std::initializer_list<const char*> fields) {
+    for (const char* field : fields) {
+        if (!extra.contains(field) || (extra.contains(name) && !extra[name].is_object()))
+            continue;
+        Json value = extra[field];
+        extra.erase(field);
+        extra[name][field] = std::move(value);
+    }
+    return extra;
+}
+
+void addFact(Facts& facts, const char* name, const Json& value) {
+    if (!value.is_null())
+        facts.push_back({name, value.is_string() ? textOf(value) : dumpJson(value)});
+}
+
+Json Adapter::placeExtra(Json extra, const Json& /*body*/) const {
+    return extra;
 }
 
 Json messagesOf(const Prompt& prompt) {
@@ -60,7 +98,7 @@ WireRequest Adapter::build(const Request& request) {
             body["max_completion_tokens"] = request.settings.maxTokens;
         body.erase(field);
     }
-    body.merge_patch(extraOf(request.settings));
+    body.merge_patch(placeExtra(extraOf(request.settings), body));
     return {std::move(route), dumpJson(body)};
 }
 

@@ -37,6 +37,8 @@ struct Connection {
     /// The reply's JSON, or null unless the status was 200.
     Json get(const std::string& route) const;
     Json post(const std::string& route, const Json& body) const;
+    /// The reply's body, or nothing unless the status was 200.
+    std::string text(const std::string& route) const;
 };
 
 /// One engine's protocol, for one start. It never sends a request that generates.
@@ -64,6 +66,8 @@ public:
 protected:
     /// Fills in the body and gives its route.
     virtual std::string compose(const Request& request, Json& body) = 0;
+    /// Moves fields of the study's `extra` to where the engine reads them.
+    virtual Json placeExtra(Json extra, const Json& body) const;
 
     const Connection& connection() const { return m_connection; }
 
@@ -74,9 +78,16 @@ private:
 
 /// The prompt as a chat's messages.
 Json messagesOf(const Prompt& prompt);
+bool isChat(const Request& request);
+/// Tools, a response format and pictures cannot be put in a rendered prompt.
+bool needsChatRoute(const Request& request);
 /// The ids in a tokenizer's reply.
 std::vector<int> idsIn(const Json& reply);
 /// The study's `extra`, as an object.
 Json extraOf(const RequestSettings& settings);
+/// `extra`, with these fields moved into the object `name`. Outside it, the server would silently ignore them.
+Json nestedUnder(const char* name, Json extra, std::initializer_list<const char*> fields);
+/// Adds nothing for a null.
+void addFact(Facts& facts, const char* name, const Json& value);
 
 } // namespace neartie

@@ -5,7 +5,10 @@
 namespace neartie {
 
 const std::vector<Engine>& engines() {
-    static const std::vector<Engine> all{labEngine(), llamaEngine(), decisionEngine(), openAiEngine()};
+    // The lab, Strata and 1bit have llama.cpp's /props too, so they come before it.
+    static const std::vector<Engine> all{labEngine(),   ollamaEngine(),   sglangEngine(),
+                                         vllmEngine(),  strataEngine(),   oneBitEngine(),
+                                         llamaEngine(), decisionEngine(), openAiEngine()};
     return all;
 }
 

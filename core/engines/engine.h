@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,6 +20,12 @@ struct Remedy {
     std::vector<std::string> switchesAt(int width) const;
 };
 
+/// An arm's `command` and `env`, for the user to fill in.
+struct LaunchTemplate {
+    std::string command; ///< Empty if the engine is only attached to.
+    std::map<std::string, std::string> env;
+};
+
 /// A kind of server.
 struct Engine {
     std::string name;
@@ -26,6 +33,9 @@ struct Engine {
     std::unique_ptr<Adapter> (*connect)(const Connection& connection, bool insist);
     std::vector<Remedy> remedies;
     std::string disclaimer; ///< Stands beside every result from this engine.
+    LaunchTemplate launchTemplate;
+    /// For an engine whose /health generates: what its log says once it has warmed up.
+    std::string readyLine;
 };
 
 /// In the order of detection. The last takes any server.
@@ -36,6 +46,11 @@ const Engine* findEngine(std::string_view name);
 Engine decisionEngine();
 Engine labEngine();
 Engine llamaEngine();
+Engine ollamaEngine();
+Engine oneBitEngine();
 Engine openAiEngine();
+Engine sglangEngine();
+Engine strataEngine();
+Engine vllmEngine();
 
 } // namespace neartie

@@ -18,7 +18,8 @@ Engine labEngine() {
                          {"cache", {"--no-cache-prompt"}},
                          {"repeat", {"--fixed-share 0.5"}}},
             .disclaimer =
-                "These are results of the lab, Neartie's small teaching server, and say nothing of any other engine."};
+                "These are results of the lab, Neartie's small teaching server, and say nothing of any other engine.",
+            .launchTemplate = {"neartie-lab --port {port}"}};
 }
 
 } // namespace neartie

@@ -6,22 +6,34 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace neartie {
+namespace {
 
-LlamaAdapter::LlamaAdapter(Connection connection, const Json& props) : OpenAiAdapter(std::move(connection)) {
-    const auto add = [&](const char* name, const Json& value) {
-        if (!value.is_null())
-            m_facts.push_back({name, value.is_string() ? textOf(value) : dumpJson(value)});
-    };
-    add("Engine version", member(props, "build_info"));
-    add("Model", member(props, "model_path"));
-    add("Slots", member(props, "total_slots"));
-    add("Context of a slot", member(member(props, "default_generation_settings"), "n_ctx"));
+/// Token rules date from December 2025. Packagers' builds are numbered 0 or 1, which tells nothing.
+bool predatesTokenRules(const std::string& build) {
+    int number = 0;
+    if (build.starts_with('b'))
+        std::from_chars(build.data() + 1, build.data() + build.size(), number);
+    return number > 1000 && number < 7300;
+}
+
+} // namespace
+
+LlamaAdapter::LlamaAdapter(Connection connection, const Json& props, Route route)
+    : OpenAiAdapter(std::move(connection)), m_route(route) {
+    addFact(m_facts, "Engine version", member(props, "build_info"));
+    addFact(m_facts, "Model", member(props, "model_path"));
+    addFact(m_facts, "Slots", member(props, "total_slots"));
+    addFact(m_facts, "Context of a slot", member(member(props, "default_generation_settings"), "n_ctx"));
+    // Without /apply-template there is only the chat route, which takes one prompt.
+    m_can.pinning = render({.prompt = {.text = "a"}}).has_value();
+    m_can.forcing = m_can.pinning && !predatesTokenRules(textOf(member(props, "build_info")));
 }
 
 Capabilities LlamaAdapter::capabilities() const {
-    return {.coldRead = true, .pinning = true, .forcing = true};
+    return m_can;
 }
 
 Facts LlamaAdapter::facts() const {
@@ -29,7 +41,11 @@ Facts LlamaAdapter::facts() const {
 }
 
 Witness LlamaAdapter::idle() const {
-    const Json slots = connection().get("/slots");
+    return idleBySlots(connection());
+}
+
+Witness idleBySlots(const Connection& connection) {
+    const Json slots = connection.get("/slots");
     if (!member(element(slots, 0), "is_processing").is_boolean())
         return Witness::Unknown;
     const bool busy =
@@ -38,15 +54,12 @@ Witness LlamaAdapter::idle() const {
 }
 
 std::optional<std::string> LlamaAdapter::render(const Request& request) {
-    if (!request.settings.chat && request.prompt.messages.empty())
+    if (!isChat(request))
         return request.prompt.text;
+    if (needsChatRoute(request))
+        return std::nullopt;
     Json body = extraOf(request.settings);
-    // These add a grammar or pictures, which a rendered prompt cannot carry.
-    if (body.contains("tools") || body.contains("response_format"))
-        return std::nullopt;
     body["messages"] = messagesOf(request.prompt);
-    if (std::ranges::any_of(body["messages"], [](const Json& each) { return member(each, "content").is_array(); }))
-        return std::nullopt;
     if (!connection().model.empty())
         body["model"] = connection().model;
     const auto [known, added] = m_rendered.try_emplace(dumpJson(body));
@@ -70,8 +83,16 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
     const RequestSettings& settings = request.settings;
     std::string route = "/completion";
     const std::optional<std::string> prompt = render(request);
-    if (prompt) {
-        body = {{"prompt", request.copies > 1 ? Json(std::vector(request.copies, *prompt)) : Json(*prompt)},
+    const Json prompts = !prompt              ? Json()
+                         : request.copies > 1 ? Json(std::vector(request.copies, *prompt))
+                                              : Json(*prompt);
+    if (prompt && m_route == Route::OpenAi) {
+        Request raw{.prompt = {.text = *prompt}, .settings = settings, .neutral = request.neutral};
+        raw.settings.chat = false;
+        route = OpenAiAdapter::compose(raw, body);
+        body["prompt"] = prompts;
+    } else if (prompt) {
+        body = {{"prompt", prompts},
                 {"n_predict", settings.maxTokens},
                 {"temperature", settings.temperature},
                 {"n_probs", settings.topLogprobs},
@@ -116,7 +137,8 @@ Engine llamaEngine() {
                          {"cache", {"--no-cache-prompt"}},
                          {"history", {"--cache-ram 0"}},
                          {"repeat", {"-t 1"}},
-                         {"restart", {"--fit off"}}}};
+                         {"restart", {"--fit off"}}},
+            .launchTemplate = {"llama-server -m model.gguf --host 127.0.0.1 --port {port} -c 4096"}};
 }
 
 } // namespace neartie

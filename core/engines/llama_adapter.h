@@ -9,7 +9,10 @@ namespace neartie {
 /// llama-server. It prefers the native route, because streamed chat drops the entries of some tokens.
 class LlamaAdapter : public OpenAiAdapter {
 public:
-    LlamaAdapter(Connection connection, const Json& props);
+    /// Where a rendered prompt goes: /completion, or /v1/completions for a proxy that lacks the former.
+    enum class Route { Native, OpenAi };
+
+    LlamaAdapter(Connection connection, const Json& props, Route route = Route::Native);
 
     Capabilities capabilities() const override;
     Facts facts() const override;
@@ -24,8 +27,13 @@ private:
     /// The text that the model reads. Empty if only the chat route can serve this request.
     std::optional<std::string> render(const Request& request);
 
+    Route m_route;
+    Capabilities m_can{.coldRead = true};
     Facts m_facts;
     std::map<std::string, std::optional<std::string>> m_rendered;
 };
+
+/// What a server's /slots says, in llama-server's form.
+Witness idleBySlots(const Connection& connection);
 
 } // namespace neartie

@@ -1,5 +1,6 @@
 #include "engines/openai_adapter.h"
 
+#include "base/random.h"
 #include "base/text.h"
 #include "engines/engine.h"
 
@@ -25,7 +26,7 @@ Facts OpenAiAdapter::facts() const {
 
 std::string OpenAiAdapter::compose(const Request& request, Json& body) {
     const RequestSettings& settings = request.settings;
-    const bool chat = settings.chat || !request.prompt.messages.empty();
+    const bool chat = isChat(request);
     if (!m_model.empty())
         body["model"] = m_model;
     if (chat)
@@ -48,6 +49,32 @@ std::string OpenAiAdapter::compose(const Request& request, Json& body) {
     if (settings.stream)
         body["stream_options"] = {{"include_usage", true}};
     return connection().apiPath + (chat ? "/chat/completions" : "/completions");
+}
+
+std::vector<int> OpenAiAdapter::tokenizePrompt(const Request& request) {
+    Json body = extraOf(request.settings);
+    body["model"] = m_model;
+    if (isChat(request))
+        body["messages"] = messagesOf(request.prompt);
+    else
+        body["prompt"] = request.prompt.text;
+    // Only a success is kept, so that one lost reply does not change the route for the rest of a start.
+    std::vector<int>& ids = m_tokenized[dumpJson(body)];
+    if (ids.empty())
+        ids = idsIn(connection().post("/tokenize", body));
+    return ids;
+}
+
+std::string ownerIn(const Json& models) {
+    return lowercase(textOf(member(element(arrayAt(models, "data"), 0), "owned_by")));
+}
+
+bool mayAccept(const std::string& schema, std::string_view field) {
+    return !contains(schema, "\"max_tokens\"") || contains(schema, fmt::format("\"{}\"", field));
+}
+
+std::string freshSalt() {
+    return fmt::format("{:x}-{:x}", freshSeed(), freshSeed());
 }
 
 Engine openAiEngine() {

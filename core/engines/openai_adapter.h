@@ -2,6 +2,8 @@
 
 #include "engines/adapter.h"
 
+#include <map>
+
 namespace neartie {
 
 /// Any server with OpenAI's routes, and the base of engines that extend them.
@@ -14,10 +16,20 @@ protected:
     std::string compose(const Request& request, Json& body) override;
 
     const std::string& model() const { return m_model; }
+    /// The prompt's ids from the /tokenize of vLLM and SGLang, which takes a text or messages.
+    std::vector<int> tokenizePrompt(const Request& request);
 
 private:
+    std::map<std::string, std::vector<int>> m_tokenized;
     std::string m_model;
     std::size_t m_modelsListed = 0;
 };
+
+/// Who the first entry of a list of models is `owned_by`, in lower case. Several engines give their own name.
+std::string ownerIn(const Json& models);
+/// False if a server's OpenAPI schema is known and lacks the field. Such a server would ignore it without a word.
+bool mayAccept(const std::string& schema, std::string_view field);
+/// A cache salt that no request has had.
+std::string freshSalt();
 
 } // namespace neartie

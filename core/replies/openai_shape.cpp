@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace neartie {
 namespace {
@@ -70,6 +71,47 @@ void readChoiceTokens(const Json& choice, const std::string& text, PayloadBuilde
             payload.addToken(readId(id), ids.size() == 1 ? text : "", Logprob::absent());
 }
 
+/// 0 unless the reply's id says that its prompt ends in forced tokens.
+std::size_t forcedCountOf(const Json& frame) {
+    const std::string id = textOf(member(frame, "id"));
+    std::size_t count = 0;
+    if (const std::size_t at = id.find(ForcedIdPrefix); at != std::string::npos)
+        std::from_chars(id.data() + at + ForcedIdPrefix.size(), id.data() + id.size(), count);
+    return count;
+}
+
+/// One position of vLLM's `prompt_logprobs`: a map from ids, with the given token first. Gives that token's text.
+std::string readScoredPosition(const Json& map, const Json& givenId, PayloadBuilder& payload) {
+    if (!map.is_object() || map.empty()) {
+        payload.addToken(readId(givenId), {}, Logprob::absent());
+        return {};
+    }
+    const auto idOf = [](const std::string& key) { return readId(parseJsonOrNull(key)); };
+    const std::string given = givenId.is_null() ? map.begin().key() : dumpJson(givenId);
+    std::string text = textOf(member(member(map, given), "decoded_token"));
+    payload.addToken(idOf(given), text, readLogprob(member(member(map, given), "logprob"), payload));
+    std::vector<std::pair<double, std::string>> order;
+    for (const auto& item : map.items())
+        order.emplace_back(-numberOf(member(item.value(), "logprob")).value_or(-HUGE_VAL), item.key());
+    std::ranges::sort(order);
+    for (const auto& each : order) {
+        const Json& entry = member(map, each.second);
+        payload.addTop(idOf(each.second), textOf(member(entry, "decoded_token")),
+                       readLogprob(member(entry, "logprob"), payload));
+    }
+    return text;
+}
+
+/// The last `count` positions of the prompt, or with 0 all of them. Its first token has no score.
+std::string readScoredPrompt(const Json& holder, std::size_t count, PayloadBuilder& payload) {
+    const Json& scores = arrayAt(holder, "prompt_logprobs");
+    std::string text;
+    for (std::size_t index = count > 0 && count < scores.size() ? scores.size() - count : 1; index < scores.size();
+         ++index)
+        text += readScoredPosition(scores[index], element(member(holder, "prompt_token_ids"), index), payload);
+    return text;
+}
+
 void readOpenAi(const Json& frame, std::size_t wanted, Reading& reading) {
     const Json& choices = arrayAt(frame, "choices");
     readCounts(frame, reading.counts);
@@ -80,6 +122,17 @@ void readOpenAi(const Json& frame, std::size_t wanted, Reading& reading) {
         const Json& choice = choices[place];
         if (static_cast<std::size_t>(integerOf(member(choice, "index")).value_or(place)) != wanted)
             continue;
+        const std::size_t forced = forcedCountOf(frame);
+        const Json& holder = choice.contains("prompt_logprobs") ? choice : frame;
+        const std::string scored = reading.payload.size() == 0 ? readScoredPrompt(holder, forced, reading.payload) : "";
+        // The one token that vLLM must generate after the forced ones is no part of the answer.
+        if (forced > 0 && member(choice, "finish_reason") != "abort") {
+            reading.payload.appendText(scored);
+            reading.payload.setEnding("length");
+            reading.counts.generatedTokens.reset();
+            reading.ended = true;
+            continue;
+        }
         const std::string text = readMessageText(choice);
         readChoiceTokens(choice, text, reading.payload);
         reading.payload.appendText(text);

@@ -14,7 +14,8 @@ namespace neartie {
 namespace {
 
 const Shape* shapeOf(const Json& frame) {
-    static const std::vector<Shape> shapes{decisionShape(), tgiShape(), openAiShape(), llamaShape()};
+    static const std::vector<Shape> shapes{decisionShape(), tgiShape(),    openAiShape(),
+                                           llamaShape(),    ollamaShape(), sglangShape()};
     const auto found = std::ranges::find_if(shapes, [&](const Shape& shape) { return shape.matches(frame); });
     return found == shapes.end() ? nullptr : &*found;
 }
@@ -95,10 +96,10 @@ ParsedReply parseReply(std::string_view body, const ReplyContext& context) {
 
     const bool ended =
         shape != nullptr && reading.ended && (framing.done || !framing.streamed || !shape->streamEndsWithDone);
-    if (ended && reading.error.empty()) {
+    if (ended && reading.error.empty() && context.transportError != NotForced) {
         std::tie(answer.outcome, answer.error) =
             judgeContent(answer, context.maxTokens ? context.maxTokens : reading.maxTokens);
-    } else if (shape != nullptr && reading.error.empty()) {
+    } else if (shape != nullptr && !ended && reading.error.empty()) {
         answer.outcome = Outcome::Cut;
         answer.error = context.transportError.empty() ? "the reply has no end marker" : context.transportError;
     } else if (!context.transportError.empty()) {

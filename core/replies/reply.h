@@ -9,6 +9,9 @@
 
 namespace neartie {
 
+/// As a transport error, this fails a reply that is otherwise whole.
+inline constexpr std::string_view NotForced = "the server did not score the tokens that it was given";
+
 /// What is known of a reply besides its body.
 struct ReplyContext {
     int httpStatus = 200; ///< 0: no reply came.

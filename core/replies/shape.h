@@ -31,7 +31,13 @@ struct Shape {
 Shape decisionShape();
 Shape tgiShape();
 Shape llamaShape();
+Shape ollamaShape();
 Shape openAiShape();
+Shape sglangShape();
+
+/// vLLM scores a whole prompt, and repeats a request's id. An id of this and a count says how many of the last tokens
+/// were forced, so that the reply can be read without its request.
+inline constexpr std::string_view ForcedIdPrefix = "neartie-forced-";
 
 // Pieces that several shapes share.
 Logprob readLogprob(const Json& value, PayloadBuilder& payload);

@@ -1,11 +1,15 @@
 #include "runner/arm_server.h"
 
 #include "base/text.h"
+#include "engines/openai_adapter.h"
+#include "http/rate_limit.h"
 #include "replies/reply.h"
 #include "runner/run_context.h"
 #include "study/command_line.h"
+#include "study/fresh_edit.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -24,7 +28,7 @@ LaunchSpec launchSpecOf(const Study& study, const Arm& arm) {
     if (const Path lab = programFolder() / "neartie-lab"; arm.command.front() == "neartie-lab" && exists(lab))
         spec.command.front() = lab.string();
     for (const std::string& name : arm.fresh)
-        spec.fresh.push_back({std::filesystem::absolute(study.folder / name)});
+        spec.fresh.push_back({std::filesystem::absolute(study.folder / name), editedContent(arm, name, study.folder)});
     return spec;
 }
 
@@ -62,9 +66,16 @@ void ArmServer::open(Facts& facts) {
 void ArmServer::launch(Facts& facts) {
     const LaunchSpec spec = launchSpecOf(m_study, m_arm);
     facts.push_back({"Command", joinCommand(m_arm.command)});
+    for (const auto& [name, edit] : m_arm.edits)
+        facts.push_back({"Edit of " + name, edit});
     std::ranges::copy(launchFacts(spec, m_stop), std::back_inserter(facts));
     m_server = std::make_unique<Server>(spec, [this](const std::string& raw) {
         const std::string line = m_masker.mask(raw);
+        const auto announces = [&](const Engine& engine) {
+            return !engine.readyLine.empty() && contains(line, engine.readyLine);
+        };
+        if (std::ranges::any_of(engines(), announces))
+            m_saidReady = true;
         m_log.add(line);
         m_sink(line);
     });
@@ -87,16 +98,19 @@ void ArmServer::checkAlive() const {
                          m_adapter ? "during the run" : "before it was ready"));
 }
 
-std::string ArmServer::askIfReady() const {
+std::string ArmServer::askIfReady() {
     if (m_server && m_arm.stop.empty() && m_server->listener() != Server::Listener::Ours)
         return fmt::format("nothing listens on port {}", m_server->port());
-    // Some servers list their models too early, and others generate a token for /health. So a launched server is asked
-    // for its health, and one that runs already is not.
-    HttpReply reply;
-    if (m_server)
-        reply = fetch(m_endpoint, {.route = "/health"}, m_stop);
-    if (!m_server || (reply.status != 0 && reply.status != 503))
-        reply = fetch(m_endpoint, {.route = m_endpoint.apiPath + "/models"}, m_stop);
+    HttpReply reply = fetchPatiently(m_endpoint, {.route = m_endpoint.apiPath + "/models"}, m_stop);
+    // Some servers list their models too early, so a launched one is asked for its health too, unless that generates.
+    if (m_server && reply.status != 0 && reply.status != 401 && reply.status != 503) {
+        const Engine* engine = findEngine(m_arm.engine.empty() ? ownerIn(parseJsonOrNull(reply.body)) : m_arm.engine);
+        if (engine != nullptr && !engine->readyLine.empty())
+            return awaitReadyLine();
+        if (HttpReply health = fetch(m_endpoint, {.route = "/health"}, m_stop);
+            health.status == 0 || health.status == 503)
+            reply = std::move(health);
+    }
     if (reply.status == 401)
         fail(keyWanted(reply));
     if (reply.status == 0 && !m_server)
@@ -105,6 +119,15 @@ std::string ArmServer::askIfReady() const {
     if (reply.status == 503)
         return "HTTP 503: " + errorMessage(reply.body);
     return reply.status == 0 ? reply.error : "";
+}
+
+std::string ArmServer::awaitReadyLine() {
+    // A quiet log never says it.
+    constexpr double LongestWarmUpSeconds = 60;
+    if (!m_firstAnswered)
+        m_firstAnswered = Clock::now();
+    const bool warm = m_saidReady || secondsSince(*m_firstAnswered) > LongestWarmUpSeconds;
+    return warm ? "" : "its log has not said that it has warmed up";
 }
 
 void ArmServer::waitUntilReady() {
@@ -125,9 +148,14 @@ void ArmServer::waitUntilReady() {
 
 void ArmServer::recognise() {
     const auto send = [this](const std::string& route, std::optional<std::string> body) {
-        HttpReply reply = fetch(m_endpoint, {.route = route, .body = std::move(body), .timeout = Seconds(30)}, m_stop);
+        HttpReply reply =
+            fetchPatiently(m_endpoint, {.route = route, .body = std::move(body), .timeout = Seconds(30)}, m_stop);
         if (reply.status == 401 && m_endpoint.apiKey.empty())
             fail(keyWanted(reply));
+        // Taking this for "no such route" would pick the wrong engine, or the wrong route.
+        if (waitAskedBy(reply))
+            fail(fmt::format("The server still limits the rate after several waits (HTTP 429: {}). Try again later.",
+                             errorMessage(reply.body)));
         return reply;
     };
     const Engine* named = findEngine(m_arm.engine);

@@ -5,6 +5,7 @@
 #include "runner/server_log.h"
 #include "server/server.h"
 
+#include <atomic>
 #include <memory>
 
 namespace neartie {
@@ -34,7 +35,8 @@ private:
     void launch(Facts& facts);
     void waitUntilReady();
     /// Empty when ready. Otherwise what stands in the way.
-    std::string askIfReady() const;
+    std::string askIfReady();
+    std::string awaitReadyLine();
     void recognise();
     [[noreturn]] void fail(const std::string& message) const;
 
@@ -44,6 +46,8 @@ private:
     LogSink m_sink;
     std::stop_token m_stop;
     ServerLog m_log;
+    std::atomic<bool> m_saidReady = false;
+    std::optional<Clock::time_point> m_firstAnswered;
     std::unique_ptr<Server> m_server;
     Endpoint m_endpoint;
     const Engine* m_engine = nullptr;

@@ -11,11 +11,15 @@ namespace {
 constexpr std::size_t MostLiveBytes = 8 * MiB;
 constexpr std::size_t MostLiveRounds = 8;
 
-std::vector<std::string> tokensIn(std::string_view events) {
-    const PayloadPtr payload = parseReply(events).answer.payload;
+/// `shown` counts the stream's tokens so far, because SGLang's events repeat them.
+std::vector<std::string> tokensIn(std::string_view events, std::size_t& shown) {
+    const Answer answer = parseReply(events).answer;
+    const PayloadPtr& payload = answer.payload;
+    const bool fromTheStart = answer.counts.generatedTokens == static_cast<std::int64_t>(payload->size());
     std::vector<std::string> tokens;
-    for (std::size_t position = 0; position < payload->size(); ++position)
+    for (std::size_t position = fromTheStart ? shown : 0; position < payload->size(); ++position)
         tokens.emplace_back(payload->bytes(payload->chosen(position)));
+    shown += tokens.size();
     if (payload->columns().pieces.empty() && !payload->text().empty())
         tokens = {payload->text()};
     return tokens;
@@ -68,10 +72,12 @@ std::vector<LiveUpdate> LiveFeed::drain() {
     }
     std::vector<LiveUpdate> updates;
     for (Pending& pending : taken) {
+        if (!pending.announced)
+            m_shown.clear();
         LiveUpdate update{std::move(pending.round)};
         for (const auto& [copy, stream] : pending.streams)
             if (!stream.unread.empty() || stream.dropped)
-                update.copies.push_back({copy, tokensIn(stream.unread), stream.dropped});
+                update.copies.push_back({copy, tokensIn(stream.unread, m_shown[copy]), stream.dropped});
         if (!pending.announced || !update.copies.empty())
             updates.push_back(std::move(update));
     }

@@ -54,6 +54,7 @@ private:
     std::mutex m_mutex;
     std::vector<Pending> m_pending;
     std::size_t m_bytes = 0;
+    std::map<int, std::size_t> m_shown; ///< Tokens given out, by copy. Only drain() uses it.
 };
 
 } // namespace neartie

@@ -1,5 +1,6 @@
 #include "runner/round_runner.h"
 
+#include "http/rate_limit.h"
 #include "replies/reply.h"
 #include "runner/start_past.h"
 #include "runner/work_queue.h"
@@ -42,6 +43,16 @@ std::string derivedVariant(const std::string& name, const Request& request) {
     const Digest digest =
         sha256(fmt::format("{}{}{}", request.prompt.text, request.prompt.messages, fmt::join(request.forced, " ")));
     return fmt::format("{} {}", name, toHex(digest).substr(0, 8));
+}
+
+/// A server that ignores the forcing gives its own answer, which would pass for a measurement.
+bool scoresForcedTokens(const Payload& payload, const std::vector<int>& forced) {
+    if (payload.size() != forced.size() || !payload.hasIds())
+        return false;
+    for (std::size_t position = 0; position < forced.size(); ++position)
+        if (payload.chosen(position).id != NoId && payload.chosen(position).id != forced[position])
+            return false;
+    return true;
 }
 
 } // namespace
@@ -99,6 +110,8 @@ Witness RoundRunner::witnessIdle() {
 }
 
 std::optional<RoundRunner::Result> RoundRunner::run(const PlannedRound& planned, const std::string& block) {
+    if (const Clock::time_point now = Clock::now(); now < m_quietUntil)
+        sleepFor(m_quietUntil - now, m_context.stop);
     const std::optional<Prepared> made = prepare(planned);
     if (!made)
         return std::nullopt;
@@ -139,6 +152,8 @@ void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared,
     WorkQueue storing([&] { halt.request_stop(); });
     RoundCallbacks callbacks;
     callbacks.finished = [&](std::size_t index, HttpReply reply) {
+        if (const std::optional<Seconds> wait = waitAskedBy(reply))
+            m_quietUntil = std::max(m_quietUntil, Clock::now() + std::chrono::ceil<Clock::duration>(*wait));
         m_context.live.finish(static_cast<int>(index));
         storing.post([&, index, kept = std::move(reply)] {
             for (int choice = 0; choice < planned.requests[index].copies; ++choice)
@@ -157,11 +172,16 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
                         const HttpReply& reply, Result& result) {
     const PlannedRequest& place = planned.requests[index];
     const Masker& masker = m_context.masker;
-    const ReplyContext context{.httpStatus = reply.status,
-                               .transportError = masker.mask(reply.error),
-                               .maxTokens = prepared.requests[index].settings.maxTokens,
-                               .choice = static_cast<std::size_t>(choice)};
+    ReplyContext context{.httpStatus = reply.status,
+                         .transportError = masker.mask(reply.error),
+                         .maxTokens = prepared.requests[index].settings.maxTokens,
+                         .choice = static_cast<std::size_t>(choice)};
     ParsedReply parsed = parseReply(reply.body, context);
+    if (const std::vector<int>& forced = prepared.requests[index].forced;
+        !forced.empty() && parsed.answer.whole() && !scoresForcedTokens(*parsed.answer.payload, forced)) {
+        context.transportError = NotForced;
+        parsed = parseReply(reply.body, context);
+    }
     // An error may echo the key. Generated text is evidence, and is never rewritten.
     const bool generated = parsed.answer.payload->size() + parsed.answer.payload->text().size() > 0;
     const std::string maskedBody = generated ? std::string() : masker.mask(reply.body);

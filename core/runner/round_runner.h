@@ -48,6 +48,7 @@ private:
     int m_arm;
     int m_start;
     std::map<int, Pace> m_paces;
+    Clock::time_point m_quietUntil; ///< A rate limit asked for no request before this.
     bool m_tellsIdle = true;
     bool m_wasBusy = false;
 };

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "study/command_line.h"
+#include "study/fresh_edit.h"
 #include "study/key_reader.h"
 #include "study/prompt_file.h"
 #include "study/prompt_json.h"
@@ -108,6 +109,7 @@ Arm armOf(const Json& table, std::size_t index) {
     keys.read("env", arm.env);
     keys.read("cwd", arm.cwd);
     keys.read("fresh", arm.fresh);
+    keys.with("edit", [&](const Json& value) { arm.edits = editsFromJson(value, arm.fresh); });
     keys.with("stop", [&](const Json& value) { arm.stop = wordsOf(value); });
     keys.read("ready_timeout", arm.readyTimeoutSeconds);
     keys.read("stop_timeout", arm.stopTimeoutSeconds);

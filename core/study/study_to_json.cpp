@@ -53,6 +53,8 @@ Json armToJson(const Arm& arm) {
     put(table, "env", arm.env);
     put(table, "cwd", arm.cwd);
     put(table, "fresh", arm.fresh);
+    for (const auto& [name, edit] : arm.edits)
+        table["edit"][name] = parseJsonOrNull(edit);
     put(table, "stop", joinCommand(arm.stop));
     if (arm.readyTimeoutSeconds != Arm().readyTimeoutSeconds)
         table["ready_timeout"] = arm.readyTimeoutSeconds;

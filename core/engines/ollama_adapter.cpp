@@ -1,0 +1,79 @@
+// Ollama, by its own routes only: a request to an OpenAI route reloads the model with default options.
+#include "engines/adapter.h"
+#include "engines/engine.h"
+
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+namespace {
+
+/// It has no cold read: only unloading the model empties the cache, and that is a restart.
+class OllamaAdapter : public Adapter {
+public:
+    OllamaAdapter(const Connection& server, const Json& version) : Adapter(server), m_model(server.model) {
+        const Json installed = arrayAt(server.get("/api/tags"), "models");
+        // A model that is loaded already is the one in use, and asking for another could evict it.
+        if (m_model.empty())
+            m_model = textOf(member(element(arrayAt(server.get("/api/ps"), "models"), 0), "name"));
+        if (m_model.empty())
+            m_model = textOf(member(element(installed, 0), "name"));
+        addFact(m_facts, "Engine version", version);
+        const bool guessed = server.model.empty() && installed.size() > 1;
+        addFact(m_facts, "Model", m_model + (guessed ? " (one of several; set `model` for another)" : ""));
+        for (const Json& each : installed) {
+            if (member(each, "name") != m_model && member(each, "name") != m_model + ":latest")
+                continue;
+            addFact(m_facts, "Model digest", member(each, "digest"));
+            addFact(m_facts, "Quantisation", member(member(each, "details"), "quantization_level"));
+        }
+    }
+
+    Facts facts() const override { return m_facts; }
+
+protected:
+    std::string compose(const Request& request, Json& body) override {
+        const RequestSettings& settings = request.settings;
+        body["model"] = m_model;
+        if (isChat(request))
+            body["messages"] = messagesOf(request.prompt);
+        else
+            body.update({{"prompt", request.prompt.text}, {"raw", true}});
+        body["stream"] = settings.stream;
+        if (settings.topLogprobs > 0)
+            body.update({{"logprobs", true}, {"top_logprobs", settings.topLogprobs}});
+        Json options{{"temperature", settings.temperature}, {"num_predict", settings.maxTokens}};
+        if (settings.seed)
+            options["seed"] = *settings.seed;
+        if (request.neutral)
+            options.update({{"repeat_penalty", 1}, {"frequency_penalty", 0}, {"presence_penalty", 0}});
+        body["options"] = std::move(options);
+        return isChat(request) ? "/api/chat" : "/api/generate";
+    }
+
+    Json placeExtra(Json extra, const Json& /*body*/) const override {
+        return nestedUnder("options", std::move(extra),
+                           {"top_k", "top_p", "min_p", "typical_p", "stop", "repeat_penalty", "repeat_last_n",
+                            "frequency_penalty", "presence_penalty", "num_ctx", "num_batch", "num_gpu", "num_thread"});
+    }
+
+private:
+    std::string m_model;
+    Facts m_facts;
+};
+
+} // namespace
+
+Engine ollamaEngine() {
+    return {.name = "ollama",
+            .connect = [](const Connection& connection, bool insist) -> std::unique_ptr<Adapter> {
+                const Json version = member(connection.get("/api/version"), "version");
+                const bool recognised = version.is_string() && connection.get("/api/tags").contains("models");
+                return recognised || insist ? std::make_unique<OllamaAdapter>(connection, version) : nullptr;
+            },
+            .remedies = {{"width", {"OLLAMA_FLASH_ATTENTION=0"}},
+                         {"width", {"OLLAMA_NUM_PARALLEL=1"}},
+                         {"neighbours", {"OLLAMA_NUM_PARALLEL=1"}}},
+            .launchTemplate = {"ollama serve", {{"OLLAMA_HOST", "127.0.0.1:{port}"}}}};
+}
+
+} // namespace neartie

@@ -1,0 +1,129 @@
+// SGLang. Its /health generates a token, so nothing here asks for it.
+#include "engines/engine.h"
+#include "engines/openai_adapter.h"
+
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+namespace {
+
+/// Older releases have only the name with get_.
+Json sglangInfo(const Connection& server, const std::string& name) {
+    Json info = server.get("/" + name);
+    return info.is_object() ? info : server.get("/get_" + name);
+}
+
+class SglangAdapter : public OpenAiAdapter {
+public:
+    SglangAdapter(const Connection& server, const Json& modelInfo) : OpenAiAdapter(server) {
+        // It lists every argument, the API key among them, so only these are kept.
+        const Json info = sglangInfo(server, "server_info");
+        addFact(m_facts, "Engine version", member(info, "version"));
+        addFact(m_facts, "Model", member(modelInfo, "model_path"));
+        addFact(m_facts, "Attention backend", member(info, "attention_backend"));
+        addFact(m_facts, "Deterministic inference", member(info, "enable_deterministic_inference"));
+        m_streamsIncrements = member(info, "incremental_streaming_output") == true;
+        const std::string schema = server.text("/openapi.json");
+        m_can.coldRead = mayAccept(schema, "cache_salt") || mayAccept(schema, "extra_key");
+        m_can.pinning = m_can.forcing = !tokenizePrompt({.prompt = {.text = "a"}}).empty();
+    }
+
+    Capabilities capabilities() const override { return m_can; }
+    Facts facts() const override { return m_facts; }
+
+    Witness idle() const override {
+        const Json ranks = connection().get("/get_load");
+        if (!member(element(ranks, 0), "num_reqs").is_number())
+            return Witness::Unknown;
+        for (const Json& rank : ranks)
+            if (member(rank, "num_reqs") != 0 || integerOf(member(rank, "num_waiting_reqs")).value_or(0) != 0)
+                return Witness::Refuted;
+        return Witness::Shown;
+    }
+
+    std::vector<int> tokenize(const std::string& text) override {
+        return idsIn(
+            connection().post("/tokenize", {{"model", model()}, {"prompt", text}, {"add_special_tokens", false}}));
+    }
+
+    std::vector<int> promptTokens(const Request& request) override {
+        return needsChatRoute(request) ? std::vector<int>() : tokenizePrompt(request);
+    }
+
+protected:
+    std::string compose(const Request& request, Json& body) override {
+        std::vector<int> ids = promptTokens(request);
+        const bool native = !ids.empty() || !isChat(request);
+        std::string route = native ? "/generate" : OpenAiAdapter::compose(request, body);
+        if (native)
+            composeNative(request, std::move(ids), body);
+        Json& sampling = native ? body["sampling_params"] : body;
+        if (request.neutral)
+            sampling.update({{"frequency_penalty", 0}, {"presence_penalty", 0}, {"repetition_penalty", 1}});
+        if (request.ignoreEnd)
+            sampling["ignore_eos"] = true;
+        // The field was renamed, and each release ignores the name that it does not know.
+        if (const std::string salt = freshSalt(); request.cold && m_can.coldRead)
+            body.update({{"cache_salt", salt}, {"extra_key", salt}});
+        return route;
+    }
+
+    Json placeExtra(Json extra, const Json& body) const override {
+        if (!body.contains("sampling_params"))
+            return extra;
+        return nestedUnder("sampling_params", std::move(extra),
+                           {"top_k", "top_p", "min_p", "stop", "stop_token_ids", "ignore_eos", "logit_bias", "regex",
+                            "repetition_penalty", "frequency_penalty", "presence_penalty", "skip_special_tokens"});
+    }
+
+private:
+    void composeNative(const Request& request, std::vector<int> ids, Json& body) const {
+        const RequestSettings& settings = request.settings;
+        const bool scoring = !request.forced.empty() && !ids.empty();
+        if (scoring) {
+            body["logprob_start_len"] = ids.size() - 1;
+            ids.insert(ids.end(), request.forced.begin(), request.forced.end());
+        }
+        if (ids.empty())
+            body["text"] = request.prompt.text;
+        else
+            body["input_ids"] = request.copies > 1 ? Json(std::vector(request.copies, ids)) : Json(ids);
+        body["sampling_params"] = {{"temperature", settings.temperature},
+                                   {"max_new_tokens", scoring ? 0 : settings.maxTokens}};
+        if (settings.seed)
+            body["sampling_params"]["sampling_seed"] = *settings.seed;
+        if (settings.topLogprobs > 0)
+            body.update({{"return_logprob", true},
+                         {"top_logprobs_num", settings.topLogprobs},
+                         {"return_text_in_logprobs", true}});
+        // A stream that repeats the answer so far grows with the square of its length.
+        constexpr double MostStreamedEntries = 250'000;
+        const double entries = 0.5 * settings.maxTokens * settings.maxTokens * (settings.topLogprobs + 1.0);
+        body["stream"] = settings.stream && !scoring && (m_streamsIncrements || entries <= MostStreamedEntries);
+    }
+
+    Facts m_facts;
+    Capabilities m_can;
+    bool m_streamsIncrements = false;
+};
+
+} // namespace
+
+Engine sglangEngine() {
+    return {.name = "sglang",
+            .connect = [](const Connection& connection, bool insist) -> std::unique_ptr<Adapter> {
+                const Json modelInfo = sglangInfo(connection, "model_info");
+                const bool recognised = modelInfo.contains("model_path");
+                return recognised || insist ? std::make_unique<SglangAdapter>(connection, modelInfo) : nullptr;
+            },
+            .remedies = {{"width", {"--enable-deterministic-inference"}},
+                         {"width", {"--max-running-requests 1"}},
+                         {"neighbours", {"--enable-deterministic-inference"}},
+                         {"cache", {"--disable-radix-cache"}},
+                         {"repeat", {"--disable-overlap-schedule"}},
+                         {"restart", {"--random-seed 1"}}},
+            .launchTemplate = {"python3 -m sglang.launch_server --model-path MODEL --host 127.0.0.1 --port {port}"},
+            .readyLine = "ready to roll"};
+}
+
+} // namespace neartie

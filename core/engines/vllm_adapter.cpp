@@ -1,0 +1,105 @@
+#include "engines/engine.h"
+#include "engines/openai_adapter.h"
+
+#include "base/text.h"
+#include "replies/shape.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+namespace {
+
+/// It cannot pin: the prompts of one request reach the scheduler one by one.
+class VllmAdapter : public OpenAiAdapter {
+public:
+    explicit VllmAdapter(const Connection& server) : OpenAiAdapter(server), m_facts(OpenAiAdapter::facts()) {
+        addFact(m_facts, "Engine version", member(server.get("/version"), "version"));
+        const std::string schema = server.text("/openapi.json");
+        m_can.coldRead = mayAccept(schema, "cache_salt");
+        m_can.forcing = mayAccept(schema, "return_token_ids") && !VllmAdapter::tokenize("a").empty();
+    }
+
+    Capabilities capabilities() const override { return m_can; }
+    Facts facts() const override { return m_facts; }
+
+    Witness idle() const override {
+        Witness idle = Witness::Unknown;
+        const std::string metrics = connection().text("/metrics");
+        for (const std::string_view line : split(metrics, '\n')) {
+            if (!line.starts_with("vllm:num_requests_running{") && !line.starts_with("vllm:num_requests_waiting{"))
+                continue;
+            if (numberOf(parseJsonOrNull(line.substr(line.rfind(' ') + 1))) != 0.0)
+                return Witness::Refuted;
+            idle = Witness::Shown;
+        }
+        return idle;
+    }
+
+    std::vector<int> tokenize(const std::string& text) override {
+        return idsIn(
+            connection().post("/tokenize", {{"model", model()}, {"prompt", text}, {"add_special_tokens", false}}));
+    }
+
+    std::vector<int> promptTokens(const Request& request) override { return tokenizePrompt(request); }
+
+protected:
+    std::string compose(const Request& request, Json& body) override {
+        std::string route = request.forced.empty() ? composeAnswer(request, body) : composeScoring(request, body);
+        body["return_token_ids"] = true;
+        if (request.cold && m_can.coldRead)
+            body["cache_salt"] = freshSalt();
+        return route;
+    }
+
+private:
+    std::string composeAnswer(const Request& request, Json& body) {
+        std::string route = OpenAiAdapter::compose(request, body);
+        // A completion's top-k is a map, in which two tokens of one text would overwrite each other. Chat has a list,
+        // so its alternatives can keep their text.
+        if (!isChat(request) && request.settings.topLogprobs > 0)
+            body["return_tokens_as_token_ids"] = true;
+        if (request.neutral)
+            body["repetition_penalty"] = 1;
+        if (request.ignoreEnd)
+            body["ignore_eos"] = true;
+        return route;
+    }
+
+    std::string composeScoring(const Request& request, Json& body) {
+        std::vector<int> ids = promptTokens(request);
+        // Without the prompt's ids this is refused, which is better than scoring the tokens out of their context.
+        if (!ids.empty())
+            ids.insert(ids.end(), request.forced.begin(), request.forced.end());
+        body = {{"model", model()},
+                {"prompt", ids},
+                {"max_tokens", 1},
+                {"temperature", 0},
+                {"prompt_logprobs", request.settings.topLogprobs},
+                {"request_id", fmt::format("{}{}-{}", ForcedIdPrefix, request.forced.size(), freshSalt())}};
+        return connection().apiPath + "/completions";
+    }
+
+    Facts m_facts;
+    Capabilities m_can;
+};
+
+} // namespace
+
+Engine vllmEngine() {
+    return {.name = "vllm",
+            .connect = [](const Connection& connection, bool insist) -> std::unique_ptr<Adapter> {
+                const bool recognised = ownerIn(connection.get(connection.apiPath + "/models")) == "vllm";
+                return recognised || insist ? std::make_unique<VllmAdapter>(connection) : nullptr;
+            },
+            .remedies = {{"width", {"VLLM_BATCH_INVARIANT=1"}},
+                         {"width", {"--max-num-seqs 1"}},
+                         {"neighbours", {"VLLM_BATCH_INVARIANT=1"}},
+                         {"cache", {"--no-enable-prefix-caching"}},
+                         {"repeat", {"--enforce-eager"}},
+                         {"restart", {"--enforce-eager"}}},
+            .launchTemplate = {"vllm serve MODEL --host 127.0.0.1 --port {port} --generation-config vllm "
+                               "--enable-prompt-tokens-details"}};
+}
+
+} // namespace neartie
