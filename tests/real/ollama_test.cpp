@@ -1,0 +1,60 @@
+#include "base/clock.h"
+#include "engines/engine.h"
+#include "server/server.h"
+#include "support/measure.h"
+
+#include <gmock/gmock.h>
+
+namespace neartie::test {
+namespace {
+
+/// Ollama takes a model in only through a running server.
+void importModel(const Arm& arm, const Path& folder, const std::string& model) {
+    writeFile(folder / "Modelfile", "FROM " + model + "\n");
+    const Server server({.command = arm.command, .env = arm.env, .cwd = folder}, [](const std::string&) {});
+    while (server.listener() != Server::Listener::Ours && !server.ended())
+        sleepFor(Seconds(0.05), {});
+    LaunchSpec create{.command = {arm.command[0], "create", "model"}, .env = arm.env, .cwd = folder};
+    create.env["OLLAMA_HOST"] = "127.0.0.1:" + std::to_string(server.port());
+    const Server client(create, [](const std::string&) {});
+    while (!client.ended())
+        sleepFor(Seconds(0.05), {});
+    ASSERT_EQ(client.ended(), "exited with status 0");
+}
+
+TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
+    const char* program = std::getenv("NEARTIE_OLLAMA");
+    const char* model = std::getenv("NEARTIE_F16_MODEL");
+    if (program == nullptr || model == nullptr)
+        GTEST_SKIP() << "SKIPPED: set NEARTIE_OLLAMA and NEARTIE_F16_MODEL, or use ./run engines";
+    const TemporaryFolder home;
+    Arm arm{.name = "ollama", .command = {program, "serve"}, .env = findEngine("ollama")->launchTemplate.env};
+    arm.env.insert({{"HOME", home.path()},
+                    {"OLLAMA_MODELS", home / "models"},
+                    {"OLLAMA_NO_CLOUD", "1"},
+                    {"OLLAMA_NUM_PARALLEL", "4"}});
+    ASSERT_NO_FATAL_FAILURE(importModel(arm, home.path(), model));
+
+    Study study = quickStudy(arm);
+    study.probes = {"repeat", "width", "cache", "restart"};
+    study.starts = 2;
+    study.rounds = 1;
+    study.cache.prefixTokens = 24;
+    study.prompts = {{.text = "Once upon a time, in a small village by the sea, there lived"}};
+    study.request = {.maxTokens = 12, .chat = false, .extra = R"({"options":{"num_thread":1,"num_ctx":512}})"};
+    const Measured run(study);
+    std::cout << run.findings.headline << "\n" << run.findings.detail << "\n";
+    for (const std::string& name : study.probes)
+        std::cout << name << ": " << run.probe(name).summary << "\n";
+    ASSERT_TRUE(run.findings.complete);
+    EXPECT_EQ(run.recording.starts[0].engine, "ollama");
+    EXPECT_EQ(run.arm().evidence, Grade::Bits);
+    EXPECT_EQ(run.arm().failed, 0U);
+    EXPECT_EQ(run.probe("repeat").verdict, Verdict::NoDifferenceSeen);
+    EXPECT_EQ(run.probe("restart").verdict, Verdict::NoDifferenceSeen);
+    EXPECT_EQ(run.probe("cache").verdict, Verdict::Differs);
+    EXPECT_EQ(run.probe("width").verdict, Verdict::Differs);
+}
+
+} // namespace
+} // namespace neartie::test

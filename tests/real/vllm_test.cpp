@@ -1,0 +1,48 @@
+#include "study/command_line.h"
+#include "support/measure.h"
+
+#include <gmock/gmock.h>
+
+namespace neartie::test {
+namespace {
+
+TEST(RealVllm, RepeatsAtWidthAndWhenForcedAndOnlyTheCacheMovesIt) {
+    const char* python = std::getenv("NEARTIE_VLLM_PYTHON");
+    if (python == nullptr)
+        GTEST_SKIP() << "SKIPPED: set NEARTIE_VLLM_PYTHON, or use ./run engines";
+    Arm arm{.name = "vllm",
+            .command = splitCommand("python -m vllm.entrypoints.openai.api_server --host 127.0.0.1 --port {port} "
+                                    "--model HuggingFaceTB/SmolLM2-135M-Instruct --dtype float32 --max-model-len 1024 "
+                                    "--enforce-eager --generation-config vllm --enable-prompt-tokens-details"),
+            .env = {{"VLLM_NO_USAGE_STATS", "1"},
+                    {"VLLM_CPU_KVCACHE_SPACE", "1"},
+                    {"VLLM_HOST_IP", "127.0.0.1"},
+                    {"GLOO_SOCKET_IFNAME", "lo"}}};
+    arm.command[0] = python;
+    Study study = quickStudy(arm);
+    study.probes = {"repeat", "width", "cache", "forced"};
+    study.rounds = 1;
+    study.widths = {1, 3};
+    study.request = {.maxTokens = 8};
+    const Measured run(study);
+    std::cout << run.findings.headline << "\n" << run.findings.detail << "\n";
+    ASSERT_TRUE(run.findings.complete);
+    for (const std::string& name : study.probes)
+        std::cout << name << ": " << run.probe(name).summary << "\n";
+    EXPECT_EQ(run.recording.starts[0].engine, "vllm");
+    EXPECT_EQ(run.arm().evidence, Grade::Bits);
+    EXPECT_EQ(run.arm().failed, 0U);
+    for (const char* cleared : {"repeat", "width"})
+        EXPECT_EQ(run.probe(cleared).standing, Standing::RuledOut) << cleared;
+    EXPECT_EQ(run.probe("cache").witness, Witness::Shown);
+    EXPECT_THAT(run.arm().causes, testing::ElementsAre("cache"));
+    ASSERT_TRUE(run.arm().forced);
+    EXPECT_EQ(run.arm().forced->positionsAlone, 8U);
+    EXPECT_LT(run.arm().forced->driftAlone, 1e-3);
+    const Payload& first = run.recording.payloadOf(0);
+    EXPECT_TRUE(first.hasIds());
+    EXPECT_FALSE(first.bytes(first.top(0).back()).empty());
+}
+
+} // namespace
+} // namespace neartie::test
