@@ -32,12 +32,28 @@ public:
         return judgement;
     }
 
-    void reconcile(ArmEvidence&, Judgement& own, Judgements&) const override {
+    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
+        // A resumed run has two starts even where `restart` cannot run, and what differs between them still counts.
+        const auto mixed = std::ranges::find_if(own.cells, [](const Cell& cell) { return cell.states > 1; });
+        if (!own.differs() && mixed != own.cells.end() && !all.of("restart").differs()) {
+            own.findings.verdict = Verdict::Differs;
+            own.findings.standing = Standing::Unknown;
+            own.findings.summary = "Solo answers agree within each start, but differ from before the run was resumed.";
+            own.findings.telling = pairAcrossStarts(evidence, *mixed);
+            own.confounds = {"restart", "history"};
+        }
         if (own.findings.witness == Witness::Refuted)
             own.confoundWith("neighbours", "the server was busy with other traffic, so these answers were not alone");
     }
 
 private:
+    static Pair pairAcrossStarts(const ArmEvidence& evidence, const Cell& cell) {
+        const AnswerIds whole = filtered(cell.answers, [&](int id) { return evidence.answer(id).whole(); });
+        const int other =
+            *std::ranges::find_if(whole, [&](int id) { return evidence.compare(whole.front(), id).differs(); });
+        return pairAt(whole.front(), other, evidence.compare(whole.front(), other));
+    }
+
     static Witness witnessAlone(const ArmEvidence& evidence) {
         const auto idle = [&](int id) { return evidence.recording().roundOf(id).idleBefore; };
         if (std::ranges::count(evidence.solos(), Witness::Refuted, idle) > 0)

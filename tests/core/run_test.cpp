@@ -155,6 +155,22 @@ TEST(Run, AKeyInTheCommandReachesNeitherTheRecordingNorItsLog) {
     EXPECT_THAT(readFile(run.file), Not(HasSubstr("hunter2")));
 }
 
+TEST(Run, AServerThatChangedWhileTheRunWasStoppedDiffers) {
+    std::stop_source source;
+    const FakeServer server({.behave = [&](const FakeRequest& request, FakeReply& reply) {
+        if (request.serial == 3)
+            source.request_stop();
+        reply.drift(request.serial > 3 ? -1e-3 : 0);
+    }});
+    const TemporaryFolder folder;
+    RunObserver nobody;
+    for (const std::stop_token& stop : {source.get_token(), std::stop_token()})
+        neartie::Run(quickStudy(attachedTo(server)), {.out = folder / "r", .resume = true}).execute(nobody, stop);
+    const Findings findings = analyse(RecordingFile(folder / "r").load());
+    EXPECT_EQ(findings.verdict, Verdict::Differs);
+    EXPECT_THAT(findings.arms[0].causes, IsEmpty());
+}
+
 TEST(Run, AStoppedRunIsNeverAPassAndResumesWithoutMeasuringTwice) {
     struct StopMidway : RunObserver {
         void progressed(const Progress& progress) override {
