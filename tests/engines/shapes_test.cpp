@@ -117,6 +117,9 @@ TEST(Shapes, AStreamSplitAtEveryByteGivesTheSameTokensAndIsWholeOnlyAtItsEnd) {
             for (const LiveUpdate& update : feed.drain())
                 for (const LiveTokens& copy : update.copies)
                     live.insert(live.end(), copy.tokens.begin(), copy.tokens.end());
+            // Parsing every prefix takes the square of the length, so this keeps to the ends of lines and a sample.
+            if (size % 61 != 0 && size + 300 < body.size() && !contains(body.substr(size - 1, 2), "\n"))
+                continue;
             ASSERT_EQ(parseReply(body.substr(0, size)).answer.whole(), size >= trim(body).size())
                 << body.substr(0, size);
         }
