@@ -28,12 +28,13 @@ int complain(std::string_view message) {
 /// Before the application exists, because the options decide whether it needs a display.
 void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.setApplicationDescription("Finds where an LLM server's answers to one request part, and what moves them.");
-    parser.addPositionalArgument("file", "A study, a recording or a bundle.", "[STUDY|RECORDING|BUNDLE]");
+    parser.addPositionalArgument("file", "A study, a recording, a bundle, or saved replies.",
+                                 "[STUDY|RECORDING|BUNDLE|REPLY...]");
     parser.addOptions(
         {{{"h", "help"}, "Show this help."},
          {"version", "Show the version."},
          {"demo", "Run a study of the built-in lab."},
-{"run", "Start the given study at once. This runs its commands."},
+         {"run", "Start the given study at once. This runs its commands."},
          {"screenshot",
           "Save a picture of the window once the file has loaded or the run has ended, and exit. Needs no display.",
           "FILE.png"},
@@ -43,9 +44,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString() + " See --help.");
     const qsizetype files = parser.positionalArguments().size();
-    if (files > 1)
-        throw Error("Give one study, recording or bundle.");
-    if (files == 0 && (parser.isSet("run") || parser.isSet("figures")))
+    if (files != 1 && (parser.isSet("run") || parser.isSet("figures")))
         throw Error("--run needs a study, and --figures a recording or a bundle.");
     if (parser.isSet("theme") && parser.value("theme") != "light" && parser.value("theme") != "dark")
         throw Error("--theme is light or dark.");
@@ -115,9 +114,11 @@ int runProgram(int argc, char** argv) {
     applyTheme(
         Theme::get(parser.isSet("theme") ? parser.value("theme") == "dark" : Theme::isDark(QApplication::palette())));
 
-    const Path file = toPath(parser.positionalArguments().value(0));
+    std::vector<Path> files;
+    for (const QString& file : parser.positionalArguments())
+        files.push_back(toPath(file));
     if (parser.isSet("figures")) {
-        writeFigures(renderFigures(loadResults(file)), toPath(parser.value("figures")));
+        writeFigures(renderFigures(loadResults(files.front())), toPath(parser.value("figures")));
         return 0;
     }
     Dialogs dialogs;
@@ -125,12 +126,12 @@ int runProgram(int argc, char** argv) {
                       toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recordings");
     window.resize(size);
     window.show();
-    if (!file.empty())
-        window.open(file, parser.isSet("run"));
+    if (!files.empty())
+        window.open(files, parser.isSet("run"));
     else if (parser.isSet("demo"))
         window.runDemo();
     if (parser.isSet("screenshot"))
-        return takeScreenshot(window, !file.empty() || parser.isSet("demo"), toPath(parser.value("screenshot")));
+        return takeScreenshot(window, !files.empty() || parser.isSet("demo"), toPath(parser.value("screenshot")));
     return QApplication::exec();
 }
 

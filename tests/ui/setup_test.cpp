@@ -4,9 +4,7 @@
 #include "study/study_file.h"
 
 #include <QApplication>
-#include <QDropEvent>
 #include <QLabel>
-#include <QMimeData>
 #include <QTextEdit>
 #include <gmock/gmock.h>
 
@@ -92,12 +90,7 @@ TEST_F(Window, TellsOfABadFileInThePage) {
 
 TEST_F(Window, OpensADroppedFile) {
     writeFile(folder / "dropped.toml", RichStudy);
-    QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(QString::fromStdString(folder / "dropped.toml"))});
-    QDragEnterEvent enter({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QDropEvent drop({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QApplication::sendEvent(window.get(), &enter);
-    QApplication::sendEvent(window.get(), &drop);
+    drop({folder / "dropped.toml"});
     EXPECT_TRUE(reaches(Page::Setup));
 }
 

@@ -2,7 +2,9 @@
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QDropEvent>
 #include <QLabel>
+#include <QMimeData>
 #include <QTableView>
 
 namespace neartie::test {
@@ -72,6 +74,18 @@ bool Window::reaches(Page page) const {
 void Window::openFile(const Path& file) {
     dialogs.file = file;
     press(Qt::Key_O, Qt::ControlModifier);
+}
+
+void Window::drop(const std::vector<Path>& files) const {
+    QList<QUrl> urls;
+    for (const Path& file : files)
+        urls << QUrl::fromLocalFile(QString::fromStdString(file));
+    QMimeData data;
+    data.setUrls(urls);
+    QDragEnterEvent enter({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent release({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window.get(), &enter);
+    QApplication::sendEvent(window.get(), &release);
 }
 
 void Window::openStudy(const std::string& toml) {

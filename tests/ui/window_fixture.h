@@ -25,10 +25,10 @@ struct ScriptedDialogs : ui::Dialogs {
     bool agree = false;
     int questions = 0;
 
-    QString fileToOpen(QWidget* /*parent*/) override { return QString::fromStdString(file.string()); }
+    QStringList filesToOpen(QWidget* /*parent*/) override { return {QString::fromStdString(file.string())}; }
     QString fileToSave(QWidget* parent, const QString& /*title*/, const QString& /*stem*/,
                        const QString& /*suffix*/) override {
-        return fileToOpen(parent);
+        return filesToOpen(parent).front();
     }
     bool stopAndClose(QWidget* /*parent*/) override {
         ++questions;
@@ -64,6 +64,7 @@ protected:
     [[nodiscard]] bool reaches(Page page) const;
     /// Through the Open dialog.
     void openFile(const Path& file);
+    void drop(const std::vector<Path>& files) const;
     void openStudy(const std::string& toml);
     /// Runs a short study of this server, up to its results.
     void measure(const FakeServer& server);

@@ -1,5 +1,6 @@
 #include "models/results.h"
 
+#include "analysis/saved_replies.h"
 #include "base/text.h"
 #include "kit/strings.h"
 
@@ -47,6 +48,8 @@ QString Results::armName(int arm) const {
 }
 
 QString Results::describe(int answer) const {
+    if (replies)
+        return armName(armOf(answer));
     return armName(armOf(answer)) + ": " + shown(describeAnswer(recording, answer));
 }
 
@@ -58,6 +61,12 @@ ResultsPtr loadResults(const Path& path) {
     results->recording = results->file->load();
     results->findings = analyse(results->recording);
     return results;
+}
+
+ResultsPtr loadReplies(const std::vector<Path>& files) {
+    SavedReplies saved = compareSavedReplies(files);
+    return std::make_shared<Results>(
+        Results{.recording = std::move(saved.recording), .findings = std::move(saved.findings), .replies = saved.pair});
 }
 
 VerdictLook lookOf(Verdict verdict) {

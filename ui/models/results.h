@@ -17,6 +17,7 @@ struct Results {
     bool resumable = false; ///< A recording of its own, which a run can go on with. A bundle's is not.
     Recording recording;
     Findings findings;
+    std::optional<Pair> replies; ///< Set for saved replies, which have no file: the pair to open on.
 
     int armOf(int answer) const { return recording.startOf(answer).arm; }
     QString armName(int arm) const;
@@ -27,6 +28,7 @@ using ResultsPtr = std::shared_ptr<const Results>;
 
 /// Reads the disk, and throws Error.
 ResultsPtr loadResults(const Path& path);
+ResultsPtr loadReplies(const std::vector<Path>& files);
 
 /// How a verdict is shown.
 struct VerdictLook {

@@ -3,13 +3,14 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <map>
 
 namespace neartie::ui {
 
 void Selection::setResults(ResultsPtr results) {
     m_results = std::move(results);
     const int only = m_results->recording.answers.empty() ? -1 : 0;
-    const Pair opening = m_results->findings.telling.value_or(Pair{only, only});
+    const Pair opening = m_results->replies.value_or(m_results->findings.telling.value_or(Pair{only, only}));
     load(opening.a, opening.b);
     emit resultsChanged();
     announce();
@@ -28,7 +29,21 @@ void Selection::load(int a, int b) {
             m_length = std::max(m_length, static_cast<qsizetype>(length));
         }
     }
+    if (decisions())
+        alignQuestions();
     m_position = fork().value_or(firstBit().value_or(0));
+}
+
+void Selection::alignQuestions() {
+    std::map<std::string_view, std::size_t> ofA;
+    for (std::size_t place = 0; place < payload(0).size(); ++place)
+        ofA.try_emplace(payload(0).label(place), place);
+    m_questionsOfB.assign(payload(0).size(), std::nullopt);
+    for (std::size_t place = 0; place < payload(1).size(); ++place) {
+        const auto twin = ofA.find(payload(1).label(place));
+        (twin == ofA.end() ? m_questionsOfB.emplace_back() : m_questionsOfB[twin->second]) = place;
+    }
+    m_length = std::ssize(m_questionsOfB);
 }
 
 void Selection::announce() {
@@ -60,6 +75,12 @@ void Selection::selectPrompt(int prompt) {
         selectPair(best->telling->a, best->telling->b);
     else if (best != nullptr)
         selectAnswer(best->answers.front());
+    // Saved replies are in no cell. The last file's is set against the first's.
+    const auto& answers = m_results->recording.answers;
+    const auto last =
+        std::find_if(answers.rbegin(), answers.rend(), [prompt](const auto& each) { return each.prompt == prompt; });
+    if (best == nullptr && last != answers.rend())
+        selectAnswer(static_cast<int>(answers.rend() - last) - 1);
 }
 
 void Selection::setPosition(qsizetype position) {
@@ -83,13 +104,42 @@ void Selection::goToFirstBit() {
 }
 
 void Selection::stepDifference(int direction) {
-    const qsizetype last = fork().value_or(m_length - 1);
+    const qsizetype last = lastCompared();
     for (qsizetype at = std::min(m_position, last + 1) + direction; at >= 0 && at <= last; at += direction) {
-        if (at == fork() || at == firstBit() || driftAt(at).value_or(0) != 0) {
+        if (at == fork() || at == firstBit() || driftAt(at).value_or(0) != 0 || (decisions() && choiceChanged(at))) {
             setPosition(at);
             return;
         }
     }
+}
+
+bool Selection::decisions() const {
+    // A failed answer has no positions, and so no kind to speak of.
+    const auto suits = [this](int side) {
+        return payload(side).kind() == Payload::Kind::Distributions || payload(side).size() == 0;
+    };
+    return !empty() && !m_textOnly && suits(0) && suits(1) && payload(0).size() + payload(1).size() > 0;
+}
+
+std::optional<std::size_t> Selection::placeIn(int side, qsizetype position) const {
+    if (side == 1 && decisions())
+        return position < std::ssize(m_questionsOfB) ? m_questionsOfB[position] : std::nullopt;
+    return std::cmp_less(position, payload(side).size()) ? std::optional<std::size_t>(position) : std::nullopt;
+}
+
+std::optional<double> Selection::marginAt(int side, qsizetype position) const {
+    const auto place = placeIn(side, position);
+    return place ? payload(side).margin(*place) : std::nullopt;
+}
+
+bool Selection::choiceChanged(qsizetype position) const {
+    const auto inA = placeIn(0, position);
+    const auto inB = placeIn(1, position);
+    return inA && inB && !sameToken(payload(0), payload(0).chosen(*inA), payload(1), payload(1).chosen(*inB));
+}
+
+qsizetype Selection::lastCompared() const {
+    return decisions() ? m_length - 1 : fork().value_or(m_length - 1);
 }
 
 std::optional<qsizetype> Selection::fork() const {

@@ -39,6 +39,14 @@ public:
 
     /// An answer has text but no tokens, so positions count characters.
     bool textOnly() const { return m_textOnly; }
+    /// The answers are a decision server's: positions are questions, and drift is a move in probability.
+    bool decisions() const;
+    /// Where a side's payload has this position, if it does. Questions are matched by their labels, in A's order.
+    std::optional<std::size_t> placeIn(int side, qsizetype position) const;
+    std::optional<double> marginAt(int side, qsizetype position) const;
+    bool choiceChanged(qsizetype position) const;
+    /// The fork or the end. Questions are independent, so a changed choice does not end the comparison.
+    qsizetype lastCompared() const;
     qsizetype position() const { return m_position; }
     qsizetype length() const { return m_length; }
     /// The fork, or in text the first differing character.
@@ -54,11 +62,13 @@ signals:
 
 private:
     void load(int a, int b);
+    void alignQuestions();
     void announce();
 
     ResultsPtr m_results;
     std::array<int, 2> m_answers{-1, -1};
     PairFindings m_pair;
+    std::vector<std::optional<std::size_t>> m_questionsOfB; ///< By position.
     bool m_textOnly = false;
     qsizetype m_position = 0;
     qsizetype m_length = 0;

@@ -4,6 +4,8 @@
 #include "kit/strings.h"
 #include "report/comparison_sections.h"
 
+#include <algorithm>
+
 namespace neartie::ui {
 namespace {
 
@@ -190,6 +192,10 @@ TableModel::Table comparisonsTable(const Results& results) {
                           {tr("control's noise"), tr("The mean distance between two starts of the control")},
                           {tr("arm's noise")},
                           {tr("the arm is")}};
+    // Where only bits were compared there is no p and no noise.
+    if (std::ranges::none_of(results.findings.comparisons,
+                             [](const ArmComparison& each) { return each.p.has_value(); }))
+        table.columnTitles.resize(2);
     for (const ArmComparison& comparison : results.findings.comparisons) {
         auto& row = table.rows.emplace_back(std::vector<TableItem>{{results.armName(comparison.arm)},
                                                                    verdictItem(comparison.verdict, comparison.summary),

@@ -3,12 +3,18 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "study/command_line.h"
+#include "study/curl_command.h"
 
 #include <QAbstractTextDocumentLayout>
+#include <QClipboard>
 #include <QFormLayout>
+#include <QGuiApplication>
 #include <QLineEdit>
+#include <QMimeData>
 #include <QPushButton>
 #include <QTextEdit>
+
+#include <functional>
 
 #include <array>
 #include <map>
@@ -72,7 +78,18 @@ public:
         return toPlainText() == m_shown ? m_words : splitCommand(toPlainText().toStdString());
     }
 
+    void divertCurl(std::function<void(const QString&)> receiver) { m_curlReceiver = std::move(receiver); }
+
+protected:
+    void insertFromMimeData(const QMimeData* source) override {
+        if (m_curlReceiver && looksLikeCurl(source->text().toStdString()))
+            m_curlReceiver(source->text());
+        else
+            QTextEdit::insertFromMimeData(source);
+    }
+
 private:
+    std::function<void(const QString&)> m_curlReceiver;
     std::vector<std::string> m_words;
     QString m_shown;
 };
@@ -129,7 +146,7 @@ ArmEditor::ArmEditor(const Arm& arm, int index, Place place)
     m_command =
         addWords(tr("Command"), "command", arm.command, "llama-server -m model.gguf --host 127.0.0.1 --port {port}");
     m_url->setFont(fixedFont());
-    m_url->setPlaceholderText(tr("http://127.0.0.1:8080, for a server that runs already"));
+    m_url->setPlaceholderText(tr("http://127.0.0.1:8080, for a server that runs already; or paste a curl command"));
     addField(tr("or URL"), "url", m_url);
     m_env = addWords(tr("Environment"), "env", variables, tr("NAME=value … (optional)"));
     if (!arm.stop.empty())
@@ -138,7 +155,23 @@ ArmEditor::ArmEditor(const Arm& arm, int index, Place place)
         m_form->addRow(new Label, new Label(others, Tone::Muted));
     connect(m_name, &QLineEdit::textChanged, this, &ArmEditor::changed);
     connect(m_url, &QLineEdit::textChanged, this, &ArmEditor::changed);
+    if (place != Place::Alone)
+        watchForCurl();
     setFocusProxy(m_command);
+}
+
+void ArmEditor::watchForCurl() {
+    m_command->divertCurl([this](const QString& command) { emit curlPasted(command); });
+    // A line edit has no hook for pasting, and loses line breaks, so the clipboard is asked instead.
+    connect(m_url, &QLineEdit::textEdited, this, [this](const QString& text) {
+        if (!text.contains("curl"))
+            return;
+        const QString pasted = QGuiApplication::clipboard()->text();
+        if (looksLikeCurl(pasted.toStdString()) && text.simplified().contains(pasted.simplified().left(40))) {
+            m_url->setText(shown(m_arm.url));
+            emit curlPasted(pasted);
+        }
+    });
 }
 
 void ArmEditor::addField(const QString& title, const std::string& key, QWidget* field) {

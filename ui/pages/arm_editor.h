@@ -28,10 +28,13 @@ signals:
     void changed();
     void duplicateRequested();
     void removeRequested();
+    /// The field did not take it.
+    void curlPasted(const QString& command);
 
 private:
     class WordsEdit;
 
+    void watchForCurl();
     void addField(const QString& title, const std::string& key, QWidget* field);
     WordsEdit* addWords(const QString& title, const std::string& key, const std::vector<std::string>& words,
                         const QString& hint);

@@ -31,6 +31,10 @@ PromptsEditor::PromptsEditor()
     auto* add = button(tr("Add"), "addPrompt");
     auto* title = new QHBoxLayout;
     title->addWidget(heading(tr("Prompts")), 1);
+    auto* load = button(tr("Load…"), "loadPrompts");
+    load->setToolTip(tr("Replace these with the prompts in a text, JSONL or CSV file"));
+    connect(load, &QPushButton::clicked, this, &PromptsEditor::fileRequested);
+    title->addWidget(load);
     title->addWidget(add);
     title->addWidget(m_remove);
     auto* column = new QVBoxLayout(this);

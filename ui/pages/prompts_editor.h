@@ -20,6 +20,7 @@ public:
 
 signals:
     void changed();
+    void fileRequested();
 
 private:
     void list(int current);

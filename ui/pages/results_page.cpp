@@ -1,5 +1,6 @@
 #include "pages/results_page.h"
 
+#include "base/resources.h"
 #include "base/text.h"
 #include "kit/strings.h"
 #include "plots/dispersion_plot.h"
@@ -19,6 +20,8 @@
 #include <QSplitter>
 #include <QTabWidget>
 
+#include <algorithm>
+
 namespace neartie::ui {
 namespace {
 
@@ -36,16 +39,17 @@ QSplitter* shared(Qt::Orientation orientation, QWidget* first, int firstShare, Q
 QString provenance(const Results& results) {
     const Recording& recording = results.recording;
     std::vector<std::string> parts{recording.study.name};
-    if (!recording.starts.empty()) {
+    if (!recording.starts.empty() && !results.replies) {
         const Start& start = recording.starts.front();
-        parts.push_back(std::string(trim(start.engine + " " + valueOf(start.facts, "Engine version"))));
+        const std::string build = valueOf(start.facts, "Engine version");
+        parts.emplace_back(trim(contains(build, start.engine) ? build : start.engine + " " + build));
         parts.push_back(Path(valueOf(start.facts, "Model")).filename().string());
         if (recording.study.arms.at(start.arm).launched())
             for (const char* name : {"GPU", "CPU"})
                 parts.push_back(valueOf(start.facts, name));
     }
     parts.push_back(counted(recording.answers.size(), "answer"));
-    parts.push_back("Neartie " + recording.neartieVersion);
+    parts.push_back("Neartie " + (results.replies ? std::string(neartie::version()) : recording.neartieVersion));
     std::erase(parts, "");
     return shown(join(parts, "  ·  "));
 }
@@ -66,7 +70,10 @@ std::optional<int> armToIsolate(const Results& results) {
 /// The arms tell more than the widths do, if the verdict rests on them.
 bool armsTellMost(const Results& results) {
     const auto& telling = results.findings.telling;
-    return !results.findings.sweep.empty() || (telling && results.armOf(telling->a) != results.armOf(telling->b));
+    const bool permuted =
+        std::ranges::any_of(results.findings.comparisons, [](const ArmComparison& each) { return each.p.has_value(); });
+    return permuted || !results.findings.sweep.empty() ||
+           (telling && results.armOf(telling->a) != results.armOf(telling->b));
 }
 
 } // namespace
@@ -113,7 +120,21 @@ QWidget* ResultsPage::makeBanner() {
         cure->setToolTip(plainTip(unsteady ? tr("Find the switches that make %1 repeat").arg(results.armName(*unsteady))
                                            : tr("For an arm that Neartie launches and that does not repeat")));
     });
+    addReplyActions(banner, {cure, add, save});
     return banner;
+}
+
+void ResultsPage::addReplyActions(VerdictBanner* banner, const QList<QWidget*>& forRecordings) {
+    auto* again = button(tr("Start over"), "startOver");
+    again->setToolTip(tr("A dropped reply joins these. This forgets them."));
+    banner->actionGrid()->addWidget(again, 2, 1);
+    connect(again, &QPushButton::clicked, this, &ResultsPage::startOverRequested);
+    connect(&m_selection, &Selection::resultsChanged, this, [this, again, forRecordings] {
+        const bool replies = m_selection.results()->replies.has_value();
+        again->setVisible(replies);
+        for (QWidget* action : forRecordings)
+            action->setHidden(replies);
+    });
 }
 
 QWidget* ResultsPage::makeSide() {
@@ -141,12 +162,23 @@ QWidget* ResultsPage::makeSide() {
     statesTitle->addWidget(heading(tr("States")));
     statesTitle->addWidget(hint, 1);
     auto* card = new Card;
-    card->column()->addWidget(heading(tr("Findings")));
+    Label* title = heading(tr("Findings"));
+    connect(&m_selection, &Selection::resultsChanged, this, [this, title, findings] {
+        for (QWidget* part : QList<QWidget*>{title, findings})
+            part->setHidden(m_selection.results()->replies.has_value());
+    });
+    card->column()->addWidget(title);
     card->column()->addWidget(findings);
     card->column()->addSpacing(6);
     card->column()->addLayout(statesTitle);
     card->column()->addWidget(prompts);
     card->column()->addWidget(new StateGrid(m_selection), 1);
+    auto* more = new Label(
+        tr("Drop another reply to add it to these. Click a state to show that reply as B, or Shift+click as A."),
+        Tone::Muted);
+    card->column()->addWidget(more);
+    connect(&m_selection, &Selection::resultsChanged, this,
+            [this, more] { more->setVisible(m_selection.results()->replies.has_value()); });
     return card;
 }
 
@@ -156,13 +188,14 @@ QWidget* ResultsPage::makeTabs() {
     tabs->setObjectName("details");
     tabs->setDocumentMode(true);
     tabs->addTab(new DispersionPlot(m_selection), tr("Dispersion by width"));
-    tabs->addTab(new DriftPlot(m_selection), tr("Drift and margin"));
+    auto* drift = new DriftPlot(m_selection);
+    tabs->addTab(drift, {});
     auto* arms = new ArmsView(m_selection);
     tabs->addTab(arms, tr("Arms"));
     tabs->addTab(makeCellsView(m_selection), tr("Cells"));
     tabs->addTab(notes, tr("Notes"));
     tabs->addTab(new LogView(m_selection), tr("Log"));
-    connect(&m_selection, &Selection::resultsChanged, this, [this, tabs, notes, arms] {
+    connect(&m_selection, &Selection::resultsChanged, this, [this, tabs, notes, arms, drift] {
         const Results& results = *m_selection.results();
         std::size_t errors = results.recording.error.empty() ? 0 : 1;
         for (const ArmFindings& arm : results.findings.arms)
@@ -170,7 +203,12 @@ QWidget* ResultsPage::makeTabs() {
         notes->setPlainText(notesText(results));
         tabs->setTabText(tabs->indexOf(notes),
                          errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
-        tabs->setCurrentIndex(armsTellMost(results)      ? tabs->indexOf(arms)
+        for (int tab = 0; tab < tabs->count(); ++tab)
+            tabs->setTabVisible(tab, !results.replies || tabs->widget(tab) == drift || tabs->widget(tab) == notes);
+        tabs->setTabText(tabs->indexOf(drift),
+                         m_selection.decisions() ? tr("Move and margin") : tr("Drift and margin"));
+        tabs->setCurrentIndex(results.replies            ? tabs->indexOf(drift)
+                              : armsTellMost(results)    ? tabs->indexOf(arms)
                               : results.findings.telling ? 0
                                                          : tabs->indexOf(notes));
     });

@@ -6,6 +6,8 @@
 
 namespace neartie::ui {
 
+class VerdictBanner;
+
 /// The verdict, and the views that follow one selection.
 class ResultsPage : public QWidget {
     Q_OBJECT
@@ -18,9 +20,12 @@ signals:
     /// For a copy of this arm, with the switches that its findings suggest.
     void addArmRequested(int arm);
     void isolateRequested(int arm);
+    /// The next replies are not to join these.
+    void startOverRequested();
 
 private:
     QWidget* makeBanner();
+    void addReplyActions(VerdictBanner* banner, const QList<QWidget*>& forRecordings);
     QWidget* makeSide();
     QWidget* makeTabs();
     QWidget* makeFooter();

@@ -6,6 +6,8 @@
 #include "pages/prompts_editor.h"
 #include "report/plan_document.h"
 #include "study/command_line.h"
+#include "study/curl_command.h"
+#include "study/prompt_file.h"
 #include "study/variations.h"
 
 #include <QCheckBox>
@@ -125,6 +127,7 @@ QWidget* SetupPage::makeSettings() {
         connect(box, &QSpinBox::valueChanged, this, edited);
     }
     connect(m_widths, &QLineEdit::textChanged, this, edited);
+    connect(m_prompts, &PromptsEditor::fileRequested, this, &SetupPage::promptFileRequested);
     connect(m_prompts, &PromptsEditor::changed, this, edited);
     card->column()->addWidget(heading(tr("Study")));
     card->column()->addLayout(form);
@@ -148,6 +151,7 @@ void SetupPage::addSetting(QFormLayout* form, const QString& title, const std::s
 }
 
 void SetupPage::setStudy(const Study& study, const QString& origin, const Path& recording) {
+    m_reader.cancel();
     m_recording = recording;
     m_resume->setText(tr("Go on with %1, and do not measure its arms again")
                           .arg(shown(shortened(recording.filename().string(), 60)).replace("&", "&&")));
@@ -175,6 +179,36 @@ void SetupPage::setStudy(const Study& study, const QString& origin, const Path& 
     outline();
 }
 
+void SetupPage::takeCurl(const QString& command, int arm) {
+    // It reads the disk if the command names an @file.
+    m_reader.request(
+        [text = command.toStdString(), all = arms(), arm, folder = m_study.folder](const std::stop_token&) {
+            Study study = studyFromCurl(text, folder);
+            Arm server = study.arms.at(0);
+            if (all.size() > 1)
+                server.name = all.at(arm).name;
+            study.arms = all;
+            study.arms.at(arm) = server;
+            study.folder = folder;
+            return study;
+        },
+        [this](const Study& study) {
+            setStudy(
+                study,
+                tr("From a curl command, which was read and not run. Run sends its request to the URL below, as it is and in a neutral form."));
+        },
+        [this](const QString& message) { emit failed(message); });
+}
+
+void SetupPage::takePrompts(const Path& file) {
+    m_reader.request([file](const std::stop_token&) { return loadPrompts(file); },
+                     [this](const std::vector<Prompt>& prompts) {
+                         m_prompts->setPrompts(prompts);
+                         check(Then::Nothing);
+                     },
+                     [this](const QString& message) { emit failed(message); });
+}
+
 void SetupPage::setRunning(bool running) {
     m_run->setEnabled(!running);
 }
@@ -191,6 +225,8 @@ void SetupPage::setArms(const std::vector<Arm>& arms, int focused) {
             new ArmEditor(arm, index, arms.size() > 1 ? ArmEditor::Place::AmongOthers : ArmEditor::Place::Only));
         m_armColumn->addWidget(editor);
         connect(editor, &ArmEditor::changed, this, [this] { check(Then::Nothing); });
+        connect(editor, &ArmEditor::curlPasted, this,
+                [this, index](const QString& command) { takeCurl(command, index); });
         connect(editor, &ArmEditor::duplicateRequested, this,
                 [this, index] { insertArm(index + 1, this->arms().at(index)); });
         connect(editor, &ArmEditor::removeRequested, this, [this, index] {

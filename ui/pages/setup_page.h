@@ -30,8 +30,13 @@ public:
     /// With a `recording`, a run goes on with that file, unless the user says otherwise.
     void setStudy(const Study& study, const QString& origin, const Path& recording = {});
     void setRunning(bool running);
+    /// Takes the server for this arm, and the prompts and settings, from a curl command. Other arms are kept.
+    void takeCurl(const QString& command, int arm);
+    void takePrompts(const Path& file);
 
 signals:
+    void promptFileRequested();
+    void failed(const QString& message);
     /// Both come only for a study without problems.
     void runRequested(const neartie::Study& study, const neartie::Path& resume);
     void saveRequested(const neartie::Study& study);
@@ -70,6 +75,7 @@ private:
     Label* m_outline;
     Worker m_checker;
     Worker m_outliner;
+    Worker m_reader;
 };
 
 /// The study with one more arm: `base` with these words added to its command, under a name of its own.

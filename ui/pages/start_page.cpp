@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QPushButton>
+#include <QShortcut>
 
 namespace neartie::ui {
 namespace {
@@ -32,13 +33,15 @@ StartPage::StartPage() {
     title->setFont(scaledFont(font(), 2.8, true));
     auto* question = new Label(tr("Does the same request get the same answer? If not, where do the answers part?"));
     question->setFont(scaledFont(font(), 1.2));
-    auto* hint = new Label(tr("Or drop a file anywhere in this window."), Tone::Muted);
+    auto* hint =
+        new Label(tr("Or drop files anywhere in this window, or paste a curl command with Ctrl+V."), Tone::Muted);
     auto* create = button(tr("New study"), "newStudy", true);
     auto* open = button(tr("Open…"), "open");
     connect(create, &QPushButton::clicked, this, &StartPage::newStudyRequested);
     connect(open, &QPushButton::clicked, this, &StartPage::openRequested);
     auto* demo = button(tr("Run the demo"), "demo");
     connect(demo, &QPushButton::clicked, this, &StartPage::demoRequested);
+    connect(new QShortcut(QKeySequence::Paste, this), &QShortcut::activated, this, &StartPage::pasteRequested);
     setFocusProxy(create);
 
     auto* choices = new QHBoxLayout;
@@ -51,8 +54,11 @@ StartPage::StartPage() {
         create));
     choices->addWidget(choiceCard(
         tr("Look at evidence"),
-        tr("Open a recording, a bundle that someone sent you, or a study. Opening a file runs nothing."), open));
-    choices->addWidget(choiceCard(tr("See a near-tie"), tr("Study the lab, a small real server that is built in. It takes seconds, and needs no download."), demo));
+        tr("Open a recording, a bundle that someone sent you, a study, or two saved replies. Opening a file runs nothing."),
+        open));
+    choices->addWidget(choiceCard(
+        tr("See a near-tie"),
+        tr("Study the lab, a small real server that is built in. It takes seconds, and needs no download."), demo));
     choices->addStretch();
     for (Label* label : {title, question, hint})
         label->setAlignment(Qt::AlignCenter);

@@ -13,6 +13,7 @@ signals:
     void newStudyRequested();
     void openRequested();
     void demoRequested();
+    void pasteRequested();
 };
 
 } // namespace neartie::ui

@@ -3,6 +3,7 @@
 #include "kit/strings.h"
 
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace neartie::ui {
@@ -47,7 +48,9 @@ Chart DispersionPlot::chart() const {
         drifts = drifts || results.findings.answers[sample.answer].against.maxDrift;
     }
     Chart made{.xTitle = tr("width (requests released together)"),
-               .yTitle = drifts ? tr("largest drift (nats)") : tr("first differing character"),
+               .yTitle = selection().decisions() ? tr("largest move in probability")
+                         : drifts                ? tr("largest drift (nats)")
+                                                 : tr("first differing character"),
                .lane = drifts ? tr("exactly 0") : tr("none"),
                .logarithmic = drifts,
                .whenEmpty = tr("No whole answer has a solo answer to be set against.")};

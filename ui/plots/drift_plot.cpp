@@ -2,16 +2,10 @@
 
 #include "kit/strings.h"
 
+#include <array>
 #include <cmath>
 
 namespace neartie::ui {
-namespace {
-
-std::optional<double> marginAt(const Payload& payload, int position) {
-    return std::cmp_less(position, payload.size()) ? payload.margin(position) : std::nullopt;
-}
-
-} // namespace
 
 DriftPlot::DriftPlot(Selection& selection) : Plot(selection) {
     setObjectName("drift");
@@ -32,10 +26,19 @@ Chart DriftPlot::chart() const {
                .fork = chosen.fork(),
                .note = tr("Drift can change a token\nwhere the margin is\nno larger than it."),
                .whenEmpty = tr("These answers have no logprobs, so drift and margin are unknown.")};
-    const qsizetype end = chosen.textOnly() ? 0 : chosen.fork().value_or(chosen.length() - 1) + 1;
+    if (chosen.decisions()) {
+        made.series.back().name = tr("move in probability");
+        made.xTitle = tr("question");
+        made.yTitle = tr("probability");
+        made.fork.reset();
+        made.note = tr("A move can change a choice\nwhere the margin is\nabout as small.");
+        // Questions are independent, so no line joins them.
+        for (Chart::Series& series : made.series)
+            series.joined = false;
+    }
+    const qsizetype end = chosen.textOnly() ? 0 : chosen.lastCompared() + 1;
     for (int position = 0; position < end; ++position) {
-        const std::array values{marginAt(chosen.payload(0), position), marginAt(chosen.payload(1), position),
-                                chosen.driftAt(position)};
+        const std::array values{chosen.marginAt(0, position), chosen.marginAt(1, position), chosen.driftAt(position)};
         for (std::size_t index = 0; index < values.size(); ++index)
             if (const auto value = values.at(index))
                 made.series[index].points.push_back(
@@ -45,9 +48,10 @@ Chart DriftPlot::chart() const {
 }
 
 QString DriftPlot::describe(int id) const {
-    return tr("Position %1\ndrift %2\nmargins: A %3, B %4")
-        .arg(QString::number(id), figureText(selection().driftAt(id)), figureText(marginAt(selection().payload(0), id)),
-             figureText(marginAt(selection().payload(1), id)));
+    return (selection().decisions() ? tr("Question %1\nmove in probability %2\nmargins: A %3, B %4")
+                                    : tr("Position %1\ndrift %2\nmargins: A %3, B %4"))
+        .arg(QString::number(id), figureText(selection().driftAt(id)), figureText(selection().marginAt(0, id)),
+             figureText(selection().marginAt(1, id)));
 }
 
 } // namespace neartie::ui

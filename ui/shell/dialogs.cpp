@@ -6,10 +6,10 @@
 
 namespace neartie::ui {
 
-QString Dialogs::fileToOpen(QWidget* parent) {
-    return QFileDialog::getOpenFileName(
+QStringList Dialogs::filesToOpen(QWidget* parent) {
+    return QFileDialog::getOpenFileNames(
         parent, QObject::tr("Open"), {},
-        QObject::tr("Studies, recordings and bundles (*.toml *.neartie *.zip);;All files (*)"));
+        QObject::tr("All files (*);;Studies, recordings and bundles (*.toml *.neartie *.zip)"));
 }
 
 QString Dialogs::fileToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix) {

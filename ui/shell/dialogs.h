@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 class QWidget;
 
@@ -11,7 +11,7 @@ class Dialogs {
 public:
     virtual ~Dialogs() = default;
     /// Empty if the user declines.
-    virtual QString fileToOpen(QWidget* parent);
+    virtual QStringList filesToOpen(QWidget* parent);
     /// Empty if the user declines. If the file exists, the user has agreed to replace it.
     virtual QString fileToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix);
     virtual bool stopAndClose(QWidget* parent);

@@ -4,7 +4,8 @@
 #include "pages/figures.h"
 #include "study/study_file.h"
 
-#include <variant>
+#include <algorithm>
+#include <optional>
 
 namespace neartie::ui {
 namespace {
@@ -24,28 +25,72 @@ Study movedTo(Study study, const Path& folder) {
     return study;
 }
 
+struct Opened {
+    std::optional<Study> study;
+    ResultsPtr results;
+    std::vector<Path> replies;
+};
+
+/// A damaged recording should be told of as one, and not as a study with a syntax error.
+bool isEvidence(const Path& path) {
+    return kindOf(path) != FileKind::Other || path.extension() == RecordingExtension || path.extension() == ".zip";
+}
+
+bool isReply(const Path& path) {
+    if (isEvidence(path) || path.extension() == ".toml")
+        return false;
+    try {
+        loadStudy(path);
+        return false;
+    } catch (const Error&) {
+        return true;
+    }
+}
+
+Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies) {
+    for (const Path& path : given) {
+        if (isReply(path))
+            continue;
+        if (given.size() > 1)
+            throw Error(
+                path.string() +
+                " is a study, a recording or a bundle, so open it on its own. Only saved replies are opened together.");
+        return isEvidence(path) ? Opened{.results = loadResults(path)} : Opened{.study = loadStudy(path)};
+    }
+    std::erase_if(replies, [](const Path& path) { return !exists(path) || !isReply(path); });
+    if (replies.size() != 1)
+        return {.results = loadReplies(replies), .replies = replies};
+    // Against itself, so that a saved error is told of now and not at the next drop.
+    loadReplies({replies[0], replies[0]});
+    return {.replies = replies};
+}
+
 } // namespace
 
 Worker::Failure Documents::reporter() {
     return [this](const QString& message) { emit failed(message); };
 }
 
-void Documents::open(const Path& path) {
-    using Opened = std::variant<Study, ResultsPtr>;
-    m_reader.request(
-        [path](const std::stop_token&) {
-            // A damaged recording should be told of as one, and not as a study with a syntax error.
-            const bool evidence =
-                kindOf(path) != FileKind::Other || path.extension() == RecordingExtension || path.extension() == ".zip";
-            return evidence ? Opened(loadResults(path)) : Opened(loadStudy(path));
-        },
-        [this, path](const Opened& opened) {
-            if (const auto* study = std::get_if<Study>(&opened))
-                emit studyOpened(*study, path);
-            else
-                emit resultsOpened(std::get<ResultsPtr>(opened));
-        },
-        reporter());
+void Documents::open(const std::vector<Path>& paths) {
+    const std::vector<Path> before = m_replies;
+    if (paths.size() > 1)
+        m_replies = paths;
+    else if (std::ranges::count(m_replies, paths.at(0)) == 0)
+        m_replies.push_back(paths[0]);
+    m_reader.request([paths, replies = m_replies](const std::stop_token&) { return openFiles(paths, replies); },
+                     [this, path = paths[0]](const Opened& opened) {
+                         m_replies = opened.replies;
+                         if (opened.study)
+                             emit studyOpened(*opened.study, path);
+                         else if (opened.results)
+                             emit resultsOpened(opened.results);
+                         else
+                             emit firstReplyOpened(path);
+                     },
+                     [this, before](const QString& message) {
+                         m_replies = before;
+                         emit failed(message);
+                     });
 }
 
 void Documents::save(const Study& study, const Path& path) {

@@ -9,20 +9,26 @@ namespace neartie::ui {
 class Documents : public QObject {
     Q_OBJECT
 public:
-    /// A study, a recording or a bundle, told apart by content.
-    void open(const Path& path);
+    /// One file is a study, a recording, a bundle, or a saved reply that joins those opened before it. Several files
+    /// are a new set of replies.
+    void open(const std::vector<Path>& paths);
+    void forgetReplies() { m_replies.clear(); }
     void save(const Study& study, const Path& path);
     void exportTo(const ResultsPtr& results, const Path& zip);
 
 signals:
     void studyOpened(const neartie::Study& study, const neartie::Path& path);
     void resultsOpened(const neartie::ui::ResultsPtr& results);
+    /// There is nothing to compare it with yet.
+    void firstReplyOpened(const neartie::Path& path);
     void written(const QString& news);
     void failed(const QString& message);
 
 private:
     Worker::Failure reporter();
 
+    /// Also holds files that are still being read, whatever they are, so that quick drops lose none.
+    std::vector<Path> m_replies;
     Worker m_reader;
     Worker m_saver;
     Worker m_exporter;

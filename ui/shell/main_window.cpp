@@ -8,6 +8,7 @@
 #include "pages/setup_page.h"
 #include "pages/start_page.h"
 #include "shell/dialogs.h"
+#include "study/curl_command.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -65,6 +66,16 @@ void MainWindow::addPages() {
     connect(m_tabs, &QTabBar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
 
     connect(start, &StartPage::newStudyRequested, this, &MainWindow::newStudy);
+    connect(start, &StartPage::pasteRequested, this, &MainWindow::pasteCurl);
+    connect(m_setup, &SetupPage::failed, this, &MainWindow::fail);
+    connect(m_setup, &SetupPage::promptFileRequested, this, [this] {
+        if (const QString file = m_dialogs.filesToOpen(this).value(0); !file.isEmpty())
+            m_setup->takePrompts(toPath(file));
+    });
+    connect(results, &ResultsPage::startOverRequested, this, [this] {
+        m_documents.forgetReplies();
+        turnTo(Page::Start);
+    });
     connect(start, &StartPage::demoRequested, this, &MainWindow::runDemo);
     connect(start, &StartPage::openRequested, this, &MainWindow::askToOpen);
     connect(m_setup, &SetupPage::runRequested, this, &MainWindow::startRun);
@@ -82,7 +93,7 @@ void MainWindow::addPages() {
             [this](const Study& study, const std::vector<std::string>& candidates) {
                 m_search.start(study, candidates, m_recordings);
             });
-    connect(m_isolate, &IsolatePage::openRequested, this, [this](const Path& path) { open(path); });
+    connect(m_isolate, &IsolatePage::openRequested, this, [this](const Path& path) { open({path}); });
     connect(m_isolate, &IsolatePage::addArmRequested, this,
             [this](const Arm& base, const std::vector<std::string>& words) { setUpArm(m_isolated, base, words); });
 }
@@ -115,7 +126,9 @@ void MainWindow::addMenus() {
     const auto enable = [this, forResults] {
         for (QAction* action : forResults)
             action->setEnabled(page() == Page::Results);
+        forResults.front()->setEnabled(page() == Page::Results && m_selection.results()->file);
     };
+    connect(&m_selection, &Selection::resultsChanged, this, enable);
     connect(m_pages, &QStackedWidget::currentChanged, this, enable);
     enable();
     add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { close(); });
@@ -132,6 +145,12 @@ void MainWindow::addMenus() {
 void MainWindow::connectWorkers() {
     connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
     connect(&m_documents, &Documents::resultsOpened, this, &MainWindow::showResults);
+    connect(&m_documents, &Documents::firstReplyOpened, this, [this](const Path& path) {
+        m_notice->tell(
+            tr("%1 was read as a saved reply. Drop or open another to compare them.").arg(fromPath(path.filename())),
+            Tone::Accent);
+        emit opened();
+    });
     connect(&m_documents, &Documents::written, this,
             [this](const QString& news) { m_notice->tell(news, Tone::Agrees); });
     connect(&m_documents, &Documents::failed, this, &MainWindow::fail);
@@ -188,15 +207,28 @@ void MainWindow::runDemo() {
     startRun(demoStudy());
 }
 
-void MainWindow::askToOpen() {
-    if (const QString file = m_dialogs.fileToOpen(this); !file.isEmpty())
-        open(toPath(file));
+void MainWindow::pasteCurl() {
+    const QString text = QApplication::clipboard()->text();
+    if (!looksLikeCurl(text.toStdString()))
+        return m_notice->tell(tr("The clipboard holds no curl command."), Tone::Doubt);
+    newStudy();
+    m_setup->takeCurl(text, 0);
 }
 
-void MainWindow::open(const Path& path, bool run) {
+void MainWindow::askToOpen() {
+    std::vector<Path> paths;
+    for (const QString& file : m_dialogs.filesToOpen(this))
+        paths.push_back(toPath(file));
+    open(paths);
+}
+
+void MainWindow::open(const std::vector<Path>& paths, bool run) {
+    if (paths.empty())
+        return;
     m_runOnOpen = run;
-    m_notice->tell(tr("Opening %1…").arg(fromPath(path)), Tone::Accent);
-    m_documents.open(path);
+    m_notice->tell(tr("Opening %1…").arg(paths.size() == 1 ? fromPath(paths[0]) : tr("%1 files").arg(paths.size())),
+                   Tone::Accent);
+    m_documents.open(paths);
 }
 
 void MainWindow::askToExport() {
@@ -263,7 +295,7 @@ void MainWindow::showStudy(const Study& study, const Path& path) {
 
 void MainWindow::showResults(const ResultsPtr& results) {
     m_selection.setResults(results);
-    setWindowTitle(fromPath(results->path));
+    setWindowTitle(results->replies ? tr("Saved replies") : fromPath(results->path));
     m_tabs->setTabToolTip(static_cast<int>(Page::Results), plainTip(fromPath(results->path)));
     if (results->path == m_lastRun && results->recording.answers.empty() && page() == Page::Run) {
         // The servers' errors and logs on the run page say more than empty results would.
@@ -287,7 +319,7 @@ void MainWindow::endRun(const Path& path, const QString& error) {
     if (m_closing)
         close();
     else if (error.isEmpty())
-        open(path);
+        open({path});
     else
         fail(error);
 }
@@ -315,7 +347,11 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    open(toPath(event->mimeData()->urls().value(0).toLocalFile()));
+    std::vector<Path> paths;
+    for (const QUrl& url : event->mimeData()->urls())
+        if (url.isLocalFile())
+            paths.push_back(toPath(url.toLocalFile()));
+    open(paths);
 }
 
 } // namespace neartie::ui

@@ -27,8 +27,8 @@ public:
     MainWindow(Dialogs& dialogs, Path recordings);
     ~MainWindow() override;
 
-    /// With `run`, a study starts as soon as it is read.
-    void open(const Path& path, bool run = false);
+    /// With `run`, a study starts as soon as it is read. Two or more files are saved replies.
+    void open(const std::vector<Path>& paths, bool run = false);
     Page page() const;
     const Selection& selection() const { return m_selection; }
 
@@ -57,6 +57,7 @@ private:
     void connectWorkers();
     void turnTo(Page page);
     void newStudy();
+    void pasteCurl();
     void askToOpen();
     void askToExport();
     void copyImage();

@@ -7,6 +7,7 @@
 #include <QScrollArea>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace neartie::ui {
@@ -27,7 +28,7 @@ double probabilityOf(Logprob logprob, bool isProbability) {
 }
 
 /// Both top-k lists as one: the chosen tokens, then the rest rank by rank.
-std::vector<Candidate> candidatesAt(const Selection& selection, std::size_t position) {
+std::vector<Candidate> candidatesAt(const Selection& selection, qsizetype position) {
     std::vector<Candidate> candidates;
     std::vector<std::pair<const Payload*, const Entry*>> seen;
     const auto add = [&](const Payload& owner, const Entry& token) {
@@ -36,18 +37,21 @@ std::vector<Candidate> candidatesAt(const Selection& selection, std::size_t posi
         seen.emplace_back(&owner, &token);
         Candidate& candidate = candidates.emplace_back(Candidate{tokenLabel(owner.bytes(token))});
         for (const int side : {0, 1}) {
-            if (const Payload& payload = selection.payload(side); position < payload.size()) {
-                candidate.logprobs.at(side) = lookUp(payload, position, owner, token);
-                candidate.chosen.at(side) = sameToken(payload, payload.chosen(position), owner, token);
+            if (const auto place = selection.placeIn(side, position)) {
+                const Payload& payload = selection.payload(side);
+                candidate.logprobs.at(side) = lookUp(payload, *place, owner, token);
+                candidate.chosen.at(side) = sameToken(payload, payload.chosen(*place), owner, token);
             }
         }
     };
     constexpr std::size_t mostRanks = 100;
-    for (std::size_t rank = 0; rank <= mostRanks; ++rank)
-        for (const int side : {0, 1})
-            if (const Payload& payload = selection.payload(side);
-                position < payload.size() && rank <= payload.top(position).size())
-                add(payload, rank == 0 ? payload.chosen(position) : payload.top(position)[rank - 1]);
+    for (std::size_t rank = 0; rank <= mostRanks; ++rank) {
+        for (const int side : {0, 1}) {
+            const Payload& payload = selection.payload(side);
+            if (const auto place = selection.placeIn(side, position); place && rank <= payload.top(*place).size())
+                add(payload, rank == 0 ? payload.chosen(*place) : payload.top(*place)[rank - 1]);
+        }
+    }
     return candidates;
 }
 
@@ -85,7 +89,7 @@ protected:
         painter.setFont(scaledFont(font(), 0.85));
         painter.setPen(theme.muted);
         const QRect titles(0, 0, width(), barHeight() + 2);
-        painter.drawText(titles, Qt::AlignLeft, tr("token"));
+        painter.drawText(titles, Qt::AlignLeft, m_probabilities ? tr("option") : tr("token"));
         painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
         painter.drawText(titles, Qt::AlignRight, m_probabilities ? tr("probability") : tr("logprob"));
         double largest = 1e-300;
@@ -177,6 +181,11 @@ void Inspector::refresh() {
     } else if (!tokens) {
         reason =
             tr("The server sent only text, so there are no top-k lists and no margins. Equal text can hide drift.");
+    } else if (m_selection.decisions() && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
+        kind = m_selection.placeIn(0, position) ? tr("only in A") : tr("only in B");
+    } else if (m_selection.decisions()) {
+        kind = m_selection.choiceChanged(position) ? tr("the choice changed") : tr("the same choice");
+        tone = m_selection.choiceChanged(position) ? Tone::Differs : Tone::Muted;
     } else if (judgement && position == m_selection.fork()) {
         kind = tr("fork: %1").arg(shown(nameOf(judgement->kind)));
         reason = shown(judgement->reason);
@@ -188,28 +197,30 @@ void Inspector::refresh() {
         kind = tr("first bit");
         tone = Tone::Accent;
     }
-    m_title->setText((m_selection.textOnly() ? tr("Character %1") : tr("Position %1")).arg(position));
+    m_title->setText((m_selection.textOnly()    ? tr("Character %1")
+                      : m_selection.decisions() ? tr("Question %1")
+                                                : tr("Position %1"))
+                         .arg(position));
     m_kind->setText(kind);
     m_kind->setTone(tone);
     m_reason->say(reason);
     m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(),
-                          tokens && m_selection.payload(0).kind() == Payload::Kind::Distributions);
+                          m_selection.decisions());
     m_numbers->say(tokens ? numbers() : QString());
 }
 
 QString Inspector::numbers() const {
     const qsizetype position = m_selection.position();
     const QString margins = tr("Margins: A %1, B %2");
-    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork())
+    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && !m_selection.decisions())
         return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
                            boundedMargin(fork->marginB, fork->marginBIsBound)) +
                tr("\nLargest top-k drift before it: %1").arg(figureText(fork->driftBefore));
-    const auto marginOf = [&](int side) {
-        const Payload& payload = m_selection.payload(side);
-        return figureText(std::cmp_less(position, payload.size()) ? payload.margin(position) : std::nullopt);
-    };
+    const auto marginOf = [&](int side) { return figureText(m_selection.marginAt(side, position)); };
     const auto drift = m_selection.driftAt(position);
-    return margins.arg(marginOf(0), marginOf(1)) + (drift ? tr("\nDrift, B minus A: %1").arg(figureText(drift)) : "");
+    const QString words =
+        m_selection.decisions() ? tr("\nLargest move in probability, B minus A: %1") : tr("\nDrift, B minus A: %1");
+    return margins.arg(marginOf(0), marginOf(1)) + (drift ? words.arg(figureText(drift)) : "");
 }
 
 } // namespace neartie::ui

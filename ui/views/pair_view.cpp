@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "views/options_view.h"
 #include "views/token_streams.h"
 
 #include <QBoxLayout>
@@ -34,9 +35,10 @@ protected:
         const int line = height() / 2;
         QPainter painter(this);
         painter.setPen(theme.muted);
-        painter.drawText(
-            QRect(32, line, width() - 32, line), Qt::AlignVCenter,
-            fontMetrics().elidedText(shown(describeAnswer(results.recording, answer)), Qt::ElideRight, width() - 36));
+        painter.drawText(QRect(32, line, width() - 32, line), Qt::AlignVCenter,
+                         fontMetrics().elidedText(results.replies ? shown(results.findings.arms[arm].engine)
+                                                                  : shown(describeAnswer(results.recording, answer)),
+                                                  Qt::ElideRight, width() - 36));
         int right = width() - 16;
         if (const auto state = results.findings.answers[answer].state) {
             const QString text = tr("state %1").arg(shown(stateLetter(*state)));
@@ -49,7 +51,7 @@ protected:
         paintSymbol(painter, QPointF(37, line / 2.0), armSymbol(arm), theme.arm(arm));
         painter.setPen(theme.text);
         painter.drawText(QRect(47, 0, right - 50, line), Qt::AlignVCenter,
-                         painter.fontMetrics().elidedText(results.armName(arm), Qt::ElideRight, right - 50));
+                         painter.fontMetrics().elidedText(results.armName(arm), Qt::ElideMiddle, right - 50));
     }
 
 private:
@@ -112,7 +114,8 @@ PairView::PairView(Selection& selection) {
     auto* prompt = new Label;
     prompt->elide();
     auto* promptRow = new QHBoxLayout;
-    promptRow->addWidget(heading(tr("Prompt")));
+    Label* promptTitle = heading(tr("Prompt"));
+    promptRow->addWidget(promptTitle);
     promptRow->addWidget(prompt, 1);
     column()->addLayout(promptRow);
 
@@ -135,15 +138,26 @@ PairView::PairView(Selection& selection) {
     auto* streams = new TokenStreams(selection);
     setFocusProxy(streams);
     column()->addWidget(streams, 1);
+    auto* options = new OptionsView(selection);
+    options->hide();
+    column()->addWidget(options, 1);
     auto* summary = new Label;
     column()->addWidget(summary);
-    column()->addWidget(new StreamKey(selection));
+    auto* key = new StreamKey(selection);
+    column()->addWidget(key);
+    connect(&selection, &Selection::pairChanged, this, [this, &selection, streams, options, key] {
+        const bool decisions = selection.decisions();
+        options->setVisible(decisions);
+        streams->setHidden(decisions);
+        key->setHidden(decisions);
+        setFocusProxy(decisions ? static_cast<QWidget*>(options) : streams);
+    });
 
-    connect(&selection, &Selection::pairChanged, this, [&selection, prompt, summary] {
+    connect(&selection, &Selection::pairChanged, this, [&selection, promptTitle, prompt, summary] {
         const auto& prompts = selection.results()->recording.study.prompts;
-        prompt->setText(selection.prompt() < std::ssize(prompts)
-                            ? shown(shortened(prompts[selection.prompt()].text, 1000))
-                            : QString());
+        prompt->say(selection.prompt() < std::ssize(prompts) ? shown(shortened(prompts[selection.prompt()].text, 1000))
+                                                             : QString());
+        promptTitle->setHidden(prompt->text().isEmpty());
         summary->setText(shown(selection.pair().summary));
     });
 }

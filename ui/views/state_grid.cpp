@@ -28,6 +28,10 @@ void StateGrid::layOut() {
     m_titles.clear();
     int top = 0;
     for (int arm = 0; !m_selection.empty() && arm < std::ssize(m_selection.results()->findings.arms); ++arm) {
+        if (m_selection.results()->replies) {
+            top = layOutReply(arm, top);
+            continue;
+        }
         m_titles.push_back({QRect(14, top, width() - 26, tileSize()), m_selection.results()->armName(arm), arm});
         top += tileSize() + 3;
         for (const Cell& cell : m_selection.results()->findings.arms[arm].cells)
@@ -38,6 +42,20 @@ void StateGrid::layOut() {
     verticalScrollBar()->setRange(0, std::max(0, top - 4 - viewport()->height()));
     verticalScrollBar()->setPageStep(viewport()->height());
     reveal();
+}
+
+int StateGrid::layOutReply(int arm, int top) {
+    const Results& results = *m_selection.results();
+    const int size = tileSize() + 6;
+    int left = width() - 14;
+    for (int answer = static_cast<int>(results.recording.answers.size()) - 1; answer >= 0; --answer) {
+        if (results.armOf(answer) == arm && results.recording.answers[answer].prompt == m_selection.prompt()) {
+            left -= size + 1;
+            m_tiles.push_back({QRect(left, top + 2, size, size), answer});
+        }
+    }
+    m_titles.push_back({QRect(14, top + 2, left - 20, size), results.armName(arm), arm});
+    return top + size + 6;
 }
 
 int StateGrid::layOutCell(const Cell& cell, int top) {
@@ -90,7 +108,7 @@ int StateGrid::layOutTally(const Cell& cell, int left, int top) {
     for (Tile& tile : tiles) {
         if (placed >= mostStates && tile.answer != m_selection.id(1) && results.findings.answers[tile.answer].state)
             continue;
-        const int wide = fontMetrics().horizontalAdvance(QString("ww ×%1").arg(tile.count));
+        const int wide = fontMetrics().horizontalAdvance(QString("aww ×%1").arg(tile.count));
         if (x > left && x + wide > width() - 13) {
             x = left;
             top += tileSize() + 2;
@@ -152,7 +170,7 @@ void StateGrid::paintTile(QPainter& painter, const Tile& tile) const {
     const Results& results = *m_selection.results();
     const auto state = results.findings.answers[tile.answer].state;
     const QString letter = state ? shown(stateLetter(*state)) : QString();
-    painter.setFont(scaledFont(font(), letter.size() > 1 && tile.count == 0 ? 0.75 : 1));
+    painter.setFont(scaledFont(font(), tile.count > 0 || letter.size() < 2 ? 1 : letter.size() == 2 ? 0.75 : 0.6));
     const QString times = tile.count == 0 ? QString() : QString(" ×%1").arg(tile.count);
     if (state)
         paintChip(painter, tile.rect, letter + times, theme.state(*state), theme.text);

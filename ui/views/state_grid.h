@@ -36,6 +36,7 @@ private:
 
     void layOut();
     int layOutCell(const Cell& cell, int top);
+    int layOutReply(int arm, int top);
     int layOutTally(const Cell& cell, int left, int top);
     void reveal();
     void paintTile(QPainter& painter, const Tile& tile) const;

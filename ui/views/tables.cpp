@@ -72,7 +72,9 @@ RowTable::RowTable(const char* name, const QString& spoken) : m_model(new TableM
 
 void RowTable::setTable(TableModel::Table table) {
     m_model->setTable(std::move(table));
-    resizeColumnsToContents();
+    // Titles would otherwise run into each other.
+    for (int column = 0; column < m_model->columnCount(); ++column)
+        setColumnWidth(column, std::max(sizeHintForColumn(column), horizontalHeader()->sectionSizeHint(column) + 14));
     fit();
 }
 
