@@ -42,6 +42,8 @@ StartPage::StartPage() {
     auto* demo = button(tr("Run the demo"), "demo");
     connect(demo, &QPushButton::clicked, this, &StartPage::demoRequested);
     connect(new QShortcut(QKeySequence::Paste, this), &QShortcut::activated, this, &StartPage::pasteRequested);
+    auto* learn = button(tr("Learn what a near-tie is"), "learn");
+    connect(learn, &QPushButton::clicked, this, &StartPage::learnRequested);
     setFocusProxy(create);
 
     auto* choices = new QHBoxLayout;
@@ -69,6 +71,7 @@ StartPage::StartPage() {
     column->addWidget(question);
     column->addLayout(choices);
     column->addWidget(hint);
+    column->addWidget(learn, 0, Qt::AlignCenter);
     column->addStretch(4);
 }
 

@@ -13,6 +13,7 @@ signals:
     void newStudyRequested();
     void openRequested();
     void demoRequested();
+    void learnRequested();
     void pasteRequested();
 };
 

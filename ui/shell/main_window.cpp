@@ -2,6 +2,7 @@
 
 #include "kit/strings.h"
 #include "kit/widgets.h"
+#include "lessons/lessons_page.h"
 #include "pages/isolate_page.h"
 #include "pages/results_page.h"
 #include "pages/run_page.h"
@@ -59,6 +60,11 @@ void MainWindow::addPages() {
     add(run, tr("Run"));
     add(results, tr("Results"));
     add(m_isolate, tr("Isolate"));
+    auto* lessons = new LessonsPage;
+    add(lessons, tr("Learn"));
+    m_tabs->setTabEnabled(static_cast<int>(Page::Learn), true);
+    connect(lessons, &LessonsPage::exploreRequested, this, &MainWindow::showResults);
+    connect(start, &StartPage::learnRequested, this, [this] { turnTo(Page::Learn); });
     m_tabs->setAccessibleName(tr("Pages"));
     m_tabs->setUsesScrollButtons(false);
     menuBar()->setNativeMenuBar(false);

@@ -21,7 +21,7 @@ class SetupPage;
 class MainWindow : public QMainWindow {
     Q_OBJECT
 public:
-    enum class Page { Start, Setup, Run, Results, Isolate };
+    enum class Page { Start, Setup, Run, Results, Isolate, Learn };
 
     /// New recordings go to `recordings`.
     MainWindow(Dialogs& dialogs, Path recordings);

@@ -1,0 +1,90 @@
+#include "lessons/lessons.h"
+
+#include "base/random.h"
+#include "evidence/float_bits.h"
+
+#include <map>
+#include <numeric>
+
+namespace neartie {
+namespace {
+
+Study oneLabArm(const std::string& probe, const std::vector<std::string>& flags) {
+    Study study = demoStudy();
+    study.probes = {probe};
+    study.starts = 1;
+    study.rounds = 1;
+    study.request.maxTokens = 28;
+    study.arms = {{.name = "lab", .command = {"neartie-lab", "--port", "{port}", "--step-ms", "1"}}};
+    study.arms[0].command.insert(study.arms[0].command.end(), flags.begin(), flags.end());
+    return study;
+}
+
+} // namespace
+
+std::vector<float> sampleTerms(std::size_t count, std::uint64_t seed) {
+    Random random(seed, "terms");
+    std::vector<float> terms(count);
+    for (float& term : terms)
+        term = static_cast<float>(random.fraction() * 2 - 0.95);
+    return terms;
+}
+
+float sumInParts(std::span<const float> terms, std::size_t parts) {
+    float total = 0;
+    for (std::size_t part = 0; part < parts; ++part)
+        total += std::accumulate(terms.begin() + part * terms.size() / parts,
+                                 terms.begin() + (part + 1) * terms.size() / parts, 0.0F);
+    return total;
+}
+
+std::vector<Pair> runnerUpForks(const Recording& recording, const Findings& findings) {
+    std::map<std::size_t, Pair> byPosition;
+    for (int id = 0; id < std::ssize(findings.answers); ++id) {
+        const AnswerFindings& marks = findings.answers[id];
+        if (!marks.baseline || !marks.against.fork)
+            continue;
+        const std::size_t fork = *marks.against.fork;
+        const Payload& solo = recording.payloadOf(*marks.baseline);
+        const Payload& other = recording.payloadOf(id);
+        if (fork < std::min(solo.size(), other.size()) && solo.top(fork).size() > 1 &&
+            sameToken(solo, solo.top(fork)[1], other, other.chosen(fork)))
+            byPosition.try_emplace(fork, Pair{*marks.baseline, id, fork});
+    }
+    std::vector<Pair> pairs;
+    pairs.reserve(byPosition.size());
+    for (const auto& entry : byPosition)
+        pairs.push_back(entry.second);
+    return pairs;
+}
+
+std::optional<Pair> sameTextOtherBits(const Findings& findings) {
+    for (int id = 0; id < std::ssize(findings.answers); ++id)
+        if (const AnswerFindings& marks = findings.answers[id];
+            marks.baseline && marks.against.relation == Relation::LogprobsDiffer)
+            return Pair{*marks.baseline, id, marks.against.firstBit.value_or(0)};
+    return std::nullopt;
+}
+
+std::vector<double> topAfterDrift(const Payload& payload, std::size_t position, double drift, bool bf16) {
+    std::vector<double> values;
+    for (const Entry& entry : payload.top(position)) {
+        const double moved = entry.logprob.value() + (values.empty() ? -drift : values.size() == 1 ? drift : 0);
+        values.push_back(bf16 ? roundedToBf16(static_cast<float>(moved) + AssumedLogit) - AssumedLogit : moved);
+    }
+    return values;
+}
+
+Study labWidthStudy(int width, bool batchInvariant) {
+    Study study =
+        oneLabArm(width > 1 ? "width" : "repeat",
+                  batchInvariant ? std::vector<std::string>{"--batch-invariant"} : std::vector<std::string>());
+    study.widths = {width};
+    return study;
+}
+
+Study labBugStudy() {
+    return oneLabArm("history", {"--batch-invariant", "--stale-slot"});
+}
+
+} // namespace neartie

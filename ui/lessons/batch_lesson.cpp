@@ -1,0 +1,95 @@
+#include "lessons/lesson.h"
+
+#include "base/text.h"
+#include "kit/strings.h"
+#include "kit/worker.h"
+#include "lessons/answer_lines.h"
+#include "lessons/lessons.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QSlider>
+
+#include <algorithm>
+
+namespace neartie::ui {
+namespace {
+
+class BatchLesson : public Lesson {
+public:
+    BatchLesson()
+        : Lesson(
+              tr("Widen the batch"),
+              tr("Each change here starts the lab, Neartie's small real server, and asks it about a lighthouse keeper: once alone, and then "
+                 "in identical copies that arrive one after another and share its steps. One letter means the same to the bit.")) {
+        std::tie(m_width, m_reading) = addSlider(tr("Copies"), "copies", 1, 12, 1);
+        m_invariant->setObjectName("invariant");
+        controls()->addWidget(m_invariant);
+        column()->addWidget(m_lines, 1);
+        addConclusion(tr(
+            "The lab splits each sum by the number of requests in the step. A batch-invariant kernel splits it the same way at "
+            "every width, so the requests still share the work but not their bits. These are the lab's results, not another engine's."));
+        connect(m_width, &QSlider::valueChanged, this, [this] { measure(); });
+        connect(m_invariant, &QCheckBox::toggled, this, [this] { measure(); });
+        setFocusProxy(m_width);
+    }
+
+    void begin(const ResultsPtr& /*sample*/) override { measure(); }
+
+private:
+    void measure() {
+        m_reading->setText(QString::number(m_width->value()));
+        observe(tr("Asking the lab…"), Tone::Muted);
+        m_worker.request([study = labWidthStudy(m_width->value(), m_invariant->isChecked())](
+                             const std::stop_token& stop) { return measureBriefly(study, stop); },
+                         [this](const ResultsPtr& results) { present(*results); },
+                         [this](const QString& error) { observe(error, Tone::Differs); });
+    }
+
+    void present(const Results& results) {
+        const Recording& recording = results.recording;
+        const auto lineOf = [&](const QString& name, int id) {
+            const AnswerFindings& marks = results.findings.answers[id];
+            return AnswerLines::Line{name, recording.answers[id].payload, marks.state, marks.against.fork};
+        };
+        const auto staggered = std::ranges::find(recording.rounds, step::Staggered, &Round::step);
+        std::vector<int> ids =
+            (staggered != recording.rounds.end() ? *staggered
+                                                 : *std::ranges::find(recording.rounds, step::Between, &Round::step))
+                .answers;
+        std::ranges::sort(ids, {}, [&](int id) { return recording.answers[id].copy; });
+        std::vector lines{lineOf(tr("alone"), results.findings.answers[ids.front()].baseline.value_or(0))};
+        int otherBits = 0;
+        int otherText = 0;
+        for (const int id : ids) {
+            lines.push_back(lineOf(tr("copy %1").arg(lines.size()), id));
+            otherBits += results.findings.answers[id].against.differs() ? 1 : 0;
+            otherText += results.findings.answers[id].against.firstChar ? 1 : 0;
+        }
+        m_lines->setLines(std::move(lines));
+        if (otherBits > 0)
+            observe(tr("%1 of %2 copies have other bits than the answer alone, and %3 another text.")
+                        .arg(otherBits)
+                        .arg(ids.size())
+                        .arg(otherText),
+                    Tone::Differs);
+        else
+            observe(ids.size() == 1 ? tr("Alone, it repeats. Now add copies.")
+                                    : tr("All %1 copies match the answer alone, to the bit.").arg(ids.size()),
+                    Tone::Agrees);
+    }
+
+    QSlider* m_width = nullptr;
+    Label* m_reading = nullptr;
+    QCheckBox* m_invariant = new QCheckBox(tr("Batch-invariant kernels"));
+    AnswerLines* m_lines = new AnswerLines;
+    Worker m_worker;
+};
+
+} // namespace
+
+Lesson* makeBatchLesson() {
+    return new BatchLesson;
+}
+
+} // namespace neartie::ui

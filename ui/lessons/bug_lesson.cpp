@@ -1,0 +1,91 @@
+#include "lessons/lesson.h"
+
+#include "kit/strings.h"
+#include "kit/worker.h"
+#include "lessons/lessons.h"
+#include "views/inspector.h"
+#include "views/pair_view.h"
+
+#include <QBoxLayout>
+#include <QRadioButton>
+
+namespace neartie::ui {
+namespace {
+
+class BugLesson : public Lesson {
+public:
+    BugLesson()
+        : Lesson(
+              tr("Equal text, rounding and a real bug"),
+              tr("Three pairs of answers, each to one request. Would a script that compares text tell them apart? Click a token to inspect it.")) {
+        m_equalText = addCase(tr("Equal text"), "equalText", [this] {
+            if (const std::optional<Pair> pair = sameTextOtherBits(m_sample->findings))
+                present(m_sample, *pair, tr("Comparing text passes this pair from llama-server."), Tone::Doubt);
+        });
+        addCase(tr("Rounding"), "rounding", [this] {
+            present(m_sample, m_sample->findings.telling.value_or(Pair()),
+                    tr("On llama-server, drift closes two small margins."), Tone::Doubt);
+        });
+        addCase(tr("A real bug"), "realBug", [this] { measureBug(); });
+        auto* views = new QHBoxLayout;
+        views->addWidget(new PairView(m_selection), 68);
+        views->addWidget(new Inspector(m_selection), 32);
+        column()->addLayout(views, 1);
+        addConclusion(tr(
+            "Equal text only means that the drift has not met a near-tie yet. No size of drift proves a bug, but a confident "
+            "token that is replaced is worth reporting."));
+        setFocusProxy(m_equalText);
+    }
+
+    // The views refer to the selection, so they go before it.
+    ~BugLesson() override { qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly)); }
+
+    void begin(const ResultsPtr& sample) override {
+        m_sample = sample;
+        m_equalText->setChecked(true);
+    }
+
+private:
+    QRadioButton* addCase(const QString& text, const char* name, const std::function<void()>& choose) {
+        auto* choice = new QRadioButton(text);
+        choice->setObjectName(name);
+        controls()->addWidget(choice);
+        connect(choice, &QRadioButton::toggled, this, [this, choose](bool chosen) {
+            if (chosen && m_sample) {
+                m_worker.cancel();
+                choose();
+            }
+        });
+        return choice;
+    }
+
+    void measureBug() {
+        observe(tr("Asking the lab, with its stale-slot bug switched on…"), Tone::Muted);
+        m_worker.request([](const std::stop_token& stop) { return measureBriefly(labBugStudy(), stop); },
+                         [this](const ResultsPtr& results) {
+                             present(results, results->findings.telling.value_or(Pair()),
+                                     tr("In the lab, the slot's last request leaks in."), Tone::Differs);
+                         },
+                         [this](const QString& error) { observe(error, Tone::Differs); });
+    }
+
+    void present(const ResultsPtr& results, const Pair& pair, const QString& setting, Tone tone) {
+        m_selection.setResults(results);
+        m_selection.selectPair(pair.a, pair.b);
+        const PairFindings& found = m_selection.pair();
+        observe(setting + " " + shown(found.fork ? found.fork->reason : found.summary), tone);
+    }
+
+    ResultsPtr m_sample;
+    QRadioButton* m_equalText = nullptr;
+    Selection m_selection;
+    Worker m_worker;
+};
+
+} // namespace
+
+Lesson* makeBugLesson() {
+    return new BugLesson;
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "kit/widgets.h"
+#include "models/results.h"
+
+#include <stop_token>
+
+class QSlider;
+
+namespace neartie::ui {
+
+/// A title, an introduction, a row of controls, what they compute, and what to take from it.
+class Lesson : public Card {
+public:
+    const QString& title() const { return m_title; }
+    /// Called when it is first shown. `sample` is the recording of a real llama-server that is built in.
+    virtual void begin(const ResultsPtr& sample) = 0;
+
+protected:
+    Lesson(QString title, const QString& introduction);
+
+    /// Adds a slider to the controls. The label after it is for its value.
+    std::pair<QSlider*, Label*> addSlider(const QString& text, const char* name, int least, int most, int value);
+    QBoxLayout* controls() const { return m_controls; }
+    /// Ends the lesson's column with what is seen now, and what holds in general.
+    void addConclusion(const QString& moral);
+    void observe(const QString& text, Tone tone);
+
+private:
+    QString m_title;
+    QBoxLayout* m_controls;
+    Label* m_observation;
+};
+
+/// Runs a short study and keeps no file. For a worker; throws Error if nothing answered.
+ResultsPtr measureBriefly(const Study& study, const std::stop_token& stop);
+
+Lesson* makeSumLesson();
+Lesson* makeTieLesson();
+Lesson* makeBatchLesson();
+Lesson* makeBugLesson();
+
+} // namespace neartie::ui

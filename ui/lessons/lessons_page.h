@@ -1,0 +1,41 @@
+#pragma once
+
+#include "kit/worker.h"
+#include "models/results.h"
+
+#include <QWidget>
+
+class QListWidget;
+class QStackedWidget;
+
+namespace neartie::ui {
+
+class Notice;
+
+/// Four short lessons that compute what they show, and a real recording to explore.
+class LessonsPage : public QWidget {
+    Q_OBJECT
+public:
+    LessonsPage();
+
+signals:
+    void exploreRequested(const neartie::ui::ResultsPtr& sample);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void beginCurrent();
+
+    QListWidget* m_list;
+    QStackedWidget* m_lessons;
+    Notice* m_notice;
+    ResultsPtr m_sample;
+    std::vector<bool> m_begun;
+    Worker m_reader;
+};
+
+/// The recording of a real llama-server that is built in. It reads the disk, and throws Error.
+ResultsPtr loadSampleResults();
+
+} // namespace neartie::ui
