@@ -78,7 +78,7 @@ bool armsTellMost(const Results& results) {
 
 } // namespace
 
-ResultsPage::ResultsPage(Selection& selection) : m_selection(selection) {
+ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs) : m_selection(selection), m_dialogs(dialogs) {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(8);

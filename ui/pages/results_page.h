@@ -6,13 +6,14 @@
 
 namespace neartie::ui {
 
+class Dialogs;
 class VerdictBanner;
 
 /// The verdict, and the views that follow one selection.
 class ResultsPage : public QWidget {
     Q_OBJECT
 public:
-    explicit ResultsPage(Selection& selection);
+    ResultsPage(Selection& selection, Dialogs& dialogs);
 
 signals:
     void exportRequested();
@@ -31,6 +32,7 @@ private:
     QWidget* makeFooter();
 
     Selection& m_selection;
+    Dialogs& m_dialogs;
 };
 
 } // namespace neartie::ui

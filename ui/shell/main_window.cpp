@@ -50,7 +50,7 @@ MainWindow::~MainWindow() {
 void MainWindow::addPages() {
     auto* start = new StartPage;
     auto* run = new RunPage(m_run);
-    auto* results = new ResultsPage(m_selection);
+    auto* results = new ResultsPage(m_selection, m_dialogs);
     const auto add = [this](QWidget* page, const QString& title) {
         m_pages->addWidget(page);
         m_tabs->setTabEnabled(m_tabs->addTab(title), m_pages->count() == 1);
