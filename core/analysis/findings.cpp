@@ -134,7 +134,14 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
     }
     for (const std::string& cause : arm.causes)
         std::erase(arm.suspects, cause);
-    arm.telling = mostTelling(evidence, pairsOfCauses.empty() ? pairs : pairsOfCauses);
+    // A cause's pair comes first, unless only another changes the text.
+    const std::optional<Pair> ofCause = mostTelling(evidence, pairsOfCauses);
+    pairs.push_back(ofCause);
+    const auto changesText = [&](const std::optional<Pair>& pair) {
+        return pair && evidence.compare(pair->a, pair->b).firstChar;
+    };
+    const std::optional<Pair> ofAny = mostTelling(evidence, pairs);
+    arm.telling = ofCause && (changesText(ofCause) || !changesText(ofAny)) ? ofCause : ofAny;
     arm.verdict = verdictOfArm(recording, arm);
     arm.timings = timingsOf(evidence);
     return arm;

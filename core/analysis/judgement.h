@@ -22,6 +22,8 @@ struct Judgement {
     std::vector<std::string> notes;
     std::vector<std::string> alerts;
     std::optional<ForcedFindings> forced;
+    /// Set by `history` if what came before a request may move it, which the other probes must then allow for.
+    bool taints = false;
 
     bool differs() const { return findings.verdict == Verdict::Differs; }
     bool isCause() const { return findings.standing == Standing::Cause; }

@@ -56,22 +56,24 @@ private:
 } // namespace
 
 Engine decisionEngine() {
-    return {.name = "decision",
-            .connect = [](const Connection& connection, bool insist) -> std::unique_ptr<Adapter> {
-                // /health is asked only of a server that lists its models in this way, because SGLang's generates.
-                const Json models = connection.get(connection.apiPath + "/models");
-                if (!insist && (!models.contains("models") || models.contains("data")))
-                    return nullptr;
-                const Json health = connection.get("/health");
-                return insist || health.contains("profile") ? std::make_unique<DecisionAdapter>(connection, health)
-                                                            : nullptr;
-            },
-            .remedies = {{"neighbours", {"--multi-question sequential"}},
-                         {"neighbours", {"--layout plain"}},
-                         {"width", {"--concurrency serial"}},
-                         {"cache", {"--batch-invariant on"}},
-                         {"restart", {"--deterministic-compile on"}},
-                         {"repeat", {"--batch-invariant on"}}}};
+    return {
+        .name = "decision",
+        .connect = [](const Connection& connection, bool insist) -> std::unique_ptr<Adapter> {
+            // /health is asked only of a server that lists its models in this way, because SGLang's generates.
+            const Json models = connection.get(connection.apiPath + "/models");
+            if (!insist && (!models.contains("models") || models.contains("data")))
+                return nullptr;
+            const Json health = connection.get("/health");
+            return insist || health.contains("profile") ? std::make_unique<DecisionAdapter>(connection, health)
+                                                        : nullptr;
+        },
+        .remedies = {{"neighbours", {"--multi-question sequential"}},
+                     {"neighbours", {"--layout plain"}},
+                     {"width", {"--concurrency serial"}},
+                     {"cache", {"--batch-invariant on"}},
+                     {"restart", {"--deterministic-compile on"}},
+                     {"repeat", {"--batch-invariant on"}}},
+        .launchTemplate = {"python -m decisio.serve.vllm_engine --base gemma-4-12b --host 127.0.0.1 --port {port}"}};
 }
 
 } // namespace neartie

@@ -20,6 +20,14 @@ bool hasBytes(const Payload& payload) {
     return !payload.columns().pieces.empty();
 }
 
+/// False if the server left entries out, so that its list cannot be walked beside a whole one.
+bool spellsItsText(const Payload& payload) {
+    std::size_t bytes = 0;
+    for (std::size_t position = 0; position < payload.size(); ++position)
+        bytes += payload.bytes(payload.chosen(position)).size();
+    return bytes >= payload.text().size();
+}
+
 /// Compares two payloads position by position.
 class Walk {
 public:
@@ -45,16 +53,17 @@ public:
             if (!result.firstBit && !m_twins && (!same || !sameNumbers(i, j)))
                 result.firstBit = i;
             if (!same) {
-                result.fork = i;
+                if (m_a.text() != m_b.text() || spellsItsText(m_a) == spellsItsText(m_b))
+                    result.fork = i;
                 return;
             }
         }
-        // Routes differ in whether they list the end-of-text token, so between shapes only the text can tell.
+        // With one text, a shorter list has only lost entries. Routes differ even in whether they list the last token.
         const bool oneGoesOn = i < m_a.size() || j < m_b.size();
-        if (oneGoesOn && !m_cut && (!m_shared || m_a.text() != m_b.text())) {
+        if (oneGoesOn && !m_cut && m_a.text() != m_b.text())
             result.fork = i;
+        if (oneGoesOn && !m_cut && (result.fork || !m_shared))
             result.firstBit = result.firstBit.value_or(i);
-        }
     }
 
 private:

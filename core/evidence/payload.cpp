@@ -163,7 +163,21 @@ std::uint32_t PayloadBuilder::intern(std::string_view bytes) {
     return place->second;
 }
 
+/// A 0.0 with no top-k is real if none was asked for. It is not if other tokens have one, or if every token is so.
+void PayloadBuilder::markPlaceholders() {
+    std::vector<Entry*> bare;
+    for (std::uint32_t begin = 0; const std::uint32_t end : m_columns.ends) {
+        if (end == begin + 1 && m_columns.entries[begin].logprob == Logprob::exactly(0.0))
+            bare.push_back(&m_columns.entries[begin]);
+        begin = end;
+    }
+    if (m_columns.entries.size() > size() || (bare.size() == size() && size() > 2))
+        for (Entry* entry : bare)
+            entry->logprob = Logprob::placeholder();
+}
+
 PayloadPtr PayloadBuilder::build() && {
+    markPlaceholders();
     m_columns.rounded = m_sawInexactNumber && !m_sawLongNumber;
     m_columns.entries.shrink_to_fit();
     return std::make_shared<const Payload>(std::move(m_columns));

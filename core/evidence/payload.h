@@ -107,6 +107,7 @@ public:
     PayloadPtr build() &&;
 
 private:
+    void markPlaceholders();
     std::uint32_t intern(std::string_view bytes);
 
     Payload::Columns m_columns;

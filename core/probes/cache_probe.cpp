@@ -90,7 +90,7 @@ public:
         };
         if (std::ranges::none_of(evidence.answersOf(name(), WarmRead), mayHaveHit))
             own.confoundWith("history", "no answer that differs reused any tokens");
-        else if (!evidence.capabilities().coldRead && all.of("history").isCause())
+        else if (!evidence.capabilities().coldRead && all.of("history").taints)
             own.confoundWith("history", "a prompt's cold read is also the one that follows another request");
     }
 

@@ -107,6 +107,10 @@ public:
                 own.confoundWith("width", "the aborted request may still have been running");
         }
         reportLeak(evidence, own);
+        // With no count of reused tokens, an evicted prefix and a leak look alike.
+        const bool cacheUnwitnessed =
+            !evidence.capabilities().coldRead && all.of("cache").findings.witness != Witness::Shown;
+        own.taints = own.isCause() || (cacheUnwitnessed && !moved.empty() && !evidence.solosVary());
     }
 
 private:

@@ -56,7 +56,7 @@ public:
     void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
         if (own.findings.witness == Witness::Refuted)
             own.confoundWith("history", "the requests were served one at a time");
-        else if (all.of("history").isCause())
+        else if (all.of("history").taints)
             own.confoundWith("history", "the prompt may have taken a slot after another request");
         confoundWithCacheMisses(evidence, own, all, evidence.answersOf(name(), AmongOthers));
     }

@@ -71,6 +71,10 @@ private:
     static void checkVariant(const ArmEvidence& evidence, int id, Judgement& judgement) {
         const std::optional<int> solo = evidence.soloBeside(id);
         const RecordedAnswer& answer = evidence.answer(id);
+        if (solo && answer.failed())
+            judgement.notes.push_back(
+                fmt::format("The preflight's request \"{}\" failed, so that was not checked ({}).", answer.variant,
+                            shortened(answer.error, 160)));
         if (!solo || !answer.whole() || evidence.solosVary())
             return;
         const std::optional<std::size_t> parts =
@@ -127,6 +131,12 @@ private:
             judgement.notes.emplace_back(
                 "Tokens were drafted by speculation. Where their logprobs are placeholders, they were not "
                 "compared. Turn speculation off to compare every bit.");
+        if (any([](const Answer& answer, int) {
+                return answer.payload->ending() == "length" && answer.payload->size() == 0 &&
+                       !answer.counts.generatedTokens;
+            }))
+            judgement.alerts.emplace_back(
+                "The server counts no tokens, so answers that stopped for length could not be checked against max_tokens.");
         if (any([](const Answer& answer, int) {
                 return answer.failed() && contains(lowercase(answer.error), "context");
             }))

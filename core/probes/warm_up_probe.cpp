@@ -32,7 +32,7 @@ public:
             !own.findings.p && std::ranges::any_of(evidence.answersOf("repeat", step::LeadIn), differs);
         if (cacheMayExplain(evidence, own, all))
             own.confoundWith("cache", "the first answer to a prompt is also its only cold read");
-        if (all.of("history").isCause() || (leadInMoved && !all.of("cache").differs()) ||
+        if (all.of("history").taints || (leadInMoved && !all.of("cache").differs()) ||
             (leadInMoved && own.confounds.empty()))
             own.confoundWith("history", "solo answers also depend on the request before them");
         if (moved && !firstMoved)

@@ -62,7 +62,7 @@ public:
         const AnswerIds moved = filtered(evidence.answersOf(name()), [&](int id) { return evidence.differs(id); });
         if (own.findings.witness == Witness::Refuted)
             own.confoundWith("history", "the requests were served one at a time, so no batch was wider than 1");
-        else if (all.of("history").isCause() &&
+        else if (all.of("history").taints &&
                  !std::ranges::any_of(moved, [&](int id) { return isSettled(evidence, id); }))
             own.confoundWith("history", "only copies that may have followed another request differ");
         if (all.of("neighbours").isCause() && !someRoundMovedWhole(evidence, moved))

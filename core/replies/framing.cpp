@@ -29,6 +29,8 @@ void addEventLine(Framing& framing, std::string_view line, std::size_t end, bool
     // Older llama-server builds send a failure in a field of its own.
     if (line.starts_with("error:"))
         framing.frames.push_back({"{\"error\":" + std::string(line.substr(6)) + "}", end});
+    if (line.starts_with("event:") && trim(line.substr(6)) == "error")
+        framing.errorFrom = std::min(framing.errorFrom, framing.frames.size());
     if (!line.starts_with("data:"))
         return;
     const std::string_view data = trim(line.substr(5));

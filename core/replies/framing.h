@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +15,9 @@ struct Frame {
 
 struct Framing {
     bool streamed = false;
-    bool done = false;     ///< The stream had `data: [DONE]`.
-    bool dangling = false; ///< The last frame lacks its line break, so it may be only a part.
+    bool done = false;                ///< The stream had `data: [DONE]`.
+    bool dangling = false;            ///< The last frame lacks its line break, so it may be only a part.
+    std::size_t errorFrom = SIZE_MAX; ///< The frame after `event: error`.
     std::vector<Frame> frames;
 };
 

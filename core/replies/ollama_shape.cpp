@@ -8,8 +8,7 @@ namespace {
 
 std::string readOllamaText(const Json& frame) {
     const Json& message = member(frame, "message");
-    std::string text = textOf(member(frame, "thinking")) + textOf(member(frame, "response")) +
-                       textOf(member(message, "thinking")) + textOf(member(message, "content"));
+    std::string text = textOf(member(frame, "response")) + textOf(member(message, "content"));
     for (const Json& call : arrayAt(message, "tool_calls")) {
         const Json& function = member(call, "function");
         text += textOf(member(function, "name")) + dumpJson(member(function, "arguments"));
@@ -41,7 +40,8 @@ void readOllama(const Json& frame, std::size_t choice, Reading& reading) {
         else
             readEntry(entry, reading.payload);
     }
-    reading.payload.appendText(readOllamaText(frame));
+    reading.append(textOf(member(frame, "thinking")) + textOf(member(member(frame, "message"), "thinking")),
+                   readOllamaText(frame));
     // The limit on repeats of one token ends a reply without this, and without an error.
     if (member(frame, "done") == true)
         readOllamaEnd(frame, reading);

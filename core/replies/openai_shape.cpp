@@ -9,21 +9,24 @@
 namespace neartie {
 namespace {
 
-std::string readMessageText(const Json& choice) {
+/// A call's id is random, so only its name and arguments are the answer.
+std::string callText(const Json& function) {
+    const Json& arguments = member(function, "arguments");
+    return textOf(member(function, "name")) + (arguments.is_object() ? dumpJson(arguments) : textOf(arguments));
+}
+
+/// The reasoning, and the answer.
+std::pair<std::string, std::string> readMessageText(const Json& choice) {
     const Json& message = choice.contains("delta") ? member(choice, "delta") : member(choice, "message");
-    std::string text = textOf(member(message, "reasoning_content"));
-    if (text.empty())
-        text = textOf(member(message, "reasoning"));
-    text += textOf(member(choice, "text")) + textOf(member(message, "content")) + textOf(member(message, "refusal"));
+    const std::string reasoning = textOf(member(message, "reasoning_content"));
+    std::string text =
+        textOf(member(choice, "text")) + textOf(member(message, "content")) + textOf(member(message, "refusal"));
     for (const Json& part : arrayAt(message, "content"))
-        text += textOf(member(part, "text"));
-    // A call's id is random, so only its name and arguments are the answer.
-    for (const Json& call : arrayAt(message, "tool_calls")) {
-        const Json& function = member(call, "function");
-        const Json& arguments = member(function, "arguments");
-        text += textOf(member(function, "name")) + (arguments.is_object() ? dumpJson(arguments) : textOf(arguments));
-    }
-    return text;
+        text += part.contains("text") ? textOf(member(part, "text")) : dumpJson(part);
+    text += callText(member(message, "function_call"));
+    for (const Json& call : arrayAt(message, "tool_calls"))
+        text += call.contains("custom") ? dumpJson(member(call, "custom")) : callText(member(call, "function"));
+    return {reasoning.empty() ? textOf(member(message, "reasoning")) : reasoning, text};
 }
 
 /// The legacy top-k is a map from text, in no particular order.
@@ -133,9 +136,9 @@ void readOpenAi(const Json& frame, std::size_t wanted, Reading& reading) {
             reading.ended = true;
             continue;
         }
-        const std::string text = readMessageText(choice);
-        readChoiceTokens(choice, text, reading.payload);
-        reading.payload.appendText(text);
+        const auto [reasoning, text] = readMessageText(choice);
+        readChoiceTokens(choice, reasoning + text, reading.payload);
+        reading.append(reasoning, text);
         const std::string finish = textOf(member(choice, "finish_reason"));
         if (finish == "abort" || finish == "error")
             reading.error = "the server ended the answer with \"" + finish + "\"";

@@ -33,6 +33,8 @@ std::string errorIn(const Json& frame) {
 const Shape* readFrames(const Framing& framing, std::size_t choice, Reading& reading, ParsedReply& parsed) {
     const Shape* shape = nullptr;
     for (const Frame& frame : framing.frames) {
+        if (static_cast<std::size_t>(&frame - framing.frames.data()) == framing.errorFrom)
+            break;
         Json json;
         try {
             json = parseJson(frame.data);
@@ -53,11 +55,16 @@ const Shape* readFrames(const Framing& framing, std::size_t choice, Reading& rea
         if (!reading.error.empty())
             break;
     }
+    if (reading.error.empty() && framing.errorFrom != SIZE_MAX)
+        reading.error =
+            "the stream ended in an error: " +
+            (framing.errorFrom < framing.frames.size() ? errorMessage(framing.frames[framing.errorFrom].data) : "");
     return shape;
 }
 
 /// Why an answer that ended in good order is still not whole.
-std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional<std::int64_t> maxTokens) {
+std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional<std::int64_t> maxTokens,
+                                             bool owesReason) {
     const Payload& payload = *answer.payload;
     if (payload.kind() == Payload::Kind::Tokens ? payload.text().empty() && payload.size() <= 1 : payload.size() == 0)
         return {Outcome::Empty, "the answer is empty"};
@@ -68,6 +75,9 @@ std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional
     if (payload.ending() == "length" && length && maxTokens && *length < *maxTokens)
         return {Outcome::Cut, fmt::format("it stopped for length after {} of {} tokens; the context may be full",
                                           *length, *maxTokens)};
+    if (owesReason && payload.ending().empty() && length && maxTokens && *length < *maxTokens)
+        return {Outcome::Cut,
+                fmt::format("it ended after {} of {} tokens, and gave no finish_reason", *length, *maxTokens)};
     return {Outcome::Whole, {}};
 }
 
@@ -98,7 +108,8 @@ ParsedReply parseReply(std::string_view body, const ReplyContext& context) {
         shape != nullptr && reading.ended && (framing.done || !framing.streamed || !shape->streamEndsWithDone);
     if (ended && reading.error.empty() && context.transportError != NotForced) {
         std::tie(answer.outcome, answer.error) =
-            judgeContent(answer, context.maxTokens ? context.maxTokens : reading.maxTokens);
+            judgeContent(answer, context.maxTokens ? context.maxTokens : reading.maxTokens,
+                         framing.streamed && shape->streamEndsWithDone);
     } else if (shape != nullptr && !ended && reading.error.empty()) {
         answer.outcome = Outcome::Cut;
         answer.error = context.transportError.empty() ? "the reply has no end marker" : context.transportError;

@@ -119,6 +119,7 @@ ReplyFile readReplyFile(const Path& file) {
 
     const std::string extension = lowercase(file.extension().string());
     const bool structured = contains(extension, "json") || extension == ".sse" || trim(text).starts_with("data:") ||
+                            trim(text).starts_with("event:") ||
                             (object && trim(trim(text).substr(1)).starts_with('"') && parseJsonOrNull(text).is_null());
     const std::string body =
         structured && object && !splitFrames(text).streamed ? asJsonLines(text, file) : std::string(text);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <charconv>
+#include <utility>
 
 namespace neartie {
 namespace {
@@ -30,6 +31,13 @@ void keepIfGiven(std::optional<Number>& kept, std::optional<Number> given) {
 
 } // namespace
 
+void Reading::append(const std::string& reasoning, const std::string& answer) {
+    if (!reasoning.empty())
+        payload.appendText((std::exchange(thinking, true) ? "" : "<think>") + reasoning);
+    if (!answer.empty())
+        payload.appendText((std::exchange(thinking, false) ? "</think>" : "") + answer);
+}
+
 Logprob readLogprob(const Json& value, PayloadBuilder& payload) {
     if (const Json spelled = value.is_string() ? parseJsonOrNull(textOf(value)) : Json(); spelled.is_number())
         return payload.read(spelled.get<double>());
@@ -54,7 +62,7 @@ void readEntry(const Json& entry, PayloadBuilder& payload, std::int32_t id) {
     const auto [ownId, bytes] = readIdentity(entry);
     Logprob logprob = readLogprobOf(entry, payload);
     const Json& top = member(entry, "top_logprobs");
-    // Only llama.cpp has placeholders, and only its entries have ids. Elsewhere this is a real 0.0 with no top-k asked.
+    // llama.cpp, whose entries have ids, always gives a top-k. Elsewhere only the whole answer can tell a placeholder.
     if (logprob == Logprob::exactly(0.0) && top.is_array() && top.empty() && entry.contains("id"))
         logprob = Logprob::placeholder();
     payload.addToken(ownId != NoId ? ownId : id, bytes, logprob);

@@ -17,6 +17,10 @@ struct Reading {
     bool ended = false; ///< The shape's own end marker was seen.
     std::string error;
     std::optional<std::int64_t> maxTokens; ///< Where the reply repeats it.
+    bool thinking = false;
+
+    /// Reasoning is set in <think> tags, so that text which moves between it and the answer differs.
+    void append(const std::string& reasoning, const std::string& answer);
 };
 
 /// One family of reply bodies. A whole reply and each event of a stream are read by the same function.

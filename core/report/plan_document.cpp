@@ -47,9 +47,9 @@ void describeDesign(const Study& study, PlanOutline& outline) {
             "Arms that each repeat will be compared by their bits. " +
             (outline.startsNeeded
                  ? fmt::format(
-                       "If one varies, p cannot fall below {}, so that comparison will be inconclusive: it needs {} "
+                       "If one varies, p cannot reach 0.05, so that comparison will be inconclusive: it needs {} "
                        "starts an arm, launched by Neartie.",
-                       figure(worst), *outline.startsNeeded)
+                       *outline.startsNeeded)
                  : fmt::format("If one varies, whole starts will be compared, and p can reach {}.", figure(worst))));
 }
 

@@ -2,6 +2,7 @@
 
 #include "engines/adapter.h"
 #include "engines/engine.h"
+#include "http/rate_limit.h"
 #include "recording/secrets.h"
 
 namespace neartie {
@@ -10,7 +11,7 @@ bool servesDecisions(const Arm& arm) {
     Endpoint endpoint = Endpoint::parse(arm.url);
     endpoint.apiKey = apiKeyOf(arm);
     const auto send = [&](const std::string& route, std::optional<std::string> body) {
-        return fetch(endpoint, {.route = route, .body = std::move(body)});
+        return fetchPatiently(endpoint, {.route = route, .body = std::move(body)}, {});
     };
     return arm.url.ends_with("/systemone") || decisionEngine().connect({send, endpoint.apiPath}, false) != nullptr;
 }

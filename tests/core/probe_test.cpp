@@ -5,6 +5,8 @@
 #include <gmock/gmock.h>
 
 #include <mutex>
+#include <set>
+#include <utility>
 
 namespace neartie::test {
 namespace {
@@ -13,7 +15,9 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-void everyCause(Study& study) { study.probes.clear(); }
+void everyCause(Study& study) {
+    study.probes.clear();
+}
 
 TEST(Cache, IsFoundWithoutAColdReadByAPromptNeverSentBefore) {
     std::mutex mutex;
@@ -26,6 +30,20 @@ TEST(Cache, IsFoundWithoutAColdReadByAPromptNeverSentBefore) {
     EXPECT_THAT(run.arm().causes, ElementsAre("cache"));
     EXPECT_EQ(run.probe("repeat").verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.probe("width").verdict, Verdict::NoDifferenceSeen);
+}
+
+TEST(Cache, CannotBeToldFromHistoryWithoutACountOfReusedTokens) {
+    std::mutex mutex;
+    std::string last;
+    const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
+        const std::scoped_lock lock(mutex);
+        const std::string before = std::exchange(last, request.prompt);
+        reply.drift(before.empty() || before == request.prompt ? 0 : -1e-3);
+    };
+    const Measured run = measureFake({.behave = behave, .llama = false}, everyCause);
+    EXPECT_EQ(run.findings.verdict, Verdict::Differs);
+    EXPECT_THAT(run.arm().causes, ElementsAre());
+    EXPECT_THAT(run.arm().suspects, testing::IsSupersetOf({"cache", "history"}));
 }
 
 TEST(Cache, ThatIsNeverHitIsNotRuledOut) {

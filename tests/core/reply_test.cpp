@@ -6,6 +6,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 namespace neartie::test {
 namespace {
 
@@ -82,6 +84,9 @@ TEST(Reply, GradesWhatTheNumbersCanShow) {
     EXPECT_EQ(grade(R"({"token":"a","logprob":-0.266388})"), Grade::Decimals);
     EXPECT_EQ(grade(R"({"id":1,"token":"a","logprob":0.0,"top_logprobs":[]})"), Grade::Tokens);
     EXPECT_EQ(grade(R"({"token":"a","logprob":null})"), Grade::Tokens);
+    const std::string zero = R"({"token":"a","logprob":0.0,"top_logprobs":[]})";
+    EXPECT_EQ(grade(zero + "," + zero + "," + zero), Grade::Tokens);
+    EXPECT_EQ(grade(zero + "," + zero + R"(,{"token":"a","logprob":-0.5})"), Grade::Bits);
     EXPECT_EQ(grade(""), Grade::Text);
 }
 
@@ -95,6 +100,38 @@ TEST(Reply, ReadsPythonsBareLiteralsAndGosMinusZero) {
     EXPECT_EQ(payload->chosen(1).logprob, Logprob::minusInfinity());
     EXPECT_EQ(payload->chosen(2).logprob, Logprob::exactly(-0.0));
     EXPECT_EQ(payload->chosen(3).logprob, Logprob::exactly(-1));
+}
+
+TEST(Reply, AnErrorEventOrAMissingReasonIsNotWhole) {
+    const std::string token =
+        R"(data: {"choices":[{"delta":{"content":"a"},"logprobs":{"content":[{"token":"a","logprob":-1}]}}]})"
+        "\n\n";
+    EXPECT_THAT(
+        parseReply(token + "event: error\ndata: {\"message\":\"engine died\"}\n\ndata: [DONE]\n\n").answer.error,
+        HasSubstr("engine died"));
+    EXPECT_EQ(parseReply(token + "data: [DONE]\n\n", {.maxTokens = 8}).answer.outcome, Outcome::Cut);
+}
+
+TEST(Reply, EveryPartOfAMessageIsInItsFingerprint) {
+    std::set<Digest> prints;
+    for (const std::string message :
+         {R"("content":"42")", R"("reasoning_content":"42")", R"("reasoning":"4","content":"2")",
+          R"("content":"42","function_call":{"name":"f","arguments":"1"})",
+          R"("content":"42","tool_calls":[{"function":{"name":"f","arguments":"2"}}])"})
+        EXPECT_TRUE(
+            prints.insert(parseReply(R"({"choices":[{"message":{)" + message + "}}]}").answer.payload->fingerprint())
+                .second)
+            << message;
+}
+
+TEST(Reply, EntriesThatAreLeftOutAreNoFork) {
+    const std::string a = R"({"token":"a","logprob":-1})";
+    const std::string b = R"({"token":"b","logprob":-1})";
+    for (const std::string& fewer : {a, b})
+        EXPECT_EQ(
+            compare(*parseReply(chatWith(a + "," + b)).answer.payload, *parseReply(chatWith(fewer)).answer.payload)
+                .relation,
+            Relation::LogprobsDiffer);
 }
 
 TEST(Reply, GarbageIsAFailedAnswer) {
