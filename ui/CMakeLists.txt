@@ -3,7 +3,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 
 add_library(neartie_ui STATIC)
 neartie_configure(neartie_ui)
-neartie_add_folders(neartie_ui kit models views plots pages lessons shell)
+neartie_add_folders(neartie_ui kit models views plots setup running pages lessons shell)
 qt_add_resources(neartie_ui lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${PROJECT_SOURCE_DIR}/resources/lessons/llama-slots.neartie)
 set_target_properties(neartie_ui PROPERTIES AUTOMOC ON)
