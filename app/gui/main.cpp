@@ -10,6 +10,7 @@
 #include <QBuffer>
 #include <QCommandLineParser>
 #include <QStandardPaths>
+#include <QThread>
 
 #include <cstdio>
 
@@ -23,6 +24,13 @@ constexpr int ErrorStatus = 2;
 int complain(std::string_view message) {
     static_cast<void>(std::fprintf(stderr, "neartie-gui: %s\n", printable(message, true).c_str()));
     return ErrorStatus;
+}
+
+std::optional<MainWindow::Page> pageNamed(const QString& name) {
+    using Page = MainWindow::Page;
+    const QMap<QString, MainWindow::Page> pages{
+        {"start", Page::Start}, {"setup", Page::Setup}, {"run", Page::Run}, {"results", Page::Results}, {"learn", Page::Learn}};
+    return pages.contains(name) ? std::optional(pages[name]) : std::nullopt;
 }
 
 /// Before the application exists, because the options decide whether it needs a display.
@@ -40,6 +48,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
           "FILE.png"},
          {"figures", "Write the report's figures and captions.tsv, and exit. Needs no display.", "FOLDER"},
          {"theme", "The theme. By default it follows the desktop's.", "light|dark"},
+         {"page", "The page to show once the file has loaded or the run has ended.", "start|setup|run|results|learn"},
          {"size", "The window's size in pixels.", "WxH"}});
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString() + " See --help.");
@@ -48,6 +57,8 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
         throw Error("--run needs a study, and --figures a recording or a bundle.");
     if (parser.isSet("theme") && parser.value("theme") != "light" && parser.value("theme") != "dark")
         throw Error("--theme is light or dark.");
+    if (parser.isSet("page") && !pageNamed(parser.value("page")))
+        throw Error("--page is start, setup, run, results or learn.");
 }
 
 QSize windowSize(const QCommandLineParser& parser) {
@@ -77,15 +88,26 @@ void choosePlatform(const QCommandLineParser& parser) {
     }
 }
 
-int takeScreenshot(MainWindow& window, bool loading, const Path& file) {
+/// Pages fill in from workers, and wrapped labels settle over a few passes of layout.
+void settle() {
+    for (int quiet = 0; quiet < 5; ++quiet) {
+        QApplication::processEvents();
+        if (!Worker::anyBusy())
+            continue;
+        quiet = 0;
+        QThread::msleep(5);
+    }
+}
+
+int takeScreenshot(MainWindow& window, bool loading, std::optional<MainWindow::Page> page, const Path& file) {
     QObject::connect(&window, &MainWindow::opened, [] { QApplication::exit(0); });
     QObject::connect(&window, &MainWindow::failed,
                      [](const QString& message) { QApplication::exit(complain(message.toStdString())); });
     if (loading && QApplication::exec() != 0)
         return ErrorStatus;
-    // Wrapped labels settle over a few passes of layout.
-    for (int pass = 0; pass < 5; ++pass)
-        QApplication::processEvents();
+    if (page && !window.visit(*page))
+        throw Error("That page has nothing to show. Give a recording for the results, or --run or --demo for the run.");
+    settle();
     QBuffer png;
     window.grab().save(&png, "PNG");
     writeFile(file, png.data().toStdString(), Overwrite::Yes);
@@ -111,8 +133,12 @@ int runProgram(int argc, char** argv) {
     QApplication::setApplicationName("neartie");
     QApplication::setApplicationDisplayName("Neartie");
     QApplication::setWindowIcon(QIcon(":/icons/neartie.svg"));
-    applyTheme(
-        Theme::get(parser.isSet("theme") ? parser.value("theme") == "dark" : Theme::isDark(QApplication::palette())));
+    // A picture must not depend on how the window was last left.
+    const bool remembers = !parser.isSet("screenshot") && !parser.isSet("figures");
+    const Preferences preferences(
+        remembers ? toPath(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation)) / "window.ini" : Path());
+    applyTheme(Theme::get(parser.isSet("theme") ? parser.value("theme") == "dark"
+                                                : preferences.dark().value_or(preferences.desktopIsDark())));
 
     std::vector<Path> files;
     for (const QString& file : parser.positionalArguments())
@@ -123,15 +149,22 @@ int runProgram(int argc, char** argv) {
     }
     Dialogs dialogs;
     MainWindow window(dialogs,
-                      toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recordings");
-    window.resize(size);
+                      toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recordings", preferences);
+    if (parser.isSet("size"))
+        window.resize(size);
     window.show();
     if (!files.empty())
         window.open(files, parser.isSet("run"));
     else if (parser.isSet("demo"))
         window.runDemo();
+    const bool loading = !files.empty() || parser.isSet("demo");
+    const auto page = pageNamed(parser.value("page"));
     if (parser.isSet("screenshot"))
-        return takeScreenshot(window, !files.empty() || parser.isSet("demo"), toPath(parser.value("screenshot")));
+        return takeScreenshot(window, loading, page, toPath(parser.value("screenshot")));
+    if (page && loading)
+        QObject::connect(&window, &MainWindow::opened, &window, [&] { window.visit(*page); }, Qt::SingleShotConnection);
+    else if (page)
+        window.visit(*page);
     return QApplication::exec();
 }
 

@@ -89,6 +89,7 @@ TEST_F(Window, MakesAStudyOfAPastedCurlCommand) {
     };
     QApplication::clipboard()->setText(curlTo(QString::fromStdString(first.url())));
     press(Qt::Key_V, Qt::ControlModifier);
+    click("editPasted");
     ASSERT_TRUE(pointsAt(first));
     EXPECT_TRUE(one<QPlainTextEdit>("prompt")->toPlainText().contains("Why?"));
 

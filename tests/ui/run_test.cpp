@@ -1,6 +1,6 @@
 #include "ui/window_fixture.h"
 
-#include "views/live_copies.h"
+#include "running/live_copies.h"
 #include "views/token_streams.h"
 
 #include <QPlainTextEdit>
@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
     const FakeServer server(forksUnderLoad());
-    press(Qt::Key_Space);
+    press(Qt::Key_N, Qt::ControlModifier);
     ASSERT_TRUE(reaches(Page::Setup));
     type(one("url"), QString::fromStdString(server.url()));
     type(one("widths"), "1, 4");

@@ -24,11 +24,18 @@ struct ScriptedDialogs : ui::Dialogs {
     Path file;
     bool agree = false;
     int questions = 0;
+    bool discard = true;
+    int discardQuestions = 0;
 
     QStringList filesToOpen(QWidget* /*parent*/) override { return {QString::fromStdString(file.string())}; }
     QString fileToSave(QWidget* parent, const QString& /*title*/, const QString& /*stem*/,
                        const QString& /*suffix*/) override {
         return filesToOpen(parent).front();
+    }
+    QString fileToUse(QWidget* parent, const QString& /*title*/) override { return filesToOpen(parent).front(); }
+    bool discardEdits(QWidget* /*parent*/) override {
+        ++discardQuestions;
+        return discard;
     }
     bool stopAndClose(QWidget* /*parent*/) override {
         ++questions;

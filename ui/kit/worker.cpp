@@ -2,9 +2,23 @@
 
 #include "kit/strings.h"
 
+#include <memory>
 #include <utility>
 
 namespace neartie::ui {
+namespace {
+
+/// Every undelivered job holds a copy.
+const std::shared_ptr<int>& jobTicket() {
+    static const auto ticket = std::make_shared<int>();
+    return ticket;
+}
+
+} // namespace
+
+bool Worker::anyBusy() {
+    return jobTicket().use_count() > 1;
+}
 
 void Worker::cancel() {
     m_next = {};
@@ -19,7 +33,7 @@ void Worker::enqueue(Job job) {
 }
 
 void Worker::startNext() {
-    m_thread = std::jthread([this, job = std::exchange(m_next, {})](const std::stop_token& stop) {
+    m_thread = std::jthread([this, job = std::exchange(m_next, {}), ticket = jobTicket()](const std::stop_token& stop) {
         Delivery delivery;
         try {
             delivery = job.work(stop);
@@ -27,7 +41,7 @@ void Worker::startNext() {
             delivery = [failed = job.failed, message = shownLines(error.what())] { failed(message); };
         }
         QMetaObject::invokeMethod(
-            this, [this, delivery = std::move(delivery)] { finish(delivery); }, Qt::QueuedConnection);
+            this, [this, ticket, delivery = std::move(delivery)] { finish(delivery); }, Qt::QueuedConnection);
     });
 }
 

@@ -23,6 +23,8 @@ public:
     }
     void cancel();
     bool busy() const { return m_thread.joinable(); }
+    /// Whether any worker has a job that is not delivered yet.
+    static bool anyBusy();
 
 private:
     using Delivery = std::function<void()>;

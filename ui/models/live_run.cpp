@@ -129,10 +129,9 @@ void LiveRun::poll() {
     if (m_run)
         for (const LiveUpdate& update : m_run->live().drain())
             emit streamed(update);
-    if (news.progress) {
-        m_stale = news.progress->roundsDone > 0;
+    if (news.progress)
         emit progressed(*news.progress);
-    }
+    m_stale = m_stale || news.progress || news.ended || !news.changes.empty();
     // Waits its turn: rounds can come faster than analyses, and then none would ever be shown.
     if (m_stale && m_run && (!m_analyst.busy() || news.ended))
         analyseSoFar();

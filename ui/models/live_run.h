@@ -47,7 +47,7 @@ private:
     bool m_resumes = false;
     std::unique_ptr<Inbox> m_inbox;
     std::shared_ptr<Run> m_run;
-    bool m_stale = false; ///< Rounds were committed since the last analysis began.
+    bool m_stale = false; ///< Starts or rounds were committed since the last analysis began.
     QTimer m_timer;
     Worker m_analyst;
     std::jthread m_thread;

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
-#include "pages/arm_editor.h"
 #include "report/comparison_sections.h"
+#include "setup/arm_editor.h"
 #include "study/command_line.h"
 #include "views/tables.h"
 

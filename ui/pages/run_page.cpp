@@ -2,16 +2,16 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "running/live_copies.h"
 #include "views/findings_view.h"
-#include "views/live_copies.h"
-#include "views/log_view.h"
+#include "running/server_logs.h"
+#include "running/timeline.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSplitter>
-#include <QTabWidget>
 
 #include <utility>
 
@@ -20,18 +20,14 @@ namespace neartie::ui {
 RunPage::RunPage(LiveRun& run)
     : m_run(run), m_title(new Label), m_stage(new Label), m_left(new Label({}, Tone::Muted)),
       m_where(new Label({}, Tone::Muted)), m_round(new Label), m_prompt(new Label({}, Tone::Muted)),
-      m_headline(new Label), m_detail(new Label), m_bar(new QProgressBar), m_again(button(tr("Run"), "runAgain", true)),
-      m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new QTabWidget),
+      m_headline(new Label), m_detail(new Label), m_bar(new QProgressBar), m_again(button(tr("Run again"), "runAgain")),
+      m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new ServerLogs), m_timeline(new Timeline),
       m_copies(new LiveCopies), m_findings(new FindingsView(nullptr)) {
-    auto* logCard = new Card(6);
-    m_logs->setDocumentMode(true);
-    m_logs->setAccessibleName(tr("Server logs"));
-    m_logs->setIconSize({12, 12});
-    m_logs->setCornerWidget(heading(tr(" Logs ")), Qt::TopLeftCorner);
-    logCard->column()->addWidget(m_logs);
     auto* right = new QSplitter(Qt::Vertical);
     right->addWidget(makeRound());
-    right->addWidget(logCard);
+    right->addWidget(m_logs);
+    right->setObjectName("runRows");
+    right->setChildrenCollapsible(false);
     right->setSizes({3000, 2000});
     auto* body = new QHBoxLayout;
     body->addWidget(makeSide());
@@ -46,8 +42,7 @@ RunPage::RunPage(LiveRun& run)
     connect(&run, &LiveRun::recordingCreated, this,
             [this](const Path& path) { m_where->setText(tr("Recording: %1").arg(fromPath(path))); });
     connect(&run, &LiveRun::serverChanged, this, &RunPage::showServer);
-    connect(&run, &LiveRun::logged, this,
-            [this](int arm, const QString& lines) { m_arms.at(arm).log->appendPlainText(lines); });
+    connect(&run, &LiveRun::logged, m_logs, &ServerLogs::append);
     connect(&run, &LiveRun::progressed, this, &RunPage::showProgress);
     connect(&run, &LiveRun::streamed, this, &RunPage::showRound);
     connect(&run, &LiveRun::analysed, this, &RunPage::showSoFar);
@@ -69,6 +64,7 @@ QWidget* RunPage::makeProgress() {
     m_bar->setTextVisible(false);
     m_bar->setFixedHeight(8);
     m_stop->setToolTip("Esc");
+    m_again->setToolTip(tr("Measure everything anew, into another recording"));
     connect(m_stop, &QPushButton::clicked, &m_run, &LiveRun::stop);
     connect(m_again, &QPushButton::clicked, this, &RunPage::runRequested);
     auto* title = new QHBoxLayout;
@@ -84,6 +80,7 @@ QWidget* RunPage::makeProgress() {
     card->column()->addLayout(title);
     card->column()->addWidget(m_bar);
     card->column()->addLayout(stage);
+    card->column()->addWidget(m_timeline);
     return card;
 }
 
@@ -123,8 +120,7 @@ QWidget* RunPage::makeRound() {
 
 void RunPage::addArm(const Arm& arm) {
     const int index = static_cast<int>(m_arms.size());
-    const ArmRow& row = m_arms.emplace_back(ArmRow{new QWidget, new Label, new Label({}, Tone::Muted),
-                                                   new TextView("serverLog", tr("Log of %1").arg(shown(arm.name)))});
+    const ArmRow& row = m_arms.emplace_back(ArmRow{new QWidget, new Label, new Label({}, Tone::Muted)});
     auto* name = new Label(shown(arm.name));
     name->setFont(scaledFont(font(), 1, true));
     name->elide();
@@ -141,19 +137,14 @@ void RunPage::addArm(const Arm& arm) {
     grid->addWidget(row.detail, 1, 1, 1, 2);
     grid->setColumnStretch(1, 1);
     m_armColumn->addWidget(row.widget);
-    row.log->setFont(fixedFont(0.92));
-    row.log->setLineWrapMode(QPlainTextEdit::NoWrap);
-    row.log->setPlaceholderText(arm.launched() ? tr("Nothing logged yet.")
-                                               : tr("Neartie did not launch this server, so it has no log."));
-    m_logs->addTab(row.log, armPixmap(index, Theme::of(this)), shown(arm.name).replace("&", "&&"));
     showServer(index, 0, ServerState::Waiting, {});
 }
 
 void RunPage::begin() {
-    for (const ArmRow& row : std::exchange(m_arms, {})) {
+    for (const ArmRow& row : std::exchange(m_arms, {}))
         delete row.widget;
-        delete row.log;
-    }
+    m_logs->begin(m_run.study());
+    m_timeline->begin(m_run.study());
     for (const Arm& arm : m_run.study().arms)
         addArm(arm);
     // An arm that the recording has already is never started, so it would seem to wait for ever.
@@ -189,7 +180,7 @@ void RunPage::showServer(int arm, int pass, ServerState state, const QString& de
     row.detail->setText(detail.isEmpty() ? start : start + ", " + detail.section('\n', 0, 0));
     row.detail->setTone(failed ? Tone::Differs : Tone::Muted);
     if (failed || state == ServerState::Starting)
-        m_logs->setCurrentIndex(arm);
+        m_logs->bringForward(arm);
 }
 
 void RunPage::showProgress(const Progress& progress) {
@@ -202,15 +193,20 @@ void RunPage::showProgress(const Progress& progress) {
     if (progress.secondsLeft > 0)
         left += tr(", about %1 left").arg(shown(duration(*progress.secondsLeft)));
     m_left->setText(left);
+    m_timeline->setSecondsLeft(progress.secondsLeft.value_or(0));
 }
 
 void RunPage::showRound(const LiveUpdate& live) {
     m_round->setText(shown(m_run.study().arms.at(live.round.arm).name + ": " + live.round.title));
     m_prompt->setText(shown(shortened(live.round.prompt, 400)));
     m_copies->apply(live);
+    m_timeline->update();
 }
 
 void RunPage::showSoFar(const ResultsPtr& results) {
+    m_timeline->setResults(*results);
+    if (results->recording.answers.empty())
+        return;
     m_headline->setText(shown(results->findings.headline));
     m_headline->setTone(lookOf(results->findings.verdict).tone);
     m_detail->say(shown(results->findings.detail));
@@ -222,6 +218,7 @@ void RunPage::end() {
     m_title->setText(tr("The run of %1 has ended").arg(shown(m_run.study().name)));
     m_left->setText(m_left->text().section(", about", 0, 0));
     m_bar->setMaximum(std::max(m_bar->maximum(), 1));
+    m_timeline->setSecondsLeft({});
     m_again->setEnabled(true);
     m_stop->setEnabled(false);
 }

@@ -7,14 +7,14 @@
 class QBoxLayout;
 class QProgressBar;
 class QPushButton;
-class QTabWidget;
 
 namespace neartie::ui {
 
 class FindingsView;
 class Label;
 class LiveCopies;
-class TextView;
+class ServerLogs;
+class Timeline;
 
 /// A run as it goes: its progress, its servers and their logs, the current round, and the verdict so far.
 class RunPage : public QWidget {
@@ -30,7 +30,6 @@ private:
         QWidget* widget;
         Label* state;
         Label* detail;
-        TextView* log;
     };
 
     QWidget* makeProgress();
@@ -58,7 +57,8 @@ private:
     QPushButton* m_again;
     QPushButton* m_stop;
     QBoxLayout* m_armColumn;
-    QTabWidget* m_logs;
+    ServerLogs* m_logs;
+    Timeline* m_timeline;
     LiveCopies* m_copies;
     FindingsView* m_findings;
 };

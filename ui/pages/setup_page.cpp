@@ -2,24 +2,23 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
-#include "pages/arm_editor.h"
-#include "pages/prompts_editor.h"
 #include "report/plan_document.h"
+#include "runner/test_launch.h"
+#include "setup/design_editor.h"
+#include "setup/prompts_editor.h"
 #include "study/command_line.h"
 #include "study/curl_command.h"
 #include "study/prompt_file.h"
 #include "study/variations.h"
 
+#include <QBoxLayout>
 #include <QCheckBox>
-#include <QFormLayout>
-#include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QSpinBox>
+#include <QSplitter>
 #include <QTimer>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace neartie::ui {
@@ -30,19 +29,6 @@ std::string unusedArmName(const std::vector<Arm>& arms, const std::string& wante
     for (int number = 2; std::ranges::find(arms, name, &Arm::name) != arms.end(); ++number)
         name = wanted + " " + std::to_string(number);
     return name;
-}
-
-std::vector<int> parseWidths(QString text, std::vector<StudyProblem>& problems) {
-    std::vector<int> widths;
-    for (const QString& word : text.replace(',', ' ').split(' ', Qt::SkipEmptyParts)) {
-        bool number = false;
-        widths.push_back(word.toInt(&number));
-        if (!number) {
-            problems.push_back({-1, "widths", "Give whole numbers, such as 1, 2, 4, 8."});
-            return {1};
-        }
-    }
-    return widths;
 }
 
 } // namespace
@@ -57,8 +43,7 @@ Study withArm(Study study, const Arm& base, const std::vector<std::string>& swit
 
 SetupPage::SetupPage()
     : m_armColumn(new QVBoxLayout), m_origin(new Label({}, Tone::Muted)), m_problemCount(new Label({}, Tone::Differs)),
-      m_probes(new Label({}, Tone::Muted)), m_name(new QLineEdit), m_widths(new QLineEdit), m_rounds(new QSpinBox),
-      m_starts(new QSpinBox), m_maxTokens(new QSpinBox), m_prompts(new PromptsEditor),
+      m_promptProblem(problemLabel("prompts")), m_design(new DesignEditor), m_prompts(new PromptsEditor),
       m_run(button(tr("Run"), "run", true)), m_resume(new QCheckBox), m_outline(new Label) {
     auto* title = new Label(tr("Set up a study"));
     title->setFont(scaledFont(font(), 1.35, true));
@@ -98,56 +83,38 @@ SetupPage::SetupPage()
     listColumn->addWidget(add, 0, Qt::AlignLeft);
     listColumn->addStretch();
     m_armArea = scrolled(armList);
-    auto* body = new QHBoxLayout;
-    auto* left = new QVBoxLayout;
-    left->addWidget(m_armArea, 1);
-    left->addWidget(design);
-    body->addLayout(left, 2);
-    body->addWidget(makeSettings(), 1);
+    auto* left = new QWidget;
+    auto* leftColumn = new QVBoxLayout(left);
+    leftColumn->setContentsMargins(0, 0, 0, 0);
+    leftColumn->addWidget(m_armArea, 1);
+    leftColumn->addWidget(design);
+    auto* body = new QSplitter;
+    body->setObjectName("setupColumns");
+    body->setChildrenCollapsible(false);
+    body->addWidget(left);
+    body->addWidget(makeSettings());
+    body->setSizes({6500, 3500});
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(8);
     column->addWidget(top);
-    column->addLayout(body, 1);
+    column->addWidget(body, 1);
 }
 
 QWidget* SetupPage::makeSettings() {
-    auto* card = new Card(12);
-    auto* form = new QFormLayout;
-    form->setVerticalSpacing(5);
-    addSetting(form, tr("Name"), "name", m_name, tr("The recording is named after it"));
-    addSetting(form, tr("Widths"), "widths", m_widths, tr("How many requests are released together"));
-    addSetting(form, tr("Rounds"), "rounds", m_rounds, tr("How often each width is tried"));
-    addSetting(form, tr("Starts"), "starts", m_starts, tr("How often each server is launched"));
-    addSetting(form, tr("Max tokens"), "request.max_tokens", m_maxTokens, tr("The length of an answer"));
     const auto edited = [this] { check(Then::Nothing); };
-    for (QSpinBox* box : {m_rounds, m_starts, m_maxTokens}) {
-        // The limits are findProblems' to judge.
-        box->setRange(0, std::numeric_limits<int>::max());
-        connect(box, &QSpinBox::valueChanged, this, edited);
-    }
-    connect(m_widths, &QLineEdit::textChanged, this, edited);
+    connect(m_design, &DesignEditor::changed, this, edited);
     connect(m_prompts, &PromptsEditor::fileRequested, this, &SetupPage::promptFileRequested);
     connect(m_prompts, &PromptsEditor::changed, this, edited);
-    card->column()->addWidget(heading(tr("Study")));
-    card->column()->addLayout(form);
-    card->column()->addWidget(m_probes);
-    card->column()->addWidget(m_problems[""] = problemLabel(""));
+    auto* card = new Card(12);
+    card->column()->addWidget(m_design);
     card->column()->addSpacing(6);
     card->column()->addWidget(m_prompts, 1);
-    card->column()->addWidget(m_problems["prompts"] = problemLabel("prompts"));
-    return card;
-}
-
-void SetupPage::addSetting(QFormLayout* form, const QString& title, const std::string& key, QWidget* field,
-                           const QString& hint) {
-    field->setObjectName(shown(key));
-    field->setAccessibleName(title);
-    field->setToolTip(plainTip(hint));
-    auto* stack = new QVBoxLayout;
-    stack->addWidget(field);
-    stack->addWidget(m_problems[key] = problemLabel(key));
-    form->addRow(title, stack);
+    card->column()->addWidget(m_promptProblem);
+    m_prompts->setMinimumHeight(11 * fontMetrics().height());
+    m_settingsArea = scrolled(card);
+    m_settingsArea->setMinimumWidth(24 * fontMetrics().height());
+    return m_settingsArea;
 }
 
 void SetupPage::setStudy(const Study& study, const QString& origin, const Path& recording) {
@@ -157,32 +124,105 @@ void SetupPage::setStudy(const Study& study, const QString& origin, const Path& 
                           .arg(shown(shortened(recording.filename().string(), 60)).replace("&", "&&")));
     m_resume->setHidden(recording.empty());
     m_resume->setChecked(!recording.empty());
-    m_study = study;
     m_origin->setText(origin);
-    m_name->setText(shown(study.name));
-    QStringList widths;
-    for (const int width : study.widths)
-        widths << QString::number(width);
-    m_widths->setText(widths.join(", "));
-    m_rounds->setValue(study.rounds);
-    m_starts->setValue(study.starts);
-    m_maxTokens->setValue(study.request.maxTokens);
-    QString probes = tr("Probes: %1.").arg(study.probes.empty() ? tr("the default ones") : shown(listed(study.probes)));
-    if (study.sweep)
-        probes += tr("\nSweep of %1: %2.").arg(shown(study.sweep->name), shown(listed(study.sweep->values)));
-    m_probes->setText(probes);
+    m_design->setStudy(study);
     m_prompts->setPrompts(study.prompts);
     setArms(study.arms, recording.empty() ? 0 : static_cast<int>(study.arms.size()) - 1);
     // Nothing is wrong with a form that nobody has touched yet.
     m_checker.cancel();
     showProblems({});
     outline();
+    std::vector<StudyProblem> ignored;
+    m_kept = read(ignored);
+}
+
+bool SetupPage::modified() const {
+    std::vector<StudyProblem> unreadable;
+    return !m_arms.empty() && (read(unreadable) != m_kept || !unreadable.empty());
+}
+
+void SetupPage::takeModel(int arm, const Path& file) {
+    m_arms.at(arm)->setModel(file.string());
+}
+
+void SetupPage::test(int index) {
+    if (m_testing)
+        return stopTest();
+    check(Then::Nothing);
+    std::vector<StudyProblem> unreadable;
+    const Study study = read(unreadable);
+    m_testing = true;
+    m_tested = m_arms.at(index);
+    m_tested->showTest(tr("Waiting for the server…"), Tone::Muted);
+    m_testStop = {};
+    m_tester.request(
+        [study, index, readable = unreadable.empty(),
+         halt = m_testStop](const std::stop_token& stop) -> std::optional<LaunchReport> {
+            // Stopping goes through a source of its own, because the page must hear when the server has ended.
+            const std::stop_callback forward(stop, [&halt] { std::stop_source(halt).request_stop(); });
+            if (!readable || std::ranges::count(findProblems(study), index, &StudyProblem::arm) > 0)
+                throw Error("Mend the marked fields first.");
+            try {
+                return testLaunch(study, index, halt.get_token());
+            } catch (const Cancelled&) {
+                return std::nullopt;
+            }
+        },
+        [this](const std::optional<LaunchReport>& report) {
+            if (!report)
+                return endTest(tr("The test was stopped."), Tone::Muted);
+            endTest(tr("✓ Ready after %1 s. Engine: %2. It lists %3.")
+                        .arg(QString::number(report->readySeconds, 'f', 1), shown(report->engine),
+                             shown(counted(report->models.size(), "model"))),
+                    Tone::Agrees, report->models);
+        },
+        [this](const QString& message) { endTest("⚠ " + message, Tone::Differs); });
+    emit testingChanged();
+}
+
+void SetupPage::endTest(const QString& outcome, Tone tone, const std::vector<std::string>& models) {
+    m_testing = false;
+    if (m_tested)
+        m_tested->showTest(outcome, tone, models);
+    emit testingChanged();
+}
+
+void SetupPage::showTesting() {
+    using enum ArmEditor::Testing;
+    for (ArmEditor* editor : m_arms)
+        editor->setTesting(m_testing && editor == m_tested ? Underway : m_running ? Impossible : Possible);
+}
+
+/// Arms are made after the rest of the page, and would otherwise come last.
+void SetupPage::orderTabs() {
+    QWidget* previous = m_resume;
+    const auto append = [&previous](QWidget* part) {
+        QList<QWidget*> stops;
+        for (QWidget* each = part->nextInFocusChain(); each != part; each = each->nextInFocusChain())
+            if (part->isAncestorOf(each) && (each->focusPolicy() & Qt::TabFocus) != 0 && each->focusProxy() == nullptr)
+                stops << each;
+        for (QWidget* each : stops)
+            setTabOrder(std::exchange(previous, each), each);
+    };
+    for (ArmEditor* editor : m_arms)
+        append(editor);
+}
+
+void SetupPage::showFirstProblem() {
+    QWidget* field = m_design->faultyField();
+    for (auto editor = m_arms.rbegin(); editor != m_arms.rend(); ++editor)
+        if (QWidget* faulty = (*editor)->faultyField())
+            field = faulty;
+    if (field == nullptr)
+        field = m_prompts;
+    field->setFocus();
+    (m_armArea->isAncestorOf(field) ? m_armArea : m_settingsArea)->ensureWidgetVisible(field);
 }
 
 void SetupPage::takeCurl(const QString& command, int arm) {
     // It reads the disk if the command names an @file.
     m_reader.request(
-        [text = command.toStdString(), all = arms(), arm, folder = m_study.folder](const std::stop_token&) {
+        [text = command.toStdString(), all = arms(), arm, folder = m_kept.folder](const std::stop_token&) {
             Study study = studyFromCurl(text, folder);
             Arm server = study.arms.at(0);
             if (all.size() > 1)
@@ -193,9 +233,11 @@ void SetupPage::takeCurl(const QString& command, int arm) {
             return study;
         },
         [this](const Study& study) {
+            const Study kept = m_kept;
             setStudy(
                 study,
                 tr("From a curl command, which was read and not run. Run sends its request to the URL below, as it is and in a neutral form."));
+            m_kept = kept;
         },
         [this](const QString& message) { emit failed(message); });
 }
@@ -210,11 +252,14 @@ void SetupPage::takePrompts(const Path& file) {
 }
 
 void SetupPage::setRunning(bool running) {
+    m_running = running;
     m_run->setEnabled(!running);
+    showTesting();
 }
 
 void SetupPage::setArms(const std::vector<Arm>& arms, int focused) {
     setFocusProxy(nullptr);
+    stopTest();
     for (ArmEditor* editor : std::exchange(m_arms, {})) {
         editor->hide();
         editor->deleteLater();
@@ -227,6 +272,8 @@ void SetupPage::setArms(const std::vector<Arm>& arms, int focused) {
         connect(editor, &ArmEditor::changed, this, [this] { check(Then::Nothing); });
         connect(editor, &ArmEditor::curlPasted, this,
                 [this, index](const QString& command) { takeCurl(command, index); });
+        connect(editor, &ArmEditor::testRequested, this, [this, index] { test(index); });
+        connect(editor, &ArmEditor::modelFileRequested, this, [this, index] { emit modelFileRequested(index); });
         connect(editor, &ArmEditor::duplicateRequested, this,
                 [this, index] { insertArm(index + 1, this->arms().at(index)); });
         connect(editor, &ArmEditor::removeRequested, this, [this, index] {
@@ -244,6 +291,8 @@ void SetupPage::setArms(const std::vector<Arm>& arms, int focused) {
             });
         }
     }
+    showTesting();
+    orderTabs();
 }
 
 void SetupPage::insertArm(int index, Arm arm) {
@@ -261,13 +310,7 @@ std::vector<Arm> SetupPage::arms() const {
 }
 
 Study SetupPage::read(std::vector<StudyProblem>& problems) const {
-    Study study = m_study;
-    if (m_name->text() != shown(m_study.name))
-        study.name = m_name->text().trimmed().toStdString();
-    study.widths = parseWidths(m_widths->text(), problems);
-    study.rounds = m_rounds->value();
-    study.starts = m_starts->value();
-    study.request.maxTokens = m_maxTokens->value();
+    Study study = m_design->study(problems);
     study.prompts = m_prompts->prompts();
     study.arms.clear();
     for (const ArmEditor* editor : m_arms)
@@ -278,6 +321,8 @@ Study SetupPage::read(std::vector<StudyProblem>& problems) const {
 void SetupPage::outline() {
     std::vector<StudyProblem> unreadable;
     const Study study = read(unreadable);
+    for (std::size_t index = 1; index < m_arms.size(); ++index)
+        m_arms[index]->compareWith(study.arms.front());
     const auto tell = [this](const QString& text) { m_outline->setText(text); };
     m_outliner.request(
         [study, readable = unreadable.empty(), resumes = m_resume->isChecked()](const std::stop_token&) {
@@ -303,8 +348,8 @@ void SetupPage::check(Then then) {
                 emit runRequested(study, m_resume->isChecked() ? m_recording : Path());
             else if (problems.empty() && then == Then::Save)
                 emit saveRequested(study);
-            else if (then != Then::Nothing && problems.front().arm >= 0)
-                m_armArea->ensureWidgetVisible(m_arms.at(problems.front().arm));
+            else if (then != Then::Nothing)
+                showFirstProblem();
         },
         [this](const QString& message) {
             showProblems({{-1, "", message.toStdString()}});
@@ -312,7 +357,16 @@ void SetupPage::check(Then then) {
 }
 
 void SetupPage::showProblems(const std::vector<StudyProblem>& problems) {
-    placeProblems(m_problems, problems, -1);
+    std::vector<StudyProblem> others;
+    QStringList ofPrompts;
+    for (const StudyProblem& problem : problems) {
+        if (problem.key == "prompts")
+            ofPrompts << "⚠ " + shown(problem.message);
+        else
+            others.push_back(problem);
+    }
+    m_promptProblem->say(ofPrompts.join('\n'));
+    m_design->showProblems(others);
     for (ArmEditor* editor : m_arms)
         editor->showProblems(problems);
     m_problemCount->say(problems.empty() ? QString() : "⚠ " + shown(counted(problems.size(), "problem")) + "  ");

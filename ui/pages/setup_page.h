@@ -1,27 +1,24 @@
 #pragma once
 
+#include "kit/theme.h"
 #include "kit/worker.h"
+#include "setup/arm_editor.h"
 #include "study/study_file.h"
 
+#include <QPointer>
 #include <QWidget>
-
-#include <map>
 
 class QBoxLayout;
 class QCheckBox;
-class QFormLayout;
-class QLineEdit;
 class QPushButton;
 class QScrollArea;
-class QSpinBox;
 
 namespace neartie::ui {
 
-class ArmEditor;
-class Label;
+class DesignEditor;
 class PromptsEditor;
 
-/// Edits a study. Keys that it has no field for are kept as they came.
+/// Edits a study. It has a field for every key.
 class SetupPage : public QWidget {
     Q_OBJECT
 public:
@@ -33,9 +30,20 @@ public:
     /// Takes the server for this arm, and the prompts and settings, from a curl command. Other arms are kept.
     void takeCurl(const QString& command, int arm);
     void takePrompts(const Path& file);
+    void takeModel(int arm, const Path& file);
+    /// Runs the study if it has no problems, and otherwise shows them.
+    void run() { check(Then::Run); }
+    /// Whether it has edits that are in no file and no recording.
+    bool modified() const;
+    void markKept(const Study& study) { m_kept = study; }
+    /// A test launch is going, so no other server may start.
+    bool testing() const { return m_testing; }
+    void stopTest() { m_testStop.request_stop(); }
 
 signals:
     void promptFileRequested();
+    void modelFileRequested(int arm);
+    void testingChanged();
     void failed(const QString& message);
     /// Both come only for a study without problems.
     void runRequested(const neartie::Study& study, const neartie::Path& resume);
@@ -45,8 +53,11 @@ private:
     enum class Then { Nothing, Run, Save };
 
     QWidget* makeSettings();
-    void addSetting(QFormLayout* form, const QString& title, const std::string& key, QWidget* field,
-                    const QString& hint);
+    void test(int index);
+    void endTest(const QString& outcome, Tone tone, const std::vector<std::string>& models = {});
+    void showTesting();
+    void orderTabs();
+    void showFirstProblem();
     void setArms(const std::vector<Arm>& arms, int focused);
     void insertArm(int index, Arm arm);
     Study read(std::vector<StudyProblem>& problems) const;
@@ -55,20 +66,20 @@ private:
     void outline();
     void showProblems(const std::vector<StudyProblem>& problems);
 
-    Study m_study;
+    Study m_kept;
     Path m_recording;
+    bool m_running = false;
+    bool m_testing = false;
+    QPointer<ArmEditor> m_tested;
+    std::stop_source m_testStop;
     std::vector<ArmEditor*> m_arms;
-    std::map<std::string, Label*> m_problems;
     QBoxLayout* m_armColumn;
     QScrollArea* m_armArea = nullptr;
+    QScrollArea* m_settingsArea = nullptr;
     Label* m_origin;
     Label* m_problemCount;
-    Label* m_probes;
-    QLineEdit* m_name;
-    QLineEdit* m_widths;
-    QSpinBox* m_rounds;
-    QSpinBox* m_starts;
-    QSpinBox* m_maxTokens;
+    Label* m_promptProblem;
+    DesignEditor* m_design;
     PromptsEditor* m_prompts;
     QPushButton* m_run;
     QCheckBox* m_resume;
@@ -76,6 +87,7 @@ private:
     Worker m_checker;
     Worker m_outliner;
     Worker m_reader;
+    Worker m_tester;
 };
 
 /// The study with one more arm: `base` with these words added to its command, under a name of its own.

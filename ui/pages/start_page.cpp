@@ -1,6 +1,11 @@
 #include "pages/start_page.h"
 
+#include "kit/strings.h"
 #include "kit/widgets.h"
+#include "setup/key_text.h"
+#include "setup/recent_list.h"
+#include "setup/text_field.h"
+#include "study/drafts.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -10,69 +15,134 @@
 namespace neartie::ui {
 namespace {
 
-Card* choiceCard(const QString& title, const QString& explanation, QPushButton* action) {
-    auto* card = new Card(20);
-    auto* name = new Label(title);
-    name->setFont(scaledFont(name->font(), 1.3, true));
-    card->setFixedWidth(36 * card->fontMetrics().height() * 2 / 3);
-    card->column()->setSpacing(10);
-    card->column()->addWidget(name);
+Card* choiceCard(const QString& explanation, QPushButton* action) {
+    auto* card = new Card(12);
+    card->column()->addWidget(action);
     card->column()->addWidget(new Label(explanation, Tone::Muted));
     card->column()->addStretch();
-    card->column()->addWidget(action);
     return card;
+}
+
+QString whatMeasureDoes(const Study& study) {
+    const Arm& arm = study.arms.front();
+    if (!arm.launched())
+        return QObject::tr("Measure sends a short study to the server at %1.").arg(shown(arm.url));
+    return QObject::tr("Measure launches this for a quick study:  %1")
+        .arg((keytext::write(arm.env) + " " + keytext::write(arm.command)).trimmed());
 }
 
 } // namespace
 
-StartPage::StartPage() {
+StartPage::StartPage() : m_paste(new TextField(5)), m_reading(new Label), m_recent(new RecentList) {
     auto* logo = new QLabel;
-    logo->setPixmap(QApplication::windowIcon().pixmap(72));
-    logo->setAlignment(Qt::AlignCenter);
+    logo->setPixmap(QApplication::windowIcon().pixmap(QSize(60, 60), devicePixelRatioF()));
     auto* title = new Label("Neartie");
-    title->setFont(scaledFont(font(), 2.8, true));
+    title->setFont(scaledFont(font(), 2.2, true));
     auto* question = new Label(tr("Does the same request get the same answer? If not, where do the answers part?"));
-    question->setFont(scaledFont(font(), 1.2));
-    auto* hint =
-        new Label(tr("Or drop files anywhere in this window, or paste a curl command with Ctrl+V."), Tone::Muted);
-    auto* create = button(tr("New study"), "newStudy", true);
-    auto* open = button(tr("Open…"), "open");
-    connect(create, &QPushButton::clicked, this, &StartPage::newStudyRequested);
-    connect(open, &QPushButton::clicked, this, &StartPage::openRequested);
-    auto* demo = button(tr("Run the demo"), "demo");
-    connect(demo, &QPushButton::clicked, this, &StartPage::demoRequested);
-    connect(new QShortcut(QKeySequence::Paste, this), &QShortcut::activated, this, &StartPage::pasteRequested);
-    auto* learn = button(tr("Learn what a near-tie is"), "learn");
-    connect(learn, &QPushButton::clicked, this, &StartPage::learnRequested);
-    setFocusProxy(create);
+    question->setFont(scaledFont(font(), 1.15));
+    auto* name = new QGridLayout;
+    name->setHorizontalSpacing(14);
+    name->setVerticalSpacing(0);
+    name->addWidget(logo, 0, 0, 2, 1);
+    name->addWidget(title, 0, 1);
+    name->addWidget(question, 1, 1);
+    name->setColumnStretch(1, 1);
 
-    auto* choices = new QHBoxLayout;
-    choices->setSpacing(16);
-    choices->setContentsMargins(0, 22, 0, 14);
-    choices->addStretch();
-    choices->addWidget(choiceCard(
-        tr("Measure a server"),
-        tr("Give its command or its URL. Neartie sends one request alone and in batches, and compares the answers to the bit."),
-        create));
-    choices->addWidget(choiceCard(
-        tr("Look at evidence"),
-        tr("Open a recording, a bundle that someone sent you, a study, or two saved replies. Opening a file runs nothing."),
-        open));
-    choices->addWidget(choiceCard(
-        tr("See a near-tie"),
-        tr("Study the lab, a small real server that is built in. It takes seconds, and needs no download."), demo));
-    choices->addStretch();
-    for (Label* label : {title, question, hint})
-        label->setAlignment(Qt::AlignCenter);
-    auto* column = new QVBoxLayout(this);
-    column->addStretch(3);
-    column->addWidget(logo);
-    column->addWidget(title);
-    column->addWidget(question);
-    column->addLayout(choices);
-    column->addWidget(hint);
-    column->addWidget(learn, 0, Qt::AlignCenter);
-    column->addStretch(4);
+    auto* content = new QWidget;
+    content->setMaximumWidth(70 * fontMetrics().height());
+    m_recent->setMaximumHeight(24 * fontMetrics().height());
+    auto* column = new QVBoxLayout(content);
+    column->setSpacing(12);
+    column->addStretch(1);
+    column->addLayout(name);
+    column->addWidget(makePaste());
+    column->addLayout(makeChoices());
+    column->addWidget(m_recent, 12);
+    column->addStretch(2);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->addStretch();
+    row->addWidget(content, 1);
+    row->addStretch();
+    setFocusProxy(m_paste);
+    connect(new QShortcut(QKeySequence("Ctrl+V"), this), &QShortcut::activated, this, [this] {
+        m_paste->setFocus();
+        m_paste->selectAll();
+        m_paste->paste();
+    });
+    read(Then::Nothing);
+}
+
+QWidget* StartPage::makePaste() {
+    auto* title = new Label(tr("Measure a server"));
+    title->setFont(scaledFont(font(), 1.3, true));
+    m_paste->setObjectName("paste");
+    m_paste->setAccessibleName(tr("A server's command, its URL, or a curl command"));
+    m_paste->setPlaceholderText(tr("Paste its command, its URL, or a curl command"));
+    m_paste->submitOnEnter();
+    m_reading->setObjectName("pasteReading");
+    m_reading->setMinimumWidth(100);
+    m_reading->limitLines(3);
+    auto* measure = button(tr("Measure"), "measure", true);
+    auto* edit = button(tr("Set up first…"), "editPasted");
+    connect(m_paste, &QTextEdit::textChanged, this, [this] { read(Then::Nothing); });
+    connect(m_paste, &TextField::submitted, this, [this] { read(Then::Run); });
+    connect(measure, &QPushButton::clicked, this, [this] { read(Then::Run); });
+    connect(edit, &QPushButton::clicked, this, [this] { read(Then::Edit); });
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_paste, 1);
+    row->addWidget(measure, 0, Qt::AlignTop);
+    row->addWidget(edit, 0, Qt::AlignTop);
+    auto* card = new Card(16);
+    card->setTone(Tone::Accent);
+    card->column()->addWidget(title);
+    card->column()->addLayout(row);
+    card->column()->addWidget(m_reading);
+    return card;
+}
+
+QLayout* StartPage::makeChoices() {
+    auto* row = new QHBoxLayout;
+    const auto add = [&](const QString& title, const char* name, const QString& explanation, auto signal) {
+        QPushButton* action = button(title, name);
+        connect(action, &QPushButton::clicked, this, signal);
+        row->addWidget(choiceCard(explanation, action), 1);
+    };
+    add(tr("New study"), "newStudy", tr("Set several configurations against a control, with your own prompts."),
+        &StartPage::newStudyRequested);
+    add(tr("Open…"), "open", tr("A recording, a bundle, a study or saved replies. Or drop them here. Nothing is run."),
+        &StartPage::openRequested);
+    add(tr("Run the demo"), "demo", tr("Study the lab, a small built-in server. It takes seconds, and no download."),
+        &StartPage::demoRequested);
+    add(tr("Learn what a near-tie is"), "learn", tr("Four short lessons, from one rounded sum to a different answer."),
+        &StartPage::learnRequested);
+    return row;
+}
+
+void StartPage::read(Then then) {
+    const auto say = [this](const QString& text, Tone tone) {
+        m_reading->setText(text);
+        m_reading->setTone(tone);
+    };
+    const QString text = m_paste->toPlainText();
+    if (text.trimmed().isEmpty()) {
+        m_reader.cancel();
+        say(tr("Such as llama-server -m model.gguf, or http://127.0.0.1:8080. Neartie sends one request alone and in batches, and compares the answers to the bit."),
+            Tone::Muted);
+        if (then == Then::Edit)
+            emit newStudyRequested();
+        else if (then == Then::Run)
+            m_paste->setFocus();
+        return;
+    }
+    // It reads the disk if a curl command names an @file.
+    m_reader.request([pasted = text.toStdString()](const std::stop_token&) { return studyFromPaste(pasted); },
+                     [this, say, then](const Study& study) {
+                         say(whatMeasureDoes(study), Tone::Plain);
+                         if (then != Then::Nothing)
+                             emit studyPasted(study, then == Then::Run);
+                     },
+                     [say](const QString& message) { say("⚠ " + message, Tone::Differs); });
 }
 
 } // namespace neartie::ui

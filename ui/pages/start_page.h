@@ -1,20 +1,40 @@
 #pragma once
 
+#include "kit/worker.h"
+#include "study/study.h"
+
 #include <QWidget>
 
 namespace neartie::ui {
+
+class Label;
+class RecentList;
+class TextField;
 
 class StartPage : public QWidget {
     Q_OBJECT
 public:
     StartPage();
+    RecentList& recent() const { return *m_recent; }
 
 signals:
     void newStudyRequested();
     void openRequested();
     void demoRequested();
     void learnRequested();
-    void pasteRequested();
+    void studyPasted(const neartie::Study& study, bool run);
+
+private:
+    enum class Then { Nothing, Edit, Run };
+
+    QWidget* makePaste();
+    QLayout* makeChoices();
+    void read(Then then);
+
+    TextField* m_paste;
+    Label* m_reading;
+    RecentList* m_recent;
+    Worker m_reader;
 };
 
 } // namespace neartie::ui

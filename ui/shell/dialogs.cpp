@@ -31,4 +31,18 @@ bool Dialogs::stopAndClose(QWidget* parent) {
     return box.clickedButton() == stop;
 }
 
+QString Dialogs::fileToUse(QWidget* parent, const QString& title) {
+    return QFileDialog::getOpenFileName(parent, title);
+}
+
+bool Dialogs::discardEdits(QWidget* parent) {
+    QMessageBox box(QMessageBox::Question, QObject::tr("The study is not saved"),
+                    QObject::tr("The study in Setup has edits that were neither saved nor run. Discard them?"),
+                    QMessageBox::NoButton, parent);
+    const QPushButton* discard = box.addButton(QObject::tr("Discard the edits"), QMessageBox::DestructiveRole);
+    box.setDefaultButton(box.addButton(QObject::tr("Back to Setup"), QMessageBox::RejectRole));
+    box.exec();
+    return box.clickedButton() == discard;
+}
+
 } // namespace neartie::ui

@@ -14,7 +14,10 @@ public:
     virtual QStringList filesToOpen(QWidget* parent);
     /// Empty if the user declines. If the file exists, the user has agreed to replace it.
     virtual QString fileToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix);
+    /// One file of any kind. Empty if the user declines.
+    virtual QString fileToUse(QWidget* parent, const QString& title);
     virtual bool stopAndClose(QWidget* parent);
+    virtual bool discardEdits(QWidget* parent);
 };
 
 } // namespace neartie::ui

@@ -99,7 +99,9 @@ void Documents::save(const Study& study, const Path& path) {
             writeFile(path, toToml(movedTo(study, std::filesystem::absolute(path).parent_path())), Overwrite::Yes);
             return tr("Saved the study as %1").arg(fromPath(path));
         },
-        [this](const QString& news) { emit written(news); }, reporter());
+        [this, study](const QString& news) {
+ emit studySaved(study);
+ emit written(news); }, reporter());
 }
 
 void Documents::exportTo(const ResultsPtr& results, const Path& zip) {

@@ -15,12 +15,15 @@ public:
     void forgetReplies() { m_replies.clear(); }
     void save(const Study& study, const Path& path);
     void exportTo(const ResultsPtr& results, const Path& zip);
+    bool exporting() const { return m_exporter.busy(); }
+    bool writing() const { return m_exporter.busy() || m_saver.busy(); }
 
 signals:
     void studyOpened(const neartie::Study& study, const neartie::Path& path);
     void resultsOpened(const neartie::ui::ResultsPtr& results);
     /// There is nothing to compare it with yet.
     void firstReplyOpened(const neartie::Path& path);
+    void studySaved(const neartie::Study& study);
     void written(const QString& news);
     void failed(const QString& message);
 

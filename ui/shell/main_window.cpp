@@ -9,7 +9,7 @@
 #include "pages/setup_page.h"
 #include "pages/start_page.h"
 #include "shell/dialogs.h"
-#include "study/curl_command.h"
+#include "setup/recent_list.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -23,22 +23,29 @@
 
 namespace neartie::ui {
 
-MainWindow::MainWindow(Dialogs& dialogs, Path recordings)
-    : m_dialogs(dialogs), m_recordings(std::move(recordings)), m_notice(new Notice), m_tabs(new QTabBar),
-      m_pages(new QStackedWidget), m_setup(new SetupPage), m_isolate(new IsolatePage(m_search)) {
+MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences)
+    : m_dialogs(dialogs), m_recordings(std::move(recordings)), m_preferences(std::move(preferences)), m_notice(new Notice), m_tabs(new QTabBar),
+      m_pages(new QStackedWidget), m_start(new StartPage), m_setup(new SetupPage), m_isolate(new IsolatePage(m_search)) {
     auto* centre = new QWidget;
     auto* column = new QVBoxLayout(centre);
     column->setContentsMargins(8, 6, 8, 6);
     column->addWidget(m_notice);
+    column->addWidget(makeResumeBar());
     column->addWidget(m_pages, 1);
     setCentralWidget(centre);
     addPages();
+    connectStart();
     addMenus();
+    addViewMenu();
     connectWorkers();
     // Text fields would take a dropped file for text.
     for (QWidget* child : findChildren<QWidget*>())
         child->setAcceptDrops(false);
     setAcceptDrops(true);
+    resize(1280, 720);
+    m_preferences.restoreLayout(*this);
+    m_start->recent().setPaths(m_preferences.recent());
+    updateBusy();
     turnTo(Page::Start);
 }
 
@@ -48,14 +55,13 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::addPages() {
-    auto* start = new StartPage;
     auto* run = new RunPage(m_run);
     auto* results = new ResultsPage(m_selection, m_dialogs);
     const auto add = [this](QWidget* page, const QString& title) {
         m_pages->addWidget(page);
         m_tabs->setTabEnabled(m_tabs->addTab(title), m_pages->count() == 1);
     };
-    add(start, tr("Start"));
+    add(m_start, tr("Start"));
     add(m_setup, tr("Setup"));
     add(run, tr("Run"));
     add(results, tr("Results"));
@@ -64,31 +70,15 @@ void MainWindow::addPages() {
     add(lessons, tr("Learn"));
     m_tabs->setTabEnabled(static_cast<int>(Page::Learn), true);
     connect(lessons, &LessonsPage::exploreRequested, this, &MainWindow::showResults);
-    connect(start, &StartPage::learnRequested, this, [this] { turnTo(Page::Learn); });
     m_tabs->setAccessibleName(tr("Pages"));
     m_tabs->setUsesScrollButtons(false);
     menuBar()->setNativeMenuBar(false);
     menuBar()->setCornerWidget(m_tabs);
     connect(m_tabs, &QTabBar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
 
-    connect(start, &StartPage::newStudyRequested, this, &MainWindow::newStudy);
-    connect(start, &StartPage::pasteRequested, this, &MainWindow::pasteCurl);
-    connect(m_setup, &SetupPage::failed, this, &MainWindow::fail);
-    connect(m_setup, &SetupPage::promptFileRequested, this, [this] {
-        if (const QString file = m_dialogs.filesToOpen(this).value(0); !file.isEmpty())
-            m_setup->takePrompts(toPath(file));
-    });
     connect(results, &ResultsPage::startOverRequested, this, [this] {
         m_documents.forgetReplies();
         turnTo(Page::Start);
-    });
-    connect(start, &StartPage::demoRequested, this, &MainWindow::runDemo);
-    connect(start, &StartPage::openRequested, this, &MainWindow::askToOpen);
-    connect(m_setup, &SetupPage::runRequested, this, &MainWindow::startRun);
-    connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
-        if (const QString file = m_dialogs.fileToSave(this, tr("Save the study"), shown(study.name), "toml");
-            !file.isEmpty())
-            m_documents.save(study, toPath(file));
     });
     connect(run, &RunPage::runRequested, this, [this] { startRun(m_run.study()); });
     connect(results, &ResultsPage::exportRequested, this, &MainWindow::askToExport);
@@ -104,6 +94,35 @@ void MainWindow::addPages() {
             [this](const Arm& base, const std::vector<std::string>& words) { setUpArm(m_isolated, base, words); });
 }
 
+void MainWindow::connectStart() {
+    connect(m_start, &StartPage::newStudyRequested, this, &MainWindow::newStudy);
+    connect(m_start, &StartPage::studyPasted, this, &MainWindow::takePasted);
+    connect(m_start, &StartPage::demoRequested, this, &MainWindow::runDemo);
+    connect(m_start, &StartPage::openRequested, this, &MainWindow::askToOpen);
+    connect(m_start, &StartPage::learnRequested, this, [this] { turnTo(Page::Learn); });
+    connect(&m_start->recent(), &RecentList::openRequested, this, [this](const Path& path) { open({path}); });
+    connect(m_setup, &SetupPage::failed, this, &MainWindow::fail);
+    connect(m_setup, &SetupPage::promptFileRequested, this, [this] {
+        if (const QString file = m_dialogs.fileToUse(this, tr("Load prompts")); !file.isEmpty())
+            m_setup->takePrompts(toPath(file));
+    });
+    connect(m_setup, &SetupPage::modelFileRequested, this, [this](int arm) {
+        if (const QString file = m_dialogs.fileToUse(this, tr("Choose a model")); !file.isEmpty())
+            m_setup->takeModel(arm, toPath(file));
+    });
+    connect(m_setup, &SetupPage::runRequested, this, [this](const Study& study, const Path& resume) {
+        connect(&m_run, &LiveRun::recordingCreated, m_setup, [this, study] { m_setup->markKept(study); },
+                Qt::SingleShotConnection);
+        startRun(study, resume);
+    });
+    connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
+        if (const QString file = m_dialogs.fileToSave(this, tr("Save the study"), shown(study.name), "toml");
+            !file.isEmpty())
+            m_documents.save(study, toPath(file));
+    });
+    connect(m_setup, &SetupPage::testingChanged, this, &MainWindow::updateBusy);
+}
+
 void MainWindow::addMenus() {
     using Keys = QList<QKeySequence>;
     const auto add = [this](QMenu* menu, const QString& text, const Keys& keys, auto act) {
@@ -113,14 +132,10 @@ void MainWindow::addMenus() {
     };
     QMenu* file = menuBar()->addMenu(tr("&File"));
     QMenu* go = menuBar()->addMenu(tr("&Go"));
-    QMenu* view = menuBar()->addMenu(tr("&View"));
     add(file, tr("&New study"), {{"Ctrl+N"}}, &MainWindow::newStudy);
     add(file, tr("&Open…"), {{"Ctrl+O"}}, &MainWindow::askToOpen);
-    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, [this] {
-        m_run.stop();
-        m_search.stop();
-    });
-    m_stop->setEnabled(false);
+    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, &MainWindow::stopMeasuring);
+    m_resume = add(file, tr("&Resume"), {{"Ctrl+Shift+R"}}, &MainWindow::resume);
     const QList<QAction*> forResults{
         add(file, tr("&Export…"), {{"Ctrl+E"}}, &MainWindow::askToExport),
         add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, &MainWindow::copyImage),
@@ -138,45 +153,59 @@ void MainWindow::addMenus() {
     connect(m_pages, &QStackedWidget::currentChanged, this, enable);
     enable();
     add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { close(); });
-    for (int index = 0; index < m_tabs->count(); ++index)
-        add(view, m_tabs->tabText(index), {{QString("Ctrl+%1").arg(index + 1)}}, [this, index] {
-            if (m_tabs->isTabEnabled(index))
-                turnTo(static_cast<Page>(index));
-        });
-    view->addSeparator();
-    add(view, tr("&Light theme"), {}, [] { applyTheme(Theme::get(false)); });
-    add(view, tr("&Dark theme"), {}, [] { applyTheme(Theme::get(true)); });
 }
 
 void MainWindow::connectWorkers() {
     connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
-    connect(&m_documents, &Documents::resultsOpened, this, &MainWindow::showResults);
+    connect(&m_documents, &Documents::resultsOpened, this, [this](const ResultsPtr& results) {
+        if (results->file)
+            m_start->recent().add(results->path);
+        showResults(results);
+    });
+    connect(&m_documents, &Documents::studySaved, m_setup, &SetupPage::markKept);
     connect(&m_documents, &Documents::firstReplyOpened, this, [this](const Path& path) {
         m_notice->tell(
             tr("%1 was read as a saved reply. Drop or open another to compare them.").arg(fromPath(path.filename())),
             Tone::Accent);
         emit opened();
     });
-    connect(&m_documents, &Documents::written, this,
-            [this](const QString& news) { m_notice->tell(news, Tone::Agrees); });
-    connect(&m_documents, &Documents::failed, this, &MainWindow::fail);
+    connect(&m_documents, &Documents::written, this, [this](const QString& news) {
+        m_notice->tell(news, Tone::Agrees);
+        updateBusy();
+    });
+    connect(&m_documents, &Documents::failed, this, [this](const QString& message) {
+        // The window stays, so that a file that could not be written does not go unnoticed.
+        m_closing = false;
+        fail(message);
+    });
+    connect(m_pages, &QStackedWidget::currentChanged, this, &MainWindow::offerResume);
+    connect(&m_selection, &Selection::resultsChanged, this, &MainWindow::offerResume);
     connect(&m_run, &LiveRun::started, this, [this] {
         updateBusy();
         turnTo(Page::Run);
     });
     connect(&m_run, &LiveRun::ended, this, &MainWindow::endRun);
     connect(&m_search, &LiveIsolation::started, this, &MainWindow::updateBusy);
-    connect(&m_search, &LiveIsolation::ended, this, [this] {
-        updateBusy();
-        if (m_closing)
-            close();
-    });
+    connect(&m_search, &LiveIsolation::ended, this, &MainWindow::updateBusy);
+}
+
+bool MainWindow::measuring() const {
+    return m_run.running() || m_search.running() || m_setup->testing();
+}
+
+void MainWindow::stopMeasuring() {
+    m_run.stop();
+    m_search.stop();
+    m_setup->stopTest();
 }
 
 void MainWindow::updateBusy() {
     m_setup->setRunning(measuring());
     m_isolate->setBusy(measuring());
     m_stop->setEnabled(measuring());
+    offerResume();
+    if (m_closing)
+        close();
 }
 
 void MainWindow::startRun(const Study& study, const Path& resume) {
@@ -198,7 +227,24 @@ void MainWindow::turnTo(Page page) {
     m_pages->currentWidget()->setFocus();
 }
 
+bool MainWindow::visit(Page page) {
+    if (page == Page::Setup && !m_tabs->isTabEnabled(static_cast<int>(page)))
+        newStudy();
+    if (m_tabs->isTabEnabled(static_cast<int>(page)))
+        turnTo(page);
+    return this->page() == page;
+}
+
+bool MainWindow::mayReplaceStudy() {
+    if (!m_setup->modified() || m_dialogs.discardEdits(this))
+        return true;
+    turnTo(Page::Setup);
+    return false;
+}
+
 void MainWindow::newStudy() {
+    if (!mayReplaceStudy())
+        return;
     m_setup->setStudy(
         {.name = "study", .prompts = defaultPrompts(), .arms = {{.name = "control"}}},
         tr("An arm is one server configuration. Give a command with {port} in it, or the URL of a server that runs already."));
@@ -208,17 +254,20 @@ void MainWindow::newStudy() {
 void MainWindow::runDemo() {
     if (m_run.running())
         return turnTo(Page::Run);
+    if (!mayReplaceStudy())
+        return;
     m_setup->setStudy(demoStudy(), tr("The demo. Its server is the lab, which is part of Neartie."));
     turnTo(Page::Setup);
     startRun(demoStudy());
 }
 
-void MainWindow::pasteCurl() {
-    const QString text = QApplication::clipboard()->text();
-    if (!looksLikeCurl(text.toStdString()))
-        return m_notice->tell(tr("The clipboard holds no curl command."), Tone::Doubt);
-    newStudy();
-    m_setup->takeCurl(text, 0);
+void MainWindow::takePasted(const Study& study, bool run) {
+    if (!mayReplaceStudy())
+        return;
+    m_setup->setStudy(study, tr("From what you pasted. Duplicate the arm and change a switch to compare the two."));
+    turnTo(Page::Setup);
+    if (run)
+        m_setup->run();
 }
 
 void MainWindow::askToOpen() {
@@ -238,6 +287,8 @@ void MainWindow::open(const std::vector<Path>& paths, bool run) {
 }
 
 void MainWindow::askToExport() {
+    if (m_documents.exporting())
+        return m_notice->tell(tr("Exporting… The next one can begin when this one is written."), Tone::Doubt);
     const ResultsPtr results = m_selection.results();
     const QString file = m_dialogs.fileToSave(this, tr("Export a bundle"), shown(results->recording.study.name), "zip");
     if (file.isEmpty())
@@ -259,6 +310,8 @@ MainWindow::Source MainWindow::sourceOfResults() const {
 }
 
 void MainWindow::setUpArm(const Source& source, const Arm& base, const std::vector<std::string>& switches) {
+    if (!mayReplaceStudy())
+        return;
     m_setup->setStudy(
         withArm(source.study, base, switches),
         source.ours
@@ -289,6 +342,8 @@ void MainWindow::setUpIsolate(int arm) {
 }
 
 void MainWindow::showStudy(const Study& study, const Path& path) {
+    if (!mayReplaceStudy())
+        return;
     m_setup->setStudy(
         study, tr("From %1. Nothing has been run. Run executes the commands below on this machine, so read them first.")
                    .arg(fromPath(path.filename())));
@@ -314,20 +369,19 @@ void MainWindow::showResults(const ResultsPtr& results) {
 }
 
 void MainWindow::endRun(const Path& path, const QString& error) {
-    updateBusy();
     if (!path.empty()) {
+        m_start->recent().add(path);
         m_lastRun = path;
         m_lastStudy = m_run.study();
     } else if (m_run.resumes()) {
         // The recording refused the study, and Setup is where that is put right.
         turnTo(Page::Setup);
     }
-    if (m_closing)
-        close();
-    else if (error.isEmpty())
-        open({path});
-    else
+    if (!error.isEmpty())
         fail(error);
+    else if (!m_closing)
+        open({path});
+    updateBusy();
 }
 
 void MainWindow::fail(const QString& message) {
@@ -336,15 +390,20 @@ void MainWindow::fail(const QString& message) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (measuring() && !m_closing && !m_dialogs.stopAndClose(this)) {
-        event->ignore();
+    event->ignore();
+    if (!m_closing && ((measuring() && !m_dialogs.stopAndClose(this)) || !mayReplaceStudy()))
         return;
-    }
-    // The window stays until the servers have ended, and endRun closes it. The run may have ended during the question.
-    m_closing = measuring();
-    m_search.stop();
-    m_run.stop();
-    event->setAccepted(!m_closing);
+    // The window stays until the servers have ended and the files are written, and then updateBusy closes it.
+    m_closing = measuring() || m_documents.writing();
+    stopMeasuring();
+    if (m_documents.writing())
+        m_notice->tell(tr("The window closes as soon as the file is written."), Tone::Accent);
+    if (m_closing)
+        return;
+    m_preferences.setRecent(m_start->recent().paths());
+    m_preferences.keepLayout(*this);
+    m_preferences.write();
+    event->accept();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

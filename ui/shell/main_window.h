@@ -4,6 +4,7 @@
 #include "models/live_run.h"
 #include "models/selection.h"
 #include "shell/documents.h"
+#include "shell/preferences.h"
 
 #include <QMainWindow>
 
@@ -12,10 +13,12 @@ class QTabBar;
 
 namespace neartie::ui {
 
+class Card;
 class Dialogs;
 class IsolatePage;
 class Notice;
 class SetupPage;
+class StartPage;
 
 /// The switchboard: it passes what one page asks for to the workers, and what they deliver to the next page.
 class MainWindow : public QMainWindow {
@@ -24,7 +27,7 @@ public:
     enum class Page { Start, Setup, Run, Results, Isolate, Learn };
 
     /// New recordings go to `recordings`.
-    MainWindow(Dialogs& dialogs, Path recordings);
+    MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences = Preferences());
     ~MainWindow() override;
 
     /// With `run`, a study starts as soon as it is read. Two or more files are saved replies.
@@ -33,6 +36,8 @@ public:
     const Selection& selection() const { return m_selection; }
 
     void runDemo();
+    /// False if the page has nothing to show yet.
+    bool visit(Page page);
 
 signals:
     /// A file is on its page, and no run is going.
@@ -53,15 +58,24 @@ private:
     };
 
     void addPages();
+    void connectStart();
     void addMenus();
+    void addViewMenu();
+    void chooseTheme(std::optional<bool> dark);
+    QWidget* makeResumeBar();
+    void offerResume();
+    void resume();
+    /// Asks if edits would be lost. False if the user wants to keep them.
+    bool mayReplaceStudy();
     void connectWorkers();
     void turnTo(Page page);
     void newStudy();
-    void pasteCurl();
+    void takePasted(const Study& study, bool run);
     void askToOpen();
     void askToExport();
     void copyImage();
-    bool measuring() const { return m_run.running() || m_search.running(); }
+    bool measuring() const;
+    void stopMeasuring();
     void updateBusy();
     void startRun(const Study& study, const Path& resume = {});
     Source sourceOfResults() const;
@@ -75,6 +89,7 @@ private:
 
     Dialogs& m_dialogs;
     Path m_recordings;
+    Preferences m_preferences;
     Path m_lastRun; ///< The recording that was last made here, of `m_lastStudy`.
     Study m_lastStudy;
     bool m_runOnOpen = false;
@@ -85,9 +100,12 @@ private:
     LiveIsolation m_search;
     Source m_isolated;
     QAction* m_stop = nullptr;
+    QAction* m_resume = nullptr;
+    Card* m_resumeBar = nullptr;
     Notice* m_notice;
     QTabBar* m_tabs;
     QStackedWidget* m_pages;
+    StartPage* m_start;
     SetupPage* m_setup;
     IsolatePage* m_isolate;
 };

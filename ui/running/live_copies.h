@@ -1,36 +1,30 @@
 #pragma once
 
-#include "runner/live_feed.h"
+#include "runner/live_texts.h"
 
 #include <QWidget>
 
 namespace neartie::ui {
 
-/// The copies of the current round as they stream, side by side. It shows the end of each, and judges nothing.
+/// The copies of the current round as they stream, side by side, with the token marked where one parts from the first.
 class LiveCopies : public QWidget {
     Q_OBJECT
 public:
     LiveCopies();
     void apply(const LiveUpdate& live);
     void clear();
-    /// What a copy has said lately.
     QString text(int copy) const;
+    /// "waiting", "12 tokens", or "≠ forks at 7".
+    QString status(int copy) const;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    struct Copy {
-        std::string bytes;
-        std::size_t tokens = 0;
-        bool company = false;
-        bool dropped = false;
-    };
-
     void paintCopy(QPainter& painter, int index, const QRect& rect) const;
+    void paintText(QPainter& painter, const LiveTexts::Copy& copy, const QRect& area) const;
 
-    int m_round = -1;
-    std::vector<Copy> m_copies;
+    LiveTexts m_texts;
 };
 
 } // namespace neartie::ui

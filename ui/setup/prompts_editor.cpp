@@ -1,4 +1,4 @@
-#include "pages/prompts_editor.h"
+#include "setup/prompts_editor.h"
 
 #include "base/text.h"
 #include "kit/strings.h"
@@ -42,6 +42,8 @@ PromptsEditor::PromptsEditor()
     column->addLayout(title);
     column->addWidget(m_list, 1);
     column->addWidget(m_text, 1);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_list, m_text})
+        part->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
 
     connect(m_list, &QListWidget::currentRowChanged, this, &PromptsEditor::showCurrent);
     connect(m_text, &QPlainTextEdit::textChanged, this, [this] {

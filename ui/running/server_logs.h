@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kit/widgets.h"
+#include "study/study.h"
+
+class QLineEdit;
+class QPlainTextEdit;
+class QTabWidget;
+
+namespace neartie::ui {
+
+/// A tab for each arm's log, and a field that searches the one in front.
+class ServerLogs : public Card {
+    Q_OBJECT
+public:
+    ServerLogs();
+    void begin(const Study& study);
+    void append(int arm, const QString& lines);
+    /// Leaves the tab alone while the user searches it.
+    void bringForward(int arm);
+
+private:
+    QPlainTextEdit* log(int arm) const;
+    void search(bool backward);
+    void highlight();
+
+    QTabWidget* m_tabs;
+    QLineEdit* m_query;
+    Label* m_matches;
+};
+
+} // namespace neartie::ui
