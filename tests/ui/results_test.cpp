@@ -14,6 +14,7 @@
 #include <QTextDocumentFragment>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <latch>
 
 namespace neartie::test {
@@ -127,7 +128,7 @@ TEST_F(Window, DrawsLightFiguresInADarkWindow) {
     ui::applyTheme(ui::Theme::get(true));
     const std::vector<Figure> dark = ui::renderFigures(selection().results());
     ui::applyTheme(ui::Theme::get(false));
-    ASSERT_EQ(dark.size(), 3);
+    ASSERT_EQ(dark.size(), 5);
     for (std::size_t index = 0; index < dark.size(); ++index)
         EXPECT_TRUE(dark[index].bytes == light[index].bytes) << dark[index].name;
 }
@@ -140,7 +141,7 @@ TEST_F(Window, TheProgramMakesPicturesWithoutADisplay) {
     EXPECT_EQ(runGui({recording, "--screenshot", shot, "--size", "1400x800"}, errors), 0) << errors;
     EXPECT_EQ(QImage(shot).size(), QSize(1400, 800));
     EXPECT_EQ(runGui({recording, "--figures", ui::fromPath(folder / "figures")}, errors), 0) << errors;
-    EXPECT_THAT(readFile(folder / "figures/captions.tsv"), testing::MatchesRegex("([a-z]+\\.png\t[^\t\n]+\n){3}"));
+    EXPECT_THAT(readFile(folder / "figures/captions.tsv"), testing::MatchesRegex("([a-z]+\\.png\t[^\t\n]+\n){5}"));
     EXPECT_EQ(runGui({recording + ".missing", "--screenshot", shot}, errors), 2);
     EXPECT_THAT(errors, testing::HasSubstr(".missing"));
 }

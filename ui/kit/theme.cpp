@@ -80,6 +80,10 @@ QColor Theme::arm(int index) const {
     return (dark ? onDark : onLight).at(index % onLight.size());
 }
 
+QColor Theme::side(int index) const {
+    return std::array{sideA, sideB, arm(2), arm(0), arm(3), arm(1)}.at(index % 6);
+}
+
 QColor Theme::state(int index) const {
     static constexpr std::array<QRgb, 7> hues{0xE69F00, 0x56B4E9, 0xCC79A7, 0x009E73, 0xE0D030, 0xD55E00, 0x7F6BE0};
     return index == 0 ? tint(muted, 0.16) : tint(hues.at((index - 1) % hues.size()), dark ? 0.5 : 0.55);

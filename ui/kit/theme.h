@@ -28,7 +28,7 @@ struct Theme {
     QColor arm(int index) const;
     /// A fill for `text`. The first state is quiet, so that departures from it stand out.
     QColor state(int index) const;
-    QColor side(int index) const { return index == 0 ? sideA : sideB; }
+    QColor side(int index) const;
     /// `color` thinned with the card's.
     QColor tint(const QColor& color, double strength) const;
 };

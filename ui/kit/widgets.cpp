@@ -8,8 +8,36 @@
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QToolButton>
 
 namespace neartie::ui {
+namespace {
+
+class FlatTool : public QToolButton {
+public:
+    QSize sizeHint() const override {
+        return {fontMetrics().horizontalAdvance(text()) + 14, fontMetrics().height() + 5};
+    }
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme& theme = Theme::of(this);
+        QPainter painter(this);
+        paintChip(painter, rect(), text(),
+                  theme.tint(theme.accent, isDown()       ? 0.3
+                                           : underMouse() ? 0.2
+                                                          : 0.09),
+                  theme.accent);
+        if (hasFocus()) {
+            painter.setPen(QPen(theme.accent, 2));
+            painter.setBrush(Qt::NoBrush);
+            painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), 3, 3);
+        }
+    }
+};
+
+} // namespace
 
 Label::Label(const QString& text, Tone tone) : m_tone(tone) {
     setTextFormat(Qt::PlainText);
@@ -154,6 +182,19 @@ QPushButton* button(const QString& text, const char* name, bool primary) {
     made->setProperty(FlatStyle::Primary, primary);
     // Enter presses the focused button, as it does in a dialog.
     made->setAutoDefault(true);
+    return made;
+}
+
+QToolButton* toolButton(const QString& text, const char* name, const QString& tip) {
+    auto* made = new FlatTool;
+    made->setText(text);
+    made->setObjectName(name);
+    made->setToolTip(tip);
+    made->setAccessibleName(tip);
+    made->setFont(scaledFont(made->font(), 0.92));
+    made->setFocusPolicy(Qt::TabFocus);
+    made->setAttribute(Qt::WA_Hover);
+    made->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     return made;
 }
 

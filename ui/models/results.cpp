@@ -1,6 +1,7 @@
 #include "models/results.h"
 
 #include "analysis/saved_replies.h"
+#include "base/resources.h"
 #include "base/text.h"
 #include "kit/strings.h"
 
@@ -81,6 +82,24 @@ VerdictLook lookOf(Verdict verdict) {
         break;
     }
     return {"–", QObject::tr("not measured"), Tone::Muted};
+}
+
+QString provenance(const Results& results) {
+    const Recording& recording = results.recording;
+    std::vector<std::string> parts{recording.study.name};
+    if (!recording.starts.empty() && !results.replies) {
+        const Start& start = recording.starts.front();
+        const std::string build = valueOf(start.facts, "Engine version");
+        parts.emplace_back(trim(contains(build, start.engine) ? build : start.engine + " " + build));
+        parts.push_back(Path(valueOf(start.facts, "Model")).filename().string());
+        if (recording.study.arms.at(start.arm).launched())
+            for (const char* name : {"GPU", "CPU"})
+                parts.push_back(valueOf(start.facts, name));
+    }
+    parts.push_back(counted(recording.answers.size(), "answer"));
+    parts.push_back("Neartie " + (results.replies ? std::string(neartie::version()) : recording.neartieVersion));
+    std::erase(parts, "");
+    return shown(join(parts, "  ·  "));
 }
 
 QString notesText(const Results& results) {

@@ -38,6 +38,9 @@ struct VerdictLook {
 };
 VerdictLook lookOf(Verdict verdict);
 
+/// What was measured, on what. It has no path in it, because pictures of this page get posted.
+QString provenance(const Results& results);
+
 /// Each arm's findings, notes, errors and recorded facts, as plain text.
 QString notesText(const Results& results);
 

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <QStringList>
+
 #include <algorithm>
 #include <map>
 
@@ -9,6 +11,7 @@ namespace neartie::ui {
 
 void Selection::setResults(ResultsPtr results) {
     m_results = std::move(results);
+    m_extras.clear();
     const int only = m_results->recording.answers.empty() ? -1 : 0;
     const Pair opening = m_results->replies.value_or(m_results->findings.telling.value_or(Pair{only, only}));
     load(opening.a, opening.b);
@@ -22,9 +25,14 @@ void Selection::load(int a, int b) {
     m_textOnly = false;
     m_length = 0;
     if (!empty()) {
-        for (const int side : {0, 1})
+        std::erase_if(m_extras, [this](const Extra& extra) {
+            return m_results->recording.answers[extra.answer].prompt != prompt() || decisions();
+        });
+        for (Extra& extra : m_extras)
+            extra.pair = analysePair(m_results->recording, m_results->findings, a, extra.answer);
+        for (int side = 0; side < sides(); ++side)
             m_textOnly = m_textOnly || (payload(side).size() == 0 && !payload(side).text().empty());
-        for (const int side : {0, 1}) {
+        for (int side = 0; side < sides(); ++side) {
             const std::size_t length = m_textOnly ? characterCount(payload(side).text()) : payload(side).size();
             m_length = std::max(m_length, static_cast<qsizetype>(length));
         }
@@ -62,6 +70,33 @@ void Selection::selectAnswer(int answer) {
     const bool comparable = !empty() && answers[id(0)].prompt == answers[answer].prompt &&
                             answers[id(0)].variant == answers[answer].variant;
     selectPair(m_results->findings.answers[answer].baseline.value_or(comparable ? id(0) : answer), answer);
+}
+
+void Selection::reload() {
+    const qsizetype kept = m_position;
+    load(id(0), id(1));
+    m_position = std::min(kept, std::max<qsizetype>(m_length - 1, 0));
+    announce();
+}
+
+void Selection::toggleExtra(int answer) {
+    if (std::erase_if(m_extras, [answer](const Extra& extra) { return extra.answer == answer; }) == 0)
+        m_extras.push_back({answer});
+    if (sides() > MostSides)
+        m_extras.erase(m_extras.begin());
+    reload();
+}
+
+void Selection::dropExtras() {
+    m_extras.clear();
+    reload();
+}
+
+QString Selection::describe() const {
+    QStringList parts;
+    for (int side = 0; !empty() && side < sides(); ++side)
+        parts << tr("%1 is %2").arg(letter(side), m_results->describe(id(side)));
+    return parts.isEmpty() ? QString() : parts.join("; ") + ".";
 }
 
 void Selection::selectPrompt(int prompt) {
@@ -104,9 +139,14 @@ void Selection::goToFirstBit() {
 }
 
 void Selection::stepDifference(int direction) {
-    const qsizetype last = lastCompared();
+    qsizetype last = lastCompared();
+    for (int side = 2; side < sides(); ++side)
+        last = std::max(last, fork(side).value_or(m_length - 1));
     for (qsizetype at = std::min(m_position, last + 1) + direction; at >= 0 && at <= last; at += direction) {
-        if (at == fork() || at == firstBit() || driftAt(at).value_or(0) != 0 || (decisions() && choiceChanged(at))) {
+        bool differs = decisions() && choiceChanged(at);
+        for (int side = 1; side < sides(); ++side)
+            differs = differs || at == fork(side) || at == firstBit(side) || driftAt(at, side).value_or(0) != 0;
+        if (differs) {
             setPosition(at);
             return;
         }
@@ -142,16 +182,16 @@ qsizetype Selection::lastCompared() const {
     return decisions() ? m_length - 1 : fork().value_or(m_length - 1);
 }
 
-std::optional<qsizetype> Selection::fork() const {
-    return m_textOnly ? m_pair.comparison.firstChar : m_pair.comparison.fork;
+std::optional<qsizetype> Selection::fork(int side) const {
+    return m_textOnly ? pair(side).comparison.firstChar : pair(side).comparison.fork;
 }
 
-std::optional<qsizetype> Selection::firstBit() const {
-    return m_textOnly ? std::nullopt : m_pair.comparison.firstBit;
+std::optional<qsizetype> Selection::firstBit(int side) const {
+    return m_textOnly ? std::nullopt : pair(side).comparison.firstBit;
 }
 
-std::optional<double> Selection::driftAt(qsizetype position) const {
-    return !m_textOnly && position < std::ssize(m_pair.drift) ? m_pair.drift[position] : std::nullopt;
+std::optional<double> Selection::driftAt(qsizetype position, int side) const {
+    return !m_textOnly && position < std::ssize(pair(side).drift) ? pair(side).drift[position] : std::nullopt;
 }
 
 } // namespace neartie::ui

@@ -9,10 +9,13 @@
 namespace neartie::ui {
 
 /// Two answers and a position. Every view of the results follows this, and changes only this.
-/// Side 0 is A, the baseline, and side 1 is B.
+/// Side 0 is A, the baseline, and side 1 is B. Further sides are extra answers, each set against A.
 class Selection : public QObject {
     Q_OBJECT
 public:
+    static constexpr int MostSides = 6;
+    static QString letter(int side) { return QChar('A' + side); }
+
     using QObject::QObject;
 
     /// Opens on the most telling pair.
@@ -21,6 +24,9 @@ public:
     void selectPair(int a, int b);
     /// Makes this answer B, and its baseline A.
     void selectAnswer(int answer);
+    /// Shows an answer beside the pair, or no longer. Beyond the most sides, the oldest extra answer gives way.
+    void toggleExtra(int answer);
+    void dropExtras();
     void selectPrompt(int prompt);
     void setPosition(qsizetype position);
     void swapSides();
@@ -31,10 +37,14 @@ public:
 
     const ResultsPtr& results() const { return m_results; }
     bool empty() const { return m_answers[1] < 0; }
-    int id(int side) const { return m_answers.at(side); }
+    int sides() const { return 2 + static_cast<int>(m_extras.size()); }
+    int id(int side) const { return side < 2 ? m_answers.at(side) : m_extras.at(side - 2).answer; }
+    /// "A is ...; B is ...."
+    QString describe() const;
     const RecordedAnswer& answer(int side) const { return m_results->recording.answers[id(side)]; }
     const Payload& payload(int side) const { return *answer(side).payload; }
-    const PairFindings& pair() const { return m_pair; }
+    /// Of A and this side, as the marks and the drift below are.
+    const PairFindings& pair(int side = 1) const { return side < 2 ? m_pair : m_extras.at(side - 2).pair; }
     int prompt() const { return empty() ? 0 : answer(1).prompt; }
 
     /// An answer has text but no tokens, so positions count characters.
@@ -50,9 +60,9 @@ public:
     qsizetype position() const { return m_position; }
     qsizetype length() const { return m_length; }
     /// The fork, or in text the first differing character.
-    std::optional<qsizetype> fork() const;
-    std::optional<qsizetype> firstBit() const;
-    std::optional<double> driftAt(qsizetype position) const;
+    std::optional<qsizetype> fork(int side = 1) const;
+    std::optional<qsizetype> firstBit(int side = 1) const;
+    std::optional<double> driftAt(qsizetype position, int side = 1) const;
 
 signals:
     void resultsChanged();
@@ -61,13 +71,20 @@ signals:
     void positionChanged();
 
 private:
+    struct Extra {
+        int answer = 0;
+        PairFindings pair;
+    };
+
     void load(int a, int b);
+    void reload();
     void alignQuestions();
     void announce();
 
     ResultsPtr m_results;
     std::array<int, 2> m_answers{-1, -1};
     PairFindings m_pair;
+    std::vector<Extra> m_extras;
     std::vector<std::optional<std::size_t>> m_questionsOfB; ///< By position.
     bool m_textOnly = false;
     qsizetype m_position = 0;

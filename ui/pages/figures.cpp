@@ -1,14 +1,20 @@
 #include "pages/figures.h"
 
 #include "base/text.h"
+#include "plots/arm_plots.h"
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
+#include "plots/survival_plot.h"
+#include "views/branch_view.h"
 #include "views/inspector.h"
 #include "views/pair_view.h"
 
 #include <QBoxLayout>
 #include <QBuffer>
 #include <QCoreApplication>
+
+#include <array>
+#include <list>
 
 namespace neartie::ui {
 namespace {
@@ -48,6 +54,24 @@ private:
     QBoxLayout* m_row;
 };
 
+/// The tree of the answers to the selected request, if they fork.
+std::optional<Figure> treeFigure(Selection& selection) {
+    const Results& results = *selection.results();
+    const BranchTree tree =
+        branchesOf(results.recording, answersLike(results.recording, results.findings, selection.id(1), std::nullopt));
+    if (tree.branches.size() < 2 || selection.decisions())
+        return std::nullopt;
+    Sheet sheet(0);
+    BranchView* view = sheet.add(new BranchView(selection), 1);
+    view->setTree(tree);
+    constexpr int mostRows = 24;
+    sheet.setFixedHeight(view->heightFor(std::min(view->rows(), mostRows)) + 44);
+    const std::string cut = view->rows() > mostRows ? " The figure shows part of the tree." : "";
+    return Figure{"tree.png",
+                  "Every arm's answers to prompt " + std::to_string(selection.prompt()) + ". " + tree.summary + cut,
+                  sheet.png()};
+}
+
 } // namespace
 
 std::vector<Figure> renderFigures(const ResultsPtr& results) {
@@ -55,30 +79,29 @@ std::vector<Figure> renderFigures(const ResultsPtr& results) {
     if (!results->findings.telling)
         return figures;
     Selection selection;
-    Sheet fork(380);
-    Sheet dispersion(340);
-    Sheet drift(300);
+    Sheet fork(420);
     fork.add(new PairView(selection), 7);
     fork.add(new Inspector(selection), 3);
-    Plot* dispersionPlot = dispersion.add(new DispersionPlot(selection), 1);
-    Plot* driftPlot = drift.add(new DriftPlot(selection), 1);
+    const std::array<std::pair<const char*, Plot*>, 5> plots{{{"dispersion.png", new DispersionPlot(selection)},
+                                                              {"drift.png", new DriftPlot(selection)},
+                                                              {"survival.png", new SurvivalPlot(selection)},
+                                                              {"sweep.png", new SweepPlot(selection)},
+                                                              {"noise.png", new NoisePlot(selection)}}};
+    std::list<Sheet> sheets;
+    for (const auto& entry : plots)
+        sheets.emplace_back(320).add(entry.second, 1);
     selection.setResults(results);
 
-    const std::string pair = QObject::tr("A is %1; B is %2.")
-                                 .arg(results->describe(selection.id(0)), results->describe(selection.id(1)))
-                                 .toStdString();
-    figures.push_back({"fork.png", printable(selection.pair().summary) + " " + pair, fork.png()});
-    if (!dispersionPlot->empty()) {
-        dispersionPlot->prepareForPicture(2);
-        figures.push_back(
-            {"dispersion.png",
-             "Dispersion by width: each point is one answer, against the solo answer of its start. A point is filled where the text changed.",
-             dispersion.png()});
+    figures.push_back(
+        {"fork.png", printable(selection.pair().summary) + " " + selection.describe().toStdString(), fork.png()});
+    for (const auto& [name, plot] : plots) {
+        if (plot->empty() || (selection.decisions() && plot->objectName() == "survival"))
+            continue;
+        plot->prepareForPicture(2);
+        figures.push_back({name, plot->caption().toStdString(), static_cast<Sheet*>(plot->parentWidget())->png()});
     }
-    if (!driftPlot->empty()) {
-        driftPlot->prepareForPicture(2);
-        figures.push_back({"drift.png", "Drift and margin along the answer, up to any fork. " + pair, drift.png()});
-    }
+    if (std::optional<Figure> tree = treeFigure(selection))
+        figures.push_back(std::move(*tree));
     return figures;
 }
 

@@ -1,12 +1,16 @@
 #include "pages/results_page.h"
 
-#include "base/resources.h"
 #include "base/text.h"
 #include "kit/strings.h"
+#include "pages/view_sharing.h"
+#include "plots/arm_plots.h"
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
+#include "plots/survival_plot.h"
 #include "study/command_line.h"
+#include "views/answer_tabs.h"
 #include "views/arms_view.h"
+#include "views/branch_view.h"
 #include "views/findings_view.h"
 #include "views/inspector.h"
 #include "views/log_view.h"
@@ -16,9 +20,13 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QMenu>
 #include <QPushButton>
+#include <QTabBar>
+
 #include <QSplitter>
 #include <QTabWidget>
+#include <QToolButton>
 
 #include <algorithm>
 
@@ -26,32 +34,15 @@ namespace neartie::ui {
 namespace {
 
 /// Two parts that share their room in this proportion.
-QSplitter* shared(Qt::Orientation orientation, QWidget* first, int firstShare, QWidget* second, int secondShare) {
+QSplitter* shared(const char* name, Qt::Orientation orientation, QWidget* first, int firstShare, QWidget* second,
+                  int secondShare) {
     auto* splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
     splitter->setChildrenCollapsible(false);
     splitter->addWidget(first);
     splitter->addWidget(second);
     splitter->setSizes({firstShare * 100, secondShare * 100});
     return splitter;
-}
-
-/// What was measured, on what. It has no path in it, because pictures of this page get posted.
-QString provenance(const Results& results) {
-    const Recording& recording = results.recording;
-    std::vector<std::string> parts{recording.study.name};
-    if (!recording.starts.empty() && !results.replies) {
-        const Start& start = recording.starts.front();
-        const std::string build = valueOf(start.facts, "Engine version");
-        parts.emplace_back(trim(contains(build, start.engine) ? build : start.engine + " " + build));
-        parts.push_back(Path(valueOf(start.facts, "Model")).filename().string());
-        if (recording.study.arms.at(start.arm).launched())
-            for (const char* name : {"GPU", "CPU"})
-                parts.push_back(valueOf(start.facts, name));
-    }
-    parts.push_back(counted(recording.answers.size(), "answer"));
-    parts.push_back("Neartie " + (results.replies ? std::string(neartie::version()) : recording.neartieVersion));
-    std::erase(parts, "");
-    return shown(join(parts, "  ·  "));
 }
 
 /// The launched arm that does not repeat: the one that the verdict is about, or else the first.
@@ -78,14 +69,21 @@ bool armsTellMost(const Results& results) {
 
 } // namespace
 
-ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs) : m_selection(selection), m_dialogs(dialogs) {
+ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
+    : m_selection(selection), m_sharing(new ViewSharing(selection, dialogs, this)), m_tabs(new QTabWidget),
+      m_exchange(new ExchangeView(selection)) {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(8);
     column->addWidget(makeBanner());
+    QWidget* side = makeSide();
     auto* pair = new PairView(selection);
-    QSplitter* top = shared(Qt::Horizontal, pair, 70, new Inspector(selection), 30);
-    column->addWidget(shared(Qt::Horizontal, makeSide(), 26, shared(Qt::Vertical, top, 58, makeTabs(), 42), 74), 1);
+    pair->addTools(this);
+    m_sharing->add(pair, "streams",
+                   [this] { return shown(m_selection.pair().summary) + " " + m_selection.describe(); });
+    QSplitter* top = shared("resultsPair", Qt::Horizontal, pair, 68, makeInspector(), 32);
+    QSplitter* right = shared("resultsDetails", Qt::Vertical, top, 57, makeTabs(), 43);
+    column->addWidget(shared("resultsSide", Qt::Horizontal, side, 26, right, 74), 1);
     column->addWidget(makeFooter());
     setFocusProxy(pair);
 }
@@ -172,59 +170,180 @@ QWidget* ResultsPage::makeSide() {
     card->column()->addSpacing(6);
     card->column()->addLayout(statesTitle);
     card->column()->addWidget(prompts);
-    card->column()->addWidget(new StateGrid(m_selection), 1);
+    auto* grid = new StateGrid(m_selection);
+    card->column()->addWidget(grid, 1);
+    m_sharing->add(findings, "findings", [this] { return shown(m_selection.results()->findings.headline); });
+    m_sharing->add(grid, "states", [this] {
+        return tr("Every answer to prompt %1, by arm, probe and width. One letter: the same to the bit. s1 is the first start, and a gap parts rounds.")
+            .arg(m_selection.prompt());
+    });
+    auto* key = new Label(tr("s1: a start · gap: a round · Ctrl+click: add to A and B"), Tone::Muted);
+    key->setFont(hint->font());
+    key->elide();
+    card->column()->addWidget(key);
     auto* more = new Label(
         tr("Drop another reply to add it to these. Click a state to show that reply as B, or Shift+click as A."),
         Tone::Muted);
     card->column()->addWidget(more);
-    connect(&m_selection, &Selection::resultsChanged, this,
-            [this, more] { more->setVisible(m_selection.results()->replies.has_value()); });
+    connect(&m_selection, &Selection::resultsChanged, this, [this, more, key] {
+        more->setVisible(m_selection.results()->replies.has_value());
+        key->setVisible(more->isHidden());
+    });
     return card;
+}
+
+QWidget* ResultsPage::makeInspector() {
+    auto* inspector = new Inspector(m_selection);
+    m_sharing->add(inspector, "position",
+                   [this] { return tr("Position %1. ").arg(m_selection.position()) + m_selection.describe(); });
+    QToolButton* raw =
+        toolButton(tr("Raw request and reply"), "showRaw", tr("Show the request and the reply (Ctrl+U)"));
+    QToolButton* curl =
+        toolButton(tr("Copy as curl"), "copyCurl", tr("Copy B's request as a curl command (Ctrl+Shift+U)"));
+    QAction* showRaw = inspector->addAction(tr("Raw request and reply"), QKeySequence("Ctrl+U"), this,
+                                            [this] { showTab(m_exchange); });
+    QAction* copyCurl = inspector->addAction(tr("Copy B's request as curl"), QKeySequence("Ctrl+Shift+U"), this,
+                                             [this] { m_exchange->copyAsCurl(1); });
+    addActions({showRaw, copyCurl});
+    connect(raw, &QToolButton::clicked, showRaw, &QAction::trigger);
+    connect(curl, &QToolButton::clicked, copyCurl, &QAction::trigger);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(4);
+    row->addWidget(raw);
+    row->addWidget(curl);
+    row->addStretch();
+    inspector->column()->addLayout(row);
+    connect(&m_selection, &Selection::resultsChanged, this, [this, raw, curl, showRaw, copyCurl] {
+        const bool recorded = m_selection.results()->file && !m_selection.empty();
+        raw->setVisible(recorded);
+        curl->setVisible(recorded);
+        showRaw->setEnabled(recorded);
+        copyCurl->setEnabled(recorded);
+    });
+    return inspector;
+}
+
+void ResultsPage::showTab(QWidget* tab) {
+    if (m_tabs->isTabVisible(m_tabs->indexOf(tab)))
+        m_tabs->setCurrentWidget(tab);
 }
 
 QWidget* ResultsPage::makeTabs() {
-    auto* tabs = new QTabWidget;
-    auto* notes = new TextView("notes", tr("Notes"));
-    tabs->setObjectName("details");
-    tabs->setDocumentMode(true);
-    tabs->addTab(new DispersionPlot(m_selection), tr("Dispersion by width"));
-    auto* drift = new DriftPlot(m_selection);
-    tabs->addTab(drift, {});
-    auto* arms = new ArmsView(m_selection);
-    tabs->addTab(arms, tr("Arms"));
-    tabs->addTab(makeCellsView(m_selection), tr("Cells"));
-    tabs->addTab(notes, tr("Notes"));
-    tabs->addTab(new LogView(m_selection), tr("Log"));
-    connect(&m_selection, &Selection::resultsChanged, this, [this, tabs, notes, arms, drift] {
-        const Results& results = *m_selection.results();
-        std::size_t errors = results.recording.error.empty() ? 0 : 1;
-        for (const ArmFindings& arm : results.findings.arms)
-            errors += arm.errors.size();
-        notes->setPlainText(notesText(results));
-        tabs->setTabText(tabs->indexOf(notes),
-                         errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
-        for (int tab = 0; tab < tabs->count(); ++tab)
-            tabs->setTabVisible(tab, !results.replies || tabs->widget(tab) == drift || tabs->widget(tab) == notes);
-        tabs->setTabText(tabs->indexOf(drift),
-                         m_selection.decisions() ? tr("Move and margin") : tr("Drift and margin"));
-        tabs->setCurrentIndex(results.replies            ? tabs->indexOf(drift)
-                              : armsTellMost(results)    ? tabs->indexOf(arms)
-                              : results.findings.telling ? 0
-                                                         : tabs->indexOf(notes));
-    });
+    m_tabs->setObjectName("details");
+    m_tabs->setAccessibleName(tr("Details"));
+    m_tabs->setDocumentMode(true);
+    m_tabs->tabBar()->setExpanding(false);
+    const auto add = [this](QWidget* view, const char* stem, const QString& title, const QString& words) {
+        m_views[stem] = view;
+        m_tabs->setTabToolTip(m_tabs->addTab(view, title), words);
+        const bool ofAnswer = dynamic_cast<AnswerTab*>(view) != nullptr;
+        m_sharing->add(view, stem, [this, view, words, ofAnswer] {
+            const auto* plot = qobject_cast<Plot*>(view);
+            return plot != nullptr ? plot->caption()
+                                   : words + ". " + (ofAnswer ? m_selection.describe() : view->accessibleDescription());
+        });
+    };
+    add(new DispersionPlot(m_selection), "dispersion", tr("Dispersion"), tr("Dispersion by width and arm"));
+    add(new DriftPlot(m_selection), "drift", tr("Drift"), tr("Drift and margin along the answer"));
+    add(makeBranchesTab(m_selection), "branches", tr("Tree"),
+        tr("Every whole answer to one request, with counts on the branches"));
+    add(new SurvivalPlot(m_selection), "forks", tr("Forks"), tr("Where answers first fork"));
+    add(new NearTiesView(m_selection), "near-ties", tr("Near-ties"), tr("An answer's near-ties, closest first"));
+    add(new SweepPlot(m_selection), "sweep", tr("Sweep"), tr("How far the answers move at each value"));
+    add(new NoisePlot(m_selection), "noise", tr("Noise"), tr("Each arm against the control's noise"));
+    add(new ArmsView(m_selection), "arms", tr("Arms"), tr("The arms, set against each other"));
+    add(makeCellsView(m_selection), "cells", tr("Cells"), tr("The numbers for each arm, probe, prompt and width"));
+    add(new TextView("notes", tr("Notes")), "notes", tr("Notes"), tr("Every finding, note and error"));
+    add(m_exchange, "raw", tr("Raw"), tr("An answer's request and reply"));
+    add(new LogView(m_selection), "log", tr("Log"), tr("The log of the start that gave B"));
+    addAction(tr("Tree of all answers"), QKeySequence("Ctrl+G"), this, [this] { showTab(m_views.at("branches")); });
+    addAction(tr("Near-ties"), QKeySequence("Ctrl+L"), this, [this] { showTab(m_views.at("near-ties")); });
+    addShareButton();
+    connect(&m_selection, &Selection::resultsChanged, this, &ResultsPage::suitTabs);
     auto* card = new Card(6);
     card->column()->setContentsMargins(8, 2, 8, 6);
-    card->column()->addWidget(tabs);
+    card->column()->addWidget(m_tabs);
     return card;
 }
 
+void ResultsPage::addShareButton() {
+    QToolButton* share = toolButton(tr("Save ▾"), "shareView", tr("Copy or save this view"));
+    m_tabs->setCornerWidget(share);
+    connect(share, &QToolButton::clicked, this, [this, share] {
+        m_sharing->popUp(m_tabs->currentWidget(), share->mapToGlobal(share->rect().bottomLeft()));
+    });
+}
+
+void ResultsPage::suitTabs() {
+    const Results& results = *m_selection.results();
+    const Findings& findings = results.findings;
+    const auto tab = [this](const char* stem) { return m_tabs->indexOf(m_views.at(stem)); };
+    std::size_t errors = results.recording.error.empty() ? 0 : 1;
+    for (const ArmFindings& arm : findings.arms)
+        errors += arm.errors.size();
+    static_cast<TextView*>(m_views.at("notes"))->setPlainText(notesText(results));
+    m_tabs->setTabText(tab("notes"), errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
+    const bool decisions = m_selection.decisions() || results.recording.study.decides();
+    m_tabs->setTabText(tab("drift"), decisions ? tr("Move") : tr("Drift"));
+    m_tabs->setTabToolTip(tab("drift"), decisions ? tr("Move and margin for each question")
+                                                  : tr("Drift and margin along the answer"));
+    const bool recorded = !results.replies;
+    for (const char* stem : {"dispersion", "arms", "cells", "raw", "log"})
+        m_tabs->setTabVisible(tab(stem), recorded);
+    // Questions are independent, so they neither fork nor branch.
+    m_tabs->setTabVisible(tab("branches"), !decisions);
+    m_tabs->setTabVisible(tab("forks"), recorded && !decisions);
+    m_tabs->setTabVisible(tab("sweep"), !findings.sweep.empty());
+    m_tabs->setTabVisible(tab("noise"), std::ranges::any_of(findings.comparisons, [](const ArmComparison& each) {
+                              return each.effect.has_value();
+                          }));
+    m_tabs->setCurrentIndex(tab(!recorded               ? "drift"
+                                : armsTellMost(results) ? "arms"
+                                : findings.telling      ? "dispersion"
+                                                        : "notes"));
+}
+
+void ResultsPage::showKeys(const QPoint& place) {
+    auto* menu = new QMenu(this);
+    menu->setObjectName("keysMenu");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addActions(actions());
+    menu->addSeparator();
+    for (const QString& line :
+         {tr("Next, previous difference\tAlt+Down, Alt+Up"), tr("Fork, first bit\tCtrl+D, Ctrl+B"),
+          tr("States: step B, step A\tLeft, Right; with Shift"), tr("States: add an answer\tCtrl+click, Space"),
+          tr("Plots: step, zoom, reset\tLeft, Right; +, -; 0"), tr("Any view: copy or save\tRight-click, Menu")})
+        menu->addAction(line)->setEnabled(false);
+    menu->popup(place - QPoint(menu->sizeHint().width(), menu->sizeHint().height()));
+}
+
 QWidget* ResultsPage::makeFooter() {
-    auto* footer = new Label({}, Tone::Muted);
+    auto* footer = new QWidget;
     footer->setFont(scaledFont(font(), 0.88));
-    footer->setContentsMargins(4, 0, 4, 0);
-    footer->elide();
+    auto* source = new Label({}, Tone::Muted);
+    source->elide();
+    const QString hint = tr("Right-click a view to copy or save it");
+    auto* news = new Label(hint, Tone::Muted);
+    news->setObjectName("viewNews");
+    news->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    news->elide();
+    QToolButton* keys = toolButton(tr("Keys"), "resultKeys", tr("The keys of this page (Ctrl+K)"));
+    connect(keys, &QToolButton::clicked, this, [this, keys] { showKeys(keys->mapToGlobal(keys->rect().topRight())); });
+    footer->addAction(tr("Keys"), QKeySequence("Ctrl+K"), keys, &QToolButton::click);
+    auto* row = new QHBoxLayout(footer);
+    row->setContentsMargins(4, 0, 0, 0);
+    row->addWidget(source, 3);
+    row->addWidget(news, 1);
+    row->addWidget(keys);
+    const auto tell = [news](const QString& text, Tone tone) {
+        news->setText(text);
+        news->setTone(tone);
+    };
+    connect(m_sharing, &ViewSharing::told, this, tell);
+    connect(m_exchange, &ExchangeView::told, this, tell);
+    connect(&m_selection, &Selection::pairChanged, this, [tell, hint] { tell(hint, Tone::Muted); });
     connect(&m_selection, &Selection::resultsChanged, this,
-            [this, footer] { footer->setText(provenance(*m_selection.results())); });
+            [this, source] { source->setText(provenance(*m_selection.results())); });
     return footer;
 }
 

@@ -4,9 +4,16 @@
 
 #include <QWidget>
 
+#include <map>
+
+class QTabWidget;
+
 namespace neartie::ui {
 
 class Dialogs;
+class ExchangeView;
+class Inspector;
+class ViewSharing;
 class VerdictBanner;
 
 /// The verdict, and the views that follow one selection.
@@ -29,10 +36,18 @@ private:
     void addReplyActions(VerdictBanner* banner, const QList<QWidget*>& forRecordings);
     QWidget* makeSide();
     QWidget* makeTabs();
+    void addShareButton();
+    void suitTabs();
+    QWidget* makeInspector();
+    void showKeys(const QPoint& place);
+    void showTab(QWidget* tab);
     QWidget* makeFooter();
 
     Selection& m_selection;
-    Dialogs& m_dialogs;
+    ViewSharing* m_sharing;
+    QTabWidget* m_tabs;
+    ExchangeView* m_exchange;
+    std::map<std::string, QWidget*> m_views; ///< The tabs, by the stems of their files.
 };
 
 } // namespace neartie::ui

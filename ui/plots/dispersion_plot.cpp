@@ -38,6 +38,11 @@ DispersionPlot::DispersionPlot(Selection& selection) : Plot(selection) {
     connect(&selection, &Selection::pairChanged, this, &DispersionPlot::ringCurrent);
 }
 
+QString DispersionPlot::caption() const {
+    return tr(
+        "Dispersion by width: each point is one answer, against the solo answer of its start. A point is filled where the text changed.");
+}
+
 Chart DispersionPlot::chart() const {
     const Results& results = *selection().results();
     const std::vector<WidthSample> samples = widthSamples(results);

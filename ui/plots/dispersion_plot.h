@@ -8,10 +8,12 @@ namespace neartie::ui {
 class DispersionPlot : public Plot {
 public:
     explicit DispersionPlot(Selection& selection);
+    QString caption() const override;
 
 protected:
     Chart chart() const override;
     QString describe(int id) const override;
+    QString rowName(int id) const override { return selection().results()->describe(id); }
     void choose(int id) override { selection().selectAnswer(id); }
     int current() const override { return selection().id(1); }
 };

@@ -14,6 +14,18 @@ DriftPlot::DriftPlot(Selection& selection) : Plot(selection) {
     connect(&selection, &Selection::positionChanged, this, &DriftPlot::ringCurrent);
 }
 
+QString DriftPlot::caption() const {
+    return (selection().decisions() ? tr("Move and margin for each question. ")
+                                    : tr("Drift and margin along the answer, up to any fork. ")) +
+           selection().describe();
+}
+
+QString DriftPlot::rowName(int id) const {
+    const auto place = selection().placeIn(0, id);
+    const Payload& payload = selection().payload(0);
+    return place ? shown(payload.bytes(payload.chosen(*place))) : QString();
+}
+
 Chart DriftPlot::chart() const {
     const Theme& theme = Theme::of(this);
     const Selection& chosen = selection();

@@ -8,10 +8,12 @@ namespace neartie::ui {
 class DriftPlot : public Plot {
 public:
     explicit DriftPlot(Selection& selection);
+    QString caption() const override;
 
 protected:
     Chart chart() const override;
     QString describe(int id) const override;
+    QString rowName(int id) const override;
     void choose(int id) override { selection().setPosition(id); }
     int current() const override { return static_cast<int>(selection().position()); }
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace neartie::ui {
 namespace {
@@ -48,10 +49,13 @@ struct Plot::Scale {
 
     explicit Scale(const Chart& made) : logarithmic(made.logarithmic) {
         std::vector<double> values;
-        for (const Chart::Series& series : made.series)
+        for (const Chart::Series& series : made.series) {
             for (const Chart::Point& point : series.points)
                 if (point.y)
                     values.push_back(place(*point.y));
+            for (const QPointF& corner : series.stairs)
+                values.push_back(place(corner.y()));
+        }
         if (values.empty())
             values = logarithmic ? std::vector{-6.0, 0.0} : std::vector{10.0};
         low = logarithmic ? std::floor(std::ranges::min(values)) : 0;
@@ -71,6 +75,22 @@ Plot::Plot(Selection& selection) : m_selection(selection), m_canvas(new QCustomP
     column->setContentsMargins(0, 0, 0, 0);
     column->addWidget(m_canvas);
     setMinimumHeight(130);
+    setFocusPolicy(Qt::StrongFocus);
+    m_canvas->setFocusProxy(this);
+    const auto offer = [this](const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& act) {
+        QAction* action = addAction(text, this, act);
+        action->setShortcuts(keys);
+        action->setShortcutContext(Qt::WidgetShortcut);
+    };
+    const auto zoom = [this](double factor) {
+        const auto ringed = std::ranges::find(m_placed, current(), &Placed::id);
+        m_canvas->xAxis->scaleRange(factor,
+                                    ringed == m_placed.end() ? m_canvas->xAxis->range().center() : ringed->at.x());
+        m_canvas->replot(QCustomPlot::rpQueuedReplot);
+    };
+    offer(tr("Zoom in"), {{"+"}, {"="}}, [zoom] { zoom(2.0 / 3); });
+    offer(tr("Zoom out"), {{"-"}}, [zoom] { zoom(1.5); });
+    offer(tr("&Reset the zoom"), {{"0"}}, [this] { rebuild(); });
     m_canvas->installEventFilter(this);
     m_canvas->setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
     m_canvas->axisRect()->setRangeZoom(Qt::Horizontal);
@@ -98,6 +118,7 @@ void Plot::rebuild() {
     m_canvas->clearPlottables();
     m_canvas->clearItems();
     m_placed.clear();
+    m_stepped = -1;
     m_canvas->setBackground(theme.card);
     m_canvas->legend->setTextColor(theme.text);
     m_canvas->legend->setFont(scaledFont(font(), 0.92));
@@ -105,6 +126,7 @@ void Plot::rebuild() {
         addSeries(series, scale);
     setAxes(made, scale);
     annotate(made, scale);
+    addBands(made, scale);
     m_canvas->addGraph()->setLineStyle(QCPGraph::lsNone);
     m_canvas->graph()->setScatterStyle({QCPScatterStyle::ssCircle, QPen(theme.text, 1.5), Qt::NoBrush, 14});
     ringCurrent();
@@ -130,6 +152,13 @@ void Plot::addSeries(const Chart::Series& series, const Scale& scale) {
         m_canvas->addGraph()->data()->set(line, true);
         m_canvas->graph()->setPen(QPen(series.color, 1));
     }
+    if (!series.stairs.empty()) {
+        QCPGraph* stairs = m_canvas->addGraph();
+        for (const QPointF& corner : series.stairs)
+            stairs->addData(corner.x(), scale.place(corner.y()));
+        stairs->setLineStyle(QCPGraph::lsStepLeft);
+        stairs->setPen(QPen(series.color, 2));
+    }
     for (const bool filled : {false, true}) {
         QCPGraph* graph = m_canvas->addGraph();
         graph->data()->set(byFill.at(filled ? 1 : 0));
@@ -153,14 +182,16 @@ void Plot::setAxes(const Chart& made, const Scale& scale) {
     y->setLabel(made.yTitle);
 
     auto heights = QSharedPointer<QCPAxisTickerText>::create();
-    heights->addTick(scale.lane(), made.lane);
+    if (!made.lane.isEmpty())
+        heights->addTick(scale.lane(), made.lane);
     const double step = std::ceil((scale.high - scale.low) / 5);
     for (int tick = 0; scale.low + tick * step <= scale.high; ++tick) {
         const double at = scale.low + tick * step;
         heights->addTick(at, scale.logarithmic ? decadeText(qRound(at)) : QString::number(at));
     }
     y->setTicker(heights);
-    y->setRange(scale.lane() - 1.1 * scale.unit(), scale.high + 0.6 * scale.unit());
+    y->setRange(made.lane.isEmpty() ? scale.low - 0.3 * scale.unit() : scale.lane() - 1.1 * scale.unit(),
+                scale.high + 0.6 * scale.unit());
 
     x->grid()->setVisible(false);
     if (made.categories.empty()) {
@@ -172,6 +203,9 @@ void Plot::setAxes(const Chart& made, const Scale& scale) {
         double last = std::max(1.0, made.fork.value_or(0));
         for (const Placed& point : m_placed)
             last = std::max(last, point.at.x());
+        for (const Chart::Series& series : made.series)
+            if (!series.stairs.empty())
+                last = std::max(last, series.stairs.back().x());
         x->setRange(-0.02 * last, 1.06 * last);
         return;
     }
@@ -209,6 +243,7 @@ void Plot::annotate(const Chart& made, const Scale& scale) {
     m_canvas->legend->setMinimumSize(QFontMetrics(note->font()).size(0, made.note).width(), 0);
 
     auto* lane = new QCPItemRect(m_canvas);
+    lane->setVisible(!made.lane.isEmpty());
     lane->setLayer("grid");
     lane->setPen(Qt::NoPen);
     lane->setBrush(theme.tint(theme.muted, 0.11));
@@ -227,6 +262,22 @@ void Plot::annotate(const Chart& made, const Scale& scale) {
     }
 }
 
+void Plot::addBands(const Chart& made, const Scale& scale) {
+    const Theme& theme = Theme::of(this);
+    for (const Chart::Band& band : made.bands) {
+        auto* item = new QCPItemRect(m_canvas);
+        QColor fill = theme.arm(0);
+        fill.setAlpha(40);
+        item->setLayer("grid");
+        item->setPen(QPen(theme.tint(theme.arm(0), 0.5), 1, Qt::DashLine));
+        item->setBrush(fill);
+        item->topLeft->setCoords(band.category - 0.47,
+                                 band.high > 0 ? scale.place(band.high) : scale.lane() + scale.unit());
+        item->bottomRight->setCoords(band.category + 0.47,
+                                     band.low > 0 ? scale.place(band.low) : scale.lane() - scale.unit());
+    }
+}
+
 void Plot::ringCurrent() {
     if (m_canvas->graphCount() == 0)
         return;
@@ -241,6 +292,33 @@ void Plot::ringCurrent() {
 
 void Plot::prepareForPicture(double pixelRatio) {
     m_canvas->setBufferDevicePixelRatio(pixelRatio);
+}
+
+void Plot::paintOn(QPaintDevice& device, const std::function<void(QPainter&)>& prepare) {
+    QCPPainter painter(&device);
+    prepare(painter);
+    m_canvas->toPainter(&painter, m_canvas->width(), m_canvas->height());
+}
+
+void Plot::step(int direction) {
+    std::vector<Placed> order = m_placed;
+    std::ranges::stable_sort(order, {}, [](const Placed& point) { return point.at.x(); });
+    const auto sameId = [](const Placed& a, const Placed& b) { return a.id == b.id; };
+    order.erase(std::unique(order.begin(), order.end(), sameId), order.end());
+    auto at = std::ranges::find(order, current() >= 0 ? current() : m_stepped, &Placed::id) - order.begin();
+    at = at == std::ssize(order) ? 0 : std::clamp<std::ptrdiff_t>(at + direction, 0, std::ssize(order) - 1);
+    if (!m_canvas->xAxis->range().contains(order[at].at.x()))
+        m_canvas->xAxis->moveRange(order[at].at.x() - m_canvas->xAxis->range().center());
+    m_stepped = order[at].id;
+    setAccessibleDescription(describe(m_stepped));
+    choose(m_stepped);
+}
+
+void Plot::keyPressEvent(QKeyEvent* event) {
+    if (!empty() && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right))
+        step(event->key() == Qt::Key_Left ? -1 : 1);
+    else
+        QWidget::keyPressEvent(event);
 }
 
 QPointF Plot::pixelOf(const Placed& point) const {
@@ -276,7 +354,7 @@ bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
     }
     if (event->type() == QEvent::MouseButtonPress)
         m_pressed = static_cast<QMouseEvent*>(event)->pos();
-    if (event->type() == QEvent::MouseButtonRelease &&
+    if (event->type() == QEvent::MouseButtonRelease && static_cast<QMouseEvent*>(event)->button() == Qt::LeftButton &&
         (static_cast<QMouseEvent*>(event)->pos() - m_pressed).manhattanLength() < 4)
         if (const auto id = idAt(m_pressed))
             choose(*id);

@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+#include <functional>
 #include <map>
 
 class QCustomPlot;
@@ -25,16 +26,23 @@ struct Chart {
         Symbol symbol = Symbol::Circle;
         bool joined = false; ///< A line joins the points of consecutive ids.
         std::vector<Point> points;
+        std::vector<QPointF> stairs; ///< A line that holds each height until the next corner.
+    };
+
+    /// A range of heights, behind one category.
+    struct Band {
+        double category = 0, low = 0, high = 0;
     };
 
     std::vector<Series> series;
     QString xTitle, yTitle;
-    QString lane; ///< The lane's name.
+    QString lane; ///< The lane's name. Empty: there is no lane.
     bool logarithmic = true;
     std::map<double, QString> categories; ///< If any, they are the x axis.
     std::optional<double> fork;
     QString note; ///< Stands beside the legend.
     QString whenEmpty;
+    std::vector<Band> bands;
 };
 
 /// A plot that follows the selection. A subclass gives the chart, and says what its points mean.
@@ -46,12 +54,20 @@ public:
     bool empty() const { return m_placed.empty(); }
     /// The plot is painted from a buffer, which must be as dense as the picture that it is rendered into.
     void prepareForPicture(double pixelRatio);
+    /// Draws the plot as shapes and text, after `prepare` has had the painter.
+    void paintOn(QPaintDevice& device, const std::function<void(QPainter&)>& prepare);
+    /// What the plot shows, for someone who has only its picture.
+    virtual QString caption() const = 0;
+    /// A row for each point.
+    QString csv() const;
 
 protected:
     explicit Plot(Selection& selection);
 
     virtual Chart chart() const = 0;
     virtual QString describe(int id) const = 0;
+    /// What a point is, for its row in the CSV.
+    virtual QString rowName(int id) const = 0;
     virtual void choose(int id) = 0;
     /// The id of the points to ring.
     virtual int current() const = 0;
@@ -60,6 +76,7 @@ protected:
     void rebuild();
     void ringCurrent();
     void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
@@ -73,6 +90,8 @@ private:
     void addSeries(const Chart::Series& series, const Scale& scale);
     void setAxes(const Chart& made, const Scale& scale);
     void annotate(const Chart& made, const Scale& scale);
+    void addBands(const Chart& made, const Scale& scale);
+    void step(int direction);
     QPointF pixelOf(const Placed& point) const;
     std::optional<int> idAt(const QPoint& pixel) const;
 
@@ -80,6 +99,7 @@ private:
     QCustomPlot* m_canvas;
     std::vector<Placed> m_placed;
     QPoint m_pressed;
+    int m_stepped = -1; ///< The point that the keys reached last.
 };
 
 } // namespace neartie::ui

@@ -1,5 +1,8 @@
 #include "views/inspector.h"
 
+#include "base/text.h"
+#include "evidence/float_bits.h"
+#include "kit/bits_view.h"
 #include "kit/strings.h"
 
 #include <QBoxLayout>
@@ -15,8 +18,8 @@ namespace neartie::ui {
 /// One token, as each side rates it.
 struct Candidate {
     QString label;
-    std::array<Logprob, 2> logprobs;
-    std::array<bool, 2> chosen{};
+    std::array<Logprob, Selection::MostSides> logprobs;
+    std::array<bool, Selection::MostSides> chosen{};
 };
 
 namespace {
@@ -36,7 +39,7 @@ std::vector<Candidate> candidatesAt(const Selection& selection, qsizetype positi
             return;
         seen.emplace_back(&owner, &token);
         Candidate& candidate = candidates.emplace_back(Candidate{tokenLabel(owner.bytes(token))});
-        for (const int side : {0, 1}) {
+        for (int side = 0; side < selection.sides(); ++side) {
             if (const auto place = selection.placeIn(side, position)) {
                 const Payload& payload = selection.payload(side);
                 candidate.logprobs.at(side) = lookUp(payload, *place, owner, token);
@@ -46,7 +49,7 @@ std::vector<Candidate> candidatesAt(const Selection& selection, qsizetype positi
     };
     constexpr std::size_t mostRanks = 100;
     for (std::size_t rank = 0; rank <= mostRanks; ++rank) {
-        for (const int side : {0, 1}) {
+        for (int side = 0; side < selection.sides(); ++side) {
             const Payload& payload = selection.payload(side);
             if (const auto place = selection.placeIn(side, position); place && rank <= payload.top(*place).size())
                 add(payload, rank == 0 ? payload.chosen(*place) : payload.top(*place)[rank - 1]);
@@ -69,7 +72,8 @@ public:
         setAccessibleName(tr("Top-k lists of A and B"));
     }
 
-    void setCandidates(std::vector<Candidate> candidates, bool probabilities) {
+    void setCandidates(std::vector<Candidate> candidates, bool probabilities, int sides) {
+        m_sides = sides;
         m_candidates = std::move(candidates);
         m_probabilities = probabilities;
         QStringList spoken;
@@ -99,11 +103,11 @@ protected:
         int top = barHeight() + 3;
         for (const Candidate& candidate : m_candidates) {
             painter.fillRect(0, top, width(), 1, theme.tint(theme.border, 0.5));
-            painter.setFont(scaledFont(fixedFont(), 1, candidate.chosen[0] || candidate.chosen[1]));
+            painter.setFont(scaledFont(fixedFont(), 1, std::ranges::count(candidate.chosen, true) > 0));
             painter.setPen(theme.text);
             painter.drawText(QRect(0, top, labelWidth(), rowHeight()), Qt::AlignVCenter,
                              painter.fontMetrics().elidedText(candidate.label, Qt::ElideRight, labelWidth() - 2));
-            for (const int side : {0, 1})
+            for (int side = 0; side < m_sides; ++side)
                 paintBar(painter, candidate, side, top + 2 + side * barHeight(), largest);
             top += rowHeight();
         }
@@ -111,7 +115,7 @@ protected:
 
 private:
     int barHeight() const { return QFontMetrics(fixedFont(0.92)).height() + 1; }
-    int rowHeight() const { return 2 * barHeight() + 3; }
+    int rowHeight() const { return m_sides * barHeight() + 3; }
     int labelWidth() const { return width() * 3 / 10; }
 
     static QString valueText(Logprob logprob) {
@@ -127,7 +131,7 @@ private:
         const QRect line(labelWidth(), top, width() - labelWidth(), barHeight());
         painter.setFont(scaledFont(fixedFont(), 0.92, chosen));
         painter.setPen(theme.side(side));
-        painter.drawText(line, Qt::AlignVCenter, side == 0 ? "A" : "B");
+        painter.drawText(line, Qt::AlignVCenter, Selection::letter(side));
         painter.setPen(chosen ? theme.text : theme.muted);
         painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
         const int room = line.width() - 24 - QFontMetrics(fixedFont(0.92)).horizontalAdvance("-00.000000");
@@ -141,11 +145,12 @@ private:
 
     std::vector<Candidate> m_candidates;
     bool m_probabilities = false;
+    int m_sides = 2;
 };
 
 Inspector::Inspector(Selection& selection)
     : m_selection(selection), m_title(heading({})), m_kind(new Label), m_reason(new Label), m_bars(new TopBars),
-      m_numbers(new Label) {
+      m_numbers(new Label), m_ulps(new Label), m_bits(new BitsView) {
     setAccessibleName(tr("Inspector"));
     m_title->setObjectName("position");
     m_kind->setObjectName("forkKind");
@@ -153,6 +158,9 @@ Inspector::Inspector(Selection& selection)
     m_kind->setWordWrap(false);
     m_reason->setFont(scaledFont(font(), 0.94));
     m_numbers->setFont(m_reason->font());
+    m_ulps->setFont(m_reason->font());
+    m_ulps->setObjectName("ulps");
+    m_ulps->setToolTip(tr("A ULP is one step of a float's last bit."));
     auto* titleRow = new QHBoxLayout;
     titleRow->addWidget(m_title, 1);
     titleRow->addWidget(m_kind);
@@ -162,8 +170,10 @@ Inspector::Inspector(Selection& selection)
     auto* parts = new QVBoxLayout(content);
     parts->setContentsMargins(0, 0, 0, 0);
     parts->addWidget(m_reason);
-    parts->addWidget(m_bars);
     parts->addWidget(m_numbers);
+    parts->addWidget(m_bars);
+    parts->addWidget(m_ulps);
+    parts->addWidget(m_bits);
     parts->addStretch();
     column()->addWidget(scrolled(content), 1);
     connect(&selection, &Selection::positionChanged, this, &Inspector::refresh);
@@ -205,8 +215,39 @@ void Inspector::refresh() {
     m_kind->setTone(tone);
     m_reason->say(reason);
     m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(),
-                          m_selection.decisions());
+                          m_selection.decisions(), m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
+    refreshBits();
+}
+
+void Inspector::refreshBits() {
+    const qsizetype position = m_selection.position();
+    const bool compared = m_selection.length() > 0 && !m_selection.textOnly() && position <= m_selection.lastCompared();
+    const std::vector<Candidate> candidates = compared ? candidatesAt(m_selection, position) : std::vector<Candidate>();
+    const auto measured = [](const Candidate& each) {
+        return each.logprobs[0].measured() && each.logprobs[1].measured();
+    };
+    // The first bit can be in the top-k, while the chosen token's logprob is the same.
+    auto token = std::ranges::find_if(
+        candidates, [&](const Candidate& each) { return measured(each) && each.logprobs[0] != each.logprobs[1]; });
+    if (token == candidates.end())
+        token = std::ranges::find_if(candidates, measured);
+    const bool rounded = m_selection.pair().comparison.evidence == Grade::Decimals;
+    m_bits->setVisible(token != candidates.end() && !rounded);
+    if (token == candidates.end() || rounded)
+        return m_ulps->say(token == candidates.end() ? QString()
+                                                     : tr("The server rounds its numbers, so their bits are unknown."));
+    const double a = token->logprobs[0].value();
+    const double b = token->logprobs[1].value();
+    const bool single = token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && !m_selection.decisions();
+    if (single)
+        m_bits->setFloats(static_cast<float>(a), static_cast<float>(b));
+    else
+        m_bits->setDoubles(a, b);
+    const std::uint64_t ulps = single ? ulpsBetween(static_cast<float>(a), static_cast<float>(b)) : ulpsBetween(a, b);
+    m_ulps->say(tr("“%1” as %2: %3")
+                    .arg(token->label, single ? "float32" : "float64",
+                         ulps == 0 ? tr("the same bits") : tr("%1 apart").arg(shown(counted(ulps, "ULP")))));
 }
 
 QString Inspector::numbers() const {

@@ -5,15 +5,17 @@
 
 namespace neartie::ui {
 
+class BitsView;
 class TopBars;
 
-/// The selected position: both top-k lists, the margins and, at the fork, its judgement.
+/// The selected position: the top-k lists, the margins, the bits and, at the fork, its judgement.
 class Inspector : public Card {
 public:
     explicit Inspector(Selection& selection);
 
 private:
     void refresh();
+    void refreshBits();
     QString numbers() const;
 
     Selection& m_selection;
@@ -22,6 +24,8 @@ private:
     Label* m_reason;
     TopBars* m_bars;
     Label* m_numbers;
+    Label* m_ulps;
+    BitsView* m_bits;
 };
 
 } // namespace neartie::ui

@@ -5,8 +5,14 @@
 #include "views/options_view.h"
 #include "views/token_streams.h"
 
+#include <QAction>
 #include <QBoxLayout>
+#include <QKeyEvent>
+#include <QLineEdit>
 #include <QPainter>
+#include <QToolButton>
+
+#include <algorithm>
 
 namespace neartie::ui {
 namespace {
@@ -17,8 +23,7 @@ public:
     SideTitle(Selection& selection, int side) : m_selection(selection), m_side(side) {
         setFixedHeight(2 * fontMetrics().height() + 4);
         connect(&selection, &Selection::pairChanged, this, [this] {
-            setAccessibleName(m_selection.empty() ? QString()
-                                                  : m_selection.results()->describe(m_selection.id(m_side)));
+            setAccessibleName(absent() ? QString() : m_selection.results()->describe(m_selection.id(m_side)));
             setToolTip(plainTip(accessibleName()));
             update();
         });
@@ -26,7 +31,7 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
-        if (m_selection.empty())
+        if (absent())
             return;
         const Theme& theme = Theme::of(this);
         const Results& results = *m_selection.results();
@@ -40,8 +45,8 @@ protected:
                                                                   : shown(describeAnswer(results.recording, answer)),
                                                   Qt::ElideRight, width() - 36));
         int right = width() - 16;
-        if (const auto state = results.findings.answers[answer].state) {
-            const QString text = tr("state %1").arg(shown(stateLetter(*state)));
+        if (const auto state = results.findings.answers[answer].state; state && width() > 130) {
+            const QString text = (width() > 230 ? tr("state %1") : "%1").arg(shown(stateLetter(*state)));
             const int wide = fontMetrics().horizontalAdvance(text) + 12;
             right -= wide;
             paintChip(painter, QRect(right, 0, wide, line), text, theme.state(*state), theme.text);
@@ -55,6 +60,8 @@ protected:
     }
 
 private:
+    bool absent() const { return m_selection.empty() || m_side >= m_selection.sides(); }
+
     Selection& m_selection;
     int m_side;
 };
@@ -62,7 +69,7 @@ private:
 /// The marks, each drawn as the streams draw it.
 class StreamKey : public QWidget {
 public:
-    explicit StreamKey(Selection& selection) : m_selection(selection) {
+    StreamKey(Selection& selection, const TokenStreams& streams) : m_selection(selection), m_streams(streams) {
         setFont(scaledFont(font(), 0.88));
         setFixedHeight(fontMetrics().height() + 7);
         connect(&selection, &Selection::pairChanged, this, qOverload<>(&QWidget::update));
@@ -81,7 +88,12 @@ protected:
             chip(tr("first bit: %1").arg(*bit), theme.tint(theme.muted, 0.1), theme.text);
             painter.fillRect(box.left(), box.bottom(), box.width(), 3, theme.accent);
         }
-        if (const auto largest = m_selection.pair().comparison.maxDrift; largest > 0)
+        std::optional<double> largest;
+        for (int side = 1; side < m_selection.sides(); ++side)
+            largest = std::max(largest, m_selection.pair(side).comparison.maxDrift);
+        if (m_streams.tint() == TokenStreams::Tint::Margin && !m_selection.textOnly())
+            chip(tr("tint: margins below 1"), theme.tint(theme.accent, 0.35), theme.text);
+        else if (largest > 0)
             chip(tr("tint: drift, up to %1").arg(figureText(largest)), theme.tint(theme.drift, 0.45), theme.text);
         if (const auto fork = m_selection.fork()) {
             chip((m_selection.textOnly() ? tr("first differing character: %1") : tr("fork: %1")).arg(*fork),
@@ -95,7 +107,50 @@ protected:
 
 private:
     Selection& m_selection;
+    const TokenStreams& m_streams;
 };
+
+/// Enter steps on, Shift+Enter steps back, and Esc closes.
+class FindField : public QLineEdit {
+public:
+    explicit FindField(TokenStreams& streams) : m_streams(streams) {
+        setObjectName("findText");
+        setAccessibleName(tr("Find in the answers"));
+        setPlaceholderText(tr("Find in the answers"));
+        connect(this, &QLineEdit::textChanged, &streams, &TokenStreams::find);
+    }
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+            m_streams.stepMatch(event->modifiers().testFlag(Qt::ShiftModifier) ? -1 : 1);
+        } else if (event->key() == Qt::Key_Escape) {
+            clear();
+            m_streams.setFocus();
+            parentWidget()->hide();
+        } else {
+            QLineEdit::keyPressEvent(event);
+        }
+    }
+
+private:
+    TokenStreams& m_streams;
+};
+
+QString sideSummaries(const Selection& selection) {
+    if (selection.sides() == 2)
+        return shown(selection.pair().summary);
+    QStringList parts;
+    for (int side = 1; side < selection.sides(); ++side) {
+        const auto fork = selection.fork(side);
+        const Comparison& marks = selection.pair(side).comparison;
+        parts << (fork              ? QObject::tr("%1 forks at %2").arg(Selection::letter(side)).arg(*fork)
+                  : marks.differs() ? QObject::tr("%1 differs without a fork").arg(Selection::letter(side))
+                  : marks.relation == Relation::CutShort ? QObject::tr("%1 is cut short").arg(Selection::letter(side))
+                                                         : QObject::tr("%1 is identical").arg(Selection::letter(side)));
+    }
+    return QObject::tr("Against A: %1.").arg(parts.join("; "));
+}
 
 QString failureText(const Answer& answer) {
     if (answer.whole())
@@ -107,50 +162,34 @@ QString failureText(const Answer& answer) {
 } // namespace
 
 void paintSideBadge(QPainter& painter, const QRect& rect, int side, const Theme& theme) {
-    paintChip(painter, rect, side == 0 ? "A" : "B", theme.side(side), theme.card);
+    paintChip(painter, rect, Selection::letter(side), theme.side(side), theme.card);
 }
 
-PairView::PairView(Selection& selection) {
+PairView::PairView(Selection& selection)
+    : m_selection(selection), m_streams(new TokenStreams(selection)), m_promptRow(new QHBoxLayout),
+      m_key(new StreamKey(selection, *m_streams)) {
     auto* prompt = new Label;
     prompt->elide();
-    auto* promptRow = new QHBoxLayout;
     Label* promptTitle = heading(tr("Prompt"));
-    promptRow->addWidget(promptTitle);
-    promptRow->addWidget(prompt, 1);
-    column()->addLayout(promptRow);
-
-    auto* titles = new QGridLayout;
-    titles->setContentsMargins(40, 2, 12, 0);
-    titles->setSpacing(0);
-    for (const int side : {0, 1}) {
-        auto* failure = new Label({}, Tone::Differs);
-        failure->setObjectName(side == 0 ? "failureA" : "failureB");
-        failure->setMinimumWidth(60);
-        failure->setContentsMargins(0, 4, 12, 0);
-        titles->addWidget(new SideTitle(selection, side), 0, side);
-        titles->addWidget(failure, 1, side, Qt::AlignTop);
-        titles->setColumnStretch(side, 1);
-        connect(&selection, &Selection::pairChanged, this, [&selection, failure, side] {
-            failure->say(selection.empty() ? QString() : failureText(selection.answer(side)));
-        });
-    }
-    column()->addLayout(titles);
-    auto* streams = new TokenStreams(selection);
-    setFocusProxy(streams);
-    column()->addWidget(streams, 1);
+    m_promptRow->addWidget(promptTitle);
+    m_promptRow->addWidget(prompt, 1);
+    m_promptRow->addStretch();
+    column()->addLayout(m_promptRow);
+    addTitles();
+    setFocusProxy(m_streams);
+    column()->addWidget(m_streams, 1);
     auto* options = new OptionsView(selection);
     options->hide();
     column()->addWidget(options, 1);
     auto* summary = new Label;
     column()->addWidget(summary);
-    auto* key = new StreamKey(selection);
-    column()->addWidget(key);
-    connect(&selection, &Selection::pairChanged, this, [this, &selection, streams, options, key] {
-        const bool decisions = selection.decisions();
+    column()->addWidget(m_key);
+    connect(&selection, &Selection::pairChanged, this, [this, options] {
+        const bool decisions = m_selection.decisions();
         options->setVisible(decisions);
-        streams->setHidden(decisions);
-        key->setHidden(decisions);
-        setFocusProxy(decisions ? static_cast<QWidget*>(options) : streams);
+        m_streams->setHidden(decisions);
+        m_key->setHidden(decisions);
+        setFocusProxy(decisions ? static_cast<QWidget*>(options) : m_streams);
     });
 
     connect(&selection, &Selection::pairChanged, this, [&selection, promptTitle, prompt, summary] {
@@ -158,8 +197,97 @@ PairView::PairView(Selection& selection) {
         prompt->say(selection.prompt() < std::ssize(prompts) ? shown(shortened(prompts[selection.prompt()].text, 1000))
                                                              : QString());
         promptTitle->setHidden(prompt->text().isEmpty());
-        summary->setText(shown(selection.pair().summary));
+        summary->setText(sideSummaries(selection));
     });
+}
+
+void PairView::addTitles() {
+    auto* titles = new QGridLayout;
+    titles->setContentsMargins(40, 2, 12, 0);
+    titles->setSpacing(0);
+    for (int side = 0; side < Selection::MostSides; ++side) {
+        auto* title = new SideTitle(m_selection, side);
+        auto* failure = new Label({}, Tone::Differs);
+        failure->setObjectName("failure" + Selection::letter(side));
+        failure->setMinimumWidth(60);
+        failure->setContentsMargins(0, 4, 12, 0);
+        titles->addWidget(title, 0, side);
+        titles->addWidget(failure, 1, side, Qt::AlignTop);
+        connect(&m_selection, &Selection::pairChanged, this, [this, titles, title, failure, side] {
+            const bool present = side < m_selection.sides();
+            title->setVisible(present);
+            titles->setColumnStretch(side, present ? 1 : 0);
+            failure->say(m_selection.empty() || !present ? QString() : failureText(m_selection.answer(side)));
+        });
+    }
+    column()->addLayout(titles);
+}
+
+void PairView::addTools(QWidget* page) {
+    auto* tools = new QHBoxLayout;
+    tools->setSpacing(2);
+    m_promptRow->addLayout(tools);
+    const auto tool = [tools](const QString& text, const char* name, const QString& tip) {
+        QToolButton* made = toolButton(text, name, tip);
+        tools->addWidget(made);
+        return made;
+    };
+    QToolButton* drop = tool(tr("Only A and B"), "dropExtras", tr("Take the extra answers away"));
+    connect(drop, &QToolButton::clicked, &m_selection, &Selection::dropExtras);
+    connect(tool("↑", "previousDifference", tr("Previous difference (Alt+Up)")), &QToolButton::clicked, this,
+            [this] { m_selection.stepDifference(-1); });
+    connect(tool("↓", "nextDifference", tr("Next difference (Alt+Down)")), &QToolButton::clicked, this,
+            [this] { m_selection.stepDifference(1); });
+    QToolButton* tint = tool(tr("Tint: drift"), "tint", tr("Tint the tokens by drift or by margin (Ctrl+M)"));
+    const auto retint = [this, tint] {
+        const bool margins = m_streams->tint() == TokenStreams::Tint::Drift;
+        m_streams->setTint(margins ? TokenStreams::Tint::Margin : TokenStreams::Tint::Drift);
+        tint->setText(margins ? tr("Tint: margin") : tr("Tint: drift"));
+        m_key->update();
+    };
+    connect(tint, &QToolButton::clicked, this, retint);
+    page->addAction(tr("Tint by drift or by margin"), QKeySequence("Ctrl+M"), this, retint);
+    QToolButton* find = tool(tr("Find"), "find", tr("Find in the answers (Ctrl+F)"));
+    addFind(page);
+    connect(find, &QToolButton::clicked, actions().front(), &QAction::trigger);
+    for (const int side : {0, 1})
+        addAction(tr("Copy the text of %1").arg(Selection::letter(side)), this,
+                  [this, side] { m_streams->copyText(side); });
+    connect(&m_selection, &Selection::pairChanged, this, [this, drop, tint, find] {
+        drop->setVisible(m_selection.sides() > 2);
+        tint->setHidden(m_selection.decisions() || m_selection.textOnly());
+        find->setHidden(m_selection.decisions());
+    });
+}
+
+void PairView::addFind(QWidget* page) {
+    auto* bar = new QWidget;
+    auto* field = new FindField(*m_streams);
+    auto* count = new Label({}, Tone::Muted);
+    count->setObjectName("findCount");
+    count->setWordWrap(false);
+    auto* row = new QHBoxLayout(bar);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->addWidget(field, 1);
+    row->addWidget(count);
+    column()->insertWidget(1, bar);
+    bar->hide();
+    page->addAction(addAction(tr("&Find…"), QKeySequence("Ctrl+F"), this, [this, bar, field] {
+        bar->setHidden(m_selection.decisions());
+        field->setFocus();
+        field->selectAll();
+    }));
+    page->addAction(tr("Next match"), QKeySequence("F3"), this, [this] { m_streams->stepMatch(1); });
+    page->addAction(tr("Previous match"), QKeySequence("Shift+F3"), this, [this] { m_streams->stepMatch(-1); });
+    const auto recount = [this, field, count] {
+        const std::vector<qsizetype>& matches = m_streams->matches();
+        const auto passed = std::ranges::upper_bound(matches, m_selection.position()) - matches.begin();
+        count->setText(field->text().isEmpty() ? tr("Enter: next. Esc: close.")
+                       : matches.empty()       ? tr("no match")
+                                               : tr("%1 of %2").arg(passed).arg(matches.size()));
+    };
+    connect(m_streams, &TokenStreams::matchesChanged, this, recount);
+    connect(&m_selection, &Selection::positionChanged, this, recount);
 }
 
 } // namespace neartie::ui

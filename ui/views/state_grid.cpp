@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace neartie::ui {
 
@@ -73,13 +74,20 @@ int StateGrid::layOutCell(const Cell& cell, int top) {
     for (const int answer : cell.answers)
         rounds[recording.answers[answer].round][recording.answers[answer].copy] = answer;
     int x = left;
+    int start = -1;
+    const int arm = m_selection.results()->armOf(cell.answers.front());
+    const bool severalStarts = m_selection.results()->findings.arms[arm].starts > 1;
     for (const auto& [round, copies] : rounds) {
-        int needed = static_cast<int>(copies.size()) * size;
+        bool tagged =
+            std::exchange(start, recording.rounds[round].start) != recording.rounds[round].start && severalStarts;
+        int needed = static_cast<int>(copies.size()) * size + (tagged ? size + 4 : 0);
         for (const auto& [copy, answer] : copies) {
             if (x > left && x + needed > right) {
                 x = left;
                 top += size + 2;
             }
+            if (std::exchange(tagged, false))
+                x = layOutStart(recording.starts[start].pass, x > left ? x + 3 : x, top);
             needed = size;
             m_tiles.push_back({QRect(x, top, size - 1, size), answer});
             x += size;
@@ -87,6 +95,13 @@ int StateGrid::layOutCell(const Cell& cell, int top) {
         x += cell.width > 1 ? 5 : 0;
     }
     return top + size + 2;
+}
+
+int StateGrid::layOutStart(int pass, int x, int top) {
+    const QString tag = tr("s%1").arg(pass + 1);
+    const int wide = fontMetrics().horizontalAdvance(tag) + 2;
+    m_titles.push_back({QRect(x, top, wide, tileSize()), tag});
+    return x + wide;
 }
 
 int StateGrid::layOutTally(const Cell& cell, int left, int top) {
@@ -156,7 +171,7 @@ void StateGrid::paintEvent(QPaintEvent* /*event*/) {
             paintTile(painter, tile);
     painter.setBrush(Qt::NoBrush);
     for (const Tile& tile : m_tiles) {
-        for (const int side : {0, 1}) {
+        for (int side = m_selection.sides() - 1; side >= 0; --side) {
             if (tile.answer == m_selection.id(side)) {
                 painter.setPen(QPen(theme.side(side), side == 1 && hasFocus() ? 3 : 2));
                 painter.drawRoundedRect(tile.rect, 3, 3);
@@ -193,15 +208,19 @@ const StateGrid::Tile* StateGrid::tileAt(const QPoint& point) const {
 
 void StateGrid::mousePressEvent(QMouseEvent* event) {
     const Tile* tile = tileAt(event->pos());
-    if (tile == nullptr)
+    if (tile == nullptr || event->button() != Qt::LeftButton)
         return;
-    if (event->button() == Qt::RightButton || event->modifiers().testFlag(Qt::ShiftModifier))
+    if (event->modifiers().testFlag(Qt::ControlModifier))
+        m_selection.toggleExtra(tile->answer);
+    else if (event->modifiers().testFlag(Qt::ShiftModifier))
         m_selection.selectPair(tile->answer, m_selection.id(1));
     else
         m_selection.selectAnswer(tile->answer);
 }
 
 void StateGrid::keyPressEvent(QKeyEvent* event) {
+    if (!m_tiles.empty() && event->key() == Qt::Key_Space)
+        return m_selection.toggleExtra(m_selection.id(1));
     if (m_tiles.empty() || (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right)) {
         QAbstractScrollArea::keyPressEvent(event);
         return;
@@ -229,9 +248,10 @@ bool StateGrid::viewportEvent(QEvent* event) {
         return QAbstractScrollArea::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const Tile* tile = tileAt(help->pos());
-    const QString tip = tile == nullptr ? QString()
-                                        : m_selection.results()->describe(tile->answer) +
-                                              tr("\nClick to show it as B, or Shift+click as A.");
+    const QString tip = tile == nullptr
+                            ? QString()
+                            : m_selection.results()->describe(tile->answer) +
+                                  tr("\nClick to show it as B, Shift+click as A, or Ctrl+click beside them.");
     QToolTip::showText(help->globalPos(), plainTip(tip), this);
     return true;
 }

@@ -6,7 +6,7 @@
 
 namespace neartie::ui {
 
-/// Every answer to the selected prompt, lettered and coloured by state, and grouped by arm, cell and round.
+/// Every answer to the selected prompt, lettered and coloured by state, and grouped by arm, cell, start and round.
 class StateGrid : public QAbstractScrollArea {
     Q_OBJECT
 public:
@@ -38,6 +38,7 @@ private:
     int layOutCell(const Cell& cell, int top);
     int layOutReply(int arm, int top);
     int layOutTally(const Cell& cell, int left, int top);
+    int layOutStart(int pass, int x, int top);
     void reveal();
     void paintTile(QPainter& painter, const Tile& tile) const;
     const Tile* tileAt(const QPoint& point) const;

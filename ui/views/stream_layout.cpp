@@ -1,66 +1,170 @@
 #include "views/stream_layout.h"
 
+#include "base/text.h"
 #include "kit/strings.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
+#include <utility>
 
 namespace neartie::ui {
 
-Stream::Stream(PayloadPtr payload, bool characters, const QFontMetrics& metrics) : m_payload(std::move(payload)) {
+namespace {
+
+/// DirL, DirR, DirEN for a number, or DirON for what takes the direction of its neighbours.
+QChar::Direction leadingDirection(const QString& text) {
+    for (const uint point : text.toUcs4()) {
+        const QChar::Direction direction = QChar::direction(point);
+        if (direction == QChar::DirL)
+            return direction;
+        if (direction == QChar::DirR || direction == QChar::DirAL)
+            return QChar::DirR;
+        if (direction == QChar::DirEN || direction == QChar::DirAN)
+            return QChar::DirEN;
+    }
+    return QChar::DirON;
+}
+
+} // namespace
+
+Stream::Stream(const Payload& payload, bool characters, const QFontMetrics& metrics) {
     if (characters) {
         // Counted as characterCount does, so that positions match the findings'.
-        const std::string& all = m_payload->text();
-        for (std::size_t at = 0; at < all.size(); ++at)
-            if ((static_cast<unsigned char>(all[at]) & 0xC0U) != 0x80)
+        m_bytes = payload.text();
+        for (std::size_t at = 0; at < m_bytes.size(); ++at)
+            if ((static_cast<unsigned char>(m_bytes[at]) & 0xC0U) != 0x80)
                 m_offsets.push_back(at);
-        m_offsets.push_back(all.size());
     }
-    m_widths.resize(characters ? m_offsets.size() - 1 : m_payload->size());
+    for (std::size_t position = 0; !characters && position < payload.size(); ++position) {
+        m_offsets.push_back(m_bytes.size());
+        if (payload.kind() == Payload::Kind::Distributions)
+            m_bytes.append(payload.label(position)).append(": ");
+        m_bytes += payload.bytes(payload.chosen(position));
+    }
+    m_widths.resize(m_offsets.size());
+    m_offsets.push_back(m_bytes.size());
+    std::vector<QChar::Direction> directions(m_widths.size());
     // Measuring text is slow, and a long answer has few distinct tokens.
-    std::unordered_map<std::string_view, int> measured;
+    std::unordered_map<std::string_view, std::pair<int, QChar::Direction>> measured;
     for (qsizetype position = 0; position < size(); ++position) {
-        const auto [entry, added] = measured.try_emplace(bytes(position));
-        if (added)
-            entry->second = metrics.horizontalAdvance(text(position)) + (characters ? 0 : 3);
-        m_widths[position] = entry->second;
+        const std::size_t begin = characterStart(m_offsets[position]);
+        const auto [entry, added] =
+            measured.try_emplace(std::string_view(m_bytes).substr(begin, m_offsets[position + 1] - begin));
+        // Whether a token's last bytes become a character depends on the next token.
+        if (added || (!entry->first.empty() && static_cast<unsigned char>(entry->first.back()) >= 0x80)) {
+            const QString face = text(position);
+            entry->second = {metrics.horizontalAdvance(face) + (characters ? 0 : 3), leadingDirection(face)};
+        }
+        std::tie(m_widths[position], directions[position]) = entry->second;
     }
+    resolveDirections(directions);
+}
+
+// The bidirectional algorithm in short, with tokens for characters: a neutral follows its neighbours if they agree.
+void Stream::resolveDirections(const std::vector<QChar::Direction>& directions) {
+    const auto letter = std::ranges::find_if(
+        directions, [](QChar::Direction each) { return each == QChar::DirL || each == QChar::DirR; });
+    m_flowsBackwards = letter != directions.end() && *letter == QChar::DirR;
+    m_backwards.assign(directions.size(), m_flowsBackwards);
+    bool before = m_flowsBackwards;
+    std::size_t neutrals = 0;
+    for (std::size_t at = 0; at < directions.size(); ++at) {
+        if (directions[at] == QChar::DirON)
+            continue;
+        const bool number = directions[at] == QChar::DirEN;
+        const bool here = number ? before : directions[at] == QChar::DirR;
+        for (; here == before && neutrals < at; ++neutrals)
+            m_backwards[neutrals] = here;
+        m_backwards[at] = here && !number;
+        before = here;
+        neutrals = at + 1;
+    }
+}
+
+std::size_t Stream::characterStart(std::size_t offset) const {
+    if (offset >= m_bytes.size() || (static_cast<unsigned char>(m_bytes[offset]) & 0xC0U) != 0x80)
+        return offset;
+    for (std::size_t back = 1; back <= std::min<std::size_t>(3, offset); ++back)
+        if (characterLength(std::string_view(m_bytes).substr(offset - back)) > back)
+            return offset - back;
+    return offset;
 }
 
 std::string_view Stream::bytes(qsizetype position) const {
     if (position >= size())
         return {};
-    if (m_offsets.empty())
-        return m_payload->bytes(m_payload->chosen(position));
-    return std::string_view(m_payload->text())
-        .substr(m_offsets[position], m_offsets[position + 1] - m_offsets[position]);
+    return std::string_view(m_bytes).substr(m_offsets[position], m_offsets[position + 1] - m_offsets[position]);
 }
 
 QString Stream::text(qsizetype position) const {
-    const QString token = tokenText(bytes(position));
-    const bool labelled = m_offsets.empty() && m_payload->kind() == Payload::Kind::Distributions;
-    return labelled ? shown(m_payload->label(position)) + ": " + token : token;
+    if (bytes(position).empty())
+        return tokenText({});
+    const std::size_t begin = characterStart(m_offsets[position]);
+    const std::size_t end = characterStart(m_offsets[position + 1]);
+    const QString whole = begin < end ? tokenText(std::string_view(m_bytes).substr(begin, end - begin)) : QString();
+    return end < m_offsets[position + 1] ? whole + u'◌' : whole;
 }
 
-std::vector<StreamRow> breakRows(const std::array<Stream, 2>& streams, int width) {
-    const qsizetype length = std::max(streams[0].size(), streams[1].size());
+std::vector<int> Stream::lefts(qsizetype begin, qsizetype end, int room) const {
+    std::vector<qsizetype> order(std::max<qsizetype>(0, std::min(end, size()) - begin));
+    std::iota(order.begin(), order.end(), begin);
+    const auto against = [this](qsizetype position) { return m_backwards[position] != m_flowsBackwards; };
+    for (auto run = order.begin(); run != order.end();) {
+        run = std::find_if(run, order.end(), against);
+        const auto after = std::find_if_not(run, order.end(), against);
+        std::reverse(std::exchange(run, after), after);
+    }
+    std::vector<int> places(order.size());
+    int used = 0;
+    for (const qsizetype position : order) {
+        places[position - begin] = m_flowsBackwards ? std::max(0, room - used - width(position)) : used;
+        used += width(position);
+    }
+    return places;
+}
+
+std::vector<std::pair<qsizetype, qsizetype>> Stream::find(std::string_view needle) const {
+    std::vector<std::pair<qsizetype, qsizetype>> matches;
+    if (needle.empty())
+        return matches;
+    const std::string all = lowercase(m_bytes);
+    const std::string wanted = lowercase(needle);
+    const auto positionOf = [this](std::size_t offset) {
+        return std::ranges::upper_bound(m_offsets, offset) - m_offsets.begin() - 1;
+    };
+    for (std::size_t at = all.find(wanted); at != std::string::npos; at = all.find(wanted, at + wanted.size()))
+        matches.emplace_back(positionOf(at), positionOf(at + wanted.size() - 1));
+    return matches;
+}
+
+std::vector<StreamRow> breakRows(const std::vector<Stream>& streams, int width) {
+    qsizetype length = 0;
+    for (const Stream& stream : streams)
+        length = std::max(length, stream.size());
     std::vector<StreamRow> rows;
+    std::vector<int> used;
     for (qsizetype begin = 0; begin < length; begin = rows.back().end) {
-        std::array<int, 2> used{};
+        used.assign(streams.size(), 0);
         qsizetype end = begin;
         qsizetype afterSpace = begin;
         for (bool lineEnded = false; end < length && !lineEnded; ++end) {
-            used = {used[0] + streams[0].width(end), used[1] + streams[1].width(end)};
-            if (end > begin && std::max(used[0], used[1]) > width) {
+            bool full = false;
+            bool spaces = true;
+            lineEnded = true;
+            for (std::size_t side = 0; side < streams.size(); ++side) {
+                const std::string_view bytes = streams[side].bytes(end);
+                used[side] += streams[side].width(end);
+                full = full || used[side] > width;
+                spaces = spaces && bytes == " ";
+                lineEnded = lineEnded && (end >= streams[side].size() || bytes.ends_with('\n'));
+            }
+            if (end > begin && full) {
                 // In plain text, keep a word whole if that costs little.
                 end = afterSpace > begin && end - afterSpace < 12 ? afterSpace : end;
                 break;
             }
-            if (streams[0].bytes(end) == " " && streams[1].bytes(end) == " ")
-                afterSpace = end + 1;
-            lineEnded = std::ranges::all_of(streams, [end](const Stream& stream) {
-                return end >= stream.size() || stream.bytes(end).ends_with('\n');
-            });
+            afterSpace = spaces ? end + 1 : afterSpace;
         }
         rows.push_back({begin, end});
     }

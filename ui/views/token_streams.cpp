@@ -22,9 +22,11 @@ constexpr int OverviewWidth = 12;
 constexpr int PaneGap = 16;
 
 /// Against the pair's own largest drift, because honest drift spans six orders of magnitude between engines.
-double driftStrength(const Selection& selection, qsizetype position) {
-    const double drift = std::abs(selection.driftAt(position).value_or(0));
-    const double largest = std::max(selection.pair().comparison.maxDrift.value_or(0), drift);
+double driftStrength(const Selection& selection, qsizetype position, int side = 1) {
+    const double drift = std::abs(selection.driftAt(position, side).value_or(0));
+    double largest = drift;
+    for (int other = 1; drift > 0 && other < selection.sides(); ++other)
+        largest = std::max(largest, selection.pair(other).comparison.maxDrift.value_or(0));
     return drift == 0 ? 0 : 0.1 + 0.6 * drift / largest;
 }
 
@@ -38,14 +40,14 @@ QString tokenTip(const Selection& selection, int side, qsizetype position) {
         .arg(QString::number(position), tokenLabel(payload.bytes(token)),
              token.id == NoId ? QObject::tr("unknown") : QString::number(token.id), QString(bytes.toHex(' ')),
              token.logprob.measured() ? QString::number(token.logprob.value(), 'g', 9) : QObject::tr("not measured"),
-             figureText(payload.margin(position)), figureText(selection.driftAt(position)));
+             figureText(payload.margin(position)), figureText(selection.driftAt(position, std::max(side, 1))));
 }
 
 } // namespace
 
 TokenStreams::TokenStreams(Selection& selection) : m_selection(selection) {
     setObjectName("streams");
-    setAccessibleName(tr("Answers A and B, side by side"));
+    setAccessibleName(tr("The selected answers, side by side"));
     setFrameShape(QFrame::NoFrame);
     setFont(fixedFont(1.1));
     setFocusPolicy(Qt::StrongFocus);
@@ -55,18 +57,65 @@ TokenStreams::TokenStreams(Selection& selection) : m_selection(selection) {
 }
 
 void TokenStreams::loadPair() {
-    for (const int side : {0, 1})
-        m_streams.at(side) = m_selection.empty()
-                                 ? Stream()
-                                 : Stream(m_selection.answer(side).payload, m_selection.textOnly(), fontMetrics());
+    m_streams.assign(m_selection.sides(), {});
+    for (int side = 0; !m_selection.empty() && side < sides(); ++side)
+        m_streams[side] = Stream(m_selection.payload(side), m_selection.textOnly(), fontMetrics());
+    m_side = std::min(m_side, sides() - 1);
+    m_overview.clear();
     m_unfolded = false;
     layOut();
+    match();
+}
+
+void TokenStreams::setTint(Tint tint) {
+    m_tint = tint;
+    viewport()->update();
+}
+
+void TokenStreams::match() {
+    m_matches.clear();
+    m_matched.clear();
+    for (const Stream& stream : m_streams) {
+        std::vector<bool>& matched = m_matched.emplace_back(stream.size());
+        for (const auto& [first, last] : stream.find(m_needle)) {
+            m_matches.push_back(first);
+            std::fill(matched.begin() + first, matched.begin() + last + 1, true);
+        }
+    }
+    std::ranges::sort(m_matches);
+    m_matches.erase(std::unique(m_matches.begin(), m_matches.end()), m_matches.end());
+    viewport()->update();
+    emit matchesChanged();
+}
+
+void TokenStreams::find(const QString& text) {
+    m_needle = text.toStdString();
+    match();
+    if (!std::ranges::binary_search(m_matches, m_selection.position()))
+        stepMatch(1);
+}
+
+void TokenStreams::stepMatch(int direction) {
+    if (m_matches.empty())
+        return;
+    const auto after = std::ranges::lower_bound(m_matches, m_selection.position() + (direction > 0 ? 1 : 0));
+    const auto index = after - m_matches.begin() - (direction > 0 ? 0 : 1);
+    m_selection.setPosition(m_matches[(index + std::ssize(m_matches)) % std::ssize(m_matches)]);
+}
+
+void TokenStreams::copyText(int side) const {
+    if (!m_selection.empty())
+        QApplication::clipboard()->setText(QString::fromStdString(validUtf8(m_selection.payload(side).text())));
 }
 
 void TokenStreams::layOut() {
     m_rows = breakRows(m_streams, pane(0).width());
-    if (!m_unfolded && m_selection.fork() && std::ssize(m_rows) > visibleRows())
-        foldBefore(m_rows, *m_selection.fork());
+    std::optional<qsizetype> firstFork;
+    for (int side = 1; side < std::min(sides(), m_selection.sides()); ++side)
+        if (const auto fork = m_selection.fork(side))
+            firstFork = std::min(*fork, firstFork.value_or(*fork));
+    if (!m_unfolded && firstFork && std::ssize(m_rows) > visibleRows())
+        foldBefore(m_rows, *firstFork);
     verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(m_rows.size()) - visibleRows()));
     verticalScrollBar()->setPageStep(visibleRows());
     // The answer's beginning stays in view where that leaves two rows after the position.
@@ -90,8 +139,8 @@ void TokenStreams::reveal() {
 }
 
 QRect TokenStreams::pane(int side) const {
-    const int half = (viewport()->width() - GutterWidth - OverviewWidth) / 2;
-    return {GutterWidth + side * half, 0, half - PaneGap, viewport()->height()};
+    const int share = (viewport()->width() - GutterWidth - OverviewWidth) / sides();
+    return {GutterWidth + side * share, 0, share - PaneGap, viewport()->height()};
 }
 
 QRect TokenStreams::overview() const {
@@ -110,15 +159,22 @@ int TokenStreams::visibleRows() const {
     return std::max(1, (viewport()->height() - 3) / rowHeight());
 }
 
-QRect TokenStreams::tokenRect(int side, qsizetype position) const {
+std::vector<QRect> TokenStreams::boxes(int side, int row) const {
     const Stream& stream = m_streams.at(side);
-    if (position >= stream.size() || m_rows[rowOf(m_rows, position)].folded)
+    const QRect room = pane(side);
+    std::vector<QRect> made;
+    qsizetype position = m_rows[row].begin;
+    for (const int left : stream.lefts(position, m_rows[row].end, room.width()))
+        made.emplace_back(room.left() + left, rowTop(row), std::min(stream.width(position++), room.width()),
+                          rowHeight() - 4);
+    return made;
+}
+
+QRect TokenStreams::tokenRect(int side, qsizetype position) const {
+    if (position >= m_streams.at(side).size() || m_rows[rowOf(m_rows, position)].folded)
         return {};
     const int row = rowOf(m_rows, position);
-    int left = pane(side).left();
-    for (qsizetype before = m_rows[row].begin; before < position; ++before)
-        left += stream.width(before);
-    return {left, rowTop(row), std::min(stream.width(position), pane(side).width()), rowHeight() - 4};
+    return boxes(side, row).at(position - m_rows[row].begin);
 }
 
 void TokenStreams::paintEvent(QPaintEvent* /*event*/) {
@@ -132,7 +188,8 @@ void TokenStreams::paintEvent(QPaintEvent* /*event*/) {
                                              : tr("Nothing of these answers arrived."));
         return;
     }
-    painter.fillRect(pane(1).left() - PaneGap / 2, 0, 1, height(), theme.border);
+    for (int side = 1; side < sides(); ++side)
+        painter.fillRect(pane(side).left() - PaneGap / 2, 0, 1, height(), theme.border);
     const int first = verticalScrollBar()->value();
     for (int row = first; row < std::ssize(m_rows) && row < first + visibleRows(); ++row)
         paintRow(painter, row);
@@ -143,7 +200,7 @@ void TokenStreams::paintRow(QPainter& painter, int row) const {
     const Theme& theme = Theme::of(this);
     const qsizetype begin = m_rows[row].begin;
     const qsizetype end = m_rows[row].end;
-    const QRect line(GutterWidth, rowTop(row), pane(1).right() - GutterWidth, rowHeight() - 4);
+    const QRect line(GutterWidth, rowTop(row), pane(sides() - 1).right() - GutterWidth, rowHeight() - 4);
     painter.setFont(scaledFont(QApplication::font(), 0.85));
     if (m_rows[row].folded) {
         const std::string count = counted(end - begin, m_selection.textOnly() ? "character" : "token");
@@ -156,53 +213,80 @@ void TokenStreams::paintRow(QPainter& painter, int row) const {
     painter.setPen(theme.muted);
     painter.drawText(QRect(0, line.top(), GutterWidth - 8, line.height()),
                      Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, QString::number(begin));
-    for (const int side : {0, 1}) {
-        for (qsizetype position = begin; position < std::min(end, m_streams.at(side).size()); ++position)
-            paintToken(painter, side, position, tokenRect(side, position));
+    for (int side = 0; side < sides(); ++side) {
+        const std::vector<QRect> places = boxes(side, row);
+        for (qsizetype index = 0; index < std::ssize(places); ++index)
+            paintToken(painter, side, begin + index, places[index]);
+        // The outlines go last, because they reach over the neighbours.
+        const auto outline = [&](std::optional<qsizetype> position, const QPen& pen) {
+            if (position < begin || position >= begin + std::ssize(places))
+                return;
+            painter.setPen(pen);
+            painter.setBrush(Qt::NoBrush);
+            painter.drawRoundedRect(places[*position - begin].adjusted(0, 0, -1, 0), 3, 3);
+        };
+        outline(m_selection.position(), QPen(theme.accent, hasFocus() ? 2 : 1, Qt::DotLine));
+        for (int other = 1; other < sides(); ++other)
+            if (side == 0 || side == other)
+                outline(m_selection.fork(other), QPen(theme.differs, 2));
     }
-    // The outlines go last, because they reach over the neighbours.
-    const auto outline = [&](std::optional<qsizetype> position, const QPen& pen) {
-        if (position < begin || position >= end)
-            return;
-        painter.setPen(pen);
-        painter.setBrush(Qt::NoBrush);
-        for (const int side : {0, 1})
-            if (const QRect box = tokenRect(side, *position); !box.isNull())
-                painter.drawRoundedRect(box.adjusted(0, 0, -1, 0), 3, 3);
-    };
-    outline(m_selection.position(), QPen(theme.accent, hasFocus() ? 2 : 1, Qt::DotLine));
-    outline(m_selection.fork(), QPen(theme.differs, 2));
+}
+
+bool TokenStreams::inTail(int side, qsizetype position) const {
+    // A is compared for as long as any other side follows it.
+    for (int other = 1; other < sides(); ++other)
+        if ((side == 0 || side == other) && position <= m_selection.fork(other).value_or(position))
+            return false;
+    return true;
+}
+
+QColor TokenStreams::fillOf(int side, qsizetype position) const {
+    const Theme& theme = Theme::of(this);
+    if (m_matched[side][position])
+        return theme.tint(theme.agrees, 0.45);
+    if (position == m_selection.fork(marked(side)))
+        return theme.tint(theme.differs, 0.2);
+    if (m_selection.textOnly())
+        return theme.card;
+    // A margin belongs to one answer, so it has a meaning after the fork too.
+    if (const auto margin = m_selection.marginAt(side, position); m_tint == Tint::Margin && margin && *margin < 1)
+        return theme.tint(theme.accent, 0.1 + 0.45 * std::pow(1 - std::max(*margin, 0.0), 3));
+    if (const double strength = driftStrength(m_selection, position, marked(side));
+        m_tint == Tint::Drift && strength > 0)
+        return theme.tint(theme.drift, strength);
+    return theme.tint(theme.muted, inTail(side, position) ? 0.05 : 0.1);
 }
 
 void TokenStreams::paintToken(QPainter& painter, int side, qsizetype position, const QRect& box) const {
     const Theme& theme = Theme::of(this);
     const bool characters = m_selection.textOnly();
-    const bool fork = position == m_selection.fork();
-    const bool tail = m_selection.fork() && position > m_selection.fork();
-    const double strength = driftStrength(m_selection, position);
-    QColor fill = theme.tint(theme.muted, characters ? 0 : tail ? 0.05 : 0.1);
-    if (fork)
-        fill = theme.tint(theme.differs, 0.2);
-    else if (strength > 0)
-        fill = theme.tint(theme.drift, strength);
+    const bool fork = position == m_selection.fork(marked(side));
+    const bool backwards = m_streams[side].rightToLeft(position);
+    const int flags = Qt::AlignVCenter | Qt::AlignAbsolute | (backwards ? Qt::AlignRight : Qt::AlignLeft);
+    const QColor fill = fillOf(side, position);
     paintChip(painter, box.adjusted(0, 0, characters ? 0 : -1, 0), {}, fill, fill);
 
     QFont face = font();
     face.setBold(fork);
     painter.setFont(face);
     QString text = m_streams.at(side).text(position);
-    QRect area = box.adjusted(characters ? 0 : 1, 0, 0, 0);
+    QRect area = characters ? box : box.adjusted(1, 0, backwards ? -2 : 0, 0);
+    painter.setLayoutDirection(backwards ? Qt::RightToLeft : Qt::LeftToRight);
     // Most tokens begin with a space. Its dot is faint, so that the text still reads as words.
     if (text.startsWith(' ')) {
+        const int space = fontMetrics().horizontalAdvance(' ');
         painter.setPen(theme.tint(theme.muted, 0.7));
-        painter.drawText(area, Qt::AlignVCenter, "·");
-        area.setLeft(area.left() + fontMetrics().horizontalAdvance(' '));
+        painter.drawText(area, flags, "·");
+        area.adjust(backwards ? 0 : space, 0, backwards ? -space : 0, 0);
         text.remove(0, 1);
     }
-    painter.setPen(tail ? theme.muted : theme.text);
-    painter.drawText(area, Qt::AlignVCenter | Qt::TextForceLeftToRight, text.replace(' ', u'·'));
-    if (position == m_selection.firstBit())
+    painter.setPen(inTail(side, position) && !m_matched[side][position] ? theme.muted : theme.text);
+    painter.drawText(area, flags, text.replace(' ', u'·'));
+    painter.setLayoutDirection(Qt::LeftToRight);
+    if (position == m_selection.firstBit(marked(side)))
         painter.fillRect(box.left(), box.bottom(), box.width() - 1, 3, theme.accent);
+    if (m_matched[side][position])
+        painter.fillRect(box.left(), box.top(), box.width(), 2, theme.agrees);
 }
 
 void TokenStreams::paintOverview(QPainter& painter) const {
@@ -216,13 +300,20 @@ void TokenStreams::paintOverview(QPainter& painter) const {
     painter.fillRect(strip, theme.tint(theme.muted, 0.1));
     const qsizetype compared =
         std::min<qsizetype>(m_selection.fork().value_or(length), std::ssize(m_selection.pair().drift));
-    double strongest = 0;
-    for (qsizetype position = 0; position < compared; ++position) {
-        strongest = std::max(strongest, driftStrength(m_selection, position));
-        if (const int tall = yOf(position + 1) - yOf(position); tall > 0 && strongest > 0)
-            painter.fillRect(strip.left(), yOf(position), strip.width(), tall,
-                             theme.tint(theme.drift, std::exchange(strongest, 0)));
+    if (m_overview.size() != static_cast<std::size_t>(std::max(0, strip.height()) + 1)) {
+        m_overview.assign(std::max(0, strip.height()) + 1, 0);
+        for (qsizetype position = 0; strip.height() > 0 && position < std::min(compared, length); ++position) {
+            const int top = yOf(position) - strip.top();
+            for (int y = top; y < std::max(top + 1, yOf(position + 1) - strip.top()); ++y)
+                m_overview[y] = std::max(m_overview[y], driftStrength(m_selection, position));
+        }
     }
+    for (int y = 0; y < std::ssize(m_overview); ++y)
+        if (m_overview[y] > 0)
+            painter.fillRect(strip.left(), strip.top() + y, strip.width(), 1, theme.tint(theme.drift, m_overview[y]));
+    for (int side = 2; side < sides(); ++side)
+        if (const auto fork = m_selection.fork(side))
+            painter.fillRect(strip.left() - 3, yOf(*fork), strip.width() + 3, 3, theme.side(side));
     if (const auto fork = m_selection.fork()) {
         painter.fillRect(strip.adjusted(0, yOf(*fork) - strip.top(), 0, 0), QBrush(theme.border, Qt::BDiagPattern));
         painter.fillRect(strip.left() - 3, yOf(*fork), strip.width() + 3, 4, theme.differs);
@@ -255,7 +346,7 @@ void TokenStreams::keyPressEvent(QKeyEvent* event) {
     if (m_rows.empty())
         event->ignore();
     else if (event->matches(QKeySequence::Copy))
-        QApplication::clipboard()->setText(QString::fromStdString(validUtf8(m_selection.payload(m_side).text())));
+        copyText(m_side);
     else if (key == Qt::Key_Left || key == Qt::Key_Right)
         m_selection.setPosition(m_selection.position() + (key == Qt::Key_Left ? -1 : 1));
     else if (key == Qt::Key_Up || key == Qt::Key_Down)
@@ -274,7 +365,7 @@ std::optional<TokenStreams::Hit> TokenStreams::hitAt(const QPoint& point) const 
         return std::nullopt;
     if (m_rows[row].folded)
         return Hit{.folded = true};
-    for (const int side : {0, 1})
+    for (int side = 0; side < sides(); ++side)
         for (qsizetype position = m_rows[row].begin; position < m_rows[row].end; ++position)
             if (const QRect box = tokenRect(side, position); point.x() >= box.left() && point.x() <= box.right())
                 return Hit{side, position};

@@ -7,14 +7,28 @@
 
 namespace neartie::ui {
 
-/// The two selected answers side by side, aligned by position. The overview strip is its scroll bar.
+/// The selected answers side by side, aligned by position. The overview strip is its scroll bar.
 class TokenStreams : public QAbstractScrollArea {
     Q_OBJECT
 public:
+    enum class Tint { Drift, Margin };
+
     explicit TokenStreams(Selection& selection);
+
+    Tint tint() const { return m_tint; }
+    void setTint(Tint tint);
+    /// Marks the matches on every side, and goes to the first at or after the position.
+    void find(const QString& text);
+    /// To the next or previous position where a match begins, going round at the ends.
+    void stepMatch(int direction);
+    const std::vector<qsizetype>& matches() const { return m_matches; }
+    void copyText(int side) const;
 
     /// Where a token is painted, in the viewport. Null if it is folded away or beyond its answer.
     QRect tokenRect(int side, qsizetype position) const;
+
+signals:
+    void matchesChanged();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -32,7 +46,15 @@ private:
     };
 
     void loadPair();
+    void match();
     void layOut();
+    int sides() const { return static_cast<int>(m_streams.size()); }
+    /// The side whose marks this side shows. A shows B's.
+    static int marked(int side) { return side == 0 ? 1 : side; }
+    bool inTail(int side, qsizetype position) const;
+    QColor fillOf(int side, qsizetype position) const;
+    /// The boxes of a row's tokens on one side.
+    std::vector<QRect> boxes(int side, int row) const;
     void reveal();
     void moveRows(int rows);
     void paintRow(QPainter& painter, int row) const;
@@ -46,8 +68,14 @@ private:
     int visibleRows() const;
 
     Selection& m_selection;
-    std::array<Stream, 2> m_streams;
+    std::vector<Stream> m_streams{2};
+    Tint m_tint = Tint::Drift;
+    std::string m_needle;
+    std::vector<qsizetype> m_matches;
+    std::vector<std::vector<bool>> m_matched; ///< By side and position.
     std::vector<StreamRow> m_rows;
+    mutable std::vector<double>
+        m_overview; ///< The strongest drift at each height of the strip, so that scrolling is cheap.
     bool m_unfolded = false;
     bool m_draggingOverview = false;
     int m_side = 1; ///< The one last clicked, which Copy takes.

@@ -1,0 +1,143 @@
+#include "pages/view_sharing.h"
+
+#include "kit/strings.h"
+#include "kit/worker.h"
+#include "plots/plot.h"
+#include "shell/dialogs.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QClipboard>
+#include <QMenu>
+#include <QPainter>
+#include <QSvgGenerator>
+
+#include <algorithm>
+
+namespace neartie::ui {
+namespace {
+
+/// A view as it is on the screen, over its caption.
+class CaptionedView {
+public:
+    CaptionedView(QWidget* view, QString caption)
+        : m_view(view), m_caption(std::move(caption)), m_font(scaledFont(QApplication::font(), 0.9)),
+          m_words(QFontMetrics(m_font).boundingRect(
+              QRect(Margin, view->height() + 2 * Margin, std::max(view->width(), 420), 0), Qt::TextWordWrap,
+              m_caption)),
+          m_size(std::max(view->width(), 420) + 2 * Margin, m_words.bottom() + Margin + 4) {}
+
+    QImage image() const {
+        // Twice the size, to stay sharp on dense screens.
+        QImage made(m_size * 2, QImage::Format_RGB32);
+        made.setDevicePixelRatio(2);
+        paint(made);
+        return made;
+    }
+
+    QByteArray png() const {
+        QBuffer buffer;
+        image().save(&buffer, "PNG", 70);
+        return buffer.data();
+    }
+
+    QByteArray svg() const {
+        QBuffer buffer;
+        QSvgGenerator generator;
+        generator.setOutputDevice(&buffer);
+        generator.setResolution(m_view->logicalDpiY());
+        generator.setSize(m_size);
+        generator.setViewBox(QRect({}, m_size));
+        generator.setTitle("Neartie");
+        paint(generator);
+        return buffer.data();
+    }
+
+private:
+    static constexpr int Margin = 12;
+
+    void paint(QPaintDevice& device) const {
+        const auto frame = [this](QPainter& painter) {
+            const Theme& theme = Theme::of(m_view);
+            painter.fillRect(QRect({}, m_size), theme.card);
+            painter.setFont(m_font);
+            painter.setPen(theme.text);
+            painter.drawText(QRect(Margin, m_words.top(), m_size.width() - 2 * Margin, m_words.height() + Margin),
+                             Qt::TextWordWrap, m_caption);
+            painter.translate(Margin, Margin);
+        };
+        if (auto* plot = qobject_cast<Plot*>(m_view))
+            return plot->paintOn(device, frame);
+        QPainter painter(&device);
+        frame(painter);
+        m_view->render(&painter, {}, {}, QWidget::DrawChildren);
+    }
+
+    QWidget* m_view;
+    QString m_caption;
+    QFont m_font;
+    QRect m_words;
+    QSize m_size;
+};
+
+} // namespace
+
+ViewSharing::ViewSharing(Selection& selection, Dialogs& dialogs, QObject* parent)
+    : QObject(parent), m_selection(selection), m_dialogs(dialogs) {}
+
+void ViewSharing::add(QWidget* view, const QString& stem, std::function<QString()> caption) {
+    m_views[view] = {stem, std::move(caption)};
+    view->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(view, &QWidget::customContextMenuRequested, this,
+            [this, view](const QPoint& point) { popUp(view, view->mapToGlobal(point)); });
+}
+
+QString ViewSharing::captionOf(QWidget* view) const {
+    return m_views.at(view).caption() + "\n" + provenance(*m_selection.results());
+}
+
+void ViewSharing::popUp(QWidget* view, const QPoint& place) {
+    auto* menu = new QMenu(view->window());
+    menu->setObjectName("viewMenu");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addActions(view->actions());
+    menu->addSeparator();
+    const auto picture = [this, view] { return CaptionedView(view, captionOf(view)); };
+    menu->addAction(tr("Copy &image"), this, [this, picture] {
+        QApplication::clipboard()->setImage(picture().image());
+        emit told(tr("A picture of the view is on the clipboard."), Tone::Agrees);
+    });
+    menu->addAction(tr("Save as &PNG…"), this,
+                    [this, view, picture] { save(view, "png", [&picture] { return picture().png(); }); });
+    menu->addAction(tr("Save as &SVG…"), this,
+                    [this, view, picture] { save(view, "svg", [&picture] { return picture().svg(); }); });
+    if (const auto* plot = qobject_cast<Plot*>(view); plot != nullptr && !plot->empty())
+        menu->addAction(tr("Save the data as &CSV…"), this,
+                        [this, view, plot] { save(view, "csv", [plot] { return plot->csv().toUtf8(); }); });
+    menu->popup(place);
+}
+
+void ViewSharing::save(QWidget* view, const QString& suffix, const std::function<QByteArray()>& make) {
+    // Made first, because a run that ends during the dialog replaces the results.
+    const std::string bytes = make().toStdString();
+    const QString stem = shown(m_selection.results()->recording.study.name) + "-" + m_views.at(view).stem;
+    const QString file = m_dialogs.fileToSave(view->window(), tr("Save the view"), stem, suffix);
+    if (file.isEmpty())
+        return;
+    // A worker for each file, because a worker drops an earlier request for a later one.
+    auto* writer = new Worker;
+    writer->setParent(this);
+    const auto finish = [this, writer](const QString& news, Tone tone) {
+        writer->deleteLater();
+        emit told(news, tone);
+    };
+    writer->request(
+        [file, bytes](const std::stop_token&) {
+            writeFile(toPath(file), bytes, Overwrite::Yes);
+            return tr("Saved %1").arg(fromPath(toPath(file).filename()));
+        },
+        [finish](const QString& news) { finish(news, Tone::Agrees); },
+        [finish](const QString& message) { finish(message, Tone::Differs); });
+}
+
+} // namespace neartie::ui

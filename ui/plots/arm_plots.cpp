@@ -1,0 +1,173 @@
+#include "plots/arm_plots.h"
+
+#include "kit/strings.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace neartie::ui {
+
+SweepPlot::SweepPlot(Selection& selection) : Plot(selection) {
+    setObjectName("sweepPlot");
+    setAccessibleName(tr("The sweep"));
+    connect(&selection, &Selection::resultsChanged, this, &SweepPlot::rebuild);
+    connect(&selection, &Selection::pairChanged, this, &SweepPlot::ringCurrent);
+}
+
+QString SweepPlot::caption() const {
+    return shown(selection().results()->findings.sweepSummary) +
+           tr(" A point is the most telling pair at one value, and is filled where the text changed.");
+}
+
+Chart SweepPlot::chart() const {
+    const Results& results = *selection().results();
+    const std::vector<SweepStep>& steps = results.findings.sweep;
+    const auto& sweep = results.recording.study.sweep;
+    const bool drifts =
+        std::ranges::any_of(steps, [](const SweepStep& step) { return step.marks.maxDrift.has_value(); });
+    const Theme& theme = Theme::of(this);
+    Chart made{
+        .series = {{sweep && sweep->name == "prompt_tokens" ? tr("against the control") : tr("against the last value"),
+                    theme.arm(0), Symbol::Circle},
+                   {tr("within the value"), theme.arm(1), Symbol::Square}},
+        .xTitle = sweep ? shown(sweep->name) : QString(),
+        .yTitle = drifts ? tr("largest drift (nats)") : tr("first differing character"),
+        .lane = drifts ? tr("exactly 0") : tr("none"),
+        .logarithmic = drifts,
+        .note = tr("Filled: the text changed.\nNo point: not comparable."),
+        .whenEmpty = tr("No value of the sweep has answers that can be compared. The Arms tab says why.")};
+    for (int id = 0; sweep && id < std::ssize(steps); ++id) {
+        const SweepStep& step = steps[id];
+        const auto x = static_cast<double>(std::ranges::find(sweep->values, step.value) - sweep->values.begin());
+        made.categories[x] = shown(step.value);
+        const bool steady = !step.against && step.repeats == Verdict::NoDifferenceSeen;
+        if (!steady && (!step.telling || (drifts && !step.marks.maxDrift)))
+            continue;
+        std::optional<double> y = step.marks.firstChar;
+        if (drifts)
+            y = step.marks.maxDrift > 0 ? step.marks.maxDrift : std::nullopt;
+        made.series[step.against ? 0 : 1].points.push_back({x, y, id, step.marks.fork || step.marks.firstChar});
+    }
+    return made;
+}
+
+QString SweepPlot::describe(int id) const {
+    const Results& results = *selection().results();
+    const SweepStep& step = results.findings.sweep.at(id);
+    QString text =
+        tr("%1, at %2\nWithin it: %3").arg(results.armName(step.arm), shown(step.value), lookOf(step.repeats).words);
+    if (step.against)
+        text += tr("\nAgainst %1: %2").arg(results.armName(*step.against), lookOf(step.verdict).words);
+    if (step.telling)
+        text +=
+            "\n" + shown(analysePair(results.recording, results.findings, step.telling->a, step.telling->b).summary);
+    return text;
+}
+
+void SweepPlot::choose(int id) {
+    const Findings& findings = selection().results()->findings;
+    const SweepStep& step = findings.sweep.at(id);
+    if (const auto pair = step.telling ? step.telling : findings.arms.at(step.arm).telling)
+        selection().selectPair(pair->a, pair->b);
+}
+
+int SweepPlot::current() const {
+    for (int id = 0; !selection().empty() && id < std::ssize(selection().results()->findings.sweep); ++id)
+        if (const auto pair = selection().results()->findings.sweep[id].telling;
+            pair && pair->a == selection().id(0) && pair->b == selection().id(1))
+            return id;
+    return -1;
+}
+
+NoisePlot::NoisePlot(Selection& selection) : Plot(selection) {
+    setObjectName("noisePlot");
+    setAccessibleName(tr("Each arm against the control's noise"));
+    connect(&selection, &Selection::resultsChanged, this, &NoisePlot::collect);
+    connect(&selection, &Selection::pairChanged, this, [this] {
+        m_chosen = -1;
+        ringCurrent();
+    });
+}
+
+QString NoisePlot::caption() const {
+    return tr(
+        "Each arm against the control's noise: a point is the distance between two starts, and the band spans the distances between the control's own.");
+}
+
+void NoisePlot::collect() {
+    m_distances.clear();
+    int column = 0;
+    for (const ArmComparison& comparison : selection().results()->findings.comparisons) {
+        if (!comparison.effect || comparison.effect->across.empty())
+            continue;
+        const auto add = [&](Kind kind, const std::vector<double>& values) {
+            for (const double value : values)
+                m_distances.push_back({&comparison, kind, column, value});
+        };
+        add(Kind::WithinControl, comparison.effect->withinControl);
+        add(Kind::WithinArm, comparison.effect->withinArm);
+        add(Kind::Across, comparison.effect->across);
+        ++column;
+    }
+    rebuild();
+}
+
+Chart NoisePlot::chart() const {
+    const Theme& theme = Theme::of(this);
+    Chart made{.series = {{tr("within the control"), theme.arm(0), Symbol::Circle},
+                          {tr("within the arm"), theme.arm(1), Symbol::Square},
+                          {tr("arm to control"), theme.arm(3), Symbol::Diamond}},
+               .yTitle = tr("distance between starts"),
+               .lane = tr("exactly 0"),
+               .note = tr("A point is two starts.\nBand: the control's noise."),
+               .whenEmpty = tr("No arm was set against a noisy control.")};
+    for (int id = 0; id < std::ssize(m_distances); ++id) {
+        const Distance& distance = m_distances[id];
+        const ArmComparison& comparison = *distance.comparison;
+        const std::vector<double>& noise = comparison.effect->withinControl;
+        const double column = distance.column;
+        // Each comparison has its own measure, and so its own band.
+        const QString name = tr("%1 (%2)\np = %3, %4")
+                                 .arg(selection().results()->armName(comparison.arm), shown(comparison.effect->measure),
+                                      figureText(comparison.p), lookOf(comparison.verdict).words);
+        if (made.categories.try_emplace(column, name).second && !noise.empty())
+            made.bands.push_back({column, std::ranges::min(noise), std::ranges::max(noise)});
+        const int kind = static_cast<int>(distance.kind);
+        made.series[kind].points.push_back({column + 0.3 * (kind - 1) + 0.18 * (std::fmod(id * 0.6180339887, 1) - 0.5),
+                                            distance.value > 0 ? std::optional(distance.value) : std::nullopt, id});
+    }
+    return made;
+}
+
+QString NoisePlot::rowName(int id) const {
+    const Distance& distance = m_distances.at(id);
+    const QString arm = selection().results()->armName(distance.comparison->arm);
+    const QString control = selection().results()->armName(distance.comparison->control);
+    return distance.kind == Kind::Across ? tr("A start of %1 and one of %2").arg(arm, control)
+                                         : tr("Two starts of %1").arg(distance.kind == Kind::WithinArm ? arm : control);
+}
+
+QString NoisePlot::describe(int id) const {
+    const Distance& distance = m_distances.at(id);
+    return tr("%1 lie %2 apart, in %3.\n%4")
+        .arg(rowName(id), figureText(distance.value), shown(distance.comparison->effect->measure),
+             shown(distance.comparison->summary));
+}
+
+void NoisePlot::choose(int id) {
+    const Distance& distance = m_distances.at(id);
+    const ArmComparison& comparison = *distance.comparison;
+    std::optional<Pair> pair = comparison.telling;
+    if (distance.kind != Kind::Across) {
+        const ArmFindings& arm = selection().results()->findings.arms.at(
+            distance.kind == Kind::WithinArm ? comparison.arm : comparison.control);
+        const ProbeFindings* restart = arm.probe("restart");
+        pair = restart != nullptr && restart->telling ? restart->telling : arm.telling;
+    }
+    if (pair)
+        selection().selectPair(pair->a, pair->b);
+    m_chosen = id;
+    ringCurrent();
+}
+
+} // namespace neartie::ui
