@@ -25,14 +25,13 @@ public:
 
     void apply(const LiveUpdate& update);
     const std::vector<Copy>& copies() const { return m_copies; }
-    /// The first copy that is not company, or -1.
-    int reference() const { return m_reference; }
+
 
 private:
     void seekFork(Copy& copy) const;
 
     int m_round = -1;
-    int m_reference = -1;
+    int m_reference = -1; ///< The first copy that is not company.
     std::vector<Copy> m_copies;
 };
 

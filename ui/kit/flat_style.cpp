@@ -38,6 +38,23 @@ void paintButton(const QStyleOption* option, QPainter* painter, bool primary) {
         paintRounded(painter, option->rect.adjusted(2, 2, -2, -2), primary ? theme.card : theme.accent, Qt::NoBrush, 3);
 }
 
+/// Fusion's empty box cannot be seen on a dark card.
+void paintCheckBox(const QStyleOption* option, QPainter* painter) {
+    const Theme& theme = themeFor(option);
+    const bool on = option->state.testFlag(QStyle::State_On);
+    const QColor fill = option->state.testFlag(QStyle::State_Enabled) ? theme.accent : theme.muted;
+    paintRounded(painter, option->rect, on ? fill : theme.muted, on ? fill : theme.card, 3);
+    if (!on)
+        return;
+    const QRectF box = option->rect;
+    const auto at = [&box](double x, double y) { return box.topLeft() + QPointF(x * box.width(), y * box.height()); };
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(QPen(theme.card, 1.8));
+    painter->drawPolyline(QPolygonF{at(0.24, 0.52), at(0.43, 0.72), at(0.77, 0.28)});
+    painter->restore();
+}
+
 } // namespace
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
@@ -46,6 +63,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     const bool onButton = widget != nullptr && widget->inherits("QPushButton");
     if (element == PE_PanelButtonCommand)
         paintButton(option, painter, isPrimary(option, widget));
+    else if (element == PE_IndicatorCheckBox)
+        paintCheckBox(option, painter);
     else if (element == PE_Frame || element == PE_FrameLineEdit)
         paintRounded(painter, option->rect, option->state.testFlag(State_HasFocus) ? theme.accent : theme.border,
                      Qt::NoBrush, 3);

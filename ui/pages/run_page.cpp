@@ -109,7 +109,7 @@ QWidget* RunPage::makeRound() {
     m_round->elide();
     m_prompt->elide();
     auto* title = new QHBoxLayout;
-    title->addWidget(heading(tr("Current round")));
+    title->addWidget(m_role = heading(tr("Current round")));
     title->addWidget(m_round, 1);
     auto* card = new Card(12);
     card->column()->addLayout(title);
@@ -160,6 +160,7 @@ void RunPage::begin() {
     m_detail->say({});
     m_findings->hide();
     m_copies->clear();
+    m_role->setText(tr("Current round"));
     showProgress({.stage = "Preparing"});
     m_again->setEnabled(false);
     m_stop->setEnabled(true);
@@ -196,9 +197,14 @@ void RunPage::showProgress(const Progress& progress) {
     m_timeline->setSecondsLeft(progress.secondsLeft.value_or(0));
 }
 
+void RunPage::nameRound(const QString& role, const LiveRound& round) {
+    m_role->setText(role);
+    m_round->setText(shown(m_run.study().arms.at(round.arm).name + ": " + round.title));
+    m_prompt->setText(shown(shortened(round.prompt, 400)));
+}
+
 void RunPage::showRound(const LiveUpdate& live) {
-    m_round->setText(shown(m_run.study().arms.at(live.round.arm).name + ": " + live.round.title));
-    m_prompt->setText(shown(shortened(live.round.prompt, 400)));
+    nameRound(tr("Current round"), live.round);
     m_copies->apply(live);
     m_timeline->update();
 }
@@ -219,6 +225,9 @@ void RunPage::end() {
     m_left->setText(m_left->text().section(", about", 0, 0));
     m_bar->setMaximum(std::max(m_bar->maximum(), 1));
     m_timeline->setSecondsLeft({});
+    m_role->setText(tr("Last round"));
+    if (const LiveRound* forked = m_copies->showLastFork())
+        nameRound(tr("Last round with a fork"), *forked);
     m_again->setEnabled(true);
     m_stop->setEnabled(false);
 }

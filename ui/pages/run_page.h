@@ -40,6 +40,7 @@ private:
     void showServer(int arm, int pass, ServerState state, const QString& detail);
     void showProgress(const Progress& progress);
     void showRound(const LiveUpdate& live);
+    void nameRound(const QString& role, const LiveRound& round);
     void showSoFar(const ResultsPtr& results);
     void end();
 
@@ -49,6 +50,7 @@ private:
     Label* m_stage;
     Label* m_left;
     Label* m_where;
+    Label* m_role = nullptr;
     Label* m_round;
     Label* m_prompt;
     Label* m_headline;

@@ -141,6 +141,13 @@ bool SetupPage::modified() const {
     return !m_arms.empty() && (read(unreadable) != m_kept || !unreadable.empty());
 }
 
+void SetupPage::markRecorded(const Study& study) {
+    std::vector<StudyProblem> ignored;
+    const Study edited = read(ignored);
+    if (m_submitted == edited && expandSweep(edited) == study)
+        m_kept = edited;
+}
+
 void SetupPage::takeModel(int arm, const Path& file) {
     m_arms.at(arm)->setModel(file.string());
 }
@@ -344,6 +351,8 @@ void SetupPage::check(Then then) {
         [study, unreadable](const std::stop_token&) { return unreadable.empty() ? findProblems(study) : unreadable; },
         [this, study, then](const std::vector<StudyProblem>& problems) {
             showProblems(problems);
+            if (problems.empty() && then == Then::Run)
+                m_submitted = study;
             if (problems.empty() && then == Then::Run)
                 emit runRequested(study, m_resume->isChecked() ? m_recording : Path());
             else if (problems.empty() && then == Then::Save)

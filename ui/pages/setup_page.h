@@ -36,6 +36,8 @@ public:
     /// Whether it has edits that are in no file and no recording.
     bool modified() const;
     void markKept(const Study& study) { m_kept = study; }
+    /// `study` has its sweep written out. If it is the one on this page, the edits are safe in its recording.
+    void markRecorded(const Study& study);
     /// A test launch is going, so no other server may start.
     bool testing() const { return m_testing; }
     void stopTest() { m_testStop.request_stop(); }
@@ -67,6 +69,7 @@ private:
     void showProblems(const std::vector<StudyProblem>& problems);
 
     Study m_kept;
+    std::optional<Study> m_submitted; ///< The last that was sent to run, which therefore has no problems.
     Path m_recording;
     bool m_running = false;
     bool m_testing = false;

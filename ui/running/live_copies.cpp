@@ -19,13 +19,25 @@ LiveCopies::LiveCopies() {
 }
 
 void LiveCopies::clear() {
-    m_texts = {};
+    m_texts = m_forked = {};
     update();
 }
 
 void LiveCopies::apply(const LiveUpdate& live) {
     m_texts.apply(live);
+    if (std::ranges::any_of(m_texts.copies(), [](const LiveTexts::Copy& copy) { return copy.fork.has_value(); })) {
+        m_forked = m_texts;
+        m_forkedRound = live.round;
+    }
     update();
+}
+
+const LiveRound* LiveCopies::showLastFork() {
+    if (m_forked.copies().empty())
+        return nullptr;
+    m_texts = m_forked;
+    update();
+    return &m_forkedRound;
 }
 
 QString LiveCopies::text(int copy) const {

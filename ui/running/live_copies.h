@@ -13,6 +13,8 @@ public:
     LiveCopies();
     void apply(const LiveUpdate& live);
     void clear();
+    /// Goes back to the last round in which a copy parted, and returns it. Null if there was none.
+    const LiveRound* showLastFork();
     QString text(int copy) const;
     /// "waiting", "12 tokens", or "≠ forks at 7".
     QString status(int copy) const;
@@ -25,6 +27,8 @@ private:
     void paintText(QPainter& painter, const LiveTexts::Copy& copy, const QRect& area) const;
 
     LiveTexts m_texts;
+    LiveTexts m_forked;
+    LiveRound m_forkedRound;
 };
 
 } // namespace neartie::ui

@@ -9,6 +9,7 @@
 #include <QDateTime>
 #include <QHeaderView>
 #include <QPushButton>
+#include <QStyledItemDelegate>
 
 #include <algorithm>
 
@@ -16,6 +17,20 @@ namespace neartie::ui {
 namespace {
 
 constexpr std::size_t MostRecent = 10;
+
+/// Names and sentences read from the left, unlike the figures that the model centres.
+class FromTheLeft : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->displayAlignment = Qt::AlignLeft | Qt::AlignVCenter;
+        if (const auto tone = static_cast<Tone>(index.data(TableModel::ToneRole).toInt()); tone != Tone::Plain)
+            option->palette.setColor(QPalette::Text, Theme::of(option->widget).color(tone));
+    }
+};
 
 TableModel::Item recentName(const Path& path) {
     return {shown(shortened(path.filename().string(), 40)), fromPath(path)};
@@ -35,6 +50,9 @@ RecentList::RecentList()
     column()->addWidget(m_empty, 1);
     column()->addWidget(m_table, 1);
     m_table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_table->setItemDelegate(new FromTheLeft(m_table));
+    m_table->horizontalHeader()->hide();
+    m_table->setWordWrap(false);
     const auto open = [this](const QModelIndex& index) { emit openRequested(Path(m_paths.at(index.row()))); };
     connect(m_table, &QTableView::clicked, this, open);
     connect(m_table, &QTableView::activated, this, open);

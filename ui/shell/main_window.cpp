@@ -110,11 +110,8 @@ void MainWindow::connectStart() {
         if (const QString file = m_dialogs.fileToUse(this, tr("Choose a model")); !file.isEmpty())
             m_setup->takeModel(arm, toPath(file));
     });
-    connect(m_setup, &SetupPage::runRequested, this, [this](const Study& study, const Path& resume) {
-        connect(&m_run, &LiveRun::recordingCreated, m_setup, [this, study] { m_setup->markKept(study); },
-                Qt::SingleShotConnection);
-        startRun(study, resume);
-    });
+    connect(m_setup, &SetupPage::runRequested, this, &MainWindow::startRun);
+    connect(&m_run, &LiveRun::recordingCreated, m_setup, [this] { m_setup->markRecorded(m_run.study()); });
     connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
         if (const QString file = m_dialogs.fileToSave(this, tr("Save the study"), shown(study.name), "toml");
             !file.isEmpty())
