@@ -83,6 +83,7 @@ SetupPage::SetupPage()
     listColumn->addWidget(add, 0, Qt::AlignLeft);
     listColumn->addStretch();
     m_armArea = scrolled(armList);
+    m_armArea->setFocusPolicy(Qt::NoFocus);
     auto* left = new QWidget;
     auto* leftColumn = new QVBoxLayout(left);
     leftColumn->setContentsMargins(0, 0, 0, 0);
@@ -113,6 +114,7 @@ QWidget* SetupPage::makeSettings() {
     card->column()->addWidget(m_promptProblem);
     m_prompts->setMinimumHeight(11 * fontMetrics().height());
     m_settingsArea = scrolled(card);
+    m_settingsArea->setFocusPolicy(Qt::NoFocus);
     m_settingsArea->setMinimumWidth(24 * fontMetrics().height());
     return m_settingsArea;
 }
