@@ -36,7 +36,8 @@ QStringList liveShortcuts(const QWidget& window) {
     for (const QAction* action : window.findChildren<QAction*>()) {
         const auto reachable = [](const QObject* owner) {
             const auto* widget = qobject_cast<const QWidget*>(owner);
-            return widget != nullptr && (widget->isVisible() || (widget->inherits("QMenu") && widget->parent()->inherits("QMenuBar")));
+            return widget != nullptr &&
+                   (widget->isVisible() || (widget->inherits("QMenu") && widget->parent()->inherits("QMenuBar")));
         };
         if (action->isEnabled() && action->shortcutContext() != Qt::WidgetShortcut &&
             std::ranges::any_of(action->associatedObjects(), reachable))
@@ -55,7 +56,7 @@ QStringList liveShortcuts(const QWidget& window) {
 } // namespace
 
 TEST_F(Window, MeasuresAPastedUrlWithOneClickAndListsTheRecording) {
-    const FakeServer server;
+    const FakeServer server({.stepMs = 0});
     QApplication::clipboard()->setText(QString::fromStdString(server.url()));
     press(Qt::Key_V, Qt::ControlModifier);
     ASSERT_TRUE(eventually([&] { return textOf("pasteReading").find(server.url()) != std::string::npos; }));
@@ -69,7 +70,8 @@ TEST_F(Window, MeasuresAPastedUrlWithOneClickAndListsTheRecording) {
     const auto verdict = [&] { return recent->model()->index(0, 1).data().toString(); };
     ASSERT_TRUE(eventually([&] { return !verdict().startsWith("reading"); }));
     EXPECT_TRUE(verdict().contains(ui::lookOf(selection().results()->findings.verdict).words));
-    QTest::mouseClick(recent->viewport(), Qt::LeftButton, {}, recent->visualRect(recent->model()->index(0, 0)).center());
+    QTest::mouseClick(recent->viewport(), Qt::LeftButton, {},
+                      recent->visualRect(recent->model()->index(0, 0)).center());
     ASSERT_TRUE(reaches(Page::Results));
 
     std::filesystem::remove(recording);
@@ -201,10 +203,12 @@ TEST_F(Window, ResumesAStoppedRunAndShowsAnOpenedOnesServerFirst) {
 }
 
 TEST_F(Window, MarksAForkAmongTheCopiesAndOnTheTimeline) {
-    const FakeServer server({.behave = [](const FakeRequest& request, FakeReply& reply) {
-        if (request.serial % 2 == 1)
-            reply.forkAt(ForkPosition);
-    }, .stepMs = 12});
+    const FakeServer server({.behave =
+                                 [](const FakeRequest& request, FakeReply& reply) {
+                                     if (request.serial % 2 == 1)
+                                         reply.forkAt(ForkPosition);
+                                 },
+                             .stepMs = 12});
     ASSERT_NO_FATAL_FAILURE(measure(server));
     press(Qt::Key_3, Qt::ControlModifier);
     const auto* copies = one<ui::LiveCopies>("liveCopies");
@@ -259,7 +263,8 @@ TEST_F(Window, TabsThroughSetupInReadingOrder) {
 TEST_F(Window, RemembersItsLayoutAndThemeUntilTheyAreReset) {
     const auto reopen = [&] {
         window->close();
-        window = std::make_unique<ui::MainWindow>(dialogs, folder / "recordings", ui::Preferences(folder / "window.ini"));
+        window =
+            std::make_unique<ui::MainWindow>(dialogs, folder / "recordings", ui::Preferences(folder / "window.ini"));
         window->show();
         window->visit(Page::Setup);
         QApplication::processEvents();

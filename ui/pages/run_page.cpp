@@ -97,7 +97,7 @@ QWidget* RunPage::makeSide() {
     column->addWidget(m_headline);
     column->addWidget(m_detail);
     column->addWidget(m_findings);
-    column->addStretch();
+    column->addStretch(1);
     auto* card = new Card(12);
     card->setFixedWidth(std::max(350, 24 * fontMetrics().height()));
     card->column()->addWidget(scrolled(content));

@@ -14,7 +14,9 @@ ServerLogs::ServerLogs() : Card(6), m_tabs(new QTabWidget), m_query(new QLineEdi
     m_tabs->setDocumentMode(true);
     m_tabs->setAccessibleName(tr("Server logs"));
     m_tabs->setIconSize({12, 12});
-    m_tabs->setCornerWidget(heading(tr(" Logs ")), Qt::TopLeftCorner);
+    Label* title = heading(tr("Logs"));
+    title->setContentsMargins(6, 0, 0, 7);
+    m_tabs->setCornerWidget(title, Qt::TopLeftCorner);
     m_query->setObjectName("logSearch");
     m_query->setAccessibleName(tr("Search the log"));
     m_query->setPlaceholderText(tr("Search the log (Ctrl+F)"));

@@ -101,9 +101,9 @@ void ArmEditor::addKeys() {
         names.push_back(engine.name);
     }
     m_form->addChoice({"engine", tr("Engine"), tr("The kind of server")}, m_arm.engine, titles, names);
-    m_form->addLine({"ready_timeout", tr("Ready within"), tr("600 seconds")}, m_arm.readyTimeoutSeconds,
+    m_form->addLine({"ready_timeout", tr("Ready within (s)"), tr("600 seconds")}, m_arm.readyTimeoutSeconds,
                     Arm().readyTimeoutSeconds);
-    m_form->addLine({"stop_timeout", tr("Stops within"), tr("60 seconds")}, m_arm.stopTimeoutSeconds,
+    m_form->addLine({"stop_timeout", tr("Stops within (s)"), tr("60 seconds")}, m_arm.stopTimeoutSeconds,
                     Arm().stopTimeoutSeconds);
     m_form->addChoice({"compare", tr("Compare"), tr("An unrelated model is not compared")}, m_arm.compare,
                       {tr("with the control"), tr("with nothing")}, {true, false});
@@ -117,7 +117,7 @@ void ArmEditor::addRequestKeys() {
     m_form->addLine({"request.top_logprobs", tr("Top logprobs"), inherited}, request.topLogprobs);
     m_form->addLine({"request.temperature", tr("Temperature"), inherited}, request.temperature);
     m_form->addLine({"request.seed", tr("Seed"), inherited}, request.seed);
-    m_form->addLine({"request.timeout", tr("Timeout"), inherited}, request.timeoutSeconds);
+    m_form->addLine({"request.timeout", tr("Timeout (s)"), inherited}, request.timeoutSeconds);
     m_form->addChoice({"request.stream", tr("Replies"), inherited}, request.stream,
                       {inherited, tr("streamed"), tr("whole")}, {std::nullopt, true, false});
     m_form->addChoice({"request.chat", tr("Form"), inherited}, request.chat,

@@ -80,7 +80,7 @@ void DesignEditor::addKeys() {
                     usual.topLogprobs);
     m_form->addLine({"request.temperature", tr("Temperature"), tr("0; above that, give a seed")}, request.temperature);
     m_form->addLine({"request.seed", tr("Seed"), tr("none")}, request.seed);
-    m_form->addLine({"request.timeout", tr("Timeout"), tr("300 seconds")}, request.timeoutSeconds,
+    m_form->addLine({"request.timeout", tr("Timeout (s)"), tr("300 seconds")}, request.timeoutSeconds,
                     usual.timeoutSeconds);
     m_form->addChoice({"request.stream", tr("Replies"), tr("Streams show whether requests overlapped")}, request.stream,
                       {tr("streamed"), tr("whole")}, {true, false});

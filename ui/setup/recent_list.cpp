@@ -22,6 +22,9 @@ constexpr std::size_t MostRecent = 10;
 class FromTheLeft : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(option.fontMetrics.height(), 0);
+    }
 
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
@@ -94,18 +97,21 @@ RecentList::Entry RecentList::readEntry(const Path& path, const Entry& known) {
         const ResultsPtr results = loadResults(path);
         const VerdictLook look = lookOf(results->findings.verdict);
         const std::vector<Start>& starts = results->recording.starts;
-        const QString date =
-            starts.empty() ? QString() : QDateTime::fromMSecsSinceEpoch(starts.back().beganAtMs).toString("yyyy-MM-dd HH:mm");
+        const QString date = starts.empty()
+                                 ? QString()
+                                 : QDateTime::fromMSecsSinceEpoch(starts.back().beganAtMs).toString("yyyy-MM-dd HH:mm");
         const std::string& headline = results->findings.headline;
         entry.row = {recentName(path),
-                     {look.sign + " " + look.words + (results->findings.complete ? QString() : tr(", incomplete")), {}, look.tone},
+                     {look.sign + " " + look.words + (results->findings.complete ? QString() : tr(", incomplete")),
+                      {},
+                      look.tone},
                      {date, {}, Tone::Muted},
-                     {shown(shortened(headline, 80)), shown(headline)}};
+                     {shown(shortened(headline, 200)), shown(headline)}};
     } catch (const Error& failure) {
         entry.row = {recentName(path),
                      {tr("⚠ unreadable"), {}, Tone::Doubt},
                      {},
-                     {shown(shortened(failure.what(), 80)), shown(failure.what())}};
+                     {shown(shortened(failure.what(), 200)), shown(failure.what())}};
     }
     return entry;
 }
@@ -136,7 +142,7 @@ void RecentList::list() {
     }
     const int current = m_table->currentIndex().row();
     m_table->setTable(std::move(table));
-    m_table->horizontalHeader()->setStretchLastSection(true);
+    m_table->horizontalHeader()->setSectionResizeMode(3, QHeaderView::Stretch);
     m_table->selectRow(current);
     m_table->setHidden(m_paths.empty());
     m_empty->setHidden(!m_paths.empty());

@@ -8,8 +8,8 @@
 #include "pages/run_page.h"
 #include "pages/setup_page.h"
 #include "pages/start_page.h"
-#include "shell/dialogs.h"
 #include "setup/recent_list.h"
+#include "shell/dialogs.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -24,8 +24,9 @@
 namespace neartie::ui {
 
 MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences)
-    : m_dialogs(dialogs), m_recordings(std::move(recordings)), m_preferences(std::move(preferences)), m_notice(new Notice), m_tabs(new QTabBar),
-      m_pages(new QStackedWidget), m_start(new StartPage), m_setup(new SetupPage), m_isolate(new IsolatePage(m_search)) {
+    : m_dialogs(dialogs), m_recordings(std::move(recordings)), m_preferences(std::move(preferences)),
+      m_notice(new Notice), m_tabs(new QTabBar), m_pages(new QStackedWidget), m_start(new StartPage),
+      m_setup(new SetupPage), m_isolate(new IsolatePage(m_search)) {
     auto* centre = new QWidget;
     auto* column = new QVBoxLayout(centre);
     column->setContentsMargins(8, 6, 8, 6);
@@ -118,38 +119,6 @@ void MainWindow::connectStart() {
             m_documents.save(study, toPath(file));
     });
     connect(m_setup, &SetupPage::testingChanged, this, &MainWindow::updateBusy);
-}
-
-void MainWindow::addMenus() {
-    using Keys = QList<QKeySequence>;
-    const auto add = [this](QMenu* menu, const QString& text, const Keys& keys, auto act) {
-        QAction* action = menu->addAction(text, this, act);
-        action->setShortcuts(keys);
-        return action;
-    };
-    QMenu* file = menuBar()->addMenu(tr("&File"));
-    QMenu* go = menuBar()->addMenu(tr("&Go"));
-    add(file, tr("&New study"), {{"Ctrl+N"}}, &MainWindow::newStudy);
-    add(file, tr("&Open…"), {{"Ctrl+O"}}, &MainWindow::askToOpen);
-    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, &MainWindow::stopMeasuring);
-    m_resume = add(file, tr("&Resume"), {{"Ctrl+Shift+R"}}, &MainWindow::resume);
-    const QList<QAction*> forResults{
-        add(file, tr("&Export…"), {{"Ctrl+E"}}, &MainWindow::askToExport),
-        add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, &MainWindow::copyImage),
-        add(go, tr("&Fork"), {{"Ctrl+D"}}, [this] { m_selection.goToFork(); }),
-        add(go, tr("First &bit"), {{"Ctrl+B"}}, [this] { m_selection.goToFirstBit(); }),
-        add(go, tr("&Next difference"), {{"Alt+Down"}, {"Ctrl+Down"}}, [this] { m_selection.stepDifference(1); }),
-        add(go, tr("&Previous difference"), {{"Alt+Up"}, {"Ctrl+Up"}}, [this] { m_selection.stepDifference(-1); }),
-        add(go, tr("&Swap A and B"), {{"Ctrl+T"}}, [this] { m_selection.swapSides(); })};
-    const auto enable = [this, forResults] {
-        for (QAction* action : forResults)
-            action->setEnabled(page() == Page::Results);
-        forResults.front()->setEnabled(page() == Page::Results && m_selection.results()->file);
-    };
-    connect(&m_selection, &Selection::resultsChanged, this, enable);
-    connect(m_pages, &QStackedWidget::currentChanged, this, enable);
-    enable();
-    add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { close(); });
 }
 
 void MainWindow::connectWorkers() {
