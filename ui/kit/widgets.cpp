@@ -22,6 +22,8 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
+        if (property(InPicture).toBool())
+            return;
         const Theme& theme = Theme::of(this);
         QPainter painter(this);
         paintChip(painter, rect(), text(),

@@ -78,6 +78,8 @@ private:
 Label* heading(const QString& text);
 /// `name` is the object's name, by which tests find it.
 QPushButton* button(const QString& text, const char* name, bool primary = false);
+/// Set on a tool button while its view is being pictured: it then paints nothing.
+inline constexpr const char* InPicture = "inPicture";
 /// A small, flat button for the edge of a view. `tip` is its spoken name too.
 QToolButton* toolButton(const QString& text, const char* name, const QString& tip);
 /// A frameless, see-through area that scrolls `content` up and down.

@@ -1,6 +1,7 @@
 #include "pages/view_sharing.h"
 
 #include "kit/strings.h"
+#include "kit/widgets.h"
 #include "kit/worker.h"
 #include "plots/plot.h"
 #include "shell/dialogs.h"
@@ -11,6 +12,7 @@
 #include <QMenu>
 #include <QPainter>
 #include <QSvgGenerator>
+#include <QToolButton>
 
 #include <algorithm>
 
@@ -70,7 +72,12 @@ private:
             return plot->paintOn(device, frame);
         QPainter painter(&device);
         frame(painter);
+        const QList<QToolButton*> tools = m_view->findChildren<QToolButton*>();
+        for (QToolButton* tool : tools)
+            tool->setProperty(InPicture, true);
         m_view->render(&painter, {}, {}, QWidget::DrawChildren);
+        for (QToolButton* tool : tools)
+            tool->setProperty(InPicture, false);
     }
 
     QWidget* m_view;

@@ -26,16 +26,15 @@ Chart SweepPlot::chart() const {
     const bool drifts =
         std::ranges::any_of(steps, [](const SweepStep& step) { return step.marks.maxDrift.has_value(); });
     const Theme& theme = Theme::of(this);
-    Chart made{
-        .series = {{sweep && sweep->name == "prompt_tokens" ? tr("against the control") : tr("against the last value"),
-                    theme.arm(0), Symbol::Circle},
-                   {tr("within the value"), theme.arm(1), Symbol::Square}},
-        .xTitle = sweep ? shown(sweep->name) : QString(),
-        .yTitle = drifts ? tr("largest drift (nats)") : tr("first differing character"),
-        .lane = drifts ? tr("exactly 0") : tr("none"),
-        .logarithmic = drifts,
-        .note = tr("Filled: the text changed.\nNo point: not comparable."),
-        .whenEmpty = tr("No value of the sweep has answers that can be compared. The Arms tab says why.")};
+    Chart made{.series = {{sweep && sweep->name == "prompt_tokens" ? tr("vs the control") : tr("vs the value before"),
+                           theme.arm(0), Symbol::Circle},
+                          {tr("within the value"), theme.arm(1), Symbol::Square}},
+               .xTitle = sweep ? shown(sweep->name) : QString(),
+               .yTitle = drifts ? tr("largest drift (nats)") : tr("first differing character"),
+               .lane = drifts ? tr("exactly 0") : tr("none"),
+               .logarithmic = drifts,
+               .note = tr("Filled: the text changed.\nNo point: not comparable."),
+               .whenEmpty = tr("No value of the sweep has answers that can be compared. The Arms tab says why.")};
     for (int id = 0; sweep && id < std::ssize(steps); ++id) {
         const SweepStep& step = steps[id];
         const auto x = static_cast<double>(std::ranges::find(sweep->values, step.value) - sweep->values.begin());
@@ -117,9 +116,9 @@ Chart NoisePlot::chart() const {
     Chart made{.series = {{tr("within the control"), theme.arm(0), Symbol::Circle},
                           {tr("within the arm"), theme.arm(1), Symbol::Square},
                           {tr("arm to control"), theme.arm(3), Symbol::Diamond}},
-               .yTitle = tr("distance between starts"),
+               .yTitle = tr("distance"),
                .lane = tr("exactly 0"),
-               .note = tr("A point is two starts.\nBand: the control's noise."),
+               .note = tr("A point: between two starts.\nBand: the control's noise."),
                .whenEmpty = tr("No arm was set against a noisy control.")};
     for (int id = 0; id < std::ssize(m_distances); ++id) {
         const Distance& distance = m_distances[id];

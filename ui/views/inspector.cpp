@@ -167,14 +167,11 @@ Inspector::Inspector(Selection& selection)
     column()->addLayout(titleRow);
 
     auto* content = new QWidget;
-    auto* parts = new QVBoxLayout(content);
-    parts->setContentsMargins(0, 0, 0, 0);
-    parts->addWidget(m_reason);
-    parts->addWidget(m_numbers);
-    parts->addWidget(m_bars);
-    parts->addWidget(m_ulps);
-    parts->addWidget(m_bits);
-    parts->addStretch();
+    m_parts = new QVBoxLayout(content);
+    m_parts->setContentsMargins(0, 0, 0, 0);
+    for (QWidget* part : QList<QWidget*>{m_reason, m_numbers, m_bars, m_ulps, m_bits})
+        m_parts->addWidget(part);
+    m_parts->addStretch();
     column()->addWidget(scrolled(content), 1);
     connect(&selection, &Selection::positionChanged, this, &Inspector::refresh);
 }
@@ -218,6 +215,10 @@ void Inspector::refresh() {
                           m_selection.decisions(), m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
     refreshBits();
+    // A small window has room for only one of the two, and at the first bit it is the bits that matter.
+    const bool bitsFirst = position == m_selection.firstBit() && position != m_selection.fork();
+    m_parts->removeWidget(m_bars);
+    m_parts->insertWidget(bitsFirst ? 4 : 2, m_bars);
 }
 
 void Inspector::refreshBits() {

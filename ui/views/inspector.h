@@ -26,6 +26,7 @@ private:
     Label* m_numbers;
     Label* m_ulps;
     BitsView* m_bits;
+    QBoxLayout* m_parts = nullptr;
 };
 
 } // namespace neartie::ui

@@ -44,8 +44,8 @@ protected:
                          fontMetrics().elidedText(results.replies ? shown(results.findings.arms[arm].engine)
                                                                   : shown(describeAnswer(results.recording, answer)),
                                                   Qt::ElideRight, width() - 36));
-        int right = width() - 16;
-        if (const auto state = results.findings.answers[answer].state; state && width() > 130) {
+        int right = width() - (width() > 170 ? 16 : 2);
+        if (const auto state = results.findings.answers[answer].state; state && width() > 170) {
             const QString text = (width() > 230 ? tr("state %1") : "%1").arg(shown(stateLetter(*state)));
             const int wide = fontMetrics().horizontalAdvance(text) + 12;
             right -= wide;

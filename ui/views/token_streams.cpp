@@ -280,7 +280,10 @@ void TokenStreams::paintToken(QPainter& painter, int side, qsizetype position, c
         area.adjust(backwards ? 0 : space, 0, backwards ? -space : 0, 0);
         text.remove(0, 1);
     }
-    painter.setPen(inTail(side, position) && !m_matched[side][position] ? theme.muted : theme.text);
+    // Muted text could not be read on a tint.
+    const bool tinted =
+        m_matched[side][position] || (m_tint == Tint::Margin && m_selection.marginAt(side, position).value_or(1) < 1);
+    painter.setPen(inTail(side, position) && !tinted ? theme.muted : theme.text);
     painter.drawText(area, flags, text.replace(' ', u'·'));
     painter.setLayoutDirection(Qt::LeftToRight);
     if (position == m_selection.firstBit(marked(side)))
