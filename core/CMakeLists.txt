@@ -22,7 +22,8 @@ add_custom_command(
 
 add_library(neartie_core STATIC embedded_resources.cpp)
 neartie_configure(neartie_core)
-neartie_add_folders(neartie_core base evidence study server http replies engines probes recording runner analysis isolate lessons report)
+neartie_add_folders(neartie_core base evidence study server http replies engines probes recording runner analysis isolate lessons report
+                    bundle)
 target_include_directories(neartie_core PUBLIC .)
 target_compile_definitions(neartie_core PRIVATE NEARTIE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(

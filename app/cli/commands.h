@@ -20,6 +20,7 @@ struct Arguments {
     std::vector<std::string> switches;
     bool resume = false;
     bool dryRun = false;
+    bool noPrompts = false;
     std::optional<std::uint64_t> seed;
     std::vector<std::string> prompts;
     std::string curl;
@@ -37,5 +38,6 @@ int compareCommand(const Arguments& arguments);
 int isolateCommand(const Arguments& arguments);
 int diffCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);
+int verifyCommand(const Arguments& arguments);
 
 } // namespace neartie::cli

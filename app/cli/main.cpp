@@ -59,6 +59,13 @@ public:
         CLI::App& exporting =
             add("export", "Write a bundle: report, figures and recording", exportCommand, "RECORDING", 1);
         exporting.add_option("--out", m_arguments.out, "The bundle to write")->type_name("NAME.zip");
+        exporting.add_flag("--no-prompts", m_arguments.noPrompts,
+                           "Leave out the prompts, and the logs that can echo them");
+        exporting.add_flag("--dry-run", m_arguments.dryRun, "Tell what the bundle would have, and write nothing");
+        CLI::App& verifying =
+            add("verify", "Check a bundle's hashes, and recompute its findings", verifyCommand, "BUNDLE", 1);
+        for (CLI::App* app : {&exporting, &verifying})
+            app->add_flag("--json", m_arguments.json, "Print one JSON object");
     }
 
     int run(int count, char** words) {

@@ -2,7 +2,6 @@
 add_executable(neartie-guardian launch.cpp main.cpp supervisor.cpp ${PROJECT_SOURCE_DIR}/core/server/process_tree.cpp)
 neartie_configure(neartie-guardian)
 target_include_directories(neartie-guardian PRIVATE ${PROJECT_SOURCE_DIR}/core)
-install(TARGETS neartie-guardian DESTINATION libexec/neartie)
 
 # Whatever can launch a server needs it at run time.
 add_dependencies(neartie_core neartie-guardian)

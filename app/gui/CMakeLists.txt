@@ -9,4 +9,3 @@ neartie_configure(neartie-gui)
 target_link_libraries(neartie-gui PRIVATE neartie_ui)
 # The demo launches it.
 add_dependencies(neartie-gui neartie-lab)
-install(TARGETS neartie-gui)

@@ -28,8 +28,11 @@ int complain(std::string_view message) {
 
 std::optional<MainWindow::Page> pageNamed(const QString& name) {
     using Page = MainWindow::Page;
-    const QMap<QString, MainWindow::Page> pages{
-        {"start", Page::Start}, {"setup", Page::Setup}, {"run", Page::Run}, {"results", Page::Results}, {"learn", Page::Learn}};
+    const QMap<QString, MainWindow::Page> pages{{"start", Page::Start},
+                                                {"setup", Page::Setup},
+                                                {"run", Page::Run},
+                                                {"results", Page::Results},
+                                                {"learn", Page::Learn}};
     return pages.contains(name) ? std::optional(pages[name]) : std::nullopt;
 }
 
@@ -132,11 +135,13 @@ int runProgram(int argc, char** argv) {
         parser.showHelp();
     QApplication::setApplicationName("neartie");
     QApplication::setApplicationDisplayName("Neartie");
+    QApplication::setDesktopFileName("io.github.neartie.Neartie");
     QApplication::setWindowIcon(QIcon(":/icons/neartie.svg"));
     // A picture must not depend on how the window was last left.
     const bool remembers = !parser.isSet("screenshot") && !parser.isSet("figures");
     const Preferences preferences(
-        remembers ? toPath(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation)) / "window.ini" : Path());
+        remembers ? toPath(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation)) / "window.ini"
+                  : Path());
     applyTheme(Theme::get(parser.isSet("theme") ? parser.value("theme") == "dark"
                                                 : preferences.dark().value_or(preferences.desktopIsDark())));
 
@@ -148,8 +153,8 @@ int runProgram(int argc, char** argv) {
         return 0;
     }
     Dialogs dialogs;
-    MainWindow window(dialogs,
-                      toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recordings", preferences);
+    MainWindow window(dialogs, toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recordings",
+                      preferences);
     if (parser.isSet("size"))
         window.resize(size);
     window.show();
@@ -162,7 +167,8 @@ int runProgram(int argc, char** argv) {
     if (parser.isSet("screenshot"))
         return takeScreenshot(window, loading, page, toPath(parser.value("screenshot")));
     if (page && loading)
-        QObject::connect(&window, &MainWindow::opened, &window, [&] { window.visit(*page); }, Qt::SingleShotConnection);
+        QObject::connect(
+            &window, &MainWindow::opened, &window, [&] { window.visit(*page); }, Qt::SingleShotConnection);
     else if (page)
         window.visit(*page);
     return QApplication::exec();

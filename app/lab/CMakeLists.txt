@@ -27,7 +27,6 @@ add_executable(neartie-lab embedded_model.cpp)
 neartie_configure_lab(neartie-lab server)
 target_compile_definitions(neartie-lab PRIVATE NEARTIE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(neartie-lab PRIVATE neartie_lab_engine nlohmann_json::nlohmann_json PkgConfig::httplib)
-install(TARGETS neartie-lab)
 
 add_executable(neartie-lab-train)
 neartie_configure_lab(neartie-lab-train trainer)

@@ -179,6 +179,7 @@ std::string headlineOfArms(const Study& study, const Findings& findings) {
         (same != outcomes.end() ? *same : outcomes.emplace_back(outcome, 0)).second.push_back(arm.name);
     }
     std::vector<std::string> sentences;
+    sentences.reserve(outcomes.size() + 1);
     for (const auto& [outcome, names] : outcomes)
         sentences.push_back(fmt::format("{}: {}.", outcomes.size() == 1 ? "In each arm" : listed(names), outcome));
     const bool eachRepeats =

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/resources.h"
 #include "recording/format.h"
 #include "recording/packing.h"
 #include "recording/recording_file.h"
@@ -32,47 +31,15 @@ int putRow(std::vector<Row>& rows, std::optional<int> id, const Row& row) {
 
 } // namespace
 
-void Recorder::open(const Path& path, bool create) {
-    m_lock = ::open(path.c_str(), O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0666);
-    if (m_lock < 0 && errno == EEXIST)
-        throw Error(
-            fmt::format("{} exists already. Choose another name, or go on with it by --resume.", path.string()));
+void Recorder::open(const Path& path) {
+    m_lock = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
     if (m_lock < 0)
         throw Error(
             fmt::format("Cannot write the recording {}: {}. Choose another place.", path.string(), systemError()));
-    if (flock(m_lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        throw Error(fmt::format("Another run is writing {}. Wait for it, or stop it.", path.string()));
-    m_database = std::make_unique<Database>(path, Database::Access::Write);
-}
-
-Recorder::Recorder(const Path& path, const Study& study, std::uint64_t seed) {
     try {
-        open(path, true);
-        m_database->transaction([&] {
-            createSchema(*m_database);
-            putMeta("seed", std::to_string(seed));
-            putMeta("neartie", std::string(version()));
-            putMeta("status", std::string(nameOf(Status::Running)));
-            setStudy(study);
-        });
-        m_database->script(WhileRunning);
-    } catch (...) {
-        m_database.reset();
-        if (m_lock >= 0) {
-            unlink(path.c_str());
-            ::close(m_lock);
-        }
-        throw;
-    }
-    m_recording.seed = seed;
-    m_recording.neartieVersion = version();
-}
-
-Recorder::Recorder(const Path& path) {
-    if (kindOf(path) != FileKind::Recording)
-        throw Error(fmt::format("{} is not a recording, so it cannot be resumed. Check the path.", path.string()));
-    try {
-        open(path, false);
+        if (flock(m_lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+            throw Error(fmt::format("Another run is writing {}. Wait for it, or stop it.", path.string()));
+        m_database = std::make_unique<Database>(path, Database::Access::Write);
         checkFormat(*m_database, path);
         m_recording = readRecording(*m_database);
         m_database->script(WhileRunning);
@@ -81,6 +48,37 @@ Recorder::Recorder(const Path& path) {
         ::close(m_lock);
         throw;
     }
+}
+
+Recorder::Recorder(const Path& path, const Study& study, std::uint64_t seed, std::string_view madeBy) {
+    if (std::error_code ignored; exists(path, ignored))
+        throw Error(
+            fmt::format("{} exists already. Choose another name, or go on with it by --resume.", path.string()));
+    // The file appears whole or not at all, so that a kill at any moment leaves something that resumes.
+    const TemporaryFolder folder;
+    writeFile(folder / "new", {});
+    m_database = std::make_unique<Database>(folder / "new", Database::Access::Write);
+    m_database->script("PRAGMA synchronous = OFF");
+    m_database->transaction([&] {
+        createSchema(*m_database);
+        putMeta("seed", std::to_string(seed));
+        putMeta("neartie", std::string(madeBy));
+        putMeta("status", std::string(nameOf(Status::Running)));
+        setStudy(study);
+    });
+    m_database.reset();
+    // Sidecars that an earlier recording of this name left would be taken for this one's.
+    for (const char* suffix : {"-wal", "-shm", "-journal"})
+        unlink((path.string() + suffix).c_str());
+    writeFile(path, readFile(folder / "new"));
+    open(path);
+    m_recording.study = study;
+}
+
+Recorder::Recorder(const Path& path) {
+    if (kindOf(path) != FileKind::Recording)
+        throw Error(fmt::format("{} is not a recording, so it cannot be resumed. Check the path.", path.string()));
+    open(path);
 }
 
 Recorder::~Recorder() {

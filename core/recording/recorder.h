@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/resources.h"
 #include "recording/database.h"
 #include "recording/recording.h"
 
@@ -23,7 +24,7 @@ struct RawExchange {
 class Recorder {
 public:
     /// Makes a new file. An existing one is an Error, and is left alone.
-    Recorder(const Path& path, const Study& study, std::uint64_t seed);
+    Recorder(const Path& path, const Study& study, std::uint64_t seed, std::string_view madeBy = version());
     /// Goes on with an existing file.
     explicit Recorder(const Path& path);
     ~Recorder();
@@ -46,7 +47,7 @@ public:
     }
 
 private:
-    void open(const Path& path, bool create);
+    void open(const Path& path);
     void putMeta(std::string_view key, const std::string& value);
 
     mutable std::mutex m_mutex;

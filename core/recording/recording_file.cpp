@@ -97,13 +97,21 @@ Recording RecordingFile::load() const {
 Exchange RecordingFile::exchange(int answer) const {
     const std::scoped_lock lock(m_state->mutex);
     Database& database = *m_state->database;
-    Rows rows = database.query("SELECT route, requests.body, replies.body FROM replies JOIN requests ON requests.id = "
-                               "request WHERE answer = ?",
-                               answer);
+    Rows rows =
+        database.query("SELECT route, requests.body, replies.body, max_tokens, choice, transport_error, arrivals "
+                       "FROM replies JOIN requests ON requests.id = "
+                       "request WHERE answer = ?",
+                       answer);
     if (!rows.next())
         database.corrupt("an answer's reply is missing");
     try {
-        return {rows.text(0), decompress(rows.bytes(1), LargestBody), decompress(rows.bytes(2), LargestBody)};
+        return {rows.text(0),
+                decompress(rows.bytes(1), LargestBody),
+                decompress(rows.bytes(2), LargestBody),
+                rows.maybeInteger(3),
+                static_cast<std::size_t>(rows.integer(4)),
+                rows.text(5),
+                decompress(rows.bytes(6), LargestBody)};
     } catch (const Error& failure) {
         database.corrupt(failure.what());
     }
@@ -115,11 +123,6 @@ std::string RecordingFile::log(int start) const {
     for (Rows rows = m_state->database->query("SELECT text FROM logs WHERE start = ? ORDER BY id", start); rows.next();)
         text += rows.bytes(0);
     return text;
-}
-
-void RecordingFile::copyTo(const Path& path) const {
-    const std::scoped_lock lock(m_state->mutex);
-    m_state->database->run("VACUUM INTO ?", path.string());
 }
 
 } // namespace neartie

@@ -17,6 +17,10 @@ struct Exchange {
     std::string route;
     std::string request;
     std::string reply;
+    std::optional<std::int64_t> maxTokens;
+    std::size_t choice = 0;
+    std::string transportError;
+    std::string arrivals;
 };
 
 /// Reads a recording, or the one in a bundle. It runs nothing and writes nothing beside the file, which may be
@@ -29,8 +33,6 @@ public:
     Recording load() const;
     Exchange exchange(int answer) const;
     std::string log(int start) const;
-    /// Writes one plain file with every row, and no trace of anything deleted.
-    void copyTo(const Path& path) const;
 
 private:
     struct State;

@@ -149,6 +149,7 @@ Study Masker::mask(Study study) const {
     for (Arm& arm : study.arms) {
         std::ranges::for_each(arm.command, maskInPlace);
         std::ranges::for_each(arm.stop, maskInPlace);
+        maskInPlace(arm.name);
         maskInPlace(arm.url);
         arm.pastedKey.clear();
         maskInPlace(arm.request.extra);

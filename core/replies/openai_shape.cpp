@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace neartie {
 namespace {
@@ -72,15 +71,6 @@ void readChoiceTokens(const Json& choice, const std::string& text, PayloadBuilde
     if (payload.size() == before)
         for (const Json& id : ids)
             payload.addToken(readId(id), ids.size() == 1 ? text : "", Logprob::absent());
-}
-
-/// 0 unless the reply's id says that its prompt ends in forced tokens.
-std::size_t forcedCountOf(const Json& frame) {
-    const std::string id = textOf(member(frame, "id"));
-    std::size_t count = 0;
-    if (const std::size_t at = id.find(ForcedIdPrefix); at != std::string::npos)
-        std::from_chars(id.data() + at + ForcedIdPrefix.size(), id.data() + id.size(), count);
-    return count;
 }
 
 /// One position of vLLM's `prompt_logprobs`: a map from ids, with the given token first. Gives that token's text.

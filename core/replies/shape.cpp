@@ -72,6 +72,14 @@ void readEntry(const Json& entry, PayloadBuilder& payload, std::int32_t id) {
     }
 }
 
+std::size_t forcedCountOf(const Json& frame) {
+    const std::string id = textOf(member(frame, "id"));
+    std::size_t count = 0;
+    if (const std::size_t at = id.find(ForcedIdPrefix); at != std::string::npos)
+        std::from_chars(id.data() + at + ForcedIdPrefix.size(), id.data() + id.size(), count);
+    return count;
+}
+
 void readCounts(const Json& frame, ServerCounts& counts) {
     const Json& timings = member(frame, "timings");
     keepIfGiven(counts.reusedTokens, integerOf(member(timings, "cache_n")));

@@ -43,6 +43,9 @@ Shape sglangShape();
 /// were forced, so that the reply can be read without its request.
 inline constexpr std::string_view ForcedIdPrefix = "neartie-forced-";
 
+/// 0 unless the reply's id says that its prompt ends in forced tokens.
+std::size_t forcedCountOf(const Json& frame);
+
 // Pieces that several shapes share.
 Logprob readLogprob(const Json& value, PayloadBuilder& payload);
 std::int32_t readId(const Json& value);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/comparison_sections.h"
+#include "report/scope_sections.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -44,7 +45,7 @@ Section overviewSection(const Findings& findings) {
         table.header.push_back(probe.name);
     if (!findings.comparisons.empty())
         table.header.emplace_back("against control");
-    Section section{.title = "What repeats"};
+    Section section{.title = "What repeats", .leading = true};
     for (int index = 0; index < std::ssize(findings.arms); ++index) {
         const ArmFindings& arm = findings.arms[index];
         auto& row =
@@ -145,8 +146,10 @@ Section decisionSection(const Findings& findings) {
                                         markText(choice.marginAfter)});
         }
     }
-    Section section{
-        .title = "Decisions", .tables = {std::move(moves)}, .footnote = "Moves and margins are in probability."};
+    Section section{.title = "Decisions",
+                    .tables = {std::move(moves)},
+                    .footnote = "Moves and margins are in probability.",
+                    .leading = true};
     if (choices.rows.size() > MostChoicesShown) {
         section.footnote += fmt::format(" These are the first {} changes; the JSON has all {}.", MostChoicesShown,
                                         grouped(choices.rows.size()));
@@ -222,6 +225,7 @@ Document documentOf(const Recording& recording, const Findings& findings) {
             document.sections.push_back(pairSection(recording.payloadOf(pair->a), recording.payloadOf(pair->b), judged,
                                                     label(pair->a), label(pair->b)));
     }
+    document.sections.push_back(ruledOutSection(findings));
     for (int arm = 0; arm < std::ssize(findings.arms); ++arm)
         document.sections.push_back(armSection(findings, arm));
     std::ranges::move(comparisonSections(recording, findings), std::back_inserter(document.sections));
@@ -230,6 +234,7 @@ Document documentOf(const Recording& recording, const Findings& findings) {
             document.sections.push_back(std::move(section));
     document.sections.push_back(promptSection(recording.study));
     document.sections.push_back(environmentSection(recording));
+    document.sections.push_back(limitsSection(recording, findings));
     return document;
 }
 

@@ -30,6 +30,7 @@ struct Section {
     std::vector<std::string> items;
     std::string footnote;
     bool reference = false; ///< Too long to print unasked.
+    bool leading = false;   ///< Comes before the figures, and is not folded in an issue.
 };
 
 /// What the terminal, the HTML report and the issue text say, so that they cannot disagree.

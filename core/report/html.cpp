@@ -95,11 +95,9 @@ std::string toHtml(const Document& document, const std::vector<Figure>& figures)
     for (const std::string& line : document.lead)
         html += tagged("p", line) + "\n";
     html += "</header>\n";
-    // The figures follow the overview and the pair, which they illustrate.
     bool drawn = false;
     for (const Section& section : document.sections) {
-        const bool opening = &section == &document.sections.front() || section.title == "Where they part";
-        if (!opening && !std::exchange(drawn, true))
+        if (!section.leading && !std::exchange(drawn, true))
             html += figuresToHtml(figures);
         html += sectionToHtml(section);
     }

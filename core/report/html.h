@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/bundle.h"
 #include "report/document.h"
+#include "report/figure.h"
 
 namespace neartie {
 

@@ -84,7 +84,7 @@ std::string marginText(std::optional<double> margin, bool isBound) {
 Section pairSection(const Payload& a, const Payload& b, const PairFindings& pair, const std::string& labelA,
                     const std::string& labelB) {
     const Comparison& marks = pair.comparison;
-    Section section{.title = "Where they part", .paragraphs = {pair.summary}};
+    Section section{.title = "Where they part", .paragraphs = {pair.summary}, .leading = true};
     if (const auto& fork = pair.fork)
         section.paragraphs.push_back(fmt::format(
             "The fork is judged {}. Margins: {} in A, {} in B; top-k drift before it: {}. {}", nameOf(fork->kind),

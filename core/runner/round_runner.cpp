@@ -183,8 +183,10 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         parsed = parseReply(reply.body, context);
     }
     // An error may echo the key. Generated text is evidence, and is never rewritten.
-    const bool generated = parsed.answer.payload->size() + parsed.answer.payload->text().size() > 0;
-    const std::string maskedBody = generated ? std::string() : masker.mask(reply.body);
+    std::string body = masker.mask(reply.body);
+    if (body != reply.body &&
+        parseReply(body, context).answer.payload->fingerprint() != parsed.answer.payload->fingerprint())
+        body = reply.body;
 
     RecordedAnswer answer{
         std::move(parsed.answer), result.id, static_cast<int>(index) + choice, place.prompt, place.company,
@@ -200,7 +202,7 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
                                                      .maxTokens = context.maxTokens,
                                                      .choice = context.choice,
                                                      .transportError = context.transportError,
-                                                     .reply = generated ? reply.body : maskedBody,
+                                                     .reply = body,
                                                      .arrivals = {reinterpret_cast<const char*>(reply.arrivals.data()),
                                                                   reply.arrivals.size() * sizeof(Arrival)}});
 }

@@ -127,10 +127,10 @@ TEST(Reply, EveryPartOfAMessageIsInItsFingerprint) {
 TEST(Reply, EntriesThatAreLeftOutAreNoFork) {
     const std::string a = R"({"token":"a","logprob":-1})";
     const std::string b = R"({"token":"b","logprob":-1})";
+    const std::string both = a + "," + b;
     for (const std::string& fewer : {a, b})
         EXPECT_EQ(
-            compare(*parseReply(chatWith(a + "," + b)).answer.payload, *parseReply(chatWith(fewer)).answer.payload)
-                .relation,
+            compare(*parseReply(chatWith(both)).answer.payload, *parseReply(chatWith(fewer)).answer.payload).relation,
             Relation::LogprobsDiffer);
 }
 

@@ -3,6 +3,8 @@
 #include "running/live_copies.h"
 #include "views/token_streams.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QPlainTextEdit>
 #include <gmock/gmock.h>
 
@@ -39,6 +41,11 @@ TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
 
     const Path bundle = dialogs.file = folder / "bundle.zip";
     click("export");
+    ASSERT_TRUE(eventually([&] { return one("saveBundle")->isEnabled(); }));
+    EXPECT_THAT(textOf("exportRemarks"), HasSubstr("within GitHub's limit"));
+    click("copyIssue");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("#### What repeats"));
+    click("saveBundle");
     ASSERT_TRUE(eventually([&] { return !textOf("notice").starts_with("Exporting"); }));
     EXPECT_THAT(textOf("notice"), HasSubstr("Exported"));
     for (const char* figure : {"fork.png", "dispersion.png", "drift.png"})

@@ -224,6 +224,8 @@ TEST_F(Window, FinishesAnExportBeforeItCloses) {
     ASSERT_NO_FATAL_FAILURE(measure(server));
     dialogs.file = folder / "bundle.zip";
     triggerAction(*window, "Export…");
+    ASSERT_TRUE(eventually([&] { return one("saveBundle")->isEnabled(); }));
+    click("saveBundle");
     EXPECT_FALSE(window->close());
     ASSERT_TRUE(eventually([&] { return !window->isVisible(); }));
     EXPECT_TRUE(std::filesystem::exists(dialogs.file));

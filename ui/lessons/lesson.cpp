@@ -20,6 +20,7 @@ Lesson::Lesson(QString title, const QString& introduction)
     column()->addWidget(name);
     column()->addWidget(new Label(introduction));
     column()->addLayout(m_controls);
+    column()->addWidget(m_observation);
 }
 
 std::pair<QSlider*, Label*> Lesson::addSlider(const QString& text, const char* name, int least, int most, int value) {
@@ -44,7 +45,6 @@ std::pair<QSlider*, Label*> Lesson::addSlider(const QString& text, const char* n
 
 void Lesson::addConclusion(const QString& moral) {
     m_controls->addStretch();
-    column()->addWidget(m_observation);
     column()->addWidget(new Label(moral, Tone::Muted));
 }
 

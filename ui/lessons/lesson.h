@@ -9,7 +9,7 @@ class QSlider;
 
 namespace neartie::ui {
 
-/// A title, an introduction, a row of controls, what they compute, and what to take from it.
+/// A title, an introduction, a row of controls, what is seen now, what they compute, and what to take from it.
 class Lesson : public Card {
 public:
     const QString& title() const { return m_title; }
@@ -22,7 +22,7 @@ protected:
     /// Adds a slider to the controls. The label after it is for its value.
     std::pair<QSlider*, Label*> addSlider(const QString& text, const char* name, int least, int most, int value);
     QBoxLayout* controls() const { return m_controls; }
-    /// Ends the lesson's column with what is seen now, and what holds in general.
+    /// Ends the lesson's column with what holds in general.
     void addConclusion(const QString& moral);
     void observe(const QString& text, Tone tone);
 

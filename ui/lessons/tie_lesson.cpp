@@ -24,6 +24,7 @@ public:
     TieBars() {
         setAccessibleName(tr("The likeliest tokens"));
         setMinimumHeight(6 * fontMetrics().height());
+        setMaximumHeight(15 * fontMetrics().height());
     }
 
     void setTop(PayloadPtr payload, std::size_t position, std::vector<double> values, std::size_t winner) {
@@ -44,10 +45,10 @@ protected:
         for (std::size_t rank = 0; rank < m_values.size(); ++rank) {
             const std::span<const Entry> top = m_payload->top(m_position);
             const auto lengthOf = [&](double logprob) {
-                return (width() - 19 * unit) * std::exp(logprob - top[0].logprob.value() - 0.3);
+                return (width() - 21 * unit) * std::exp(logprob - top[0].logprob.value() - 0.3);
             };
             const QRectF row(0, step * static_cast<double>(rank), width(), step);
-            const QRectF bar(8 * unit, row.top() + step * 0.15, lengthOf(m_values[rank]), step * 0.7);
+            const QRectF bar(10 * unit, row.top() + step * 0.15, lengthOf(m_values[rank]), step * 0.7);
             const bool wins = rank == m_winner;
             paintChip(painter, bar, {}, wins ? theme.side(rank == 0 ? 0 : 1) : theme.tint(theme.muted, 0.3),
                       theme.text);
@@ -83,9 +84,10 @@ public:
         controls()->addWidget(m_place);
         std::tie(m_drift, m_reading) = addSlider(tr("Drift"), "driftSlider", 0, 150, 0);
         controls()->addWidget(m_bf16);
-        column()->addWidget(m_bars, 1);
+        column()->addWidget(m_bars, 100);
         column()->addWidget(heading(tr("What the server went on to write")));
         column()->addWidget(m_lines);
+        column()->addStretch(1);
         addConclusion(tr(
             "Both answers were recorded from one server and one request. After the fork each reads its own text, so they "
             "never have to meet again. That is why Neartie measures drift only up to the fork."));
@@ -102,6 +104,7 @@ public:
             m_place->addItem(tr("Position %1, margin %2")
                                  .arg(fork.position)
                                  .arg(figureText(sample->recording.payloadOf(fork.a).margin(fork.position))));
+        m_place->setCurrentIndex(m_place->count() - 1);
     }
 
 private:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/results.h"
-#include "report/bundle.h"
+#include "report/figure.h"
 
 namespace neartie::ui {
 

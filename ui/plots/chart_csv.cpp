@@ -1,5 +1,7 @@
 #include "plots/plot.h"
 
+#include "report/csv.h"
+
 #include <QLocale>
 
 #include <cmath>
@@ -8,12 +10,7 @@ namespace neartie::ui {
 namespace {
 
 QString csvText(QString text) {
-    bool number = false;
-    text.toDouble(&number);
-    // A spreadsheet would run such a cell, and an arm is often named "-np 4".
-    if (const QString bare = text.trimmed(); !number && !bare.isEmpty() && QString("=+-@").contains(bare.front()))
-        text.prepend('\'');
-    return '"' + text.replace('\n', "; ").replace('"', "\"\"") + '"';
+    return QString::fromStdString(csvCell(text.replace('\n', "; ").toStdString()));
 }
 
 QString csvNumber(double value) {

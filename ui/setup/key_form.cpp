@@ -4,7 +4,7 @@
 #include "setup/text_field.h"
 
 #include <QComboBox>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QWheelEvent>
@@ -21,6 +21,12 @@ protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
+/// QFormLayout has this built in, but in Qt 6.4 it writes past its arrays when rows are hidden.
+void showRow(const QGridLayout& grid, int row, bool visible) {
+    for (const int column : {0, 1})
+        grid.itemAtPosition(row, column)->widget()->setVisible(visible);
+}
+
 } // namespace
 
 Label* problemLabel(const std::string& key) {
@@ -31,9 +37,11 @@ Label* problemLabel(const std::string& key) {
     return label;
 }
 
-KeyForm::KeyForm(int arm) : m_arm(arm), m_form(new QFormLayout(this)) {
+KeyForm::KeyForm(int arm) : m_arm(arm), m_form(new QGridLayout(this)) {
     m_form->setContentsMargins(0, 0, 0, 0);
     m_form->setVerticalSpacing(5);
+    m_form->setColumnStretch(1, 1);
+    m_form->setAlignment(Qt::AlignTop);
 }
 
 KeyForm::Row& KeyForm::addRow(const Key& key, QWidget* field) {
@@ -48,7 +56,12 @@ KeyForm::Row& KeyForm::addRow(const Key& key, QWidget* field) {
     column->setSpacing(2);
     column->addWidget(field);
     column->addWidget(row.problem);
-    m_form->addRow(key.title, stack);
+    auto* title = new Label(key.title);
+    title->setWordWrap(false);
+    title->setContentsMargins(0, 4, 0, 0);
+    title->setBuddy(field);
+    m_form->addWidget(title, row.place, 0, Qt::AlignTop);
+    m_form->addWidget(stack, row.place, 1);
     return row;
 }
 
@@ -105,7 +118,7 @@ void KeyForm::addFold(const QString& title, const char* name) {
     m_foldTitle = title;
     m_fold = button(title, name);
     m_fold->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
-    m_form->addRow(QString(), m_fold);
+    m_form->addWidget(m_fold, m_form->rowCount(), 1, Qt::AlignLeft);
     connect(m_fold, &QPushButton::clicked, this, [this] {
         m_unfolded = !m_unfolded;
         fold();
@@ -116,7 +129,7 @@ void KeyForm::fold() {
     if (m_fold != nullptr)
         m_fold->setText((m_unfolded ? "▾ " : "▸ ") + m_foldTitle);
     for (const Row& row : m_rows)
-        m_form->setRowVisible(row.place, !row.rare || m_unfolded || row.isSet() || !row.problem->text().isEmpty());
+        showRow(*m_form, row.place, !row.rare || m_unfolded || row.isSet() || !row.problem->text().isEmpty());
 }
 
 void KeyForm::reload() {
@@ -145,7 +158,7 @@ QString KeyForm::showProblems(const std::vector<StudyProblem>& problems) {
     for (const Row& row : m_rows) {
         row.problem->say(messages[row.key].join('\n'));
         if (!row.problem->text().isEmpty())
-            m_form->setRowVisible(row.place, true);
+            showRow(*m_form, row.place, true);
     }
     return messages[""].join('\n');
 }

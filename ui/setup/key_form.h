@@ -7,7 +7,7 @@
 #include <deque>
 #include <functional>
 
-class QFormLayout;
+class QGridLayout;
 class QLineEdit;
 
 namespace neartie::ui {
@@ -97,7 +97,7 @@ private:
     void fold();
 
     int m_arm;
-    QFormLayout* m_form;
+    QGridLayout* m_form;
     QPushButton* m_fold = nullptr;
     QString m_foldTitle;
     bool m_unfolded = false;

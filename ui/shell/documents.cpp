@@ -1,7 +1,6 @@
 #include "shell/documents.h"
 
 #include "kit/strings.h"
-#include "pages/figures.h"
 #include "study/study_file.h"
 
 #include <algorithm>
@@ -100,14 +99,16 @@ void Documents::save(const Study& study, const Path& path) {
             return tr("Saved the study as %1").arg(fromPath(path));
         },
         [this, study](const QString& news) {
- emit studySaved(study);
- emit written(news); }, reporter());
+            emit studySaved(study);
+            emit written(news);
+        },
+        reporter());
 }
 
-void Documents::exportTo(const ResultsPtr& results, const Path& zip) {
+void Documents::exportTo(const std::shared_ptr<const Bundle>& bundle, const Path& zip) {
     m_exporter.request(
-        [source = results->path, zip, figures = renderFigures(results)](const std::stop_token& stop) {
-            exportBundle(source, zip, {figures, Overwrite::Yes}, stop);
+        [bundle, zip](const std::stop_token&) {
+            writeBundle(*bundle, zip, Overwrite::Yes);
             return tr("Exported the bundle to %1").arg(fromPath(zip));
         },
         [this](const QString& news) { emit written(news); }, reporter());

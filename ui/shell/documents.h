@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bundle/bundle.h"
 #include "kit/worker.h"
 #include "models/results.h"
 
@@ -14,7 +15,7 @@ public:
     void open(const std::vector<Path>& paths);
     void forgetReplies() { m_replies.clear(); }
     void save(const Study& study, const Path& path);
-    void exportTo(const ResultsPtr& results, const Path& zip);
+    void exportTo(const std::shared_ptr<const Bundle>& bundle, const Path& zip);
     bool exporting() const { return m_exporter.busy(); }
     bool writing() const { return m_exporter.busy() || m_saver.busy(); }
 

@@ -10,6 +10,7 @@
 #include "pages/start_page.h"
 #include "setup/recent_list.h"
 #include "shell/dialogs.h"
+#include "shell/export_preview.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -256,11 +257,17 @@ void MainWindow::askToExport() {
     if (m_documents.exporting())
         return m_notice->tell(tr("Exporting… The next one can begin when this one is written."), Tone::Doubt);
     const ResultsPtr results = m_selection.results();
-    const QString file = m_dialogs.fileToSave(this, tr("Export a bundle"), shown(results->recording.study.name), "zip");
-    if (file.isEmpty())
-        return;
-    m_notice->tell(tr("Exporting to %1…").arg(file), Tone::Accent);
-    m_documents.exportTo(results, toPath(file));
+    auto* preview = new ExportPreview(results->path, this);
+    connect(preview, &ExportPreview::saveRequested, this, [this, preview, results](const BundlePtr& bundle) {
+        const QString file =
+            m_dialogs.fileToSave(preview, tr("Export a bundle"), shown(results->recording.study.name), "zip");
+        if (file.isEmpty())
+            return;
+        m_notice->tell(tr("Exporting to %1…").arg(file), Tone::Accent);
+        m_documents.exportTo(bundle, toPath(file));
+        preview->accept();
+    });
+    preview->open();
 }
 
 void MainWindow::copyImage() {

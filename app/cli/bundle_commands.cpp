@@ -1,0 +1,68 @@
+#include "commands.h"
+#include "output.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "bundle/bundle.h"
+#include "bundle/verify.h"
+#include "server/one_shot.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace neartie::cli {
+namespace {
+
+/// Only the window's program can draw. It is optional, so its absence or failure leaves the report without figures.
+std::vector<Figure> drawFigures(const Path& recording) {
+    const Path painter = programFolder() / "neartie-gui";
+    if (!exists(painter)) {
+        printRemark("The bundle will have no figures: they need neartie-gui, which is not installed beside neartie.");
+        return {};
+    }
+    const TemporaryFolder folder;
+    std::vector<Figure> figures;
+    try {
+        runToEnd({painter.string(), absolute(recording).string(), "--figures", folder.path().string()}, Seconds(300));
+        const std::string captions = readFile(folder / "captions.tsv");
+        for (const std::string_view line : split(captions, '\n'))
+            if (const std::vector<std::string_view> fields = split(line, '\t'); fields.size() == 2)
+                figures.push_back({std::string(fields[0]), std::string(fields[1]), readFile(folder / fields[0])});
+    } catch (const Error& failure) {
+        printRemark(fmt::format("The bundle will have no figures: {}", failure.what()));
+    }
+    return figures;
+}
+
+} // namespace
+
+int exportCommand(const Arguments& arguments) {
+    const Path recording = arguments.inputs.front();
+    const Path zip = arguments.out.empty() ? unusedPath("", recording.stem().string(), ".zip") : Path(arguments.out);
+    const BundleDraft draft(recording, !arguments.noPrompts);
+    const Bundle bundle = draft.finish(drawFigures(draft.recording()));
+    if (!arguments.dryRun)
+        writeBundle(bundle, zip, Overwrite::No);
+    Table members{"members", {"member", "size"}};
+    for (const Bundle::Member& member : bundle.members)
+        members.rows.push_back({member.name, sizeText(member.size)});
+    const std::string title = arguments.dryRun ? "The bundle would have" : "Wrote " + zip.string();
+    if (arguments.json)
+        printJson({{"bundle", arguments.dryRun ? Json() : Json(zip.string())},
+                   {"bytes", bundle.zip.size()},
+                   {"remarks", bundle.remarks}});
+    else
+        printDocument({.lead = bundle.remarks, .sections = {{.title = title, .tables = {std::move(members)}}}});
+    return NoDifference;
+}
+
+int verifyCommand(const Arguments& arguments) {
+    const std::vector<std::string> checked = verifyBundle(arguments.inputs.front());
+    if (arguments.json)
+        printJson({{"verified", true}, {"checked", checked}});
+    else
+        printDocument({.sections = {{.title = arguments.inputs.front() + " verifies", .items = checked}}});
+    return NoDifference;
+}
+
+} // namespace neartie::cli

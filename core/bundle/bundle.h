@@ -1,0 +1,51 @@
+#pragma once
+
+#include "base/files.h"
+#include "report/figure.h"
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+inline constexpr const char* SumsMember = "SHA256SUMS";
+inline constexpr const char* FindingsMember = "findings.json";
+/// Begins the remarks that the user must act on.
+inline constexpr const char* CheckBeforeSharing = "Check before you share: ";
+inline constexpr std::size_t GitHubLimit = 25'000'000;
+
+/// A bundle that is not written yet, and what a user should know before it leaves the machine.
+struct Bundle {
+    struct Member {
+        std::string name;
+        std::size_t size = 0;
+    };
+
+    std::string zip;
+    std::string issue; ///< issue.md
+    std::vector<Member> members;
+    std::vector<std::string> remarks; ///< Its size, what was masked, and what to check.
+};
+
+/// Export in two steps, because figures must be drawn from the masked recording and core cannot draw.
+class BundleDraft {
+public:
+    /// From a recording, or from another bundle.
+    BundleDraft(const Path& source, bool keepPrompts, const std::stop_token& stop = {});
+
+    Path recording() const;
+    Bundle finish(const std::vector<Figure>& figures) const;
+
+private:
+    TemporaryFolder m_folder;
+    std::vector<std::string> m_remarks;
+};
+
+/// Never replaces a recording, whatever `overwrite` says.
+void writeBundle(const Bundle& bundle, const Path& zip, Overwrite overwrite);
+
+/// "1.2 MB"
+std::string sizeText(std::size_t bytes);
+
+} // namespace neartie

@@ -1,0 +1,258 @@
+#include "bundle/redactor.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "replies/framing.h"
+#include "replies/shape.h"
+#include "study/prompt_json.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+namespace neartie {
+namespace {
+
+bool isNameLetter(char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0;
+}
+
+bool isOneOf(std::string_view word, std::string_view list) {
+    return contains(list, fmt::format(" {} ", word));
+}
+
+std::string replaceWord(std::string text, std::string_view word, std::string_view instead) {
+    for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        // In JSON the letter of an escape, as in \n, may stand before a word.
+        const bool starts = at == 0 || !isNameLetter(text[at - 1]) || (at > 1 && text[at - 2] == '\\');
+        if (starts && (end == text.size() || !isNameLetter(text[end]))) {
+            text.replace(at, word.size(), instead);
+            at += instead.size() - 1;
+        }
+    }
+    return text;
+}
+
+/// Also those of the machine that made a recording, which need not be this one.
+std::string withoutHomeFolders(std::string text) {
+    for (const std::string_view parent : {"/home/", "/Users/"}) {
+        for (auto at = text.find(parent); at != std::string::npos; at = text.find(parent, at + 1)) {
+            std::size_t end = at + parent.size();
+            while (end < text.size() && (isNameLetter(text[end]) || contains("._-", text.substr(end, 1))))
+                ++end;
+            if (end > at + parent.size())
+                text.replace(at, end - at, "~");
+        }
+    }
+    return text;
+}
+
+void forEachText(Json& value, const std::function<bool(const std::string& key)>& enter,
+                 const std::function<void(Json&)>& visit) {
+    if (value.is_string())
+        visit(value);
+    else if (value.is_structured())
+        for (const auto& item : value.items())
+            if (value.is_array() || enter(item.key()))
+                forEachText(item.value(), enter, visit);
+}
+
+/// Servers repeat the prompt as text or as ids. Of a scored prompt, the last `forced` positions are the answer.
+void removePrompts(Json& value, std::size_t forced) {
+    if (!value.is_structured())
+        return;
+    for (const auto& item : value.items()) {
+        Json& each = item.value();
+        if (isOneOf(item.key(), " prompt_token_ids prompt_logprobs ") && each.is_array())
+            std::fill_n(each.begin(), each.size() - std::min(forced, each.size()), nullptr);
+        else if (item.key() == "messages")
+            each = Json::array({{{"role", "user"}, {"content", LeftOut}}});
+        else if (
+            isOneOf(
+                item.key(),
+                " prompt prompt_text input_ids inputs context prefill system state instructions criteria legend ") &&
+            !each.is_null())
+            each = LeftOut;
+        else if (!isOneOf(item.key(), " probabilities top_logprobs "))
+            removePrompts(each, forced);
+    }
+}
+
+} // namespace
+
+Redactor::Redactor(const Study& study, bool keepPrompts) : m_masker(study), m_keepPrompts(keepPrompts) {
+    const passwd* account = getpwuid(getuid());
+    for (const char* home : {static_cast<const char*>(std::getenv("HOME")),
+                             account != nullptr ? static_cast<const char*>(account->pw_dir) : nullptr})
+        if (home != nullptr && std::string_view(home).size() > 1)
+            m_names.push_back({(Path(home) / "").parent_path().string(), "~", "the home folder"});
+    for (const char* user :
+         {std::getenv("USER"), std::getenv("LOGNAME"), account != nullptr ? account->pw_name : nullptr})
+        if (user != nullptr)
+            m_names.push_back({user, "USER", "a user name"});
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    learnHost(host.data());
+    m_names.push_back({std::string(split(host.data(), '.').front()), "HOST", "a host name"});
+    for (const Arm& arm : study.arms) {
+        learnHost(arm.url);
+        for (const std::vector<std::string>* words : {&arm.command, &arm.stop})
+            for (const std::string& word : *words)
+                if (contains(words->front(), "ssh") && contains(word, "@") && !contains(word, " "))
+                    learnHost(word);
+    }
+    // These identify nobody, and are words that requests and logs are made of.
+    std::erase_if(m_names, [](const Name& name) {
+        return name.word.size() < 3 || name.word.starts_with("127.") ||
+               isOneOf(name.word, " root user localhost 0.0.0.0 [::1] HOST USER ");
+    });
+    std::ranges::stable_sort(m_names, std::greater(), [](const Name& name) { return name.word.size(); });
+    for (const Prompt& each : keepPrompts ? std::vector<Prompt>() : study.prompts)
+        if (each.text.size() > 3)
+            m_prompts.push_back(each.text);
+}
+
+void Redactor::learnHost(std::string_view address) {
+    address.remove_prefix(contains(address, "://") ? address.find("://") + 3 : 0);
+    address = address.substr(0, address.find_first_of("/?"));
+    if (const std::size_t at = address.rfind('@'); at != std::string_view::npos) {
+        m_names.push_back({std::string(address.substr(0, std::min(at, address.find(':')))), "USER", "a user name"});
+        address.remove_prefix(at + 1);
+    }
+    m_names.push_back(
+        {std::string(address.substr(0, address.starts_with('[') ? address.find(']') + 1 : address.find(':'))), "HOST",
+         "a host name"});
+}
+
+std::string Redactor::withoutNames(std::string_view original) const {
+    std::string text(original);
+    const auto change = [&](std::string changed, const std::string& kind) {
+        if (changed != text)
+            m_masked.insert(kind);
+        text = std::move(changed);
+    };
+    change(m_masker.mask(text), "a key");
+    for (const Name& name : m_names)
+        if (name.word.starts_with('/'))
+            change(replaceWord(text, name.word, name.instead), name.kind);
+    change(withoutHomeFolders(text), "the home folder");
+    for (const Name& name : m_names)
+        change(replaceWord(text, name.word, name.instead), name.kind);
+    return text;
+}
+
+std::string Redactor::text(std::string_view original) const {
+    std::string shorter(original);
+    for (const std::string& each : m_prompts)
+        shorter = replaceAll(shorter, each, LeftOut);
+    return withoutNames(shorter);
+}
+
+bool Redactor::looksPrivate(std::string_view generated) const {
+    const std::set<std::string> before = m_masked;
+    const bool named = withoutNames(generated) != generated;
+    m_masked = before;
+    return named || std::ranges::any_of(split(generated, ' '), [](std::string_view word) {
+               const std::size_t at = word.find('@');
+               return at != std::string_view::npos && at > 0 && isNameLetter(word[at - 1]) &&
+                      word.find('.', at) < word.size() - 2;
+           });
+}
+
+std::string Redactor::request(const std::string& body) const {
+    Json json = parseJsonOrNull(body);
+    const Json original = json;
+    if (!m_keepPrompts) {
+        removePrompts(json, 0);
+        if (json.contains("text"))
+            json["text"] = LeftOut;
+    }
+    forEachText(
+        json, [](const std::string& key) { return key != "role"; }, [this](Json& each) { each = text(textOf(each)); });
+    return json.is_null() ? text(body) : json == original ? body : dumpJson(json);
+}
+
+std::string Redactor::reply(const std::string& body) const {
+    const bool mayHavePrompt =
+        !m_keepPrompts && std::ranges::any_of(std::array{"prompt", "context", "prefill", "legend"},
+                                              [&](const char* key) { return contains(body, key); });
+    const std::set<std::string> before = m_masked;
+    const bool clean = !mayHavePrompt && text(body) == body;
+    m_masked = before;
+    if (clean)
+        return body;
+    const auto isOutsideFingerprint = [](const std::string& key) {
+        return !isOneOf(
+            key,
+            " choices content message response thinking text generated_text token tokens top_tokens details logprobs "
+            "completion_probabilities meta_info answers stop_type done_reason prompt_logprobs id ");
+    };
+    std::string out;
+    std::size_t copied = 0;
+    for (const Frame& frame : splitFrames(body).frames) {
+        const std::size_t at = body.find(frame.data, copied);
+        Json json = parseJsonOrNull(frame.data);
+        if (at == std::string::npos)
+            continue;
+        const Json original = json;
+        const bool failure = json.contains("error") || json.contains("detail") || member(json, "object") == "error";
+        if (!m_keepPrompts)
+            removePrompts(json, forcedCountOf(json));
+        forEachText(
+            json, [&](const std::string& key) { return failure || isOutsideFingerprint(key); },
+            [this](Json& each) { each = text(textOf(each)); });
+        out += text(std::string_view(body).substr(copied, at - copied));
+        out += json.is_null()     ? (m_keepPrompts ? text(frame.data) : LeftOut)
+               : json == original ? frame.data
+                                  : dumpJson(json);
+        copied = at + frame.data.size();
+    }
+    return out + body.substr(copied);
+}
+
+Prompt Redactor::prompt(const Prompt& original, std::size_t index) const {
+    if (!original.body.empty())
+        return promptAsItIs(request(original.body), text(original.route));
+    if (!m_keepPrompts)
+        return {.text = fmt::format("(prompt {} left out)", index)};
+    return original.messages.empty() ? Prompt{.text = text(original.text)}
+                                     : conversationPrompt(parseJson(request(original.messages)));
+}
+
+Study Redactor::study(Study original) const {
+    const auto mask = [this](std::string& value) { value = withoutNames(value); };
+    const auto maskJson = [this](std::string& value) { value = value.empty() ? value : request(value); };
+    mask(original.name);
+    maskJson(original.request.extra);
+    original.forcedText = m_keepPrompts || original.forcedText.empty() ? text(original.forcedText) : LeftOut;
+    for (auto* prompts : {&original.prompts, &original.warmup, &original.history.between,
+                          original.load ? &original.load->prompts : nullptr})
+        for (std::size_t index = 0; prompts != nullptr && index < prompts->size(); ++index)
+            (*prompts)[index] = prompt((*prompts)[index], index);
+    if (original.sweep)
+        std::ranges::for_each(original.sweep->values, mask);
+    for (Arm& arm : original.arms) {
+        for (std::string* value : {&arm.name, &arm.url, &arm.model, &arm.cwd, &arm.sweepValue})
+            mask(*value);
+        for (auto* words : {&arm.command, &arm.stop, &arm.fresh})
+            std::ranges::for_each(*words, mask);
+        for (auto& entry : arm.env)
+            mask(entry.second);
+        for (auto [file, edit] : std::exchange(arm.edits, {})) {
+            maskJson(edit);
+            arm.edits[withoutNames(file)] = edit;
+        }
+        maskJson(arm.request.extra);
+    }
+    return original;
+}
+
+} // namespace neartie

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "recording/secrets.h"
+
+#include <set>
+
+namespace neartie {
+
+/// Takes what is private out of everything that lies outside a fingerprint.
+class Redactor {
+public:
+    Redactor(const Study& study, bool keepPrompts);
+
+    /// Masks keys, home folders, and user and host names.
+    std::string text(std::string_view original) const;
+    Study study(Study original) const;
+    std::string request(const std::string& body) const;
+    /// Leaves generated text and logprobs alone, and every event that has nothing to mask stays byte for byte.
+    std::string reply(const std::string& body) const;
+    /// Whether generated text has something that would be masked elsewhere, or an e-mail address.
+    bool looksPrivate(std::string_view generated) const;
+
+    /// What has been masked so far, by kind: "the home folder", "a host name".
+    const std::set<std::string>& masked() const { return m_masked; }
+
+private:
+    struct Name {
+        std::string word;
+        std::string instead;
+        std::string kind;
+    };
+
+    void learnHost(std::string_view address);
+    std::string withoutNames(std::string_view original) const;
+    Prompt prompt(const Prompt& original, std::size_t index) const;
+
+    Masker m_masker;
+    bool m_keepPrompts;
+    std::vector<Name> m_names;
+    std::vector<std::string> m_prompts; ///< To be taken out of errors, if prompts are left out.
+    mutable std::set<std::string> m_masked;
+};
+
+inline constexpr const char* LeftOut = "(left out)";
+
+} // namespace neartie

@@ -1,0 +1,86 @@
+#include "bundle/shareable.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "bundle/bundle.h"
+#include "bundle/redactor.h"
+#include "recording/recorder.h"
+#include "recording/recording_file.h"
+#include "replies/reply.h"
+
+#include <fmt/format.h>
+
+namespace neartie {
+namespace {
+
+void copyStarts(const RecordingFile& file, const Recording& recording, const Redactor& redactor, bool keepLogs,
+                Recorder& copy) {
+    for (Start start : recording.starts) {
+        start.error = redactor.text(keepLogs ? start.error : split(start.error, '\n').front());
+        for (std::string& note : start.notes)
+            note = redactor.text(note);
+        for (Fact& fact : start.facts)
+            fact = {redactor.text(fact.name), redactor.text(fact.value)};
+        const int id = copy.putStart(start);
+        if (const std::string log = keepLogs ? file.log(id) : ""; !log.empty())
+            copy.addLog(id, redactor.text(log));
+    }
+}
+
+/// False if masking would have changed what the reply says, so that it was left as it is.
+bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, int id, const Redactor& redactor, Recorder& copy) {
+    const Exchange raw = file.exchange(id);
+    const std::string reply = redactor.reply(raw.reply);
+    const bool faithful =
+        reply == raw.reply || parseReply(reply, {answer.httpStatus, raw.transportError, raw.maxTokens, raw.choice})
+                                      .answer.payload->fingerprint() == answer.payload->fingerprint();
+    answer.error = redactor.text(answer.error);
+    copy.addAnswer(std::move(answer),
+                   {redactor.text(raw.route), redactor.request(raw.request), raw.maxTokens, raw.choice,
+                    redactor.text(raw.transportError), faithful ? reply : raw.reply, raw.arrivals});
+    return faithful;
+}
+
+} // namespace
+
+std::vector<std::string> writeShareable(const Path& recording, const Path& copy, bool keepPrompts,
+                                        const std::stop_token& stop) {
+    const RecordingFile file(recording);
+    const Recording original = file.load();
+    const Redactor redactor(original.study, keepPrompts);
+    const Study study = redactor.study(original.study);
+    Recorder recorder(copy, study, original.seed, original.neartieVersion);
+    copyStarts(file, original, redactor, keepPrompts, recorder);
+    for (const Round& round : original.rounds)
+        recorder.putRound(round);
+    std::size_t unmasked = 0;
+    std::vector<int> privateLooking;
+    for (int id = 0; id < std::ssize(original.answers); ++id) {
+        throwIfStopped(stop);
+        unmasked += copyAnswer(file, original.answers[id], id, redactor, recorder) ? 0 : 1;
+        if (redactor.looksPrivate(original.payloadOf(id).text()))
+            privateLooking.push_back(id);
+    }
+    recorder.setStatus(original.status, redactor.text(original.error));
+
+    const std::vector<std::string> kinds(redactor.masked().begin(), redactor.masked().end());
+    std::vector<std::string> remarks{kinds.empty() ? "Nothing was found to mask."
+                                                   : fmt::format("Masked: {}.", listed(kinds))};
+    if (!keepPrompts)
+        remarks.emplace_back("Prompts and server logs are left out. Answers are not, and they may give a prompt away.");
+    else if (study.prompts != original.study.prompts)
+        remarks.emplace_back(
+            "Something in a prompt was masked, so the bundle's prompt is not quite the one that was measured.");
+    if (!privateLooking.empty())
+        remarks.push_back(
+            CheckBeforeSharing +
+            fmt::format("generated text is never rewritten, and {} private. The first: {}",
+                        counted(privateLooking.size(), "answer") + (privateLooking.size() == 1 ? " looks" : " look"),
+                        printable(shortened(original.payloadOf(privateLooking.front()).text(), 300))));
+    if (unmasked > 0)
+        remarks.push_back(CheckBeforeSharing + fmt::format("{} could not be masked without changing the evidence.",
+                                                           counted(unmasked, "raw answer")));
+    return remarks;
+}
+
+} // namespace neartie

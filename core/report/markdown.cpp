@@ -1,0 +1,106 @@
+#include "report/markdown.h"
+
+#include "base/text.h"
+#include "report/html.h"
+
+#include <fmt/format.h>
+
+namespace neartie {
+namespace {
+
+constexpr std::size_t MostIssueRows = 40;
+constexpr std::size_t LogTailBytes = 3000;
+constexpr std::size_t RoomForLastLine = 200;
+
+std::string inlineText(std::string_view raw) {
+    const std::string text = shortened(printable(raw), 1500);
+    std::string out;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        const bool startsBlock = at == 0 && contains("-+=", {&letter, 1});
+        if (letter == '<' || letter == '>' || letter == '&')
+            out += escapeMarkup({&letter, 1});
+        else
+            out +=
+                startsBlock || contains("\\`*_[]|~$#!", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
+        // A joiner keeps GitHub from making a mention, a reference or a link of it.
+        if (letter == '@' || letter == '#' || (letter == ':' && text.compare(at + 1, 2, "//") == 0))
+            out += "&#8288;";
+    }
+    return out;
+}
+
+std::string fenced(std::string_view raw) {
+    const std::string text = printable(raw, true);
+    std::string fence = "```";
+    while (contains(text, fence))
+        fence += fence;
+    return fmt::format("{0}text\n{1}\n{0}\n\n", fence, trim(text));
+}
+
+std::string tableToMarkdown(const Table& table) {
+    const auto line = [](const std::vector<std::string>& cells) {
+        std::string text = "|";
+        for (const std::string& cell : cells)
+            text += " " + inlineText(cell) + " |";
+        return text + "\n";
+    };
+    std::string text =
+        line(table.header) + "|" + join(std::vector<std::string>(table.header.size(), " --- |"), "") + "\n";
+    for (std::size_t row = 0; row < std::min(table.rows.size(), MostIssueRows); ++row)
+        text += line(table.rows[row]);
+    if (table.rows.size() > MostIssueRows)
+        text += fmt::format("\nThe bundle has all {}.\n", counted(table.rows.size(), "row"));
+    return text + "\n";
+}
+
+std::string sectionBody(const Section& section) {
+    std::string text;
+    for (const std::string& paragraph : section.paragraphs)
+        text += inlineText(paragraph) + "\n\n";
+    for (const Excerpt& excerpt : section.excerpts)
+        text += inlineText(excerpt.label) + "\n" +
+                fenced(excerpt.common + (excerpt.parting.empty() ? "" : "[" + excerpt.parting + "]") + excerpt.rest);
+    for (const Table& table : section.tables)
+        text += tableToMarkdown(table);
+    for (const std::string& item : section.items)
+        text += "- " + inlineText(item) + (&item == &section.items.back() ? "\n\n" : "\n");
+    return text + (section.footnote.empty() ? "" : inlineText(section.footnote) + "\n\n");
+}
+
+std::string foldedBlock(std::string_view title, const std::string& body) {
+    return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n",
+                       escapeMarkup(shortened(printable(title), 200)), body);
+}
+
+} // namespace
+
+std::string toIssue(const Document& document, const std::vector<FoldedLog>& logs) {
+    std::string text =
+        fmt::format("### Description\n\n<!-- Write this yourself: what you did, what you expected, and why it matters. "
+                    "Then attach the ZIP. -->\n\n### Measured with Neartie\n\n**{}**\n\n",
+                    inlineText(document.headline));
+    std::size_t leftOut = 0;
+    const auto add = [&](const std::string& block) {
+        if (text.size() + block.size() + RoomForLastLine < LongestIssue)
+            text += block;
+        else
+            ++leftOut;
+    };
+    for (const std::string& line : document.lead)
+        add(inlineText(line) + "\n\n");
+    for (const Section& section : document.sections)
+        add(section.leading ? fmt::format("#### {}\n\n{}", inlineText(section.title), sectionBody(section))
+                            : foldedBlock(section.title, sectionBody(section)));
+    for (const FoldedLog& log : logs) {
+        const std::size_t from =
+            log.text.size() <= LogTailBytes ? 0 : log.text.find('\n', log.text.size() - LogTailBytes) + 1;
+        add(foldedBlock(fmt::format("{} of {}", from == 0 ? "Log" : "End of the log", log.title),
+                        fenced(log.text.substr(from, LogTailBytes))));
+    }
+    return text + (leftOut == 0
+                       ? ""
+                       : fmt::format("{} did not fit here; the ZIP has everything.\n", counted(leftOut, "part")));
+}
+
+} // namespace neartie

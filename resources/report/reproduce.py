@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""Shows this report's main finding on your own server, without Neartie.
+
+It sends the recorded requests again, and compares the text and the logprobs of the answers.
+Exit status: 1 they differ, 0 no difference seen, 2 a request failed.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import sys
+import threading
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+PLAN: dict[str, Any] = json.loads(r"""{}""")
+
+TEXT_KEYS = {"content", "text", "response", "reasoning", "reasoning_content", "thinking", "arguments", "choice"}
+NUMBER_KEYS = {"logprob", "token_logprobs", "top_logprobs", "output_token_logprobs", "output_top_logprobs"}
+NUMBER_KEYS |= {"input_token_logprobs", "probabilities", "noul"}
+IGNORED_KEYS = {"generation_settings", "timings", "usage", "bytes", "id", "rank", "legend"}
+
+
+class Answer(NamedTuple):
+    text: str
+    numbers: list[str]
+
+
+class Failure(Exception):
+    pass
+
+
+def leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            if key not in IGNORED_KEYS:
+                yield from leaves(each, (*path, key))
+    elif isinstance(value, list):
+        for each in value:
+            yield from leaves(each, path)
+    else:
+        yield path, value
+
+
+def answer_of(reply: Any) -> Answer:
+    found = list(leaves(reply))
+    text = "".join(leaf for path, leaf in found if isinstance(leaf, str) and path and path[-1] in TEXT_KEYS)
+    numbers = [repr(leaf) for path, leaf in found if not isinstance(leaf, str) and NUMBER_KEYS & set(path)]
+    if not text and not numbers:
+        raise Failure(f"the reply has no answer in it: {json.dumps(reply)[:200]}")
+    return Answer(text, numbers)
+
+
+def body_of(request: dict[str, Any], options: argparse.Namespace) -> bytes:
+    if "(left out)" in request["body"] and options.prompt is None:
+        raise Failure("the prompts were left out of this report; give one with --prompt")
+    body = json.loads(request["body"].replace("(left out)", json.dumps(options.prompt or "")[1:-1]))
+    if "stream" in body:
+        body["stream"] = False
+        body.pop("stream_options", None)
+    if "cache_salt" in body:
+        body["cache_salt"] = uuid.uuid4().hex
+    if options.model:
+        body["model"] = options.model
+    return json.dumps(body).encode()
+
+
+def ask(url: str, request: dict[str, Any], options: argparse.Namespace) -> list[Answer]:
+    root = (url if "://" in url else f"http://{url}").rstrip("/").removesuffix("/v1")
+    headers = {"Content-Type": "application/json"}
+    if options.api_key_env:
+        headers["Authorization"] = f"Bearer {os.environ.get(options.api_key_env, '')}"
+    local = urllib.parse.urlsplit(root).hostname in ("localhost", "127.0.0.1", "::1")
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if local else None))
+    sent = urllib.request.Request(f"{root}/{request['route'].lstrip('/')}", body_of(request, options), headers)
+    try:
+        with opener.open(sent, timeout=600) as response:
+            reply = json.load(response)
+    except urllib.error.HTTPError as error:
+        raise Failure(f"HTTP {error.code}: {error.read(300)!r}") from error
+    except (OSError, ValueError) as error:
+        raise Failure(f"{root}: {error}") from error
+    return [answer_of(each) for each in (reply if isinstance(reply, list) else [reply])]
+
+
+def release(requests: list[dict[str, Any]], pace: float, options: argparse.Namespace) -> list[list[Answer]]:
+    barrier = threading.Barrier(len(requests))
+
+    def send(request: dict[str, Any]) -> list[Answer]:
+        barrier.wait()
+        time.sleep(request["delay"] * pace)
+        return ask(options.url[0], request, options)
+
+    with ThreadPoolExecutor(len(requests)) as pool:
+        return list(pool.map(send, requests))
+
+
+def replay(options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]]:
+    baseline = None
+    pace = 1.0
+    seen: dict[str, list[Answer]] = {}
+    for _ in range(options.times):
+        for planned in PLAN["rounds"]:
+            began = time.monotonic()
+            replies = release(planned["requests"], pace, options)
+            for request, answers in zip(planned["requests"], replies, strict=True):
+                if request["role"] == "baseline" and baseline is None:
+                    baseline = answers[0]
+                    # The gaps between late copies scale with this server's speed.
+                    pace = (time.monotonic() - began) / max(PLAN["solo_seconds"], 1e-3)
+                elif request["role"] != "other":
+                    seen.setdefault(planned["name"], []).extend(answers)
+    if baseline is None:
+        raise Failure("this report has no answers to compare")
+    return baseline, seen
+
+
+def across_servers(options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]]:
+    if len(options.url) != 2:
+        raise Failure("this finding is between two servers, or two starts of one; give both URLs")
+    first, second = (
+        [ask(url, server["request"], options)[0] for _ in range(options.times + 1)][1:]
+        for url, server in zip(options.url, PLAN["servers"], strict=True)
+    )
+    return first[0], {"first server": first, "second server": second}
+
+
+def report(baseline: Answer, seen: dict[str, list[Answer]]) -> int:
+    for name, answers in seen.items():
+        texts = sum(answer.text != baseline.text for answer in answers)
+        differing = sum(answer != baseline for answer in answers)
+        print(f"{name!a}: {differing} of {len(answers)} differ from the baseline, {texts} in their text")
+    others = [answer for answers in seen.values() for answer in answers if answer != baseline]
+    if not others:
+        print("No difference seen" + ("." if baseline.numbers else ", but only the text could be compared."))
+        return 0
+    other = max(others, key=lambda answer: answer.text != baseline.text)
+    if other.text == baseline.text:
+        print("The answers differ: the same text, with other logprobs.")
+        return 1
+    at = next(at for at in itertools.count() if baseline.text[at : at + 1] != other.text[at : at + 1])
+    print(f"The answers differ, from character {at}:")
+    for answer in (baseline, other):
+        print(f"  {answer.text[max(at - 40, 0) : at + 40]!r}")
+    return 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("url", nargs="+", help="a fresh server, such as http://127.0.0.1:8080")
+    parser.add_argument("--times", type=int, default=3, choices=range(1, 1001), metavar="N", help="replays (default 3)")
+    parser.add_argument("--model", help="the model to ask for, if not the recorded one")
+    parser.add_argument("--prompt", help="the prompt, if the report left it out")
+    parser.add_argument("--api-key-env", metavar="NAME", help="the variable that holds the key")
+    options = parser.parse_args()
+    print(f"Recorded finding: {PLAN['finding']!r}")
+    for server in PLAN["servers"]:
+        print(f"Recorded server: {server['command']!r}")
+    try:
+        return report(*(across_servers(options) if len(PLAN["servers"]) == 2 else replay(options)))
+    except Failure as failure:
+        print(f"Not reproduced: {str(failure)!r}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,190 @@
+#include "cli/cli_fixture.h"
+
+#include "base/text.h"
+#include "base/zip.h"
+#include "bundle/bundle.h"
+#include "bundle/verify.h"
+#include "recording/database.h"
+#include "recording/packing.h"
+#include "recording/recording_file.h"
+#include "report/markdown.h"
+#include "server/server.h"
+#include "study/command_line.h"
+#include "support/paths.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
+#include <thread>
+
+namespace neartie::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+using Members = std::map<std::string, std::string>;
+
+class Bundles : public Cli {
+protected:
+    Members exported(const Path& recording, bool keepPrompts = true) {
+        m_bundle = BundleDraft(recording, keepPrompts).finish({});
+        writeBundle(m_bundle, m_zip, Overwrite::Yes);
+        Members members;
+        const ZipReader archive(m_zip);
+        for (const std::string& name : archive.names())
+            members[name] = archive.read(name, 100 * MiB);
+        return members;
+    }
+
+    /// Every member, and what the recording keeps compressed.
+    std::string everything(const Members& members) const {
+        std::string all;
+        for (const auto& member : members)
+            all += member.second;
+        const RecordingFile file(m_zip);
+        for (int id = 0, count = static_cast<int>(file.load().answers.size()); id < count; ++id)
+            all += file.exchange(id).request + file.exchange(id).reply;
+        return all;
+    }
+
+    /// Packs the members again, as a forger would if `rehash`, and gives what verify says.
+    std::string verdictOn(Members members, bool rehash) const {
+        const std::string sums = members.extract(SumsMember).mapped();
+        std::vector<ZipMember> list{{SumsMember, rehash ? "" : sums}};
+        for (const auto& [name, bytes] : members) {
+            list.push_back({name, bytes});
+            list[0].bytes += rehash ? fmt::format("{}  {}\n", toHex(sha256(bytes)), name) : "";
+        }
+        write("changed.zip", makeZip(list));
+        const auto result = run("verify changed.zip");
+        return fmt::format("{}: {}", result.status, result.err);
+    }
+
+    Program::Result python(const std::string& words) const {
+        return Program(m_folder.path(), splitCommand("/usr/bin/env python3 reproduce.py " + words)).wait();
+    }
+
+    const Path m_sample = sourceFolder() / "resources/lessons/llama-slots.neartie";
+    const Path m_zip = m_folder / "b.zip";
+    Bundle m_bundle;
+};
+
+TEST_F(Bundles, OfFormatOneOpenWholeAndVerify) {
+    const Recording recording = RecordingFile(m_sample).load();
+    EXPECT_EQ(recording.answers.size(), 147U);
+    EXPECT_EQ(analyse(recording).arms[0].causes, std::vector<std::string>{"width"});
+    // If this fails, the findings of a stored bundle have changed, and AnalysisVersion must be raised.
+    EXPECT_EQ(run("verify " + fixture("format-1.zip").string()).err, "");
+}
+
+TEST_F(Bundles, VerifyUntilOneDigitOfAReplyOrOfTheFindingsIsChanged) {
+    const Measured measured = measureFake(forkingUnderLoad());
+    const Members members = exported(measured.file);
+    EXPECT_EQ(verdictOn(members, true), "0: ");
+
+    Members changed = members;
+    changed[FindingsMember] = replaceAll(changed[FindingsMember], "\"first_fork\": 5", "\"first_fork\": 6");
+    EXPECT_THAT(verdictOn(changed, false), AllOf(HasSubstr("2: "), HasSubstr("findings.json does not match")));
+    EXPECT_THAT(verdictOn(changed, true), AllOf(HasSubstr("2: "), HasSubstr("/first_fork")));
+
+    changed = members;
+    write("r", changed[RecordingMember]);
+    std::string reply = RecordingFile(m_zip).exchange(3).reply;
+    reply[reply.find("\"logprob\":-0.3") + 13] = '4';
+    Database(m_folder / "r", Database::Access::Write)
+        .run("UPDATE replies SET body = ? WHERE answer = 3", Blob{compress(reply)});
+    changed[RecordingMember] = readFile(m_folder / "r");
+    EXPECT_THAT(verdictOn(changed, true), AllOf(HasSubstr("2: "), HasSubstr("answer 3")));
+}
+
+TEST_F(Bundles, HaveNoKeyHomeFolderOrHostName) {
+    Study study = quickStudy(
+        launching("fake_engine", "--api-key key-of-command --model /home/alice/m.gguf --hf-token=key-of-flag"));
+    study.arms[0].url = "http://bob:key-of-url@127.0.0.1:{port}/?api_key=key-of-query";
+    study.arms[0].env = {{"MY_TOKEN", "key-of-env"}};
+    study.arms[0].command.insert(study.arms[0].command.end(),
+                                 {"--echo", "key-of-env key-of-url key-of-query gpu7.example.org"});
+    study.arms.push_back({.name = "remote", .command = {"no-such-ssh", "carol@gpu7.example.org", "{port}"}});
+    const Measured measured(study);
+    ASSERT_GT(measured.arm().answers, 0U);
+    EXPECT_THAT(readFile(measured.file), Not(HasSubstr("key-of-")));
+    const std::string all = everything(exported(measured.file));
+    EXPECT_THAT(all, HasSubstr("--api-key MASKED --model ~/m.gguf"));
+    for (const char* secret : {"key-of-", "alice", "bob", "carol", "gpu7"})
+        EXPECT_EQ(all.find(secret), std::string::npos) << secret;
+    EXPECT_NO_THROW(verifyBundle(m_zip));
+}
+
+TEST_F(Bundles, WithoutPromptsKeepTheirFindings) {
+    const Json with = parseJson(exported(m_sample)[FindingsMember]);
+    const Members without = exported(m_sample, false);
+    EXPECT_EQ(everything(without).find("Tell me about"), std::string::npos);
+    EXPECT_EQ(parseJson(without.at(FindingsMember)), with);
+    EXPECT_NO_THROW(verifyBundle(m_zip));
+}
+
+TEST_F(Bundles, FlagGeneratedTextThatLooksPrivateAndKeepIt) {
+    const auto behave = [](const FakeRequest&, FakeReply& reply) { reply.tokens[0].text = "/home/alice/notes"; };
+    EXPECT_THAT(everything(exported(measureFake({.behave = behave}).file)), HasSubstr("/home/alice/notes"));
+    EXPECT_THAT(m_bundle.remarks, Contains(HasSubstr("look private")));
+}
+
+TEST_F(Bundles, KeepMarkupEscapesFencesAndFormulasAsText) {
+    const std::string nasty = "=cmd()<script>x</script>\x1B[2J\n```\n# h | \"\"\"";
+    const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
+        reply.tokens[1].text = nasty + (request.concurrent > 1 ? "a" : "b");
+    };
+    const FakeServer server({.behave = behave});
+    Study study = quickStudy(attachedTo(server, nasty));
+    study.prompts[0].text = nasty;
+    study.arms.push_back(launching("fake_engine", joinCommand(std::vector{nasty}), "logs it"));
+    const Measured measured(study);
+    Members members = exported(measured.file);
+    members["terminal"] = run("show --all b.zip").out;
+    for (const auto& [name, bytes] : members)
+        EXPECT_TRUE(name == RecordingMember || !contains(bytes, "\x1B")) << name;
+    EXPECT_THAT(members["report.html"], AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script"))));
+    EXPECT_THAT(members["tables/what-repeats.csv"], HasSubstr("\n\"'=cmd()"));
+    std::string fence;
+    for (const std::string_view line : split(members["issue.md"], '\n')) {
+        const std::string ticks(line.substr(0, line.find_first_not_of('`')));
+        if (ticks.size() >= std::max<std::size_t>(fence.size(), 3))
+            fence = fence.empty() ? ticks : "";
+        else
+            EXPECT_TRUE(!fence.empty() || (!contains(line, "<script") && !line.starts_with("# h"))) << line;
+    }
+    EXPECT_EQ(fence, "");
+    write("reproduce.py", members["reproduce.py"]);
+    const auto result = python(server.url());
+    EXPECT_EQ(result.status, 1) << result.err;
+    EXPECT_THAT(result.out, Not(HasSubstr("\x1B")));
+}
+
+TEST_F(Bundles, ReproduceTheFindingOnAFreshServerAndNotOnACuredOne) {
+    Study study = quickStudy(launching("neartie-lab", "--step-ms 5"));
+    study.prompts[0].text = "Tell me about the lighthouse keeper";
+    write("reproduce.py", exported(Measured(study).file)["reproduce.py"]);
+    for (const bool cured : {false, true}) {
+        const Server lab({.command = launching("neartie-lab", cured ? "--batch-invariant" : "--step-ms 5").command},
+                         [](const std::string&) {});
+        while (lab.listener() != Server::Listener::Ours && !lab.ended())
+            std::this_thread::yield();
+        const auto result = python(fmt::format("127.0.0.1:{}", lab.port()));
+        EXPECT_EQ(result.status, cured ? 0 : 1) << result.out << result.err;
+    }
+}
+
+TEST(Issue, StaysUnderGitHubsLimit) {
+    Document document{.headline = "h"};
+    document.sections.resize(200, {.title = "long", .paragraphs = {std::string(1000, '*')}});
+    const std::string issue = toIssue(document, std::vector<FoldedLog>(50, {"log", std::string(100'000, 'x')}));
+    EXPECT_LT(issue.size(), LongestIssue);
+    EXPECT_THAT(issue, HasSubstr("did not fit"));
+}
+
+} // namespace
+} // namespace neartie::test

@@ -1,0 +1,2 @@
+neartie_add_tests(bundle)
+add_dependencies(bundle_tests neartie neartie-lab fake_engine)

@@ -1,0 +1,100 @@
+#include "shell/export_preview.h"
+
+#include "kit/strings.h"
+#include "kit/widgets.h"
+#include "pages/figures.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QTreeWidget>
+
+namespace neartie::ui {
+
+ExportPreview::ExportPreview(Path recording, QWidget* parent)
+    : QDialog(parent), m_recording(std::move(recording)),
+      m_prompts(new QCheckBox(tr("Include the prompts and the server logs"))), m_members(new QTreeWidget),
+      m_remarks(new Label), m_warnings(new Label({}, Tone::Differs)),
+      m_copy(button(tr("Copy issue text"), "copyIssue")), m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
+    setWindowTitle(tr("Export a bundle"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    resize(40 * fontMetrics().height(), 34 * fontMetrics().height());
+    auto* title = new Label(tr("What will leave this machine"));
+    title->setFont(scaledFont(font(), 1.35, true));
+    m_prompts->setObjectName("includePrompts");
+    m_prompts->setChecked(true);
+    m_remarks->setObjectName("exportRemarks");
+    m_members->setAccessibleName(tr("Members of the bundle"));
+    m_members->setHeaderLabels({tr("Member"), tr("Size")});
+    m_members->setRootIsDecorated(false);
+    m_members->header()->setStretchLastSection(false);
+    m_members->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_save->setDefault(true);
+    auto* cancel = button(tr("Close"), "closeExport");
+    auto* actions = new QHBoxLayout;
+    actions->addWidget(m_copy);
+    actions->addStretch();
+    actions->addWidget(cancel);
+    actions->addWidget(m_save);
+    auto* column = new QVBoxLayout(this);
+    column->setSpacing(10);
+    for (QWidget* part : std::initializer_list<QWidget*>{title, m_prompts, m_members, m_remarks, m_warnings})
+        column->addWidget(part);
+    column->addLayout(actions);
+
+    connect(m_prompts, &QCheckBox::toggled, this, &ExportPreview::draft);
+    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
+    connect(m_save, &QPushButton::clicked, this, [this] { emit saveRequested(m_bundle); });
+    connect(m_copy, &QPushButton::clicked, this, [this] {
+        QApplication::clipboard()->setText(QString::fromStdString(m_bundle->issue));
+        m_copy->setText(tr("Copied"));
+    });
+    draft();
+}
+
+void ExportPreview::draft() {
+    m_copy->setText(tr("Copy issue text"));
+    m_copy->setEnabled(false);
+    m_save->setEnabled(false);
+    m_members->clear();
+    m_remarks->setText(tr("Masking the recording and drawing the figures…"));
+    m_warnings->say({});
+    const auto failed = [this](const QString& message) { fail(message); };
+    m_worker.request(
+        [source = m_recording, keepPrompts = m_prompts->isChecked()](const std::stop_token& stop) {
+            const auto made = std::make_shared<const BundleDraft>(source, keepPrompts, stop);
+            return std::pair(made, loadResults(made->recording()));
+        },
+        [this, failed](const auto& masked) {
+            m_worker.request(
+                [made = masked.first, figures = renderFigures(masked.second)](const std::stop_token&) {
+                    return std::make_shared<const Bundle>(made->finish(figures));
+                },
+                [this](const BundlePtr& bundle) { present(bundle); }, failed);
+        },
+        failed);
+}
+
+void ExportPreview::present(const BundlePtr& bundle) {
+    m_bundle = bundle;
+    for (const Bundle::Member& member : bundle->members)
+        m_members->addTopLevelItem(new QTreeWidgetItem({shown(member.name), shown(sizeText(member.size))}));
+    QStringList remarks;
+    QStringList warnings;
+    for (const std::string& remark : bundle->remarks)
+        (remark.starts_with(CheckBeforeSharing) ? warnings : remarks) << shown(remark);
+    m_remarks->setText(remarks.join('\n'));
+    m_warnings->say(warnings.join('\n'));
+    m_copy->setEnabled(true);
+    m_save->setEnabled(true);
+}
+
+void ExportPreview::fail(const QString& message) {
+    m_remarks->setText(tr("No bundle could be made."));
+    m_warnings->say(message);
+}
+
+} // namespace neartie::ui

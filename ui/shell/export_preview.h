@@ -1,0 +1,44 @@
+#pragma once
+
+#include "bundle/bundle.h"
+#include "kit/worker.h"
+#include "models/results.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QPushButton;
+class QTreeWidget;
+
+namespace neartie::ui {
+
+class Label;
+
+using BundlePtr = std::shared_ptr<const Bundle>;
+
+/// Makes a bundle in memory, and shows what would leave the machine before anything is written.
+class ExportPreview : public QDialog {
+    Q_OBJECT
+public:
+    ExportPreview(Path recording, QWidget* parent);
+
+signals:
+    void saveRequested(const neartie::ui::BundlePtr& bundle);
+
+private:
+    void draft();
+    void present(const BundlePtr& bundle);
+    void fail(const QString& message);
+
+    Path m_recording;
+    BundlePtr m_bundle;
+    QCheckBox* m_prompts;
+    QTreeWidget* m_members;
+    Label* m_remarks;
+    Label* m_warnings;
+    QPushButton* m_copy;
+    QPushButton* m_save;
+    Worker m_worker;
+};
+
+} // namespace neartie::ui
