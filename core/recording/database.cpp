@@ -38,8 +38,7 @@ std::optional<double> Rows::maybeReal(int column) const {
     return sqlite3_column_double(m_statement, column);
 }
 
-Database::Database(const Path& path, Access access, const Path& shownAs)
-    : m_name(shownAs.empty() ? path : shownAs) {
+Database::Database(const Path& path, Access access, const Path& shownAs) : m_name(shownAs.empty() ? path : shownAs) {
     std::string uri = "file://";
     for (const unsigned char letter : std::filesystem::absolute(path).string())
         uri += std::isalnum(letter) != 0 || letter == '/' ? std::string(1, letter) : fmt::format("%{:02X}", letter);
@@ -68,6 +67,10 @@ Database::~Database() {
 void Database::script(const char* sql) {
     if (sqlite3_exec(m_connection, sql, nullptr, nullptr, nullptr) != SQLITE_OK)
         fail();
+}
+
+std::int64_t Database::fileSize() const {
+    return static_cast<std::int64_t>(std::filesystem::file_size(sqlite3_db_filename(m_connection, "main")));
 }
 
 std::int64_t Database::scalar(const char* sql) {

@@ -67,6 +67,7 @@ public:
         query(sql, values...).next();
     }
 
+    std::int64_t fileSize() const;
     /// The first column of the first row, or 0.
     std::int64_t scalar(const char* sql);
 

@@ -164,7 +164,9 @@ void readAnswers(Database& database, Recording& recording) {
         RecordedAnswer answer;
         answer.round = indexBelow(rows.integer(1), recording.rounds.size(), "round");
         answer.copy = indexBelow(rows.integer(2), 100'000'000, "copy");
-        answer.prompt = indexBelow(rows.integer(3), recording.study.prompts.size(), "prompt");
+        answer.prompt = recording.rounds[answer.round].prompt;
+        if (rows.integer(3) != answer.prompt)
+            throw Contradiction("an answer is to another prompt than its round");
         answer.company = rows.integer(4) != 0;
         answer.variant = rows.text(5);
         answer.payload = payloads[indexBelow(rows.integer(6), payloads.size(), "payload")];
@@ -195,6 +197,9 @@ void checkFormat(Database& database, const Path& name) {
     if (format > FormatVersion)
         throw Error(fmt::format("{} is in format {}, and this Neartie reads up to {}. Update to a newer Neartie.",
                                 name.string(), format, FormatVersion));
+    // SQLite reads a cut last page as zeros.
+    if (database.fileSize() % std::max<std::int64_t>(database.scalar("PRAGMA page_size"), 1) != 0)
+        database.corrupt("it is cut short");
     if (format < 1)
         database.corrupt("it has no format version");
 }

@@ -1,27 +1,58 @@
+#include "bench/plain_script.h"
 #include "bench/synthetic.h"
 
-#include "support/program.h"
+#include "base/clock.h"
 
 #include <benchmark/benchmark.h>
+
+#include <fstream>
+#include <limits>
 
 namespace neartie::bench {
 namespace {
 
-/// `neartie show --json` in a process of its own, so that its memory can be told apart.
-void openToFindings(benchmark::State& state) {
+struct Opening {
+    double seconds = std::numeric_limits<double>::infinity();
+    double peakMiB = 0;
+    double sizeOverRaw = 0;
+};
+
+/// `neartie show --json`, as a process of its own, at its best of three.
+Opening openSynthetic(int answers, int tokens) {
     const TemporaryFolder folder;
-    const std::size_t raw =
-        writeSyntheticRecording(folder / "r", static_cast<int>(state.range(0)), static_cast<int>(state.range(1)));
-    for ([[maybe_unused]] const auto pass : state) {
+    const std::size_t raw = writeSyntheticRecording(folder / "r", answers, tokens);
+    Opening opening{.sizeOverRaw = static_cast<double>(file_size(folder / "r")) / static_cast<double>(raw)};
+    for (int pass = 0; pass < 3; ++pass) {
+        const Clock::time_point began = Clock::now();
         const test::Program::Result shown = test::neartie(folder.path(), "show r --json");
         if (shown.status != 1)
-            state.SkipWithError("neartie show did not find the difference");
-        state.counters["peak MiB"] = shown.peakMiB;
+            throw std::runtime_error("neartie show did not find the difference: " + shown.err);
+        opening.seconds = std::min(opening.seconds, secondsSince(began));
+        opening.peakMiB = shown.peakMiB;
     }
-    state.counters["size / raw"] = static_cast<double>(file_size(folder / "r")) / static_cast<double>(raw);
+    return opening;
 }
 
-BENCHMARK(openToFindings)->Args({1000, 1000})->Iterations(5)->UseRealTime()->Unit(benchmark::kMillisecond);
+void openToFindings(benchmark::State& state) {
+    for ([[maybe_unused]] const auto pass : state) {
+        const Opening fewer = openSynthetic(100, 1000);
+        const Opening shorter = openSynthetic(1000, 100);
+        const Opening full = openSynthetic(1000, 1000);
+        const TemporaryFolder folder;
+        std::ofstream replies(folder / "replies");
+        for (int serial = 0; serial < 1000; ++serial)
+            replies << syntheticReply(serial, 1000) << "\n";
+        replies.close();
+        state.SetIterationTime(full.seconds);
+        state.counters["script / neartie"] = secondsOfScript(folder.path(), {"read", "replies"}) / full.seconds;
+        state.counters["peak MiB"] = full.peakMiB;
+        state.counters["size / raw"] = full.sizeOverRaw;
+        state.counters["10x answers"] = full.seconds / fewer.seconds;
+        state.counters["10x tokens"] = full.seconds / shorter.seconds;
+    }
+}
+
+BENCHMARK(openToFindings)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
 
 } // namespace
 } // namespace neartie::bench
