@@ -193,7 +193,7 @@ TEST_F(Views, SaveWithACaptionAsPngSvgAndCsv) {
     QWidget* plot = one("dispersion");
     EXPECT_GT(QImage::fromData(QByteArray::fromStdString(saved(plot, Qt::Key_P, "a.png"))).height(),
               2 * plot->height());
-    EXPECT_THAT(saved(plot, Qt::Key_C, "a.csv"), HasSubstr("\r\n\"'-np 4\",\"4\",0."));
+    EXPECT_THAT(saved(plot, Qt::Key_C, "a.csv"), HasSubstr("\r\n'-np 4,4,0."));
     for (QWidget* view : {plot, one("streams")->parentWidget()}) {
         const std::string svg = saved(view, Qt::Key_S, view == plot ? "a.svg" : "b.svg");
         EXPECT_THAT(svg, HasSubstr("llama.cpp"));
