@@ -44,9 +44,10 @@ protected:
 
     bool allProcessesEnd() const {
         const Clock::time_point began = Clock::now();
-        while (anyProcessLeft() && secondsSince(began) < 30)
-            sleepFor(Seconds(0.005), {});
-        return !anyProcessLeft();
+        for (; secondsSince(began) < 30; sleepFor(Seconds(0.005), {}))
+            if (!anyProcessLeft())
+                return true;
+        return false;
     }
 
     Recording recorded() const { return exists(m_folder / "r") ? RecordingFile(m_folder / "r").load() : Recording(); }
@@ -77,6 +78,7 @@ TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
         }
     }
     EXPECT_GT(killedMidway, 0U);
+    EXPECT_TRUE(allProcessesEnd());
 }
 
 TEST_F(Crash, CtrlCKeepsWhatWasMeasuredAndIsNoPass) {

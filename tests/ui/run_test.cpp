@@ -51,6 +51,7 @@ TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
     for (const char* figure : {"fork.png", "dispersion.png", "drift.png"})
         EXPECT_NE(readFile(bundle).find(figure), std::string::npos) << figure;
 
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get(), PatienceMs));
     openFile(bundle);
     ASSERT_TRUE(eventually([&] { return selection().results()->path == bundle; })) << textOf("notice");
     EXPECT_EQ(textOf("headline"), measured->findings.headline);

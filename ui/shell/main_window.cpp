@@ -267,6 +267,8 @@ void MainWindow::askToExport() {
         m_documents.exportTo(bundle, toPath(file));
         preview->accept();
     });
+    // Without a window manager, nothing else gives the keys back.
+    connect(preview, &QDialog::finished, this, [this] { activateWindow(); });
     preview->open();
 }
 
