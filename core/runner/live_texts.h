@@ -26,7 +26,6 @@ public:
     void apply(const LiveUpdate& update);
     const std::vector<Copy>& copies() const { return m_copies; }
 
-
 private:
     void seekFork(Copy& copy) const;
 

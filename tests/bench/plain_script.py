@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import urllib.request
+from pathlib import Path
 
 
 def release(url, requests):
@@ -28,7 +29,7 @@ def release(url, requests):
 
 def count_states(path):
     states = set()
-    with open(path) as replies:
+    with Path(path).open() as replies:
         for line in replies:
             entries = json.loads(line)["completion_probabilities"]
             states.add(hash(tuple((entry["id"], entry["logprob"]) for entry in entries)))
@@ -39,7 +40,7 @@ began = time.monotonic()
 if sys.argv[1] == "read":
     count_states(sys.argv[2])
 else:
-    with open(sys.argv[3]) as plan:
+    with Path(sys.argv[3]).open() as plan:
         for planned in json.load(plan):
             release(sys.argv[2], planned)
 print(time.monotonic() - began)

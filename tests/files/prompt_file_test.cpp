@@ -70,7 +70,7 @@ TEST(PromptFile, WhatIsAmbiguousGetsItsLineAndCause) {
         {"p.jsonl", "\"a\"\n{\"id\": 2}\n", "line 2", "`prompt`"},
         {"p.txt", "a\nCaf\xE9\n", "line 2", "UTF-8"}};
     for (const auto& [name, text, line, cause] : cases)
-        EXPECT_THAT(textsIn(name, text), ElementsAre(AllOf(HasSubstr(name + ", " + line), HasSubstr(cause))));
+        EXPECT_THAT(textsIn(name, text), ElementsAre(AllOf(HasSubstr(name), HasSubstr(line), HasSubstr(cause))));
 }
 
 TEST(PromptFile, AGeneratedPromptHasAboutTheLengthAskedFor) {
@@ -82,13 +82,13 @@ TEST(Curl, IsReadAsItIsPastedFromAnIssue) {
     const std::string body =
         R"({"model":"m","max_tokens":7,"temperature":0.7,"messages":[{"role":"user","content":"a|b; c"}]})";
     const std::string url = "http://localhost:8080/v1/chat/completions";
-    for (const std::string& command :
-         {"```bash\n$ curl -sS " + url + " \\\n  -H 'Content-Type: application/json' \\\n  -d '" + body +
-              "' | jq .\n```",
-          "curl -XPOST -d'" + body + "' --url " + url,
-          "curl '" + url + "'\n  -o out.json\n  --data-raw $'" + body + "'\n\nIt prints",
-          "curl.exe " + url + " ^\r\n --json \"" + replaceAll(body, "\"", "\\\"") + "\"",
-          "curl " + url + " -d @- <<'EOF'\n" + body + "\nEOF\n"}) {
+    const std::vector<std::string> commands{
+        "```bash\n$ curl -sS " + url + " \\\n  -H 'Content-Type: application/json' \\\n  -d '" + body + "' | jq .\n```",
+        "curl -XPOST -d'" + body + "' --url " + url,
+        "curl '" + url + "'\n  -o out.json\n  --data-raw $'" + body + "'\n\nIt prints",
+        "curl.exe " + url + " ^\r\n --json \"" + replaceAll(body, "\"", "\\\"") + "\"",
+        "curl " + url + " -d @- <<'EOF'\n" + body + "\nEOF\n"};
+    for (const std::string& command : commands) {
         const Study study = studyFromCurl(command);
         EXPECT_EQ(study.arms[0].url, url) << command;
         EXPECT_EQ(study.arms[0].model, "m");

@@ -56,7 +56,8 @@ void BitsView::paintEvent(QPaintEvent* /*event*/) {
     for (int bit = 0; bit < m_count; ++bit) {
         const std::uint64_t mask = std::uint64_t{1} << (m_count - 1 - bit);
         const bool differs = ((m_bits[0] ^ m_bits[1]) & mask) != 0;
-        const QRectF column(left(bit % 32), rowHeight() * (1 + bit / 32 * 2), step, 2 * rowHeight() - 1);
+        const int row = bit < 32 ? 1 : 3;
+        const QRectF column(left(bit % 32), rowHeight() * row, step, 2 * rowHeight() - 1);
         if (differs || (bit > 0 && bit < exponentEnd))
             painter.fillRect(column, differs ? theme.tint(theme.differs, 0.25) : theme.tint(theme.muted, 0.12));
         painter.setPen(differs ? theme.differs : theme.muted);

@@ -57,7 +57,7 @@ void AnswerLines::paintLine(QPainter& painter, const Line& line, const QRect& re
     painter.setPen(theme.muted);
     painter.drawText(rect, Qt::AlignVCenter, line.name);
     if (line.state)
-        paintChip(painter, QRectF(6 * unit, rect.center().y() - unit / 2, unit + 4, unit + 2),
+        paintChip(painter, QRectF(6 * unit, rect.center().y() - unit / 2.0, unit + 4, unit + 2),
                   shown(stateLetter(*line.state)), theme.state(*line.state), theme.text);
     painter.setFont(fixedFont());
     int x = 8 * unit;

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "running/live_copies.h"
-#include "views/findings_view.h"
 #include "running/server_logs.h"
 #include "running/timeline.h"
+#include "views/findings_view.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>
@@ -21,8 +21,8 @@ RunPage::RunPage(LiveRun& run)
     : m_run(run), m_title(new Label), m_stage(new Label), m_left(new Label({}, Tone::Muted)),
       m_where(new Label({}, Tone::Muted)), m_round(new Label), m_prompt(new Label({}, Tone::Muted)),
       m_headline(new Label), m_detail(new Label), m_bar(new QProgressBar), m_again(button(tr("Run again"), "runAgain")),
-      m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new ServerLogs), m_timeline(new Timeline),
-      m_copies(new LiveCopies), m_findings(new FindingsView(nullptr)) {
+      m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new ServerLogs),
+      m_timeline(new Timeline), m_copies(new LiveCopies), m_findings(new FindingsView(nullptr)) {
     auto* right = new QSplitter(Qt::Vertical);
     right->addWidget(makeRound());
     right->addWidget(m_logs);

@@ -10,7 +10,8 @@
 
 namespace neartie::ui {
 
-ServerLogs::ServerLogs() : Card(6), m_tabs(new QTabWidget), m_query(new QLineEdit), m_matches(new Label({}, Tone::Muted)) {
+ServerLogs::ServerLogs()
+    : Card(6), m_tabs(new QTabWidget), m_query(new QLineEdit), m_matches(new Label({}, Tone::Muted)) {
     m_tabs->setDocumentMode(true);
     m_tabs->setAccessibleName(tr("Server logs"));
     m_tabs->setIconSize({12, 12});
@@ -72,7 +73,8 @@ void ServerLogs::begin(const Study& study) {
 
 void ServerLogs::append(int arm, const QString& lines) {
     log(arm)->appendPlainText(lines);
-    if (arm == m_tabs->currentIndex() && !m_query->text().isEmpty() && lines.contains(m_query->text(), Qt::CaseInsensitive))
+    if (arm == m_tabs->currentIndex() && !m_query->text().isEmpty() &&
+        lines.contains(m_query->text(), Qt::CaseInsensitive))
         highlight();
 }
 

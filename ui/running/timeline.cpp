@@ -22,7 +22,8 @@ Timeline::Mark markOfRound(const Results& results, const Round& round) {
     for (const int id : round.answers) {
         const RecordedAnswer& answer = results.recording.answers[id];
         failed += !answer.company && !answer.whole() ? 1 : 0;
-        departing += found[id].state && found[id].baseline && found[id].state != found[*found[id].baseline].state ? 1 : 0;
+        departing +=
+            found[id].state && found[id].baseline && found[id].state != found[*found[id].baseline].state ? 1 : 0;
     }
     QString words = shown(round.probe + ": " + describeRound(round));
     if (departing > 0)
@@ -89,8 +90,8 @@ void Timeline::setResults(const Results& results) {
         }
         m_length = m_marks[band].to;
     }
-    setAccessibleDescription(shown(counted(recording.starts.size(), "start") + ", " +
-                                   counted(recording.rounds.size(), "round")));
+    setAccessibleDescription(
+        shown(counted(recording.starts.size(), "start") + ", " + counted(recording.rounds.size(), "round")));
     update();
 }
 
@@ -125,8 +126,7 @@ QRectF Timeline::rectOf(const Mark& mark) const {
     const double scale = area.width() / std::max(now() + m_left.value_or(0), 0.001);
     const double to = m_open && (&mark == &m_marks[*m_open] || &mark == &m_marks.back()) ? now() : mark.to;
     const double whole = laneHeight() - 2;
-    const double share =
-        mark.width == 0 ? 1 : 0.2 + 0.5 * std::min(std::log2(mark.width) / std::log2(m_widest), 1.0);
+    const double share = mark.width == 0 ? 1 : 0.2 + 0.5 * std::min(std::log2(mark.width) / std::log2(m_widest), 1.0);
     return {area.left() + mark.from * scale, (mark.arm + 1) * laneHeight() - 1 - whole * share,
             std::max((to - mark.from) * scale - 1, 1.0), whole * share};
 }

@@ -38,7 +38,7 @@ private:
     void paintMark(QPainter& painter, const Mark& mark) const;
 
     QStringList m_names;
-    std::vector<Mark> m_marks; ///< A start comes before its rounds.
+    std::vector<Mark> m_marks;         ///< A start comes before its rounds.
     std::optional<std::size_t> m_open; ///< The start that is still going, and so grows.
     std::int64_t m_openedAtMs = 0;
     double m_length = 0;

@@ -20,7 +20,8 @@ QMap<QString, QSplitter*> namedSplitters(const QWidget& window) {
 
 } // namespace
 
-Preferences::Preferences(Path file) : m_file(std::move(file)), m_desktopIsDark(Theme::isDark(QGuiApplication::palette())) {
+Preferences::Preferences(Path file)
+    : m_file(std::move(file)), m_desktopIsDark(Theme::isDark(QGuiApplication::palette())) {
     if (m_file.empty())
         return;
     const QSettings stored(fromPath(m_file), QSettings::IniFormat);

@@ -303,7 +303,7 @@ void TokenStreams::paintOverview(QPainter& painter) const {
     painter.fillRect(strip, theme.tint(theme.muted, 0.1));
     const qsizetype compared =
         std::min<qsizetype>(m_selection.fork().value_or(length), std::ssize(m_selection.pair().drift));
-    if (m_overview.size() != static_cast<std::size_t>(std::max(0, strip.height()) + 1)) {
+    if (std::ssize(m_overview) != std::max(0, strip.height()) + 1) {
         m_overview.assign(std::max(0, strip.height()) + 1, 0);
         for (qsizetype position = 0; strip.height() > 0 && position < std::min(compared, length); ++position) {
             const int top = yOf(position) - strip.top();
