@@ -52,8 +52,6 @@ public:
     }
 
     Judgement judge(ArmEvidence& evidence) const override {
-        const AnswerIds reads = evidence.answersOf(name());
-        const AnswerIds warm = evidence.answersOf(name(), WarmRead);
         std::map<std::tuple<int, int, std::string_view>, int> colds;
         const auto placeOf = [&](int id) {
             return std::tuple<int, int, std::string_view>(evidence.recording().roundOf(id).start,
@@ -67,6 +65,12 @@ public:
                 return evidence.soloBeside(id);
             return colds.contains(placeOf(id)) ? std::optional(colds.at(placeOf(id))) : std::nullopt;
         };
+        // A run can be stopped between a warm read and its cold one. Resuming sends both again.
+        const auto tells = [&](int id) {
+            return evidence.answer(id).variant.empty() || !evidence.answer(id).whole() || baseline(id);
+        };
+        const AnswerIds reads = filtered(evidence.answersOf(name()), tells);
+        const AnswerIds warm = filtered(evidence.answersOf(name(), WarmRead), tells);
         const bool enough =
             !warm.empty() && std::ranges::all_of(warm, [&](int id) { return baseline(id).has_value(); });
         auto [witness, caveat] = witnessHits(evidence, evidence.answersOf(name(), ColdRead), warm);

@@ -19,6 +19,7 @@ public:
     std::optional<std::string> obstacle(const PlanContext& context) const override {
         return widthProbe().obstacle(context);
     }
+    const Probe* borrowsFrom() const override { return &widthProbe(); }
 
     std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
         const int width = widestRound(context);

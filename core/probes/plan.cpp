@@ -61,10 +61,15 @@ std::vector<Block> planStart(const PlanContext& context, int pass, const std::se
     std::vector<Block> blocks{planOpening(context, active)};
     for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition) {
         for (int prompt = 0; prompt < std::ssize(context.study.prompts); ++prompt) {
+            const auto blockOf = [&](const Probe* probe) {
+                return fmt::format("{} {} {}", probe->name(), prompt, repetition);
+            };
             for (const Probe* probe : active) {
-                Block block{fmt::format("{} {} {}", probe->name(), prompt, repetition), repetition,
-                            probe->plan(context, prompt, repetition)};
-                if (block.rounds.empty() || done.contains(block.name))
+                Block block{blockOf(probe), repetition, probe->plan(context, prompt, repetition)};
+                const bool stillNeeded = std::ranges::any_of(active, [&](const Probe* other) {
+                    return other->borrowsFrom() == probe && !done.contains(blockOf(other));
+                });
+                if (block.rounds.empty() || (done.contains(block.name) && !stillNeeded))
                     continue;
                 // A cold read does not care what is cached, and what a wide round follows is judged afterwards.
                 const bool wideAndCold = context.capabilities.coldRead && block.rounds.front().width() > 1;

@@ -27,6 +27,8 @@ public:
     virtual std::vector<PlannedRound> plan(const PlanContext&, int /*prompt*/, int /*repetition*/) const { return {}; }
     /// The block needs the server as the prompt itself leaves it, with no other request in between.
     virtual bool needsLeadIn() const { return true; }
+    /// The probe whose rounds are its baseline, and which must therefore run in the same start.
+    virtual const Probe* borrowsFrom() const { return nullptr; }
     virtual Judgement judge(ArmEvidence& evidence) const = 0;
     /// After every probe has judged: takes back a cause that another factor explains as well.
     virtual void reconcile(ArmEvidence&, Judgement& /*own*/, Judgements& /*all*/) const {}

@@ -51,6 +51,16 @@ protected:
     }
 
     Recording recorded() const { return exists(m_folder / "r") ? RecordingFile(m_folder / "r").load() : Recording(); }
+
+    Recording awaitMoreAnswers(std::size_t more) const {
+        Recording now = recorded();
+        const std::size_t wanted = now.answers.size() + more;
+        for (const Clock::time_point began = Clock::now();
+             now.answers.size() <= wanted && now.status != Status::Finished && secondsSince(began) < 60;
+             now = recorded())
+            sleepFor(Seconds(0.01), {});
+        return now;
+    }
 };
 
 TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
@@ -59,9 +69,10 @@ TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
     std::size_t killedMidway = 0;
     for (int kill = 0; kill < 100; ++kill) {
         Program program(m_folder.path(), {"neartie", "run", "s.toml", "--out", "r", "--resume"});
-        sleepFor(Seconds(0.2 * random.fraction() * random.fraction() + (kill % 2 == 1 ? 0.05 : 0)), {});
+        // Half of the kills fall while it starts up, and half once it has answers, however slow the machine is.
         // What another process can read is committed.
-        const Recording before = kill % 2 == 1 ? recorded() : Recording();
+        const Recording before = kill % 2 == 1 ? awaitMoreAnswers(random.below(8)) : Recording();
+        sleepFor(Seconds((kill % 2 == 1 ? 0.02 : 0.3) * random.fraction() * random.fraction()), {});
         program.signal(SIGKILL);
         program.wait();
         ASSERT_TRUE(allProcessesEnd()) << "kill " << kill;
@@ -77,7 +88,7 @@ TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
             remove(m_folder / "r");
         }
     }
-    EXPECT_GT(killedMidway, 0U);
+    EXPECT_GE(killedMidway, 25U);
     EXPECT_TRUE(allProcessesEnd());
 }
 
