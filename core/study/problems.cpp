@@ -149,7 +149,7 @@ std::vector<StudyProblem> findProblems(const Study& study) {
     list.require(!study.prompts.empty(), "prompts", "There is no prompt. Add one.");
     for (std::size_t index = 0; index < study.prompts.size(); ++index)
         list.require(study.prompts[index] != Prompt(), "prompts",
-                     fmt::format("Prompt {} is empty. Write it or remove it.", index + 1));
+                     fmt::format("Prompt {} is empty. Write it or remove it.", index));
     list.require(std::ranges::count(study.prompts, study.decides(), &Prompt::decides) == std::ssize(study.prompts),
                  "decision_file", "A study has either prompts or decision requests. Remove one kind.");
     if (study.sweep && !study.sweep->expanded)

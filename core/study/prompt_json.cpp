@@ -126,4 +126,23 @@ Json promptToJson(const Prompt& prompt) {
     return prompt.messages.empty() ? Json(prompt.text) : Json{{"messages", parseJson(prompt.messages)}};
 }
 
+Prompt defaultConversation() {
+    return promptFromJson({{"system", "Answer briefly."}, {"prompt", "Why is the sky blue?"}});
+}
+
+std::string editableText(const Prompt& prompt) {
+    // A body is sent byte for byte, so it is not laid out anew.
+    return !prompt.body.empty()      ? prompt.body
+           : prompt.messages.empty() ? prompt.text
+                                     : dumpJson(parseJson(prompt.messages), 2);
+}
+
+Prompt withEditedText(const Prompt& prompt, const std::string& text) {
+    if (prompt.body.empty())
+        return prompt.messages.empty() ? Prompt{.text = text} : conversationPrompt(parseJson(text));
+    if (prompt.decides())
+        decisionPrompt(parseJson(text));
+    return promptAsItIs(text, prompt.route);
+}
+
 } // namespace neartie

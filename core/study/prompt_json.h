@@ -18,4 +18,11 @@ Prompt decisionPrompt(const Json& body);
 /// A request body that is sent unchanged.
 Prompt promptAsItIs(const std::string& body, std::string route);
 
+/// A system turn and a question, to start from.
+Prompt defaultConversation();
+/// The text of a plain prompt, and the JSON of any other.
+std::string editableText(const Prompt& prompt);
+/// The reverse: a prompt of the same form. Throws Error.
+Prompt withEditedText(const Prompt& prompt, const std::string& text);
+
 } // namespace neartie

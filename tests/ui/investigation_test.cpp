@@ -42,6 +42,14 @@ protected:
         click("run");
         ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     }
+    /// Gives the server's process id.
+    int isolateAServerThatHangs() {
+        click("isolate");
+        type(one("command"), "sh -c 'echo $$ > pid.part; mv pid.part pid; exec sleep 600' {port}");
+        click("startIsolate");
+        EXPECT_TRUE(eventually([&] { return std::filesystem::exists(folder / "pid"); })) << textOf("cureSummary");
+        return std::stoi(readFile(folder / "pid"));
+    }
     const Findings& findings() const { return selection().results()->findings; }
 };
 
@@ -109,11 +117,7 @@ TEST_F(LabWindow, IsolatesACureAndAddsItAsAnArm) {
 
 TEST_F(LabWindow, AsksBeforeClosingDuringIsolateAndLeavesNoServer) {
     ASSERT_NO_FATAL_FAILURE(run(LabStudy));
-    click("isolate");
-    type(one("command"), "sh -c 'echo $$ > pid.part; mv pid.part pid; exec sleep 600' {port}");
-    click("startIsolate");
-    ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder / "pid"); })) << textOf("cureSummary");
-    const int server = std::stoi(readFile(folder / "pid"));
+    const int server = isolateAServerThatHangs();
 
     press(Qt::Key_Q, Qt::ControlModifier);
     EXPECT_EQ(dialogs.questions, 1);
@@ -121,6 +125,16 @@ TEST_F(LabWindow, AsksBeforeClosingDuringIsolateAndLeavesNoServer) {
     dialogs.agree = true;
     press(Qt::Key_Q, Qt::ControlModifier);
     ASSERT_TRUE(eventually([&] { return !window->isVisible(); }));
+    EXPECT_EQ(kill(server, 0), -1);
+}
+
+TEST_F(LabWindow, StopsIsolateWithNoCureAndNoServer) {
+    ASSERT_NO_FATAL_FAILURE(run(LabStudy));
+    const int server = isolateAServerThatHangs();
+    click("stopIsolate");
+    ASSERT_TRUE(eventually([&] { return !textOf("cure").empty(); }));
+    EXPECT_EQ(textOf("cure"), "Stopped");
+    EXPECT_TRUE(all("addCure").isEmpty());
     EXPECT_EQ(kill(server, 0), -1);
 }
 

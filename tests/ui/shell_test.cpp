@@ -9,6 +9,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -100,6 +101,8 @@ TEST_F(Window, SetsUpTwoArmsFromATemplateWithRareKeys) {
     dialogs.file = "/models/a.gguf";
     auto* picker = one<QPushButton>("pickModel");
     emit picker->menu()->aboutToShow();
+    triggerAction(*picker, "A folder");
+    EXPECT_TRUE(one<QTextEdit>("command")->toPlainText().contains("-m /models/a.gguf/ "));
     triggerAction(*picker, "A file");
     EXPECT_TRUE(all("cwd").isEmpty());
     click("moreOfArm");
@@ -290,6 +293,35 @@ TEST_F(Window, RemembersItsLayoutAndThemeUntilTheyAreReset) {
     EXPECT_NEAR(share(columns), original, 0.02);
     window->close();
     EXPECT_EQ(ui::Preferences(folder / "window.ini").dark(), std::nullopt);
+}
+
+TEST_F(Window, RemembersARecordingBeforeItsRunEnds) {
+    window = std::make_unique<ui::MainWindow>(dialogs, folder / "recordings", ui::Preferences(folder / "window.ini"));
+    window->show();
+    type(one("paste"), "sh -c 'exec sleep 600'");
+    QTest::keyClick(one("paste"), Qt::Key_Return);
+    ASSERT_TRUE(eventually([&] { return !ui::Preferences(folder / "window.ini").recent().empty(); }));
+    EXPECT_EQ(window->page(), Page::Run);
+    EXPECT_EQ(ui::Preferences(folder / "window.ini").recent().front().parent_path(), folder / "recordings");
+}
+
+TEST_F(Window, EditsAConversationAndKeepsADraftThatCannotBeRead) {
+    ASSERT_NO_FATAL_FAILURE(openStudy("prompts = ['Hello']\n[[arm]]\nurl = 'localhost:1'\n"));
+    triggerAction(*one("addPrompt"), "Conversation");
+    auto* text = one<QPlainTextEdit>("prompt");
+    type(text, R"([{"role": "user", "content": "Why?"})");
+    ASSERT_TRUE(eventually([&] { return textOf("problem prompts").find("Prompt 1: ") != std::string::npos; }));
+
+    auto* list = one<QListWidget>("promptList");
+    list->setCurrentRow(0);
+    EXPECT_EQ(text->toPlainText(), "Hello");
+    list->setCurrentRow(1);
+    QTest::keyClick(text, Qt::Key_End, Qt::ControlModifier);
+    QTest::keyClicks(text, "]");
+    dialogs.file = folder / "saved.toml";
+    click("saveStudy");
+    ASSERT_TRUE(eventually([&] { return textOf("notice").starts_with("Saved"); }));
+    EXPECT_EQ(loadStudy(dialogs.file).prompts.at(1).messages, R"([{"role":"user","content":"Why?"}])");
 }
 
 } // namespace neartie::test

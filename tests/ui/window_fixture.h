@@ -33,6 +33,9 @@ struct ScriptedDialogs : ui::Dialogs {
         return filesToOpen(parent).front();
     }
     QString fileToUse(QWidget* parent, const QString& /*title*/) override { return filesToOpen(parent).front(); }
+    QString folderToUse(QWidget* parent, const QString& /*title*/) override {
+        return filesToOpen(parent).front() + "/";
+    }
     bool discardEdits(QWidget* /*parent*/) override {
         ++discardQuestions;
         return discard;

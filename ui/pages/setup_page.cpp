@@ -150,8 +150,8 @@ void SetupPage::markRecorded(const Study& study) {
         m_kept = edited;
 }
 
-void SetupPage::takeModel(int arm, const Path& file) {
-    m_arms.at(arm)->setModel(file.string());
+void SetupPage::takeModel(int arm, const Path& model) {
+    m_arms.at(arm)->setModel(model.string());
 }
 
 void SetupPage::test(int index) {
@@ -282,7 +282,8 @@ void SetupPage::setArms(const std::vector<Arm>& arms, int focused) {
         connect(editor, &ArmEditor::curlPasted, this,
                 [this, index](const QString& command) { takeCurl(command, index); });
         connect(editor, &ArmEditor::testRequested, this, [this, index] { test(index); });
-        connect(editor, &ArmEditor::modelFileRequested, this, [this, index] { emit modelFileRequested(index); });
+        connect(editor, &ArmEditor::modelRequested, this,
+                [this, index](bool folder) { emit modelRequested(index, folder); });
         connect(editor, &ArmEditor::duplicateRequested, this,
                 [this, index] { insertArm(index + 1, this->arms().at(index)); });
         connect(editor, &ArmEditor::removeRequested, this, [this, index] {
@@ -320,7 +321,7 @@ std::vector<Arm> SetupPage::arms() const {
 
 Study SetupPage::read(std::vector<StudyProblem>& problems) const {
     Study study = m_design->study(problems);
-    study.prompts = m_prompts->prompts();
+    study.prompts = m_prompts->prompts(problems);
     study.arms.clear();
     for (const ArmEditor* editor : m_arms)
         study.arms.push_back(editor->arm(problems));

@@ -30,7 +30,7 @@ public:
     /// Takes the server for this arm, and the prompts and settings, from a curl command. Other arms are kept.
     void takeCurl(const QString& command, int arm);
     void takePrompts(const Path& file);
-    void takeModel(int arm, const Path& file);
+    void takeModel(int arm, const Path& model);
     /// Runs the study if it has no problems, and otherwise shows them.
     void run() { check(Then::Run); }
     /// Whether it has edits that are in no file and no recording.
@@ -44,7 +44,7 @@ public:
 
 signals:
     void promptFileRequested();
-    void modelFileRequested(int arm);
+    void modelRequested(int arm, bool folder);
     void testingChanged();
     void failed(const QString& message);
     /// Both come only for a study without problems.

@@ -135,7 +135,10 @@ void ArmEditor::fillTemplates(QMenu* menu) {
 
 void ArmEditor::fillModels(QMenu* menu) {
     menu->clear();
-    menu->addAction(tr("A file for the command…"), this, &ArmEditor::modelFileRequested)->setEnabled(m_arm.launched());
+    for (const bool folder : {false, true})
+        menu->addAction(folder ? tr("A folder for the command…") : tr("A file for the command…"), this,
+                        [this, folder] { emit modelRequested(folder); })
+            ->setEnabled(m_arm.launched());
     menu->addSeparator();
     if (m_served.empty())
         menu->addAction(tr("Test launch lists the server's own models here"))->setEnabled(false);

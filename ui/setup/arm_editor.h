@@ -32,7 +32,7 @@ signals:
     void duplicateRequested();
     void removeRequested();
     void testRequested();
-    void modelFileRequested();
+    void modelRequested(bool folder);
     /// The field did not take it.
     void curlPasted(const QString& command);
 

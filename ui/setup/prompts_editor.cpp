@@ -1,13 +1,18 @@
 #include "setup/prompts_editor.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
+#include "study/prompt_json.h"
 
 #include <QBoxLayout>
 #include <QListWidget>
+#include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
+
+#include <algorithm>
 
 namespace neartie::ui {
 namespace {
@@ -20,6 +25,7 @@ QString promptTitle(int row, const Prompt& prompt) {
 
 PromptsEditor::PromptsEditor()
     : m_list(new QListWidget), m_text(new QPlainTextEdit), m_remove(button(tr("Remove"), "removePrompt")) {
+    m_list->setObjectName("promptList");
     m_list->setAccessibleName(tr("Prompts"));
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setUniformItemSizes(true);
@@ -28,14 +34,13 @@ PromptsEditor::PromptsEditor()
     m_text->setAccessibleName(tr("Text of the current prompt"));
     m_text->setPlaceholderText(tr("What to ask the server"));
     m_text->setTabChangesFocus(true);
-    auto* add = button(tr("Add"), "addPrompt");
     auto* title = new QHBoxLayout;
     title->addWidget(heading(tr("Prompts")), 1);
     auto* load = button(tr("Load…"), "loadPrompts");
     load->setToolTip(tr("Replace these with the prompts in a text, JSONL or CSV file"));
     connect(load, &QPushButton::clicked, this, &PromptsEditor::fileRequested);
     title->addWidget(load);
-    title->addWidget(add);
+    title->addWidget(makeAddButton());
     title->addWidget(m_remove);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
@@ -46,50 +51,77 @@ PromptsEditor::PromptsEditor()
         part->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
 
     connect(m_list, &QListWidget::currentRowChanged, this, &PromptsEditor::showCurrent);
-    connect(m_text, &QPlainTextEdit::textChanged, this, [this] {
-        const int row = m_list->currentRow();
-        m_prompts.at(row).text = m_text->toPlainText().toStdString();
-        m_list->item(row)->setText(promptTitle(row, m_prompts[row]));
-        emit changed();
-    });
-    connect(add, &QPushButton::clicked, this, [this] {
-        m_prompts.emplace_back();
-        list(m_list->count());
-        m_text->setFocus();
-        emit changed();
-    });
+    connect(m_text, &QPlainTextEdit::textChanged, this, &PromptsEditor::takeText);
     connect(m_remove, &QPushButton::clicked, this, [this] {
-        m_prompts.erase(m_prompts.begin() + m_list->currentRow());
+        m_drafts.erase(m_drafts.begin() + m_list->currentRow());
         list(m_list->currentRow());
         emit changed();
     });
 }
 
-void PromptsEditor::setPrompts(std::vector<Prompt> prompts) {
-    m_prompts = std::move(prompts);
-    if (m_prompts.empty())
-        m_prompts.emplace_back();
+QPushButton* PromptsEditor::makeAddButton() {
+    auto* add = button(tr("Add"), "addPrompt");
+    add->setMenu(new QMenu(add));
+    const auto offer = [this, add](const QString& title, const Prompt& prompt) {
+        add->menu()->addAction(title, this, [this, prompt] {
+            m_drafts.push_back({prompt});
+            list(m_list->count());
+            m_text->setFocus();
+            emit changed();
+        });
+    };
+    offer(tr("Text"), {});
+    offer(tr("Conversation"), defaultConversation());
+    offer(tr("Decision request"), defaultDecision());
+    return add;
+}
+
+void PromptsEditor::setPrompts(const std::vector<Prompt>& prompts) {
+    m_drafts.assign(std::max<std::size_t>(prompts.size(), 1), {});
+    std::ranges::transform(prompts, m_drafts.begin(), [](const Prompt& prompt) { return Draft{prompt}; });
     list(0);
+}
+
+std::vector<Prompt> PromptsEditor::prompts(std::vector<StudyProblem>& problems) const {
+    std::vector<Prompt> all;
+    for (const Draft& draft : m_drafts) {
+        if (!draft.fault.empty())
+            problems.push_back({-1, "prompts", "Prompt " + std::to_string(all.size()) + ": " + draft.fault});
+        all.push_back(draft.prompt);
+    }
+    return all;
 }
 
 void PromptsEditor::list(int current) {
     const QSignalBlocker quiet(m_list);
     m_list->clear();
-    for (const Prompt& prompt : m_prompts)
-        m_list->addItem(promptTitle(m_list->count(), prompt));
+    for (const Draft& draft : m_drafts)
+        m_list->addItem(promptTitle(m_list->count(), draft.prompt));
     m_list->setCurrentRow(std::min(current, m_list->count() - 1));
-    m_remove->setEnabled(m_prompts.size() > 1);
+    m_remove->setEnabled(m_drafts.size() > 1);
     showCurrent();
 }
 
 void PromptsEditor::showCurrent() {
     if (m_list->currentRow() < 0)
         return;
-    const Prompt& prompt = m_prompts.at(m_list->currentRow());
-    const std::string& whole = prompt.body.empty() ? prompt.messages : prompt.body;
+    const Draft& draft = m_drafts.at(m_list->currentRow());
     const QSignalBlocker quiet(m_text);
-    m_text->setReadOnly(!whole.empty());
-    m_text->setPlainText(QString::fromStdString(validUtf8(whole.empty() ? prompt.text : whole)));
+    m_text->setPlainText(draft.typed.value_or(QString::fromStdString(validUtf8(editableText(draft.prompt)))));
+}
+
+void PromptsEditor::takeText() {
+    const int row = m_list->currentRow();
+    Draft& draft = m_drafts.at(row);
+    draft.typed = m_text->toPlainText();
+    try {
+        draft.prompt = withEditedText(draft.prompt, draft.typed->toStdString());
+        draft.fault.clear();
+    } catch (const Error& failure) {
+        draft.fault = failure.what();
+    }
+    m_list->item(row)->setText(promptTitle(row, draft.prompt));
+    emit changed();
 }
 
 } // namespace neartie::ui

@@ -35,6 +35,10 @@ QString Dialogs::fileToUse(QWidget* parent, const QString& title) {
     return QFileDialog::getOpenFileName(parent, title);
 }
 
+QString Dialogs::folderToUse(QWidget* parent, const QString& title) {
+    return QFileDialog::getExistingDirectory(parent, title);
+}
+
 bool Dialogs::discardEdits(QWidget* parent) {
     QMessageBox box(QMessageBox::Question, QObject::tr("The study is not saved"),
                     QObject::tr("The study in Setup has edits that were neither saved nor run. Discard them?"),

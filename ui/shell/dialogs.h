@@ -16,6 +16,7 @@ public:
     virtual QString fileToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix);
     /// One file of any kind. Empty if the user declines.
     virtual QString fileToUse(QWidget* parent, const QString& title);
+    virtual QString folderToUse(QWidget* parent, const QString& title);
     virtual bool stopAndClose(QWidget* parent);
     virtual bool discardEdits(QWidget* parent);
 };

@@ -108,12 +108,17 @@ void MainWindow::connectStart() {
         if (const QString file = m_dialogs.fileToUse(this, tr("Load prompts")); !file.isEmpty())
             m_setup->takePrompts(toPath(file));
     });
-    connect(m_setup, &SetupPage::modelFileRequested, this, [this](int arm) {
-        if (const QString file = m_dialogs.fileToUse(this, tr("Choose a model")); !file.isEmpty())
-            m_setup->takeModel(arm, toPath(file));
+    connect(m_setup, &SetupPage::modelRequested, this, [this](int arm, bool folder) {
+        const QString title = tr("Choose a model");
+        if (const QString model = folder ? m_dialogs.folderToUse(this, title) : m_dialogs.fileToUse(this, title);
+            !model.isEmpty())
+            m_setup->takeModel(arm, toPath(model));
     });
     connect(m_setup, &SetupPage::runRequested, this, &MainWindow::startRun);
-    connect(&m_run, &LiveRun::recordingCreated, m_setup, [this] { m_setup->markRecorded(m_run.study()); });
+    connect(&m_run, &LiveRun::recordingCreated, m_setup, [this](const Path& path) {
+        m_setup->markRecorded(m_run.study());
+        remember(path);
+    });
     connect(m_setup, &SetupPage::saveRequested, this, [this](const Study& study) {
         if (const QString file = m_dialogs.fileToSave(this, tr("Save the study"), shown(study.name), "toml");
             !file.isEmpty())
@@ -126,7 +131,7 @@ void MainWindow::connectWorkers() {
     connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
     connect(&m_documents, &Documents::resultsOpened, this, [this](const ResultsPtr& results) {
         if (results->file)
-            m_start->recent().add(results->path);
+            remember(results->path);
         showResults(results);
     });
     connect(&m_documents, &Documents::studySaved, m_setup, &SetupPage::markKept);
@@ -277,45 +282,6 @@ void MainWindow::copyImage() {
     m_notice->tell(tr("A picture of this page is on the clipboard."), Tone::Agrees);
 }
 
-MainWindow::Source MainWindow::sourceOfResults() const {
-    const Results& results = *m_selection.results();
-    // A recorded study has lost its folder and its secrets, so the one that was run here is better.
-    const bool ours = results.path == m_lastRun && results.recording.study.arms.size() == m_lastStudy.arms.size();
-    return {ours ? m_lastStudy : results.recording.study, results.resumable ? results.path : Path(), ours};
-}
-
-void MainWindow::setUpArm(const Source& source, const Arm& base, const std::vector<std::string>& switches) {
-    if (!mayReplaceStudy())
-        return;
-    m_setup->setStudy(
-        withArm(source.study, base, switches),
-        source.ours
-            ? tr("The last arm is new.")
-            : tr("From a recording, with a new last arm. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."),
-        source.recording);
-    turnTo(Page::Setup);
-}
-
-void MainWindow::addSuggestedArm(int arm) {
-    const Source source = sourceOfResults();
-    const Arm& base = source.study.arms.at(arm);
-    setUpArm(source, base,
-             base.launched() ? m_selection.results()->findings.arms.at(arm).nextSwitches : std::vector<std::string>());
-}
-
-void MainWindow::setUpIsolate(int arm) {
-    if (!m_search.running()) {
-        m_isolated = sourceOfResults();
-        const Study& study = m_isolated.study;
-        m_isolate->setArm(
-            study, arm, suggestedSwitches(study, study.arms.at(arm), m_selection.results()->findings.arms.at(arm)),
-            m_isolated.ours
-                ? tr("Neartie looks for the smallest set, and prefers one that keeps the batch to one that only makes requests take turns.")
-                : tr("From a recording. Nothing has been run. Start executes the command below on this machine, so read it first. Check its paths, and fill in anything that was masked."));
-    }
-    turnTo(Page::Isolate);
-}
-
 void MainWindow::showStudy(const Study& study, const Path& path) {
     if (!mayReplaceStudy())
         return;
@@ -345,7 +311,6 @@ void MainWindow::showResults(const ResultsPtr& results) {
 
 void MainWindow::endRun(const Path& path, const QString& error) {
     if (!path.empty()) {
-        m_start->recent().add(path);
         m_lastRun = path;
         m_lastStudy = m_run.study();
     } else if (m_run.resumes()) {
@@ -357,6 +322,14 @@ void MainWindow::endRun(const Path& path, const QString& error) {
     else if (!m_closing)
         open({path});
     updateBusy();
+}
+
+void MainWindow::remember(const Path& recording) {
+    m_start->recent().add(recording);
+    // At once, because after a crash this list is how the recording is found again.
+    m_preferences.setRecent(m_start->recent().paths());
+    m_rememberer.request([kept = m_preferences](const std::stop_token&) { return kept.writeRecent(); }, [](bool) {},
+                         [](const QString&) {});
 }
 
 void MainWindow::fail(const QString& message) {

@@ -85,6 +85,7 @@ private:
     void showStudy(const Study& study, const Path& path);
     void showResults(const ResultsPtr& results);
     void endRun(const Path& path, const QString& error);
+    void remember(const Path& recording);
     void fail(const QString& message);
 
     Dialogs& m_dialogs;
@@ -98,6 +99,7 @@ private:
     Documents m_documents;
     LiveRun m_run;
     LiveIsolation m_search;
+    Worker m_rememberer;
     Source m_isolated;
     QAction* m_stop = nullptr;
     QAction* m_resume = nullptr;

@@ -38,6 +38,15 @@ void Preferences::write() const {
         stored.setValue(key, m_values[key]);
 }
 
+bool Preferences::writeRecent() const {
+    if (m_file.empty())
+        return false;
+    QSettings stored(fromPath(m_file), QSettings::IniFormat);
+    stored.setValue("recent", m_values["recent"]);
+    stored.sync();
+    return stored.status() == QSettings::NoError;
+}
+
 std::optional<bool> Preferences::dark() const {
     return m_values.contains("theme") ? std::optional(m_values["theme"].toString() == "dark") : std::nullopt;
 }

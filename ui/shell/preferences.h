@@ -14,6 +14,8 @@ class Preferences {
 public:
     explicit Preferences(Path file = {});
     void write() const;
+    /// Leaves the rest of the file alone. False if it could not be written.
+    bool writeRecent() const;
 
     /// Empty: the desktop's.
     std::optional<bool> dark() const;

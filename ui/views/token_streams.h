@@ -39,6 +39,10 @@ protected:
     bool viewportEvent(QEvent* event) override;
 
 private:
+    static constexpr int GutterWidth = 40;
+    static constexpr int OverviewWidth = 12;
+    static constexpr int PaneGap = 16;
+
     struct Hit {
         int side = 0;
         qsizetype position = 0;
@@ -74,8 +78,8 @@ private:
     std::vector<qsizetype> m_matches;
     std::vector<std::vector<bool>> m_matched; ///< By side and position.
     std::vector<StreamRow> m_rows;
-    mutable std::vector<double>
-        m_overview; ///< The strongest drift at each height of the strip, so that scrolling is cheap.
+    /// The strongest drift at each height of the strip, so that scrolling is cheap.
+    mutable std::vector<double> m_overview;
     bool m_unfolded = false;
     bool m_draggingOverview = false;
     int m_side = 1; ///< The one last clicked, which Copy takes.
