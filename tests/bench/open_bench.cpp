@@ -8,6 +8,8 @@
 #include <fstream>
 #include <limits>
 
+#include <malloc.h>
+
 namespace neartie::bench {
 namespace {
 
@@ -22,6 +24,9 @@ Opening openSynthetic(int answers, int tokens) {
     const TemporaryFolder folder;
     const std::size_t raw = writeSyntheticRecording(folder / "r", answers, tokens);
     Opening opening{.sizeOverRaw = static_cast<double>(file_size(folder / "r")) / static_cast<double>(raw)};
+    // A child's peak memory begins at its parent's, so that is brought down first.
+    malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << "5";
     for (int pass = 0; pass < 3; ++pass) {
         const Clock::time_point began = Clock::now();
         const test::Program::Result shown = test::neartie(folder.path(), "show r --json");

@@ -15,6 +15,8 @@
 namespace neartie::bench {
 namespace {
 
+constexpr int Turns = 15;
+
 /// Every request of a run, with the delay that it had.
 Json requestsOf(const test::Measured& run) {
     const RecordingFile file(run.file);
@@ -31,6 +33,17 @@ Json requestsOf(const test::Measured& run) {
     return rounds;
 }
 
+/// From each round's release to its last byte: the part of a run that is the server's.
+double secondsInFlight(const Recording& recording) {
+    std::int64_t micros = 0;
+    for (const Round& round : recording.rounds) {
+        const auto released = [&](int id) { return recording.answers[id].timing.released; };
+        micros += recording.answers[round.answers.back()].timing.ended -
+                  released(std::ranges::min(round.answers, {}, released));
+    }
+    return 1e-6 * static_cast<double>(micros);
+}
+
 void studyOnLlamaServer(benchmark::State& state) {
     const char* program = std::getenv("NEARTIE_LLAMA_SERVER");
     const char* model = std::getenv("NEARTIE_MODEL");
@@ -44,19 +57,28 @@ void studyOnLlamaServer(benchmark::State& state) {
         sleepFor(Seconds(0.05), {});
     Study study = test::quickStudy({.name = "llama", .url = url});
     study.rounds = 1;
+    study.request.maxTokens = 8;
+    const test::Measured warmsTheServer(study);
     for ([[maybe_unused]] const auto pass : state) {
-        double own = 0;
-        double bare = 0;
-        // In turns, so that a change in the machine's speed falls on both.
-        for (int turn = 0; turn < 2; ++turn) {
+        std::vector<double> ratios;
+        double total = 0;
+        double waiting = 0;
+        // In turns, because the server's own speed wanders by more than is being measured.
+        for (int turn = 0; turn < Turns; ++turn) {
             const Clock::time_point began = Clock::now();
             const test::Measured run(study);
-            own += secondsSince(began);
+            const double own = secondsSince(began);
             writeFile(run.folder / "plan", dumpJson(requestsOf(run)));
-            bare += secondsOfScript(run.folder.path(), {"send", url, "plan"});
+            ratios.push_back(own / secondsOfScript(run.folder.path(), {"send", url, "plan"}));
+            total += own;
+            waiting += secondsInFlight(run.recording);
         }
-        state.SetIterationTime(own);
-        state.counters["neartie / bare"] = own / bare;
+        std::ranges::sort(ratios);
+        state.SetIterationTime(total / Turns);
+        state.counters["neartie / bare"] = ratios[Turns / 2];
+        state.counters["wall / in flight"] = total / waiting;
+        state.counters["least"] = ratios.front();
+        state.counters["most"] = ratios.back();
     }
 }
 

@@ -1,5 +1,6 @@
 // libFuzzer targets for Neartie's own parsers. NEARTIE_FUZZ names the one to run. An Error is a good answer.
 #include "base/error.h"
+#include "bundle/redactor.h"
 #include "evidence/fork.h"
 #include "recording/packing.h"
 #include "replies/reply.h"
@@ -45,10 +46,35 @@ void fuzzCommand(std::string_view bytes) {
         studyFromCurl(bytes);
 }
 
+void fuzzMask(std::string_view bytes) {
+    const std::string text(bytes);
+    const Study study{.prompts = {{.text = "Tell me"}}, .arms = {{.command = {"ssh", text}, .url = text}}};
+    for (const bool keepPrompts : {false, true}) {
+        const Redactor redactor(study, keepPrompts);
+        redactor.reply(text);
+        redactor.request(text);
+        redactor.study(study);
+    }
+}
+
+/// Random bytes seldom make whole columns, so it also starts from a sound payload and overwrites parts of it.
+void fuzzPayload(std::string_view bytes) {
+    const PayloadPtr sound =
+        parseReply(
+            R"({"content":"ab","stop":true,"completion_probabilities":[{"id":1,"token":"a",)"
+            R"("logprob":-1,"top_logprobs":[{"id":1,"token":"a","logprob":-1}]},{"id":2,"token":"b","logprob":-2}]})")
+            .answer.payload;
+    std::string columns = decompress(pack(*sound), MiB);
+    for (std::size_t at = 1; at < bytes.size(); at += 2)
+        columns[static_cast<unsigned char>(bytes[at - 1]) % columns.size()] = bytes[at];
+    judgeFork(*sound, *unpack(compress(bytes.starts_with('\1') ? bytes : columns)), {});
+}
+
 const std::map<std::string, std::function<void(std::string_view)>> Targets{
     {"reply", fuzzReply},
     {"command", fuzzCommand},
-    {"payload", [](std::string_view bytes) { unpack(compress(bytes)); }},
+    {"mask", fuzzMask},
+    {"payload", fuzzPayload},
     {"csv", [](std::string_view bytes) { loadPrompts(asFile("p.csv", bytes)); }},
     {"prompts", [](std::string_view bytes) { loadPrompts(asFile("p", bytes)); }},
     {"study", [](std::string_view bytes) {

@@ -1,2 +1,2 @@
-# A real server's timing suffers beside other tests.
-neartie_add_tests(real RUN_SERIAL ON TIMEOUT 900)
+# These take longest, so they go first. Each llama-server has one thread, which leaves a core for another test.
+neartie_add_tests(real COST 100 TIMEOUT 900)

@@ -39,7 +39,7 @@ double secondsAFrame(int tokens) {
     QApplication::processEvents();
     const Clock::time_point began = Clock::now();
     for (int frame = 0; frame < Frames; ++frame) {
-        streams.verticalScrollBar()->setValue(streams.verticalScrollBar()->maximum() / Frames * frame);
+        streams.verticalScrollBar()->setValue(streams.verticalScrollBar()->maximum() * frame / Frames);
         streams.viewport()->grab();
     }
     return secondsSince(began) / Frames;
