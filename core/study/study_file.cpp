@@ -18,6 +18,29 @@ using Lines = std::map<std::string, std::size_t>;
 
 constexpr std::size_t DeepestToml = 64;
 
+std::size_t endOfTomlString(std::string_view toml, std::size_t begin) {
+    const char quote = toml[begin];
+    const std::string mark(toml.substr(begin, 3) == std::string(3, quote) ? 3 : 1, quote);
+    std::size_t at = begin + mark.size();
+    while (at < toml.size() && !toml.substr(at).starts_with(mark))
+        at += quote == '"' && toml[at] == '\\' ? 2 : 1;
+    // A string of several lines may end in quotes of its own.
+    return std::min(mark.size() == 1 ? at + 1 : toml.find_first_not_of(quote, at), toml.size());
+}
+
+/// toml++ limits brackets but not dotted keys, and overflows the stack on a long one.
+std::optional<std::size_t> lineOfOverlongKey(std::string_view toml) {
+    std::size_t dots = 0;
+    for (std::size_t at = 0; at < toml.size();) {
+        const char letter = toml[at];
+        dots = letter == '.' ? dots + 1 : letter == ',' || letter == '\n' ? 0 : dots;
+        if (dots > DeepestToml)
+            return 1 + std::ranges::count(toml.substr(0, at), '\n');
+        at = letter == '#' ? toml.find('\n', at) : letter == '"' || letter == '\'' ? endOfTomlString(toml, at) : at + 1;
+    }
+    return std::nullopt;
+}
+
 /// Keeps the order of keys, which toml++ sorts, and notes the line of each.
 Json tomlToJson(const toml::node& node, const std::string& path, Lines& lines, std::size_t depth) {
     lines[path] = node.source().begin.line;
@@ -89,6 +112,8 @@ Study parseStudy(std::string_view toml, const Path& file) {
     const auto at = [&](std::size_t line, std::string_view message) {
         return Error(fmt::format("{}, line {}: {}", file.string(), line, message));
     };
+    if (const std::optional<std::size_t> line = lineOfOverlongKey(toml))
+        throw at(*line, fmt::format("Keys are nested deeper than {} levels. Check that this is a study.", DeepestToml));
     Lines lines;
     try {
         const Json table = tomlToJson(toml::parse(replaceAll(toml, "\r\n", "\n")), "", lines, 0);
