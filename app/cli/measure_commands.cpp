@@ -58,6 +58,14 @@ int measure(const Study& study, const Arguments& arguments, std::optional<Second
     return status;
 }
 
+Study studyOfCurlFile(const std::string& file) {
+    const std::string command = readLines(file);
+    const Path folder = Path(file).parent_path();
+    if (const std::string caveat = caveatOfCurl(command, folder); !caveat.empty())
+        fmt::print(stderr, "{}\n", printable(caveat));
+    return studyFromCurl(command, folder);
+}
+
 } // namespace
 
 int runCommand(const Arguments& arguments) {
@@ -81,8 +89,7 @@ int checkCommand(const Arguments& arguments) {
         throw Error("--budget must be a number of seconds above 0.");
     if (arguments.inputs.empty() && arguments.curl.empty())
         throw Error("Give the server's URL, or --curl FILE.");
-    Study study = arguments.curl.empty() ? checkStudy({})
-                                         : studyFromCurl(readLines(arguments.curl), Path(arguments.curl).parent_path());
+    Study study = arguments.curl.empty() ? checkStudy({}) : studyOfCurlFile(arguments.curl);
     Arm& arm = study.arms.front();
     // A pasted key is for the pasted address.
     if (!arguments.inputs.empty())

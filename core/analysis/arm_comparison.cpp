@@ -202,9 +202,9 @@ std::vector<ArmComparison> compareArms(std::span<const ArmEvidence> arms) {
             judgeBits(arm, differing, ofControl, ofArm, result);
             continue;
         }
-        StartDistances distances = measureStarts(control, arm);
+        auto [distances, p] = testStarts(control, arm);
         result.effect = effectOf(distances);
-        ps.push_back(permutationP({&distances.starts, 1}));
+        ps.push_back(p);
         permuted.push_back({comparisons.size() - 1, std::move(distances.starts), ofControl.failures || ofArm.failures});
     }
     ps = holm(ps);

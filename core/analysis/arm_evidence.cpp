@@ -131,7 +131,18 @@ ArmEvidence::ArmEvidence(const Recording& recording, int arm, std::vector<Answer
     for (const auto& [place, states] : byState)
         m_baselines[place] =
             std::ranges::max_element(states, {}, [](const auto& state) { return state.second.size(); })->second.front();
-    m_solosVary = std::ranges::any_of(byState, [](const auto& place) { return place.second.size() > 1; });
+    const bool hasNeutral = std::ranges::any_of(study().prompts, &std::string::empty, &Prompt::body);
+    for (const auto& [place, states] : byState) {
+        if (states.size() < 2)
+            continue;
+        const int one = states.begin()->second.front();
+        const bool drawn = std::ranges::any_of(
+            states, [&](const auto& state) { return compare(one, state.second.front()).firstChar.has_value(); });
+        if (hasNeutral && drawn && study().samplesWithoutSeed(this->arm(), place.second))
+            m_sampling.insert(place.second);
+    }
+    m_solosVary = std::ranges::any_of(
+        byState, [&](const auto& place) { return place.second.size() > 1 && !isSamplingRequest(place.first.second); });
     for (int id = 0; id < std::ssize(recording.rounds); ++id) {
         const Round& round = recording.rounds[id];
         std::vector<int>& beside = m_rounds[{round.start, round.prompt}];
@@ -143,7 +154,8 @@ ArmEvidence::ArmEvidence(const Recording& recording, int arm, std::vector<Answer
 AnswerIds ArmEvidence::answersOf(std::string_view probe, std::string_view step) const {
     return filtered(m_all, [&](int id) {
         const Round& round = m_recording.roundOf(id);
-        return !answer(id).company && round.probe == probe && (step.empty() || round.step == step);
+        return !answer(id).company && !isSamplingRequest(round.prompt) && round.probe == probe &&
+               (step.empty() || round.step == step);
     });
 }
 

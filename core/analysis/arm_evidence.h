@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace neartie {
@@ -35,6 +36,10 @@ public:
     const AnswerIds& answers() const { return m_all; }
     /// The rounds of this round's start and prompt, in order, less warm-up requests and rejected ones.
     const std::vector<int>& roundsBeside(const Round& round) const { return m_rounds.at({round.start, round.prompt}); }
+    /// A request that is sent as it is, samples with no seed, and was seen to vary alone. That is no fault of the
+    /// server and would drown every factor, so it is in `solos` and `answers`, but in no probe's `answersOf`.
+    bool isSamplingRequest(int prompt) const { return m_sampling.contains(prompt); }
+    bool hasSamplingRequest() const { return !m_sampling.empty(); }
     /// The noise floor is above zero.
     bool solosVary() const { return m_solosVary; }
     /// Answers that were alone, after another such answer to the same prompt.
@@ -62,6 +67,7 @@ private:
     AnswerIds m_solos;
     std::map<std::pair<int, int>, int> m_baselines;
     std::map<std::pair<int, int>, std::vector<int>> m_rounds;
+    std::set<int> m_sampling;
     bool m_solosVary = false;
 };
 

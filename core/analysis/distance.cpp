@@ -41,6 +41,11 @@ Distance finestDistance(std::span<const ComparedPair> pairs) {
     return Distance::State;
 }
 
+bool hidesText(std::span<const ComparedPair> pairs, Distance distance) {
+    return distance == Distance::Drift &&
+           std::ranges::any_of(pairs, [](const ComparedPair& pair) { return pair.comparison->firstChar.has_value(); });
+}
+
 double distanceOf(const ComparedPair& pair, Distance distance) {
     const Comparison& comparison = *pair.comparison;
     switch (distance) {

@@ -36,6 +36,8 @@ struct ComparedPair {
 
 /// The finest distance that every pair has, and that is not blind to all their differences.
 Distance finestDistance(std::span<const ComparedPair> pairs);
+/// Drift stops at the fork, so it is blind to another text. True if the texts must be tested beside this distance.
+bool hidesText(std::span<const ComparedPair> pairs, Distance distance);
 double distanceOf(const ComparedPair& pair, Distance distance);
 
 } // namespace neartie

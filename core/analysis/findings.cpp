@@ -101,8 +101,13 @@ Verdict verdictOfArm(const Recording& recording, const ArmFindings& arm) {
         !recording.merged && std::ranges::any_of(recording.study.probes, [&](const std::string& name) {
             return arm.probe(name) == nullptr || arm.probe(name)->verdict == Verdict::NotMeasured;
         });
-    return verdict == Verdict::NoDifferenceSeen && (askedInVain || !arm.errors.empty()) ? Verdict::Inconclusive
-                                                                                        : verdict;
+    // One that only measures is there because the study has settings for it.
+    const bool setUpInVain = !recording.merged && std::ranges::any_of(arm.probes, [](const ProbeFindings& probe) {
+        return probe.verdict == Verdict::NotMeasured && findProbe(probe.name)->factor().empty();
+    });
+    return verdict == Verdict::NoDifferenceSeen && (askedInVain || setUpInVain || !arm.errors.empty())
+               ? Verdict::Inconclusive
+               : verdict;
 }
 
 ArmFindings analyseArm(ArmEvidence& evidence) {
@@ -144,6 +149,7 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
     arm.telling = ofCause && (changesText(ofCause) || !changesText(ofAny)) ? ofCause : ofAny;
     arm.verdict = verdictOfArm(recording, arm);
     arm.timings = timingsOf(evidence);
+    arm.requestSamples = evidence.hasSamplingRequest();
     return arm;
 }
 

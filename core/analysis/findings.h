@@ -144,6 +144,7 @@ struct ArmFindings {
     std::string headline;                  ///< "Batch width moves this server's answers."
     std::string detail;                    ///< "Alone: 8 of 8 identical. Width 8: 5 states in 32 ..."
     std::string next;                      ///< What to try. May be empty.
+    bool requestSamples = false;           ///< A pasted request differs because it samples with no seed.
     std::vector<std::string> nextSwitches; ///< The switches in `next`, as words to add to the arm's command.
     std::vector<std::string> notes;
     std::vector<std::string> errors;

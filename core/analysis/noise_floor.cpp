@@ -38,18 +38,21 @@ double factorP(const ArmEvidence& evidence, const std::vector<Groups>& all) {
         stratum.distances.resize(units.size() * units.size());
         strata.push_back(std::move(stratum));
     }
+    const auto measuredIn = [&](Distance kind) {
+        auto pair = pairs.begin();
+        for (Stratum& stratum : strata)
+            for (double& distance : stratum.distances)
+                distance = distanceOf(*pair++, kind);
+        return strata;
+    };
     const Distance kind = finestDistance(pairs);
-    auto pair = pairs.begin();
-    for (Stratum& stratum : strata)
-        for (double& distance : stratum.distances)
-            distance = distanceOf(*pair++, kind);
-    return permutationP(strata);
+    return permutationP(measuredIn(kind), hidesText(pairs, kind) ? measuredIn(Distance::Text) : std::vector<Stratum>());
 }
 
 } // namespace
 
 void testAgainstNoiseFloor(const ArmEvidence& evidence, Judgements& judgements) {
-    if (!judgements.of("repeat").differs())
+    if (!judgements.of("repeat").isCause())
         return;
     std::vector<ProbeFindings*> tested;
     std::vector<double> ps;

@@ -12,10 +12,25 @@ bool oneIsPartOfOther(const Recording& recording, int a, int b) {
     return (recording.roundOf(a).step == step::QuestionAlone) != (recording.roundOf(b).step == step::QuestionAlone);
 }
 
+/// An answer that ends by itself where the other goes on is another answer, whatever their limits.
+bool ranOutFirst(const Payload& limited, const Payload& other) {
+    return limited.ending() == "length" && limited.text().size() <= other.text().size();
+}
+
+/// Replies that agree on the questions that both have are not the same reply.
+bool answerOtherQuestions(const Payload& one, const Payload& other) {
+    for (std::size_t position = 0; position < one.columns().labels.size(); ++position)
+        if (!other.positionOf(one.label(position)))
+            return true;
+    return one.columns().labels.size() != other.columns().labels.size();
+}
+
 std::string describeChoices(const Payload& a, const Comparison& marks) {
     const std::string what = marks.fork        ? fmt::format("The choice for \"{}\" changed", a.label(*marks.fork))
                              : marks.differs() ? "Same choices, other probabilities"
-                                               : "The same probabilities";
+                             : marks.relation == Relation::CutShort
+                                 ? "The same probabilities, but only for the questions that both have"
+                                 : "The same probabilities";
     return fmt::format("{}; largest move {} over {}.", what, figure(marks.maxDrift.value_or(0)),
                        counted(marks.positionsCompared, "question"));
 }
@@ -84,17 +99,20 @@ CompareOptions optionsBetween(const Recording& recording, int a, int b) {
         // Nothing tells what limit each was asked with, so one that ran out first is only shorter.
         const Payload& one = recording.payloadOf(a);
         const Payload& other = recording.payloadOf(b);
-        const Payload& briefer = one.text().size() < other.text().size() ? one : other;
+        const bool sameCount = one.size() > 0 && one.size() == other.size();
         return {first.engine == second.engine ? Scope::Everything : Scope::Shared,
-                cut || (one.text().size() != other.text().size() && briefer.ending() == "length")};
+                cut || answerOtherQuestions(one, other) ||
+                    (!sameCount && one.text().size() != other.text().size() &&
+                     (ranOutFirst(one, other) || ranOutFirst(other, one)))};
     }
     const Study& study = recording.study;
     RequestSettings ofFirst = study.requestFor(study.arms[first.arm]);
     const RequestSettings ofSecond = study.requestFor(study.arms[second.arm]);
     ofFirst.timeoutSeconds = ofSecond.timeoutSeconds;
-    const Payload& shorter = recording.payloadOf(ofFirst.maxTokens < ofSecond.maxTokens ? a : b);
+    const auto [tighter, looser] = ofFirst.maxTokens < ofSecond.maxTokens ? std::pair(a, b) : std::pair(b, a);
     return {.scope = ofFirst == ofSecond && first.engine == second.engine ? Scope::Everything : Scope::Shared,
-            .cut = cut || (ofFirst.maxTokens != ofSecond.maxTokens && shorter.ending() == "length")};
+            .cut = cut || (ofFirst.maxTokens != ofSecond.maxTokens &&
+                           ranOutFirst(recording.payloadOf(tighter), recording.payloadOf(looser)))};
 }
 
 std::string describeAnswer(const Recording& recording, int answer) {

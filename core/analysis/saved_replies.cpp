@@ -112,6 +112,14 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
         throw Error("It takes two replies to compare. Give another.");
     std::vector<ReplyFile> read;
     std::ranges::transform(files, std::back_inserter(read), readReplyFile);
+    const auto decides = [](const ReplyFile& file) {
+        return std::ranges::any_of(file.items, [](const ReplyFile::Item& item) {
+            return item.answer.payload->kind() == Payload::Kind::Distributions;
+        });
+    };
+    if (std::ranges::any_of(read, decides) && !std::ranges::all_of(read, decides))
+        throw Error(
+            "Some of these replies are decisions and some are text, so they share nothing to compare. Give one kind.");
     forgiveFinalLineBreak(read);
     SavedReplies saved{recordingOf(files, read)};
     const Recording& recording = saved.recording;

@@ -16,8 +16,11 @@ struct Measured {
     double weight;
 };
 
+enum class Basis { Forced, Solos, TextOfSolos };
+
 std::optional<StartDistances> distancesBetween(const ArmEvidence& evidence, std::vector<StartSample> samples,
-                                               const std::vector<StartSample>& ofArm, bool forced) {
+                                               const std::vector<StartSample>& ofArm, Basis basis) {
+    const bool forced = basis == Basis::Forced;
     StartDistances result;
     result.starts.groups.assign(samples.size(), 0);
     samples.insert(samples.end(), ofArm.begin(), ofArm.end());
@@ -40,7 +43,9 @@ std::optional<StartDistances> distancesBetween(const ArmEvidence& evidence, std:
             }
         }
     }
-    const Distance kind = finestDistance(pairs);
+    if (basis == Basis::TextOfSolos && !hidesText(pairs, Distance::Drift))
+        return std::nullopt;
+    const Distance kind = basis == Basis::TextOfSolos ? Distance::Text : finestDistance(pairs);
     const bool anyMoved =
         std::ranges::any_of(pairs, [](const ComparedPair& pair) { return pair.comparison->differs(); });
     if (forced && (kind != Distance::Drift || !anyMoved))
@@ -104,8 +109,9 @@ double studentT(double z, double freedom) {
 
 std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view probe, std::string_view step) {
     std::map<int, StartSample> byStart;
-    for (const int id : arm.answersOf(probe, step)) {
-        if (!arm.answer(id).whole())
+    for (const int id : arm.answers()) {
+        const Round& round = arm.recording().roundOf(id);
+        if (round.probe != probe || round.step != step || arm.answer(id).company || !arm.answer(id).whole())
             continue;
         AnswerIds& ids = byStart[arm.recording().roundOf(id).start][arm.answer(id).prompt];
         if (ids.size() < MostAnswersAStart)
@@ -118,13 +124,24 @@ std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view p
     return samples;
 }
 
-StartDistances measureStarts(const ArmEvidence& control, const ArmEvidence& arm) {
+StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm) {
     const auto solos = [](const ArmEvidence& each) { return startSamples(each, "repeat", step::Opening); };
     const auto forced = [](const ArmEvidence& each) { return startSamples(each, "forced", step::ForcedAlone); };
+    std::optional<StartDistances> finest;
     if (forced(control).size() == solos(control).size() && forced(arm).size() == solos(arm).size())
-        if (auto distances = distancesBetween(arm, forced(control), forced(arm), true))
-            return *distances;
-    return distancesBetween(arm, solos(control), solos(arm), false).value_or(StartDistances());
+        finest = distancesBetween(arm, forced(control), forced(arm), Basis::Forced);
+    if (!finest)
+        finest = distancesBetween(arm, solos(control), solos(arm), Basis::Solos).value_or(StartDistances());
+    const double ofFinest = permutationP({&finest->starts, 1});
+    const std::optional<StartDistances> text =
+        finest->measure.ends_with("drift") ? distancesBetween(arm, solos(control), solos(arm), Basis::TextOfSolos)
+                                           : std::nullopt;
+    if (!text)
+        return {*finest, ofFinest};
+    const double ofText = permutationP({&text->starts, 1});
+    const double telling = std::max(Significance, smallestP(solos(control).size(), solos(arm).size()));
+    return {ofText <= telling && ofFinest > telling ? *text : *finest,
+            permutationP({&finest->starts, 1}, {&text->starts, 1})};
 }
 
 EffectSize effectOf(const StartDistances& distances) {

@@ -19,9 +19,14 @@ struct StartDistances {
     Stratum starts;
 };
 
-/// One distance for the whole comparison: forced drift, else drift, else fork position, else text. Prompts weigh
-/// equally.
-StartDistances measureStarts(const ArmEvidence& control, const ArmEvidence& arm);
+struct StartsTest {
+    StartDistances distances; ///< By the text if only that tells the arms apart.
+    double p = 1;
+};
+
+/// One distance for the whole comparison: forced drift, else drift, else fork position, else text. Beside a drift, the
+/// texts are tested too. Prompts weigh equally.
+StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm);
 
 /// How far the arm lies from the control beyond the noise of both, with a jackknife over starts for its bound.
 EffectSize effectOf(const StartDistances& distances);

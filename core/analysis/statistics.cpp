@@ -42,37 +42,64 @@ bool isEnumerable(const Stratum& stratum) {
     return two && choose(stratum.groups.size(), first) <= MostExactOrders;
 }
 
-} // namespace
-
-double permutationP(std::span<const Stratum> strata) {
+/// The dispersion within groups for each order tried. The first is the observed one. `strata` of one shape get the same
+/// orders.
+std::vector<double> dispersions(std::span<const Stratum> strata) {
     std::vector<std::vector<int>> orders;
-    double observed = 0;
-    for (const Stratum& stratum : strata) {
+    for (const Stratum& stratum : strata)
         orders.push_back(stratum.groups);
-        observed += within(stratum, stratum.groups);
-    }
-    // The same split in another order sums to another last bit, and must still count as a tie.
-    const double bar = observed * (1 + 1e-9);
-    double asExtreme = 0;
+    std::vector<double> sums;
+    const auto add = [&] {
+        double& sum = sums.emplace_back();
+        for (std::size_t index = 0; index < strata.size(); ++index)
+            sum += within(strata[index], orders[index]);
+    };
     if (strata.size() == 1 && !orders[0].empty() && isEnumerable(strata[0])) {
-        double tried = 0;
-        std::ranges::sort(orders[0]);
         do {
-            ++tried;
-            asExtreme += within(strata[0], orders[0]) <= bar ? 1 : 0;
-        } while (std::ranges::next_permutation(orders[0]).found);
-        return asExtreme / tried;
+            add();
+            std::ranges::next_permutation(orders[0]);
+        } while (orders[0] != strata[0].groups);
+        return sums;
     }
+    add();
     Random random(1);
     for (int draw = 0; draw < DrawnOrders; ++draw) {
-        double sum = 0;
-        for (std::size_t index = 0; index < strata.size(); ++index) {
-            random.shuffle(orders[index]);
-            sum += within(strata[index], orders[index]);
-        }
-        asExtreme += sum <= bar ? 1 : 0;
+        for (std::vector<int>& order : orders)
+            random.shuffle(order);
+        add();
     }
-    return (asExtreme + 1) / (DrawnOrders + 1);
+    return sums;
+}
+
+/// How far each lies below their mean, in standard deviations. Empty if the order makes no difference.
+std::vector<double> scoresOf(std::vector<double> sums) {
+    const auto count = static_cast<double>(sums.size());
+    const double mean = std::accumulate(sums.begin(), sums.end(), 0.0) / count;
+    double variance = 0;
+    for (const double sum : sums)
+        variance += (sum - mean) * (sum - mean) / count;
+    if (std::sqrt(variance) <= 1e-9 * mean)
+        return {};
+    for (double& sum : sums)
+        sum = (mean - sum) / std::sqrt(variance);
+    return sums;
+}
+
+} // namespace
+
+double permutationP(std::span<const Stratum> strata, std::span<const Stratum> byAnotherDistance) {
+    std::vector<double> scores = scoresOf(dispersions(strata));
+    const std::vector<double> others =
+        byAnotherDistance.empty() ? std::vector<double>() : scoresOf(dispersions(byAnotherDistance));
+    if (scores.empty())
+        scores = others;
+    for (std::size_t index = 0; index < others.size(); ++index)
+        scores[index] = std::max(scores[index], others[index]);
+    if (scores.empty())
+        return 1;
+    // The same split in another order sums to another last bit, and must still count as a tie.
+    const auto asExtreme = std::ranges::count_if(scores, [&](double score) { return score >= scores.front() - 1e-6; });
+    return static_cast<double>(asExtreme) / static_cast<double>(scores.size());
 }
 
 double smallestP(std::size_t first, std::size_t second) {

@@ -18,7 +18,10 @@ struct Stratum {
 
 /// The permutation test of the energy statistic (Rizzo and Székely's DISCO), summed over strata. It is exact for two
 /// groups of one small stratum, and otherwise draws from a fixed seed.
-double permutationP(std::span<const Stratum> strata);
+///
+/// With the same strata under another distance, each order counts by the one that parts its groups better. That is
+/// still one test, so it needs no correction.
+double permutationP(std::span<const Stratum> strata, std::span<const Stratum> byAnotherDistance = {});
 
 /// The smallest p that two groups of these sizes can give.
 double smallestP(std::size_t first, std::size_t second);

@@ -48,6 +48,8 @@ std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_vi
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("{} differ; the {} {}", answers, arm.suspects.size() == 1 ? "suspect is" : "suspects are",
                            factorsInWords(study, arm.suspects));
+    if (arm.requestSamples)
+        return "the pasted request samples with no seed, so its answers differ";
     if (arm.verdict == Verdict::Differs)
         return fmt::format("{} differ, and no cause was singled out", answers);
     if (arm.verdict == Verdict::NoDifferenceSeen) {
@@ -71,9 +73,11 @@ std::string describeSolos(const ArmFindings& arm) {
             identical.of += cell.answers.size();
         }
     }
+    const ProbeFindings* restart = arm.probe("restart");
     return identical.of == 0
                ? ""
-               : fmt::format("Alone: {} of {} identical.", grouped(identical.count), grouped(identical.of));
+               : fmt::format("Alone: {} of {} identical{}.", grouped(identical.count), grouped(identical.of),
+                             restart != nullptr && restart->verdict == Verdict::Differs ? " within their start" : "");
 }
 
 std::string describeFactor(const Study& study, const ArmFindings& arm, const std::string& name) {
@@ -134,7 +138,9 @@ void suggestRemedy(const Recording& recording, int index, ArmFindings& arm) {
             return;
         }
     }
-    arm.next = "Export the report to share it, or add an arm that changes one switch.";
+    arm.next = factors.empty() && arm.requestSamples
+                   ? "Set the request's temperature to 0, or give it a seed."
+                   : "Export the report to share it, or add an arm that changes one switch.";
 }
 
 std::string describeForks(const ArmFindings& arm) {
@@ -211,6 +217,11 @@ void describeArm(const Recording& recording, int index, ArmFindings& arm) {
         arm.detail = split(arm.errors.front(), '\n').front();
     } else {
         auto open = std::ranges::find(arm.probes, Verdict::Inconclusive, &ProbeFindings::verdict);
+        // A default probe that does not apply is not what is missing.
+        if (open == arm.probes.end())
+            open = std::ranges::find_if(arm.probes, [&](const ProbeFindings& probe) {
+                return probe.verdict == Verdict::NotMeasured && findProbe(probe.name)->factor().empty();
+            });
         if (open == arm.probes.end())
             open = std::ranges::find(arm.probes, Verdict::NotMeasured, &ProbeFindings::verdict);
         if (open != arm.probes.end())
@@ -235,6 +246,8 @@ void describeRun(const Recording& recording, Findings& findings) {
     const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
     if (compared != findings.comparisons.end() && compared->p) {
         findings.detail += fmt::format(" [{}] {}", findings.arms[compared->arm].name, compared->summary);
+        if (compared->verdict == Verdict::Differs)
+            findings.telling = compared->telling;
         if (compared->startsNeeded)
             findings.next = fmt::format("Set starts = {} and resume.", *compared->startsNeeded);
     } else if (compared != findings.comparisons.end() && compared->verdict != Verdict::NoDifferenceSeen &&

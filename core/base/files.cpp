@@ -108,8 +108,9 @@ void writeFile(const Path& path, std::string_view bytes, Overwrite overwrite) {
     const bool special = std::filesystem::is_other(path, ignored);
     const Path partial = special ? path : Path(fmt::format("{}.{}.partial", path.string(), getpid()));
     const File file(std::fopen(partial.c_str(), "wbe"));
-    const bool written =
-        file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fflush(file.get()) == 0;
+    const bool written = file &&
+                         (bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size()) &&
+                         std::fflush(file.get()) == 0;
     if (written && (special || (fsync(fileno(file.get())) == 0 && moveInto(partial, path, overwrite)))) {
         syncFolder(std::filesystem::absolute(path).parent_path());
         return;
@@ -120,13 +121,16 @@ void writeFile(const Path& path, std::string_view bytes, Overwrite overwrite) {
     throw Error(fmt::format("Cannot write {}: {}. Choose another place.", path.string(), reason));
 }
 
-Path unusedPath(const Path& folder, std::string_view stem, std::string_view extension) {
-    std::string name = shortened(stem, 60);
+std::string fileStemOf(std::string_view words) {
+    std::string name = shortened(words, 60);
     std::ranges::replace_if(
         name, [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; }, '-');
     name.erase(0, name.find_first_not_of('-'));
-    if (name.empty())
-        name = "study";
+    return name.empty() ? "study" : name;
+}
+
+Path unusedPath(const Path& folder, std::string_view stem, std::string_view extension) {
+    const std::string name = fileStemOf(stem);
     Path path = folder / fmt::format("{}{}", name, extension);
     std::error_code ignored;
     for (int number = 2; std::filesystem::exists(path, ignored); ++number)

@@ -26,6 +26,9 @@ void writeFile(const Path& path, std::string_view bytes, Overwrite overwrite = O
 Path unusedPath(const Path& folder, std::string_view stem, std::string_view extension);
 /// The folder of the running program, where its companions are.
 Path programFolder();
+
+/// Any words as a short, harmless file name.
+std::string fileStemOf(std::string_view words);
 /// What errno means, in words.
 std::string systemError();
 

@@ -75,7 +75,7 @@ std::string capitalised(std::string text) {
 }
 
 std::string uncapitalised(std::string text) {
-    return text.replace(0, 1, lowercase(text.substr(0, 1)));
+    return text.starts_with("Neartie") ? text : text.replace(0, 1, lowercase(text.substr(0, 1)));
 }
 
 bool contains(std::string_view text, std::string_view part) {

@@ -66,8 +66,11 @@ Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
         sums += fmt::format("{}  {}\n", toHex(sha256(member.bytes)), member.name);
     members.push_back({SumsMember, sums});
 
-    for (const ZipMember& member : members)
-        bundle.members.push_back({member.name, member.bytes.size()});
+    for (const ZipMember& member : members) {
+        const bool readable =
+            !member.name.starts_with("figures/") && member.name != RecordingMember && member.name != "report.html";
+        bundle.members.push_back({member.name, member.bytes.size(), readable ? shortened(member.bytes, 100'000) : ""});
+    }
     bundle.zip = makeZip(members);
     bundle.remarks.insert(
         bundle.remarks.begin(),

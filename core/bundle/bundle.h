@@ -20,6 +20,7 @@ struct Bundle {
     struct Member {
         std::string name;
         std::size_t size = 0;
+        std::string text; ///< Its beginning, if it is meant to be read as it is.
     };
 
     std::string zip;

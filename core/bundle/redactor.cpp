@@ -120,6 +120,12 @@ Redactor::Redactor(const Study& study, bool keepPrompts) : m_masker(study), m_ke
             m_prompts.push_back(each.text);
 }
 
+void Redactor::mayQuoteAPrompt(std::string_view message) {
+    // First, because it may hold a prompt that would otherwise be replaced within it.
+    if (!m_keepPrompts && message.size() > 3 && std::ranges::find(m_prompts, message) == m_prompts.end())
+        m_prompts.emplace(m_prompts.begin(), message);
+}
+
 void Redactor::learnHost(std::string_view address) {
     address.remove_prefix(contains(address, "://") ? address.find("://") + 3 : 0);
     address = address.substr(0, address.find_first_of("/?"));
@@ -180,10 +186,10 @@ std::string Redactor::request(const std::string& body) const {
     return json.is_null() ? text(body) : json == original ? body : dumpJson(json);
 }
 
-std::string Redactor::reply(const std::string& body) const {
+std::string Redactor::reply(const std::string& body, bool failed) const {
     const bool mayHavePrompt =
-        !m_keepPrompts && std::ranges::any_of(std::array{"prompt", "context", "prefill", "legend"},
-                                              [&](const char* key) { return contains(body, key); });
+        !m_keepPrompts && (failed || std::ranges::any_of(std::array{"prompt", "context", "prefill", "legend"},
+                                                         [&](const char* key) { return contains(body, key); }));
     const std::set<std::string> before = m_masked;
     const bool clean = !mayHavePrompt && text(body) == body;
     m_masked = before;
@@ -197,18 +203,20 @@ std::string Redactor::reply(const std::string& body) const {
     };
     std::string out;
     std::size_t copied = 0;
-    for (const Frame& frame : splitFrames(body).frames) {
+    const Framing framing = splitFrames(body);
+    for (const Frame& frame : framing.frames) {
         const std::size_t at = body.find(frame.data, copied);
         Json json = parseJsonOrNull(frame.data);
         if (at == std::string::npos)
             continue;
         const Json original = json;
-        const bool failure = json.contains("error") || json.contains("detail") || member(json, "object") == "error";
+        const bool failure = (failed && !framing.streamed) || json.contains("error") || json.contains("detail") ||
+                             member(json, "object") == "error";
         if (!m_keepPrompts)
             removePrompts(json, forcedCountOf(json));
         forEachText(
             json, [&](const std::string& key) { return failure || isOutsideFingerprint(key); },
-            [this](Json& each) { each = text(textOf(each)); });
+            [&](Json& each) { each = failure && !m_keepPrompts ? LeftOut : text(textOf(each)); });
         out += text(std::string_view(body).substr(copied, at - copied));
         out += json.is_null()     ? (m_keepPrompts ? text(frame.data) : LeftOut)
                : json == original ? frame.data

@@ -11,12 +11,14 @@ class Redactor {
 public:
     Redactor(const Study& study, bool keepPrompts);
 
+    /// If prompts are left out, so is this from then on.
+    void mayQuoteAPrompt(std::string_view message);
     /// Masks keys, home folders, and user and host names.
     std::string text(std::string_view original) const;
     Study study(Study original) const;
     std::string request(const std::string& body) const;
     /// Leaves generated text and logprobs alone, and every event that has nothing to mask stays byte for byte.
-    std::string reply(const std::string& body) const;
+    std::string reply(const std::string& body, bool failed = false) const;
     /// Whether generated text has something that would be masked elsewhere, or an e-mail address.
     bool looksPrivate(std::string_view generated) const;
 
@@ -37,7 +39,7 @@ private:
     Masker m_masker;
     bool m_keepPrompts;
     std::vector<Name> m_names;
-    std::vector<std::string> m_prompts; ///< To be taken out of errors, if prompts are left out.
+    std::vector<std::string> m_prompts; ///< And what may quote them. Empty unless prompts are left out.
     mutable std::set<std::string> m_masked;
 };
 

@@ -30,7 +30,7 @@ void copyStarts(const RecordingFile& file, const Recording& recording, const Red
 /// False if masking would have changed what the reply says, so that it was left as it is.
 bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, int id, const Redactor& redactor, Recorder& copy) {
     const Exchange raw = file.exchange(id);
-    const std::string reply = redactor.reply(raw.reply);
+    const std::string reply = redactor.reply(raw.reply, answer.outcome == Outcome::Failed);
     const bool faithful =
         reply == raw.reply || parseReply(reply, {answer.httpStatus, raw.transportError, raw.maxTokens, raw.choice})
                                       .answer.payload->fingerprint() == answer.payload->fingerprint();
@@ -47,7 +47,11 @@ std::vector<std::string> writeShareable(const Path& recording, const Path& copy,
                                         const std::stop_token& stop) {
     const RecordingFile file(recording);
     const Recording original = file.load();
-    const Redactor redactor(original.study, keepPrompts);
+    Redactor redactor(original.study, keepPrompts);
+    for (const RecordedAnswer& answer : original.answers)
+        if (answer.outcome == Outcome::Failed && answer.httpStatus != 0)
+            redactor.mayQuoteAPrompt(std::string_view(answer.error)
+                                         .substr(answer.error.starts_with("HTTP ") ? answer.error.find(": ") + 2 : 0));
     const Study study = redactor.study(original.study);
     Recorder recorder(copy, study, original.seed, original.neartieVersion);
     copyStarts(file, original, redactor, keepPrompts, recorder);
@@ -67,7 +71,8 @@ std::vector<std::string> writeShareable(const Path& recording, const Path& copy,
     std::vector<std::string> remarks{kinds.empty() ? "Nothing was found to mask."
                                                    : fmt::format("Masked: {}.", listed(kinds))};
     if (!keepPrompts)
-        remarks.emplace_back("Prompts and server logs are left out. Answers are not, and they may give a prompt away.");
+        remarks.emplace_back(
+            "Prompts, server logs and server errors are left out. Answers are not, and they may give a prompt away.");
     else if (study.prompts != original.study.prompts)
         remarks.emplace_back(
             "Something in a prompt was masked, so the bundle's prompt is not quite the one that was measured.");

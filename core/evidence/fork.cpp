@@ -121,7 +121,7 @@ std::optional<ForkJudgement> judgeFork(const Payload& a, const Payload& b, const
     const double drift = std::max(fork.driftBefore.value_or(0), context.controlDrift.value_or(0));
     std::tie(fork.kind, fork.reason) = weigh(fork, drift, gridStep(a).value_or(0));
     if (drift > fork.driftBefore.value_or(0) && contains(fork.reason, "drift of"))
-        fork.reason += " That drift is the control's.";
+        fork.reason += " That is the most that the first arm drifted anywhere.";
     return fork;
 }
 

@@ -164,7 +164,8 @@ private:
         create_directories(folder);
         for (int number = 1; number <= RunsATrial && (number == 1 || trial.verdict == Verdict::NoDifferenceSeen);
              ++number) {
-            const std::string stem = fmt::format("{}-{}", toHex(sha256(study.arms[0].name)).substr(0, 8), number);
+            const std::string stem = fmt::format("{}-{}-{}", fileStemOf(shortened(study.arms[0].name, 40)),
+                                                 toHex(sha256(study.arms[0].name)).substr(0, 8), number);
             const Path file = m_options.resume ? folder / (stem + ".neartie") : unusedPath(folder, stem, ".neartie");
             Run run(study, {.out = file, .resume = m_options.resume});
             std::stop_source halt;

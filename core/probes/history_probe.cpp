@@ -107,10 +107,12 @@ public:
                 own.confoundWith("width", "the aborted request may still have been running");
         }
         reportLeak(evidence, own);
-        // With no count of reused tokens, an evicted prefix and a leak look alike.
-        const bool cacheUnwitnessed =
-            !evidence.capabilities().coldRead && all.of("cache").findings.witness != Witness::Shown;
-        own.taints = own.isCause() || (cacheUnwitnessed && !moved.empty() && !evidence.solosVary());
+        // An evicted prefix and a leak look alike, unless a count of reused tokens shows the eviction.
+        const bool evictionShown =
+            all.of("cache").findings.witness == Witness::Shown &&
+            std::ranges::all_of(moved, [&](int id) { return missedCache(evidence, id) || mayHaveShared(id); });
+        own.taints = own.isCause() ||
+                     (!evidence.capabilities().coldRead && !evictionShown && !moved.empty() && !evidence.solosVary());
     }
 
 private:

@@ -47,6 +47,8 @@ public:
             std::ranges::all_of(among, [&](int id) { return likestCopy(evidence, id).has_value(); });
         Judgement judgement = judgeCells(evidence, name(), evidence.cells(name(), all, baseline), witness,
                                          std::move(caveat), haveCopies && !among.empty());
+        if (!judgement.differs() && std::ranges::any_of(shown, &Cell::differing))
+            judgement.findings.summary += " The baseline is identical copies at the same width, not the solo answer.";
         judgement.cells = std::move(shown);
         judgement.strata = againstCopies(evidence, among);
         if (!evidence.solosVary() && !isTheCompany(evidence, among))

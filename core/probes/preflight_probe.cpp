@@ -65,6 +65,9 @@ public:
             own.alerts.emplace_back(
                 "Only your request, sent as it is, differs; with temperature 0 and neutral penalties it does not. "
                 "Look at its temperature, seed and penalties.");
+        else if (evidence.hasSamplingRequest())
+            own.alerts.emplace_back(
+                "Your request, sent as it is, samples with no seed, so its answers are meant to differ. Causes were judged without it.");
     }
 
 private:

@@ -24,6 +24,8 @@ public:
                                                          : "other traffic not excluded";
         Judgement judgement = judgeCells(evidence, name(), evidence.cells(name(), evidence.solos()), alone, caveat,
                                          everyPromptWasRepeated(evidence));
+        if (evidence.hasSamplingRequest() && !evidence.solosVary())
+            judgement.findings.standing = Standing::Unknown;
         if (!judgement.cells.empty() && !evidence.capabilities().coldRead && !evidence.capabilities().decisions)
             judgement.notes.emplace_back(
                 "This engine has no cheap cold read, so repeat and width ran warm, after one priming request.");

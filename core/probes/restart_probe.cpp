@@ -57,6 +57,54 @@ public:
         }
         return judgement;
     }
+
+    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& /*all*/) const override {
+        // Starts of one era ran the same server, so only a difference between them is a restart's doing.
+        std::map<int, int> eras;
+        std::vector<std::string> changes;
+        const Start* last = nullptr;
+        for (int id = 0; id < std::ssize(evidence.recording().starts); ++id) {
+            const Start& start = evidence.recording().starts[id];
+            if (start.arm != evidence.index() || start.engine.empty())
+                continue;
+            if (const std::string change = last != nullptr ? changeBetween(*last, start) : ""; !change.empty())
+                changes.push_back(change);
+            eras[id] = static_cast<int>(changes.size());
+            last = &start;
+        }
+        if (changes.empty())
+            return;
+        own.alerts.push_back(fmt::format("The server was not the same in every start: {} changed.", changes.front()));
+        if (own.isCause() && (evidence.solosVary() || !differsWithinAnEra(evidence, eras))) {
+            own.findings.standing = Standing::Suspect;
+            own.findings.summary += " It cannot be told from that change of the server.";
+        }
+    }
+
+private:
+    /// A file that a server rewrites within a run is its own doing. After a pause it may be the user's.
+    static std::string changeBetween(const Start& before, const Start& after) {
+        const std::string program = "SHA-256 of " + Path(valueOf(after.facts, "Program")).filename().string();
+        const bool resumed = !valueOf(after.facts, ResumedFact).empty();
+        for (const auto& [name, value] : after.facts) {
+            const bool watched = name == program || name == "Engine version" ||
+                                 (resumed && (name.starts_with("SHA-256 of ") || name.starts_with("GPU") ||
+                                              name == "CPU" || name == "Environment"));
+            if (watched && value != valueOf(before.facts, name))
+                return "\"" + name + "\"";
+        }
+        return {};
+    }
+
+    static bool differsWithinAnEra(const ArmEvidence& evidence, const std::map<int, int>& eras) {
+        std::map<std::pair<int, int>, int> states;
+        return std::ranges::any_of(evidence.answersOf("repeat", step::Opening), [&](int id) {
+            const auto era = eras.find(evidence.recording().roundOf(id).start);
+            const std::optional<int> state = evidence.marks(id).state;
+            return state && era != eras.end() &&
+                   states.try_emplace({era->second, evidence.answer(id).prompt}, *state).first->second != *state;
+        });
+    }
 };
 
 } // namespace

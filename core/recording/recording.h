@@ -34,6 +34,9 @@ struct Capabilities {
 /// The fact that tells whether two starts read the prompts as the same tokens.
 inline constexpr const char* PromptTokensFact = "Prompt tokens";
 
+/// The fact that marks an arm's first start after a run was resumed.
+inline constexpr const char* ResumedFact = "Resumed";
+
 /// Every id below is an index into the recording's vector of that kind. Arms and prompts index the study's.
 struct Start {
     int arm = 0;

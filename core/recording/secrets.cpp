@@ -22,14 +22,15 @@ constexpr std::size_t ShortestSecret = 4;
 
 /// By its last word, so that --hf-token is one, and --max-tokens and --api-key-file are not.
 bool namesSecret(std::string_view name) {
-    const std::string lower = lowercase(name);
-    constexpr std::array<std::string_view, 9> endings{"key",  "token",       "secret",        "password", "passwd",
-                                                      "auth", "credentials", "authorization", "api_keys"};
+    const std::string lower =
+        replaceAll(lowercase(name.substr(0, name.find_last_not_of("0123456789_-") + 1)), "-", "_");
+    constexpr std::array<std::string_view, 11> endings{"key",         "token",         "secret",     "password",
+                                                       "passwd",      "_pass",         "passphrase", "auth",
+                                                       "credentials", "authorization", "api_keys"};
     constexpr std::array<std::string_view, 4> harmless{"eos", "bos", "pad", "per"};
     return std::ranges::any_of(endings, [&](std::string_view ending) { return lower.ends_with(ending); }) &&
-           std::ranges::none_of(harmless, [&](std::string_view word) {
-               return lower.ends_with(fmt::format("{}_token", word)) || lower.ends_with(fmt::format("{}-token", word));
-           });
+           std::ranges::none_of(harmless,
+                                [&](std::string_view word) { return lower.ends_with(fmt::format("{}_token", word)); });
 }
 
 bool isKeyLetter(unsigned char letter) {
@@ -62,19 +63,17 @@ Masker::Masker(const Study& study) {
         if (equals != std::string::npos && namesSecret(variable.substr(0, equals)) && variable.size() - equals > 8)
             learn(variable.substr(equals + 1));
     }
-    const std::function<void(const Json&)> learnFromJson = [&](const Json& value) {
-        if (value.is_structured())
-            for (const auto& [name, each] : value.items())
-                each.is_string() && namesSecret(name) ? learn(textOf(each)) : learnFromJson(each);
-    };
     learnFromJson(parseJsonOrNull(study.request.extra));
+    for (const Prompt& prompt : study.prompts)
+        if (!prompt.body.empty())
+            learnFromJson(parseJsonOrNull(prompt.body));
     for (const Arm& arm : study.arms) {
         learnFromWords(arm.command);
         learnFromWords(arm.stop);
         learnFromUrl(arm.url);
         learn(arm.pastedKey);
         for (const auto& [name, value] : arm.env)
-            namesSecret(name) || name == arm.apiKeyEnv ? learn(value) : learnFromUrl(value);
+            namesSecret(name) || name == arm.apiKeyEnv ? learn(value) : learnFromWords({value});
         if (const char* key = arm.apiKeyEnv.empty() ? nullptr : std::getenv(arm.apiKeyEnv.c_str()))
             learn(key);
         learnFromJson(parseJsonOrNull(arm.request.extra));
@@ -114,8 +113,27 @@ void Masker::learnFromWords(const std::vector<std::string>& words) {
         else if (((word.starts_with('-') && namesSecret(word)) || word == "-hft") && index + 1 < words.size() &&
                  !words[index + 1].starts_with("--"))
             learn(words[index + 1]);
-        if (contains(word, "://"))
+        // vLLM takes several keys after one flag.
+        for (std::size_t next = index + 2; word.starts_with("--api-key") && namesSecret(word) && next < words.size() &&
+                                           !words[next - 1].starts_with('-') && !words[next].starts_with('-');
+             ++next)
+            learn(words[next]);
+        if (const std::size_t brace = word.find('{'); brace != std::string::npos)
+            learnFromJson(parseJsonOrNull(word.substr(brace)));
+        if (contains(word, "://") || (contains(word, "@") && word.find(':') < word.find('@')))
             learnFromUrl(word);
+    }
+}
+
+void Masker::learnFromJson(const Json& value) {
+    if (!value.is_structured())
+        return;
+    for (const auto& [name, each] : value.items()) {
+        if (each.is_string() && namesSecret(name))
+            learn(textOf(each));
+        // What the model reads is the prompt, whatever its fields are called.
+        else if (!contains(" messages tools functions response_format state questions ", " " + name + " "))
+            learnFromJson(each);
     }
 }
 
@@ -133,19 +151,25 @@ void Masker::learnFromUrl(std::string_view url) {
                 learn(parameter.substr(parameter.find('=') + 1));
 }
 
-std::string Masker::mask(std::string_view text) const {
+std::string Masker::withoutKnown(std::string_view text) const {
     std::string masked(text);
     for (const std::string& secret : m_secrets)
         if (contains(masked, secret))
             masked = replaceAll(masked, secret, Masked);
-    return maskKeyShapes(std::move(masked));
+    return masked;
+}
+
+std::string Masker::mask(std::string_view text) const {
+    return maskKeyShapes(withoutKnown(text));
 }
 
 Study Masker::mask(Study study) const {
     const auto maskInPlace = [this](std::string& text) { text = mask(text); };
     maskInPlace(study.request.extra);
-    for (Prompt& prompt : study.prompts)
+    for (Prompt& prompt : study.prompts) {
         maskInPlace(prompt.route);
+        prompt.body = withoutKnown(prompt.body);
+    }
     for (Arm& arm : study.arms) {
         std::ranges::for_each(arm.command, maskInPlace);
         std::ranges::for_each(arm.stop, maskInPlace);

@@ -14,10 +14,20 @@ std::string callText(const Json& function) {
     return textOf(member(function, "name")) + (arguments.is_object() ? dumpJson(arguments) : textOf(arguments));
 }
 
+/// Servers have several names for it, and some send it under two.
+std::string reasoningOf(const Json& message) {
+    for (const char* key : {"reasoning_content", "reasoning", "reasoning_text", "thinking"})
+        if (std::string text = textOf(member(message, key)); !text.empty())
+            return text;
+    std::string text;
+    for (const Json& part : arrayAt(message, "reasoning_details"))
+        text += textOf(member(part, "text")) + textOf(member(part, "summary"));
+    return text;
+}
+
 /// The reasoning, and the answer.
 std::pair<std::string, std::string> readMessageText(const Json& choice) {
     const Json& message = choice.contains("delta") ? member(choice, "delta") : member(choice, "message");
-    const std::string reasoning = textOf(member(message, "reasoning_content"));
     std::string text =
         textOf(member(choice, "text")) + textOf(member(message, "content")) + textOf(member(message, "refusal"));
     for (const Json& part : arrayAt(message, "content"))
@@ -25,7 +35,7 @@ std::pair<std::string, std::string> readMessageText(const Json& choice) {
     text += callText(member(message, "function_call"));
     for (const Json& call : arrayAt(message, "tool_calls"))
         text += call.contains("custom") ? dumpJson(member(call, "custom")) : callText(member(call, "function"));
-    return {reasoning.empty() ? textOf(member(message, "reasoning")) : reasoning, text};
+    return {reasoningOf(message), text};
 }
 
 /// The legacy top-k is a map from text, in no particular order.

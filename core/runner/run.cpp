@@ -55,6 +55,7 @@ Status runStarts(RunContext& context) {
     std::vector<PlannedStart> starts = planStarts(context.study, context.seed);
     ProgressMeter meter(context.observer);
     context.recorder.read([&](const Recording& recording) {
+        context.startsBefore = recording.starts.size();
         std::erase_if(starts, [&](PlannedStart start) { return isFinished(recording, start); });
         for (const PlannedStart start : starts)
             meter.plan(start,

@@ -17,6 +17,7 @@ struct RunContext {
     RunObserver& observer;
     std::stop_token stop;
     std::uint64_t seed = 0;
+    std::size_t startsBefore = 0; ///< Those that the recording had when this run began.
 };
 
 /// A start cannot go on, though the run can. Any other Error ends the run.

@@ -69,6 +69,7 @@ void StartRunner::open() {
     m_start.engine = m_server.engine().name;
     m_start.capabilities = m_server.adapter().capabilities();
     notePromptTokens();
+    noteResumption();
     save();
     announce(ServerState::Ready, m_context.masker.mask(m_server.endpoint().root));
 }
@@ -85,6 +86,17 @@ void StartRunner::notePromptTokens() {
     }
     const std::string hash = toHex(sha256(fmt::format("{}", fmt::join(all, " "))));
     m_start.facts.push_back({PromptTokensFact, fmt::format("{}, with SHA-256 {}", all.size(), hash.substr(0, 16))});
+}
+
+void StartRunner::noteResumption() {
+    const bool resumed = m_context.recorder.read([&](const Recording& all) {
+        for (std::size_t id = m_id; id-- > 0;)
+            if (all.starts[id].arm == m_planned.arm && !all.starts[id].engine.empty())
+                return id < m_context.startsBefore;
+        return false;
+    });
+    if (resumed)
+        m_start.facts.push_back({ResumedFact, "yes"});
 }
 
 void StartRunner::measure() {

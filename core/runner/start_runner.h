@@ -19,6 +19,7 @@ public:
 private:
     void open();
     void notePromptTokens();
+    void noteResumption();
     void measure();
     void runRound(RoundRunner& rounds, const PlannedRound& planned, const std::string& block);
     /// True if the server refused an optional field, which will be left out from now on.

@@ -18,6 +18,7 @@ struct CurlRequest {
     std::string url;
     std::optional<std::string> data;
     std::string authorization;
+    std::vector<std::string> otherHeaders;
 };
 
 /// From the word curl on, past any code fence, comment or shell prompt.
@@ -101,6 +102,10 @@ CurlRequest readCurlWords(const std::vector<std::string>& words, const std::stri
         else if ((flag == "-H" || flag == "--header") && lowercase(value).starts_with("authorization:") &&
                  contains(lowercase(value), "bearer"))
             request.authorization = trim(std::string_view(value).substr(lowercase(value).find("bearer") + 6));
+        else if (const std::string name(split(value, ':').front()); (flag == "-H" || flag == "--header") &&
+                                                                    lowercase(name) != "content-type" &&
+                                                                    lowercase(name) != "accept")
+            request.otherHeaders.push_back(shortened(name, 40));
         else if (flag == "-d" || flag == "--json" || flag.starts_with("--data"))
             request.data = value == "@-" ? hereDocument
                            : value.starts_with('@') && flag != "--data-raw"
@@ -128,20 +133,31 @@ RequestSettings neutralSettings(const Json& body, const std::string& route) {
     return settings;
 }
 
-} // namespace
-
-bool looksLikeCurl(std::string_view text) {
-    return !fromCurlOn(text).empty();
-}
-
-Study studyFromCurl(std::string_view command, const Path& folder) {
+CurlRequest readCurl(std::string_view command, const Path& folder) {
     std::string text = replaceAll(fromCurlOn(command), "\r\n", "\n");
     if (text.empty())
         throw Error("There is no curl command in this. Paste one that starts with `curl`.");
     for (const char* continuation : {" ^\n", " `\n", " \\ \n"})
         text = replaceAll(text, continuation, " \\\n");
     const std::string hereDocument = takeHereDocument(text);
-    const CurlRequest request = readCurlWords(splitCommand(text.substr(0, endOfCommand(text))), hereDocument, folder);
+    return readCurlWords(splitCommand(text.substr(0, endOfCommand(text))), hereDocument, folder);
+}
+
+} // namespace
+
+std::string caveatOfCurl(std::string_view command, const Path& folder) {
+    const std::vector<std::string> headers = readCurl(command, folder).otherHeaders;
+    return headers.empty()
+               ? ""
+               : fmt::format("Of the headers only a bearer key is sent, and not {}.", listed(headers, "or"));
+}
+
+bool looksLikeCurl(std::string_view text) {
+    return !fromCurlOn(text).empty();
+}
+
+Study studyFromCurl(std::string_view command, const Path& folder) {
+    const CurlRequest request = readCurl(command, folder);
     if (request.url.empty() || !request.data)
         throw Error("The curl command needs a URL, and a JSON body after -d or --json.");
     if (contains(request.url, "$"))

@@ -61,6 +61,12 @@ private:
     int m_arm;
 };
 
+bool asksForSeveralChoices(const Prompt& prompt) {
+    const Json body = parseJsonOrNull(prompt.body.empty() ? "{}" : prompt.body);
+    return integerOf(member(body, "n")) > 1 || integerOf(member(body, "n_cmpl")) > 1 ||
+           integerOf(member(member(body, "sampling_params"), "n")) > 1;
+}
+
 void checkLaunch(const Arm& arm, ProblemList& list) {
     list.require(mentions(arm, "{port}") || arm.fixedPort(), "command",
                  "Neartie cannot tell where this server will listen. Write {port} where its port goes, as in "
@@ -150,6 +156,9 @@ std::vector<StudyProblem> findProblems(const Study& study) {
     for (std::size_t index = 0; index < study.prompts.size(); ++index)
         list.require(study.prompts[index] != Prompt(), "prompts",
                      fmt::format("Prompt {} is empty. Write it or remove it.", index));
+    list.require(
+        std::ranges::none_of(study.prompts, asksForSeveralChoices), "prompts",
+        "The request asks for several choices, and only the first would be compared. Remove its `n`, or save two replies and give them to `neartie diff`.");
     list.require(std::ranges::count(study.prompts, study.decides(), &Prompt::decides) == std::ssize(study.prompts),
                  "decision_file", "A study has either prompts or decision requests. Remove one kind.");
     if (study.sweep && !study.sweep->expanded)

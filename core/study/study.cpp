@@ -62,6 +62,17 @@ bool Study::samples(const Arm& arm, int prompt) const {
            temperatureIn(member(body, "sampling_params")) != 0.0;
 }
 
+bool Study::samplesWithoutSeed(const Arm& arm, int prompt) const {
+    if (prompts.at(prompt).body.empty() || !samples(arm, prompt))
+        return false;
+    const Json body = parseJsonOrNull(prompts[prompt].body);
+    // To llama.cpp and Ollama, -1 asks for a random seed.
+    const auto seeds = [](const Json& table) {
+        return integerOf(member(table, "seed")) >= 0 || integerOf(member(table, "sampling_seed")) >= 0;
+    };
+    return !seeds(body) && !seeds(member(body, "options")) && !seeds(member(body, "sampling_params"));
+}
+
 Study demoStudy() {
     return parseStudy(resource("studies/demo.toml"), "demo.toml");
 }

@@ -124,6 +124,8 @@ struct Study {
     bool decides() const { return !prompts.empty() && prompts.front().decides(); }
     /// Whether tokens are drawn. A request that is sent as it is has its own temperature, or the server's.
     bool samples(const Arm& arm, int prompt) const;
+    /// Only a request that is sent as it is can.
+    bool samplesWithoutSeed(const Arm& arm, int prompt) const;
     int startsFor(const Arm& arm) const { return arm.launched() ? starts : 1; }
 };
 

@@ -23,6 +23,8 @@ from typing import Any, NamedTuple
 PLAN: dict[str, Any] = json.loads(r"""{}""")
 
 TEXT_KEYS = {"content", "text", "response", "reasoning", "reasoning_content", "thinking", "arguments", "choice"}
+TEXT_KEYS |= {"reasoning_text", "refusal", "name"}
+ENDING_KEYS = {"finish_reason", "stop_type", "done_reason"}
 NUMBER_KEYS = {"logprob", "token_logprobs", "top_logprobs", "output_token_logprobs", "output_top_logprobs"}
 NUMBER_KEYS |= {"input_token_logprobs", "probabilities", "noul"}
 IGNORED_KEYS = {"generation_settings", "timings", "usage", "bytes", "id", "rank", "legend"}
@@ -31,6 +33,7 @@ IGNORED_KEYS = {"generation_settings", "timings", "usage", "bytes", "id", "rank"
 class Answer(NamedTuple):
     text: str
     numbers: list[str]
+    endings: list[str]
 
 
 class Failure(Exception):
@@ -55,7 +58,7 @@ def answer_of(reply: Any) -> Answer:
     numbers = [repr(leaf) for path, leaf in found if not isinstance(leaf, str) and NUMBER_KEYS & set(path)]
     if not text and not numbers:
         raise Failure(f"the reply has no answer in it: {json.dumps(reply)[:200]}")
-    return Answer(text, numbers)
+    return Answer(text, numbers, [repr(leaf) for path, leaf in found if ENDING_KEYS & set(path)])
 
 
 def body_of(request: dict[str, Any], options: argparse.Namespace) -> bytes:
@@ -143,7 +146,8 @@ def report(baseline: Answer, seen: dict[str, list[Answer]]) -> int:
         return 0
     other = max(others, key=lambda answer: answer.text != baseline.text)
     if other.text == baseline.text:
-        print("The answers differ: the same text, with other logprobs.")
+        what = "other logprobs" if other.endings == baseline.endings else "another ending"
+        print(f"The answers differ: the same text, with {what}.")
         return 1
     at = next(at for at in itertools.count() if baseline.text[at : at + 1] != other.text[at : at + 1])
     print(f"The answers differ, from character {at}:")

@@ -10,6 +10,7 @@
 #include "report/markdown.h"
 #include "server/server.h"
 #include "study/command_line.h"
+#include "study/prompt_json.h"
 #include "support/paths.h"
 
 #include <fmt/format.h>
@@ -105,9 +106,13 @@ TEST_F(Bundles, HaveNoKeyHomeFolderOrHostName) {
     Study study = quickStudy(
         launching("fake_engine", "--api-key key-of-command --model /home/alice/m.gguf --hf-token=key-of-flag"));
     study.arms[0].url = "http://bob:key-of-url@127.0.0.1:{port}/?api_key=key-of-query";
-    study.arms[0].env = {{"MY_TOKEN", "key-of-env"}};
+    study.arms[0].env = {{"MY_TOKEN", "key-of-env"}, {"MY_PASS", "key-of-pass"}, {"MY_TOKEN_2", "key-of-second"}};
+    study.prompts.push_back(
+        promptAsItIs(R"({"prompt": "Hi", "n_predict": 4, "api_key": "key-of-body"})", "/completion"));
     study.arms[0].command.insert(study.arms[0].command.end(),
-                                 {"--echo", "key-of-env key-of-url key-of-query gpu7.example.org"});
+                                 {"--echo",
+                                  "key-of-env key-of-url key-of-query key-of-pass key-of-second gpu7.example.org",
+                                  "--cfg", R"({"api_key":"key-of-json"})", "--api-keys", "key-of-one", "key-of-two"});
     study.arms.push_back({.name = "remote", .command = {"no-such-ssh", "carol@gpu7.example.org", "{port}"}});
     const Measured measured(study);
     ASSERT_GT(measured.arm().answers, 0U);
@@ -125,6 +130,30 @@ TEST_F(Bundles, WithoutPromptsKeepTheirFindings) {
     EXPECT_EQ(everything(without).find("Tell me about"), std::string::npos);
     EXPECT_EQ(parseJson(without.at(FindingsMember)), with);
     EXPECT_NO_THROW(verifyBundle(m_zip));
+}
+
+TEST_F(Bundles, WithoutPromptsHaveNoErrorThatQuotesOne) {
+    for (const std::string form : {R"({"error": {"message": "bad WORD"}})", R"({"message": "WORD"})", "<p>WORD</p>"}) {
+        const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
+            if (request.serial > 1) {
+                reply.status = 500;
+                reply.rawBody = replaceAll(form, "WORD", "priv\\u0061te privat");
+            }
+        };
+        const Measured measured = measureFake({.behave = behave});
+        EXPECT_THAT(everything(exported(measured.file)), HasSubstr("privat"));
+        EXPECT_EQ(everything(exported(measured.file, false)).find("te privat"), std::string::npos) << form;
+        EXPECT_NO_THROW(verifyBundle(m_zip));
+    }
+}
+
+TEST_F(Bundles, ReproduceADifferenceInHowAnswersEnd) {
+    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
+        reply.finish = request.serial % 2 == 0 ? "stop" : "content_filter";
+    };
+    const FakeServer server({.behave = behave, .llama = false});
+    write("reproduce.py", exported(Measured(quickStudy(attachedTo(server))).file)["reproduce.py"]);
+    EXPECT_THAT(python(server.url()).out, HasSubstr("another ending"));
 }
 
 TEST_F(Bundles, FlagGeneratedTextThatLooksPrivateAndKeepIt) {

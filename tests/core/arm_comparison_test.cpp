@@ -87,6 +87,36 @@ TEST(Simulation, AChangeIsFoundFromTextAlone) {
     EXPECT_GE(timesItDiffers(100, 6, [&](int arm) { return forkingText(random, arm == 0 ? 0.1 : 0.9); }), 95);
 }
 
+/// Drifts as ever, but from token 20 on it may say something that the other's top-k does not have.
+PayloadPtr driftingAndForking(Random& random, double shift, bool forks) {
+    PayloadBuilder builder;
+    for (int position = 0; position < 64; ++position) {
+        const bool other = forks && position >= 20;
+        builder.addToken(position + (other ? 100 : 0), other ? "b" : "a",
+                         Logprob::exactly(static_cast<float>(-1 + 1e-3 * (shift + normalDraw(random)))));
+        builder.appendText(other ? "b" : "a");
+    }
+    return std::move(builder).build();
+}
+
+TEST(Simulation, AnotherTextIsFoundThoughTheDriftBeforeItIsAllNoise) {
+    Random random(7);
+    const auto answerOf = [&](int arm) { return driftingAndForking(random, 0, arm == 1); };
+    EXPECT_EQ(timesItDiffers(50, 1, answerOf), 50);
+    const Findings findings = simulate(4, 1, answerOf);
+    EXPECT_EQ(findings.comparisons[0].verdict, Verdict::Differs);
+    EXPECT_EQ(findings.comparisons[0].effect->measure, "text");
+    EXPECT_EQ(findings.telling->position, 20U);
+}
+
+TEST(Simulation, ForksByChanceNeitherRaiseAlarmsNorHideAShift) {
+    Random random(8);
+    EXPECT_LE(timesItDiffers(1000, 1, [&](int) { return driftingAndForking(random, 0, random.fraction() < 0.4); }), 70);
+    EXPECT_GE(
+        timesItDiffers(200, 1, [&](int arm) { return driftingAndForking(random, 2 * arm, random.fraction() < 0.4); }),
+        190);
+}
+
 TEST(Simulation, TooFewStartsAreInconclusiveAndSayHowManyAreNeeded) {
     Random random(5);
     const auto farApart = [&](int arm) { return driftingAnswer(random, 100.0 * arm); };

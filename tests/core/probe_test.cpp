@@ -1,5 +1,6 @@
 // What the lab cannot play: servers with no cold read, leaks, and ignored seeds.
 #include "base/text.h"
+#include "study/prompt_json.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -32,18 +33,48 @@ TEST(Cache, IsFoundWithoutAColdReadByAPromptNeverSentBefore) {
     EXPECT_EQ(run.probe("width").verdict, Verdict::NoDifferenceSeen);
 }
 
-TEST(Cache, CannotBeToldFromHistoryWithoutACountOfReusedTokens) {
-    std::mutex mutex;
-    std::string last;
-    const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
-        const std::scoped_lock lock(mutex);
-        const std::string before = std::exchange(last, request.prompt);
-        reply.drift(before.empty() || before == request.prompt ? 0 : -1e-3);
+TEST(Cache, CannotBeToldFromHistoryWithoutAColdReadOrAShownEviction) {
+    for (const int reused : {0, 19}) {
+        std::mutex mutex;
+        std::string last;
+        std::set<std::string> seen;
+        const auto behave = [&](const FakeRequest& request, FakeReply& reply) {
+            const std::scoped_lock lock(mutex);
+            const std::string before = std::exchange(last, request.prompt);
+            reply.drift(before.empty() || before == request.prompt ? 0 : -1e-3);
+            reply.reusedTokens = seen.insert(request.prompt).second ? 0 : reused;
+        };
+        const Measured run = measureFake({.behave = behave, .llama = false}, everyCause);
+        EXPECT_EQ(run.probe("cache").witness == Witness::Shown, reused > 0);
+        EXPECT_EQ(run.findings.verdict, Verdict::Differs);
+        EXPECT_THAT(run.arm().causes, ElementsAre());
+        EXPECT_THAT(run.arm().suspects, testing::IsSupersetOf({"cache", "history"}));
+    }
+}
+
+TEST(Forced, ThatIsSetUpButCannotRunIsNoPass) {
+    const Measured run = measureFake({.llama = false}, [](Study& study) {
+        everyCause(study);
+        study.forcedText = "hi there";
+    });
+    EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
+    EXPECT_THAT(run.findings.detail, HasSubstr("Forced"));
+}
+
+TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
+    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
+        if (contains(request.body, "0.7"))
+            reply.forkAt(request.serial % 7);
+        reply.drift(request.concurrent > 1 ? -1e-3 : 0);
     };
-    const Measured run = measureFake({.behave = behave, .llama = false}, everyCause);
-    EXPECT_EQ(run.findings.verdict, Verdict::Differs);
-    EXPECT_THAT(run.arm().causes, ElementsAre());
-    EXPECT_THAT(run.arm().suspects, testing::IsSupersetOf({"cache", "history"}));
+    const Measured run = measureFake({.behave = behave, .llama = false, .stepMs = 10}, [](Study& study) {
+        study.prompts.push_back(
+            promptAsItIs(R"({"max_tokens": 20, "temperature": 0.7, "messages": [{"role": "user", "content": "Hi"}]})",
+                         "/v1/chat/completions"));
+    });
+    EXPECT_THAT(run.arm().causes, ElementsAre("width"));
+    EXPECT_EQ(run.probe("repeat").verdict, Verdict::Differs);
+    EXPECT_THAT(run.findings.detail, HasSubstr("samples with no seed"));
 }
 
 TEST(Cache, ThatIsNeverHitIsNotRuledOut) {

@@ -171,6 +171,42 @@ TEST(Run, AServerThatChangedWhileTheRunWasStoppedDiffers) {
     EXPECT_THAT(findings.arms[0].causes, IsEmpty());
 }
 
+TEST(Restart, IsOnlyASuspectWhereTheServerWasChangedBeforeResuming) {
+    const TemporaryFolder folder;
+    Study study = quickStudy({.name = "a", .command = {"sh", (folder / "serve").string(), "{port}"}});
+    study.probes = {"repeat"};
+    RunObserver nobody;
+    for (const int starts : {2, 3}) {
+        writeFile(folder / "serve",
+                  "exec " + (programFolder() / "fake_engine").string() + " --port $1 --drift 0.00" +
+                      std::to_string(starts),
+                  Overwrite::Yes);
+        study.starts = starts;
+        neartie::Run(study, {.out = folder / "r", .resume = true}).execute(nobody, {});
+    }
+    const Findings findings = analyse(RecordingFile(folder / "r").load());
+    EXPECT_THAT(findings.arms[0].causes, IsEmpty());
+    EXPECT_THAT(findings.arms[0].suspects, testing::ElementsAre("restart"));
+    EXPECT_THAT(findings.detail, HasSubstr("\"SHA-256 of serve\" changed"));
+}
+
+TEST(Arms, WithOtherLimitsMatchOnlyIfNeitherEndsBeforeTheShorterLimit) {
+    for (const bool endsEarly : {false, true}) {
+        const FakeServer control;
+        const FakeServer longer({.behave = [&](const FakeRequest&, FakeReply& reply) {
+            if (endsEarly) {
+                reply.tokens.resize(3);
+                reply.finish = "stop";
+            }
+        }});
+        Study study = quickStudy(attachedTo(control));
+        study.probes = {"repeat"};
+        study.arms.push_back(attachedTo(longer, "longer"));
+        study.arms[1].request.maxTokens = 30;
+        EXPECT_EQ(Measured(study).findings.verdict, endsEarly ? Verdict::Differs : Verdict::NoDifferenceSeen);
+    }
+}
+
 TEST(Run, AStoppedRunIsNeverAPassAndResumesWithoutMeasuringTwice) {
     struct StopMidway : RunObserver {
         void progressed(const Progress& progress) override {

@@ -99,6 +99,28 @@ TEST_F(Diff, ComparesDecisionsOnTheQuestionsTheyShare) {
     EXPECT_EQ(diff({reply, replaceAll(reply, "0.6341894349613317", "0.6341894349613318")})["status"], 1);
 }
 
+TEST_F(Diff, NeverCallsDecisionsIdenticalThatAnswerOtherQuestions) {
+    Json fewer = parseJson(saved("decisio_systemone.json"));
+    fewer["answers"].erase(fewer["answers"].begin().key());
+    EXPECT_EQ(diff({saved("decisio_systemone.json"), dumpJson(fewer)})["relation"], "cut-short");
+    EXPECT_EQ(diff({saved("decisio_systemone.json"), m_cold})["status"], 2);
+}
+
+TEST_F(Diff, TellsAnotherTextOfTheSameLengthFromACutOne) {
+    Json spaced = parseJson(m_cold);
+    spaced["content"] = textOf(spaced["content"]) + " ";
+    EXPECT_EQ(diff({m_cold, dumpJson(spaced)})["relation"], "text-differs");
+}
+
+TEST_F(Diff, ComparesReasoningUnderEachOfItsNames) {
+    for (const char* field :
+         {R"("reasoning_text": "WORD")", R"("thinking": "WORD")", R"("reasoning_details": [{"text": "WORD"}])"}) {
+        const std::string reply =
+            std::string(R"({"choices": [{"finish_reason": "stop", "message": {"content": "a", )") + field + "}}]}";
+        EXPECT_EQ(diff({reply, replaceAll(reply, "WORD", "other")})["relation"], "text-differs") << field;
+    }
+}
+
 TEST(PublicReplies, OfTgiAndDecisioReadWithTheirValues) {
     const Path folder = sourceFolder() / "../shared/replies/public";
     if (!exists(folder))

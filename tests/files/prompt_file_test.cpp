@@ -105,6 +105,14 @@ TEST(Curl, IsReadAsItIsPastedFromAnIssue) {
     EXPECT_THROW(studyFromCurl("curl " + url + " -d \"$(cat body.json)\""), Error);
 }
 
+TEST_F(Cli, CheckNamesWhatItWouldLeaveOutOfAPastedRequest) {
+    write("c",
+          R"(curl 127.0.0.1:1/v1/completions -H 'X-Route: blue' -H 'Content-Type: a' -d '{"prompt": "Hi", "n": 2}')");
+    const auto result = run("check --curl c");
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, testing::AllOf(HasSubstr("and not X-Route."), HasSubstr("Remove its `n`")));
+}
+
 TEST_F(Cli, CheckSendsAPastedRequestAsItIsAndSaysWhenOnlyItDiffers) {
     const FakeServer server({.behave =
                                  [](const FakeRequest& request, FakeReply& reply) {
@@ -121,6 +129,7 @@ TEST_F(Cli, CheckSendsAPastedRequestAsItIsAndSaysWhenOnlyItDiffers) {
     EXPECT_EQ(result.status, 1) << result.err;
     EXPECT_THAT(server.requests(), Contains(body));
     EXPECT_THAT(textOf(parseJson(result.out)["detail"]), HasSubstr("Only your request"));
+    EXPECT_THAT(textOf(parseJson(result.out)["headline"]), HasSubstr("samples with no seed"));
     EXPECT_THAT(readFile(m_folder / "r"), Not(HasSubstr("hunter2")));
 }
 

@@ -65,6 +65,8 @@ json frameOf(const FakeReply& reply, std::size_t from, std::size_t to, bool last
                                          {"finish_reason", last ? json(reply.finish) : json()}}})}};
     if (last)
         frame["usage"] = {{"completion_tokens", to}};
+    if (last && reply.reusedTokens > 0)
+        frame["usage"]["prompt_tokens_details"] = {{"cached_tokens", reply.reusedTokens}};
     return frame;
 }
 

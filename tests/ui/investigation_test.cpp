@@ -4,12 +4,14 @@
 
 #include <QApplication>
 #include <QPlainTextEdit>
+#include <QTabWidget>
 #include <QTableView>
 #include <QTextEdit>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 
 namespace neartie::test {
 namespace {
@@ -87,6 +89,35 @@ TEST_F(LabWindow, AddsAnArmToAnOpenedRecordingWithoutMeasuringTheOthersAgain) {
     EXPECT_EQ(selection().results()->recording.starts.size(), 2U);
     EXPECT_EQ(findings().arms.at(0).answers, answers);
     EXPECT_GT(findings().arms.at(1).answers, 0U);
+}
+
+TEST_F(LabWindow, ResumesWithAMendedArmAndKeepsTheControl) {
+    ASSERT_NO_FATAL_FAILURE(run(std::string(LabStudy) + "[[arm]]\ncommand = 'neartie-lab --port {port} --bogus'\n"));
+    const Path first = selection().results()->path;
+    const std::size_t answers = findings().arms.at(0).answers;
+    press(Qt::Key_2, Qt::ControlModifier);
+    type(all("command").at(1), "neartie-lab --port {port} --batch-invariant");
+    press(Qt::Key_4, Qt::ControlModifier);
+    click("resumeRun");
+    ASSERT_TRUE(reaches(Page::Setup));
+    click("run");
+    ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
+    EXPECT_EQ(selection().results()->path, first);
+    EXPECT_EQ(findings().arms.at(0).answers, answers);
+    EXPECT_EQ(findings().arms.at(1).verdict, Verdict::NoDifferenceSeen);
+}
+
+TEST_F(LabWindow, OpensOnTheDriftWhereWidthIsNotTheCauseAndNumbersDerivedRequests) {
+    ASSERT_NO_FATAL_FAILURE(
+        run("probes = ['cache']\nrounds = 1\nprompts = ['Hello']\n[request]\nmax_tokens = 8\n[[arm]]\n"
+            "command = 'neartie-lab --port {port} --batch-invariant --cache-f16'\n"));
+    EXPECT_EQ(one<QTabWidget>("details")->currentWidget()->objectName(), "drift");
+    const ui::Results& results = *selection().results();
+    std::map<QString, Digest> named;
+    for (const int id : findings().arms.at(0).cells.back().answers)
+        EXPECT_EQ(named.try_emplace(results.stateName(id), results.recording.payloadOf(id).fingerprint()).first->second,
+                  results.recording.payloadOf(id).fingerprint());
+    EXPECT_TRUE(named.contains("a²"));
 }
 
 TEST_F(LabWindow, IsolatesACureAndAddsItAsAnArm) {

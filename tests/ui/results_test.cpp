@@ -188,4 +188,21 @@ TEST(Worker, DropsTheResultsOfEarlierRequests) {
     EXPECT_EQ(delivered, std::vector{3});
 }
 
+TEST_F(Window, PlotsAnswersThatDifferWithNoDriftAndOffersItsMenu) {
+    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
+        if (request.concurrent > 1)
+            reply.tokens[0] = {9999, " other", -0.1, {{9999, " other", -0.1}}};
+    };
+    const FakeServer server({.behave = behave, .stepMs = 12});
+    ASSERT_NO_FATAL_FAILURE(measure(server));
+    auto* plot = one<ui::Plot>("dispersion");
+    const std::optional<QPoint> place = plot->placeOf(selection().id(1));
+    ASSERT_TRUE(place);
+    EXPECT_LT(place->y(), plot->placeOf(selection().id(0))->y());
+    EXPECT_TRUE(plot->csv().contains(",4,,1,"));
+
+    QTest::mouseClick(window->windowHandle(), Qt::RightButton, {}, plot->mapTo(window.get(), *place));
+    EXPECT_EQ(all("viewMenu").size(), 1);
+}
+
 } // namespace neartie::test
