@@ -55,6 +55,26 @@ void paintCheckBox(const QStyleOption* option, QPainter* painter) {
     painter->restore();
 }
 
+void paintRadioButton(const QStyleOption* option, QPainter* painter) {
+    const Theme& theme = themeFor(option);
+    const bool on = option->state.testFlag(QStyle::State_On);
+    const double radius = option->rect.height() / 2.0;
+    paintRounded(painter, option->rect, on ? theme.accent : theme.muted, theme.card, radius);
+    if (on)
+        paintRounded(painter, option->rect.adjusted(3, 3, -3, -3), theme.accent, theme.accent, radius);
+}
+
+void paintSlider(const QStyleOption* option, QPainter* painter, const QRect& handle) {
+    const Theme& theme = themeFor(option);
+    const QColor ink = option->state.testFlag(QStyle::State_Enabled) ? theme.accent : theme.muted;
+    QRect track(option->rect.left(), handle.center().y() - 2, option->rect.width(), 5);
+    paintRounded(painter, track, Qt::NoPen, theme.tint(theme.muted, 0.5), 2);
+    track.setRight(handle.center().x());
+    paintRounded(painter, track, Qt::NoPen, ink, 2);
+    paintRounded(painter, handle, option->state.testFlag(QStyle::State_HasFocus) ? theme.text : ink, ink,
+                 handle.height() / 2.0);
+}
+
 } // namespace
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
@@ -65,6 +85,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
         paintButton(option, painter, isPrimary(option, widget));
     else if (element == PE_IndicatorCheckBox)
         paintCheckBox(option, painter);
+    else if (element == PE_IndicatorRadioButton)
+        paintRadioButton(option, painter);
     else if (element == PE_Frame || element == PE_FrameLineEdit)
         paintRounded(painter, option->rect, option->state.testFlag(State_HasFocus) ? theme.accent : theme.border,
                      Qt::NoBrush, 3);
@@ -116,6 +138,8 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
         painter->drawText(subControlRect(control, option, SC_SpinBoxDown, widget), Qt::AlignCenter, "▾");
         return;
     }
+    if (control == CC_Slider)
+        return paintSlider(option, painter, subControlRect(control, option, SC_SliderHandle, widget));
     if (control != CC_ScrollBar) {
         QProxyStyle::drawComplexControl(control, option, painter, widget);
         return;

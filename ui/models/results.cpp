@@ -10,6 +10,8 @@
 
 #include <algorithm>
 
+#include <set>
+
 namespace neartie::ui {
 namespace {
 
@@ -52,6 +54,29 @@ QString Results::describe(int answer) const {
     if (replies)
         return armName(armOf(answer));
     return armName(armOf(answer)) + ": " + shown(describeAnswer(recording, answer));
+}
+
+QString Results::stateName(int answer) const {
+    const RecordedAnswer& own = recording.answers[answer];
+    const std::optional<int> state = findings.answers[answer].state;
+    QString name = state ? shown(stateLetter(*state)) : QString();
+    if (!state || own.variant.empty())
+        return name;
+    std::set<std::string_view> earlier;
+    for (const RecordedAnswer& each : recording.answers) {
+        if (each.prompt == own.prompt && each.variant == own.variant)
+            break;
+        if (each.prompt == own.prompt && !each.company && !each.variant.empty())
+            earlier.insert(each.variant);
+    }
+    for (const QChar digit : QString::number(earlier.size() + 1))
+        name += QString("⁰¹²³⁴⁵⁶⁷⁸⁹").at(digit.digitValue());
+    return name;
+}
+
+QString promptName(const Prompt& prompt, std::size_t longest) {
+    return (prompt.body.empty() || prompt.decides() ? QString() : QObject::tr("(as it is) ")) +
+           shown(shortened(prompt.text, longest));
 }
 
 ResultsPtr loadResults(const Path& path) {

@@ -23,12 +23,18 @@ struct Results {
     QString armName(int arm) const;
     /// "four slots: width 4, staggered, round 2, copy 3"
     QString describe(int answer) const;
+    /// Its state's letter. Letters start anew for each request that a probe derives from a prompt, so those are
+    /// numbered.
+    QString stateName(int answer) const;
 };
 using ResultsPtr = std::shared_ptr<const Results>;
 
 /// Reads the disk, and throws Error.
 ResultsPtr loadResults(const Path& path);
 ResultsPtr loadReplies(const std::vector<Path>& files);
+
+/// Its text, and whether it is a request that is sent as it is.
+QString promptName(const Prompt& prompt, std::size_t longest);
 
 /// How a verdict is shown.
 struct VerdictLook {

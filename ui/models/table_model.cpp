@@ -222,8 +222,8 @@ TableModel::Table trialsTable(const std::vector<Trial>& trials) {
     TableModel::Table table;
     table.columnTitles = {{tr("switches")},
                           {tr("result")},
-                          {tr("rounds")},
-                          {tr("starts")},
+                          {tr("rounds"), tr("Of both recordings, where a set passed the first")},
+                          {tr("starts"), tr("Of both recordings, where a set passed the first")},
                           {tr("first token, ms"), tr("The median, with the quartiles")},
                           {tr("tokens/s at width"), tr("Of all copies of the widest rounds together")}};
     for (const Trial& trial : trials) {

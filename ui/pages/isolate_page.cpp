@@ -209,7 +209,8 @@ void IsolatePage::end(const Isolation& result, const QString& error) {
     m_stop->setEnabled(false);
     m_trying->clear();
     m_bar->hide();
-    m_stage->setText(tr("A trial ends at its first difference. Timings are medians, with the quartiles."));
+    m_stage->setText(
+        tr("A trial is up to two recordings, and ends at its first difference. Open trial shows the last."));
     const std::vector<std::string> switches = result.switches.value_or(std::vector<std::string>());
     const QString set = shown(join(switches, "  "));
     m_cure = splitCommand(join(switches, " "));

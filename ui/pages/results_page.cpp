@@ -67,6 +67,22 @@ bool armsTellMost(const Results& results) {
            (telling && results.armOf(telling->a) != results.armOf(telling->b));
 }
 
+const char* firstTabOf(const Results& results) {
+    if (results.replies)
+        return "drift";
+    if (armsTellMost(results))
+        return "arms";
+    if (!results.findings.telling)
+        return "notes";
+    // Dispersion has only these two probes, and would look like a clean bill where another is the cause.
+    const bool plotted = std::ranges::any_of(results.findings.arms, [](const ArmFindings& arm) {
+        return std::ranges::any_of(arm.cells, [](const Cell& cell) {
+            return (cell.probe == "repeat" || cell.probe == "width") && cell.differing() > 0;
+        });
+    });
+    return plotted || results.findings.verdict != Verdict::Differs ? "dispersion" : "drift";
+}
+
 } // namespace
 
 ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
@@ -146,7 +162,7 @@ QWidget* ResultsPage::makeSide() {
         findings->setResults(*m_selection.results());
         prompts->clear();
         for (const Prompt& prompt : m_selection.results()->recording.study.prompts)
-            prompts->addItem(QString::number(prompts->count()) + ". " + shown(shortened(prompt.text, 60)));
+            prompts->addItem(QString::number(prompts->count()) + ". " + promptName(prompt, 60));
         prompts->setVisible(prompts->count() > 1);
     });
     connect(&m_selection, &Selection::pairChanged, this,
@@ -177,7 +193,7 @@ QWidget* ResultsPage::makeSide() {
         return tr("Every answer to prompt %1, by arm, probe and width. One letter: the same to the bit. s1 is the first start, and a gap parts rounds.")
             .arg(m_selection.prompt());
     });
-    auto* key = new Label(tr("s1: a start · gap: a round · Ctrl+click: add to A and B"), Tone::Muted);
+    auto* key = new Label(tr("s1: a start · gap: a round · a¹: a derived request"), Tone::Muted);
     key->setFont(hint->font());
     key->elide();
     card->column()->addWidget(key);
@@ -297,10 +313,9 @@ void ResultsPage::suitTabs() {
     m_tabs->setTabVisible(tab("noise"), std::ranges::any_of(findings.comparisons, [](const ArmComparison& each) {
                               return each.effect.has_value();
                           }));
-    m_tabs->setCurrentIndex(tab(!recorded               ? "drift"
-                                : armsTellMost(results) ? "arms"
-                                : findings.telling      ? "dispersion"
-                                                        : "notes"));
+    m_tabs->setCurrentIndex(tab(firstTabOf(results)));
+    // Qt 6.4 forgets that the tabs need laying out when one is set as visible as it was. This reminds it.
+    m_tabs->tabBar()->setIconSize(m_tabs->tabBar()->iconSize());
 }
 
 void ResultsPage::showKeys(const QPoint& place) {

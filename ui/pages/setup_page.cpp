@@ -121,11 +121,8 @@ QWidget* SetupPage::makeSettings() {
 
 void SetupPage::setStudy(const Study& study, const QString& origin, const Path& recording) {
     m_reader.cancel();
-    m_recording = recording;
-    m_resume->setText(tr("Go on with %1, and do not measure its arms again")
-                          .arg(shown(shortened(recording.filename().string(), 60)).replace("&", "&&")));
-    m_resume->setHidden(recording.empty());
-    m_resume->setChecked(!recording.empty());
+    m_submitted.reset();
+    offer(recording, true);
     m_origin->setText(origin);
     m_design->setStudy(study);
     m_prompts->setPrompts(study.prompts);
@@ -136,6 +133,23 @@ void SetupPage::setStudy(const Study& study, const QString& origin, const Path& 
     outline();
     std::vector<StudyProblem> ignored;
     m_kept = read(ignored);
+}
+
+void SetupPage::offer(const Path& recording, bool ticked) {
+    m_recording = recording;
+    m_resume->setText(tr("Go on with %1, and keep what it has measured")
+                          .arg(shown(shortened(recording.filename().string(), 60)).replace("&", "&&")));
+    m_resume->setHidden(recording.empty());
+    m_resume->setChecked(ticked && !recording.empty());
+}
+
+bool SetupPage::goOnWith(const Study& study, const Path& recording, bool ticked) {
+    if (!m_submitted || expandSweep(*m_submitted) != study)
+        return false;
+    offer(recording, ticked);
+    m_origin->setText(tr(
+        "This study was run. To go on with its recording, you may add arms, raise the starts, and mend an arm that never started."));
+    return true;
 }
 
 bool SetupPage::modified() const {
@@ -239,13 +253,14 @@ void SetupPage::takeCurl(const QString& command, int arm) {
             study.arms = all;
             study.arms.at(arm) = server;
             study.folder = folder;
-            return study;
+            return std::pair(study, caveatOfCurl(text, folder));
         },
-        [this](const Study& study) {
+        [this](const auto& read) {
             const Study kept = m_kept;
             setStudy(
-                study,
-                tr("From a curl command, which was read and not run. Run sends its request to the URL below, as it is and in a neutral form."));
+                read.first,
+                tr("From a curl command, which was read and not run. Run sends its request to the URL below, as it is and in a neutral form. %1")
+                    .arg(shown(read.second)));
             m_kept = kept;
         },
         [this](const QString& message) { emit failed(message); });

@@ -26,6 +26,8 @@ public:
     /// `origin` says where the study came from, and what to look at before running it.
     /// With a `recording`, a run goes on with that file, unless the user says otherwise.
     void setStudy(const Study& study, const QString& origin, const Path& recording = {});
+    /// Offers the recording of a run that has ended. False if the page has gone on to another study than the one run.
+    bool goOnWith(const Study& study, const Path& recording, bool ticked);
     void setRunning(bool running);
     /// Takes the server for this arm, and the prompts and settings, from a curl command. Other arms are kept.
     void takeCurl(const QString& command, int arm);
@@ -55,6 +57,7 @@ private:
     enum class Then { Nothing, Run, Save };
 
     QWidget* makeSettings();
+    void offer(const Path& recording, bool ticked);
     void test(int index);
     void endTest(const QString& outcome, Tone tone, const std::vector<std::string>& models = {});
     void showTesting();

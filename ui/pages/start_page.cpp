@@ -5,6 +5,7 @@
 #include "setup/key_text.h"
 #include "setup/recent_list.h"
 #include "setup/text_field.h"
+#include "study/curl_command.h"
 #include "study/drafts.h"
 
 #include <QApplication>
@@ -136,13 +137,17 @@ void StartPage::read(Then then) {
         return;
     }
     // It reads the disk if a curl command names an @file.
-    m_reader.request([pasted = text.toStdString()](const std::stop_token&) { return studyFromPaste(pasted); },
-                     [this, say, then](const Study& study) {
-                         say(whatMeasureDoes(study), Tone::Plain);
-                         if (then != Then::Nothing)
-                             emit studyPasted(study, then == Then::Run);
-                     },
-                     [say](const QString& message) { say("⚠ " + message, Tone::Differs); });
+    m_reader.request(
+        [pasted = text.toStdString()](const std::stop_token&) {
+            return std::pair(studyFromPaste(pasted), looksLikeCurl(pasted) ? caveatOfCurl(pasted) : "");
+        },
+        [this, say, then](const auto& read) {
+            say((whatMeasureDoes(read.first) + " " + shown(read.second)).trimmed(),
+                read.second.empty() ? Tone::Plain : Tone::Doubt);
+            if (then != Then::Nothing)
+                emit studyPasted(read.first, then == Then::Run);
+        },
+        [say](const QString& message) { say("⚠ " + message, Tone::Differs); });
 }
 
 } // namespace neartie::ui

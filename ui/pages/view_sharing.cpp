@@ -11,6 +11,7 @@
 #include <QClipboard>
 #include <QMenu>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QSvgGenerator>
 #include <QToolButton>
 
@@ -52,7 +53,13 @@ public:
         generator.setViewBox(QRect({}, m_size));
         generator.setTitle("Neartie");
         paint(generator);
-        return buffer.data();
+        // Qt writes its own aliases for fonts, which other programs do not know.
+        return QString::fromUtf8(buffer.data())
+            .replace(QRegularExpression(R"re(font-family="([^",]*[Mm]ono[^",]*)")re"),
+                     R"(font-family="'\1', monospace")")
+            .replace(QRegularExpression(R"re(font-family="([^",]*)")re"),
+                     R"(font-family="'\1', 'DejaVu Sans', sans-serif")")
+            .toUtf8();
     }
 
 private:

@@ -29,7 +29,8 @@ QString Plot::csv() const {
             // The lane of a log axis holds zeros. That of a linear one holds points with no value.
             lines << QStringList{csvText(series.name),
                                  category == made.categories.end() ? csvNumber(point.x) : csvText(category->second),
-                                 point.y || made.logarithmic ? csvNumber(point.y.value_or(0)) : QString(),
+                                 point.y || (made.logarithmic && !point.offScale) ? csvNumber(point.y.value_or(0))
+                                                                                  : QString(),
                                  point.filled ? "1" : "0", csvText(rowName(point.id))}
                          .join(',');
         }

@@ -40,7 +40,7 @@ DispersionPlot::DispersionPlot(Selection& selection) : Plot(selection) {
 
 QString DispersionPlot::caption() const {
     return tr(
-        "Dispersion by width: each point is one answer, against the solo answer of its start. A point is filled where the text changed.");
+        "Dispersion by width: each point is one answer of repeat or width, against the solo answer of its start. A point is filled where the text changed.");
 }
 
 Chart DispersionPlot::chart() const {
@@ -66,11 +66,16 @@ Chart DispersionPlot::chart() const {
     const int arms = static_cast<int>(results.findings.arms.size());
     for (int arm = 0; arm < arms; ++arm)
         made.series.push_back({results.armName(arm), Theme::of(this).arm(arm), armSymbol(arm)});
-    int missing = 0;
+    int failed = 0;
+    int withoutLogprobs = 0;
     for (const auto& [arm, width, answer] : samples) {
         const Comparison& against = results.findings.answers[answer].against;
-        if (!results.recording.answers[answer].whole() || (drifts && !against.maxDrift)) {
-            ++missing;
+        // With no drift to place them by, the answers that changed most would otherwise not be seen.
+        const bool offScale = against.differs() && (drifts ? !against.maxDrift : !against.firstChar);
+        if (offScale)
+            made.upperLane = drifts ? tr("differs; drift\nunknown") : tr("differs\notherwise");
+        else if (!results.recording.answers[answer].whole() || (drifts && !against.maxDrift)) {
+            ++(results.recording.answers[answer].whole() ? withoutLogprobs : failed);
             continue;
         }
         // Steps of the golden ratio spread the points of a band evenly, and the same way every time.
@@ -79,11 +84,13 @@ Chart DispersionPlot::chart() const {
         if (drifts)
             y = against.maxDrift > 0 ? against.maxDrift : std::nullopt;
         made.series[arm].points.push_back(
-            {columns[width] + 0.9 * (within - 0.5), y, answer, against.fork || against.firstChar});
+            {columns[width] + 0.9 * (within - 0.5), y, answer, against.fork || against.firstChar, offScale});
     }
-    made.note = tr("A point is one answer,\nagainst the solo answer.\nFilled: the text changed.");
-    if (missing > 0)
-        made.note += tr("\n%1 failed or unmeasured.").arg(missing);
+    made.note = tr("A point is one answer of\nrepeat or width, against\nthe solo answer.\nFilled: the text changed.");
+    if (failed > 0)
+        made.note += tr("\nNot shown: %1 failed.").arg(failed);
+    if (withoutLogprobs > 0)
+        made.note += tr("\nNot shown: %1 the same,\nbut without logprobs.").arg(withoutLogprobs);
     return made;
 }
 

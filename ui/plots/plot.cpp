@@ -68,6 +68,7 @@ struct Plot::Scale {
     double place(double value) const { return logarithmic ? std::log10(std::clamp(value, 1e-300, 1e300)) : value; }
     double unit() const { return (high - low) / 10; }
     double lane() const { return low - 2 * unit(); }
+    double upperLane() const { return high + 2 * unit(); }
 };
 
 Plot::Plot(Selection& selection) : m_selection(selection), m_canvas(new QCustomPlot(this)) {
@@ -141,7 +142,7 @@ void Plot::addSeries(const Chart::Series& series, const Scale& scale) {
     for (const Chart::Point& point : series.points) {
         // Answers in the lane are spread over its height, so that their number shows.
         const double spread = series.joined ? 0 : (std::fmod(point.id * 0.7548776662, 1) - 0.5) * 1.1 * scale.unit();
-        const double y = point.y ? scale.place(*point.y) : scale.lane() + spread;
+        const double y = point.y ? scale.place(*point.y) : (point.offScale ? scale.upperLane() : scale.lane()) + spread;
         m_placed.push_back({{point.x, y}, point.id});
         byFill.at(point.filled ? 1 : 0).append({point.x, y});
         if (std::exchange(lastId, point.id) != point.id - 1)
@@ -184,6 +185,8 @@ void Plot::setAxes(const Chart& made, const Scale& scale) {
     auto heights = QSharedPointer<QCPAxisTickerText>::create();
     if (!made.lane.isEmpty())
         heights->addTick(scale.lane(), made.lane);
+    if (!made.upperLane.isEmpty())
+        heights->addTick(scale.upperLane(), made.upperLane);
     const double step = std::ceil((scale.high - scale.low) / 5);
     for (int tick = 0; scale.low + tick * step <= scale.high; ++tick) {
         const double at = scale.low + tick * step;
@@ -191,7 +194,7 @@ void Plot::setAxes(const Chart& made, const Scale& scale) {
     }
     y->setTicker(heights);
     y->setRange(made.lane.isEmpty() ? scale.low - 0.3 * scale.unit() : scale.lane() - 1.1 * scale.unit(),
-                scale.high + 0.6 * scale.unit());
+                made.upperLane.isEmpty() ? scale.high + 0.6 * scale.unit() : scale.upperLane() + 1.1 * scale.unit());
 
     x->grid()->setVisible(false);
     if (made.categories.empty()) {
@@ -242,15 +245,20 @@ void Plot::annotate(const Chart& made, const Scale& scale) {
     note->setTextAlignment(Qt::AlignLeft);
     m_canvas->legend->setMinimumSize(QFontMetrics(note->font()).size(0, made.note).width(), 0);
 
-    auto* lane = new QCPItemRect(m_canvas);
-    lane->setVisible(!made.lane.isEmpty());
-    lane->setLayer("grid");
-    lane->setPen(Qt::NoPen);
-    lane->setBrush(theme.tint(theme.muted, 0.11));
-    for (QCPItemPosition* corner : {lane->topLeft, lane->bottomRight})
-        corner->setTypeX(QCPItemPosition::ptAxisRectRatio);
-    lane->topLeft->setCoords(0, scale.lane() + 1.1 * scale.unit());
-    lane->bottomRight->setCoords(1, scale.lane() - 1.1 * scale.unit());
+    const auto shade = [&](double at, const QColor& color) {
+        auto* lane = new QCPItemRect(m_canvas);
+        lane->setLayer("grid");
+        lane->setPen(Qt::NoPen);
+        lane->setBrush(theme.tint(color, 0.11));
+        for (QCPItemPosition* corner : {lane->topLeft, lane->bottomRight})
+            corner->setTypeX(QCPItemPosition::ptAxisRectRatio);
+        lane->topLeft->setCoords(0, at + 1.1 * scale.unit());
+        lane->bottomRight->setCoords(1, at - 1.1 * scale.unit());
+    };
+    if (!made.lane.isEmpty())
+        shade(scale.lane(), theme.muted);
+    if (!made.upperLane.isEmpty())
+        shade(scale.upperLane(), theme.differs);
     for (const auto& [at, name] : made.categories)
         rule(at + 0.5, QPen(theme.border));
     if (made.fork) {
@@ -346,6 +354,11 @@ bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
         const auto* help = static_cast<QHelpEvent*>(event);
         const auto id = idAt(help->pos());
         QToolTip::showText(help->globalPos(), id ? plainTip(describe(*id)) : QString(), this);
+        return true;
+    }
+    // QCustomPlot keeps mouse events from its parent, this one too.
+    if (event->type() == QEvent::ContextMenu) {
+        emit customContextMenuRequested(static_cast<QContextMenuEvent*>(event)->pos());
         return true;
     }
     if (event->type() == QEvent::MouseButtonDblClick) {

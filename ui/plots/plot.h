@@ -19,6 +19,7 @@ struct Chart {
         std::optional<double> y; ///< Empty: in the lane below the axis. Missing data has no point at all.
         int id = 0;              ///< What a click on it means: an answer, or a position.
         bool filled = true;
+        bool offScale = false; ///< It has no value, and lies in the lane above the axis.
     };
     struct Series {
         QString name;
@@ -36,7 +37,8 @@ struct Chart {
 
     std::vector<Series> series;
     QString xTitle, yTitle;
-    QString lane; ///< The lane's name. Empty: there is no lane.
+    QString lane;      ///< The lane's name. Empty: there is no lane.
+    QString upperLane; ///< Likewise.
     bool logarithmic = true;
     std::map<double, QString> categories; ///< If any, they are the x axis.
     std::optional<double> fork;

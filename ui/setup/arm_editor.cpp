@@ -34,6 +34,8 @@ ArmEditor::ArmEditor(const Arm& arm, int index, Place place)
     addRequestKeys();
     m_form->reload();
     connect(m_form, &KeyForm::changed, this, &ArmEditor::changed);
+    // What a test launch said was of the arm as it was then.
+    connect(m_form, &KeyForm::changed, this, [this] { m_outcome->say({}); });
     if (place != Place::Alone)
         watchPastes();
     setTesting(Testing::Possible);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
+#include "models/results.h"
 #include "study/prompt_json.h"
 
 #include <QBoxLayout>
@@ -18,7 +19,7 @@ namespace neartie::ui {
 namespace {
 
 QString promptTitle(int row, const Prompt& prompt) {
-    return QString("%1.  %2").arg(QString::number(row), shown(shortened(prompt.text, 200)));
+    return QString("%1.  %2").arg(QString::number(row), promptName(prompt, 200));
 }
 
 } // namespace

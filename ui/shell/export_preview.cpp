@@ -1,8 +1,10 @@
 #include "shell/export_preview.h"
 
+#include "base/text.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "pages/figures.h"
+#include "views/log_view.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -21,7 +23,7 @@ ExportPreview::ExportPreview(Path recording, QWidget* parent)
       m_copy(button(tr("Copy issue text"), "copyIssue")), m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
     setWindowTitle(tr("Export a bundle"));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(40 * fontMetrics().height(), 34 * fontMetrics().height());
+    resize(70 * fontMetrics().height(), 40 * fontMetrics().height());
     auto* title = new Label(tr("What will leave this machine"));
     title->setFont(scaledFont(font(), 1.35, true));
     m_prompts->setObjectName("includePrompts");
@@ -41,10 +43,21 @@ ExportPreview::ExportPreview(Path recording, QWidget* parent)
     actions->addWidget(m_save);
     auto* column = new QVBoxLayout(this);
     column->setSpacing(10);
-    for (QWidget* part : std::initializer_list<QWidget*>{title, m_prompts, m_members, m_remarks, m_warnings})
-        column->addWidget(part);
+    auto* content = new TextView("memberText", tr("The selected member"));
+    content->setLineWrapMode(QPlainTextEdit::WidgetWidth);
+    auto* contents = new QHBoxLayout;
+    contents->addWidget(m_members, 1);
+    contents->addWidget(content, 2);
+    column->addWidget(title);
+    column->addWidget(m_prompts);
+    column->addLayout(contents, 1);
+    column->addWidget(m_remarks);
+    column->addWidget(m_warnings);
     column->addLayout(actions);
 
+    connect(m_members, &QTreeWidget::currentItemChanged, content, [content](const QTreeWidgetItem* item) {
+        content->setPlainText(item != nullptr ? item->data(0, Qt::UserRole).toString() : QString());
+    });
     connect(m_prompts, &QCheckBox::toggled, this, &ExportPreview::draft);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_save, &QPushButton::clicked, this, [this] { emit saveRequested(m_bundle); });
@@ -80,8 +93,15 @@ void ExportPreview::draft() {
 
 void ExportPreview::present(const BundlePtr& bundle) {
     m_bundle = bundle;
-    for (const Bundle::Member& member : bundle->members)
-        m_members->addTopLevelItem(new QTreeWidgetItem({shown(member.name), shown(sizeText(member.size))}));
+    for (const Bundle::Member& member : bundle->members) {
+        auto* item = new QTreeWidgetItem(m_members, {shown(member.name), shown(sizeText(member.size))});
+        item->setData(0, Qt::UserRole,
+                      member.text.empty()
+                          ? tr("This is not plain text. It is made from the same masked evidence as the other members.")
+                          : shownLines(replaceAll(member.text, "\r\n", "\n")));
+        if (member.name == "issue.md")
+            m_members->setCurrentItem(item);
+    }
     QStringList remarks;
     QStringList warnings;
     for (const std::string& remark : bundle->remarks)

@@ -32,6 +32,7 @@ void MainWindow::offerResume() {
                          (page() == Page::Results || (page() == Page::Run && results->path == m_lastRun));
     m_resumeBar->setHidden(!offered);
     m_resume->setEnabled(offered);
+    m_earlier->setVisible(m_run.running() && page() == Page::Results);
 }
 
 MainWindow::Source MainWindow::sourceOfResults() const {
@@ -75,6 +76,11 @@ void MainWindow::setUpIsolate(int arm) {
 
 void MainWindow::resume() {
     const Source source = sourceOfResults();
+    // The edits may be what mends a failed arm, so they are not passed over.
+    if (source.ours && m_setup->modified() && m_setup->goOnWith(source.study, source.recording, true)) {
+        turnTo(Page::Setup);
+        return m_notice->tell(tr("The study has been edited. Run resumes with these edits."), Tone::Accent);
+    }
     if (source.ours)
         return startRun(source.study, source.recording);
     if (!mayReplaceStudy())

@@ -33,6 +33,10 @@ MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preference
     column->setContentsMargins(8, 6, 8, 6);
     column->addWidget(m_notice);
     column->addWidget(makeResumeBar());
+    column->addWidget(
+        m_earlier = new Label(tr("These are earlier results. Those of the run that is going are on the Run page."),
+                              Tone::Doubt));
+    m_earlier->setObjectName("earlierResults");
     column->addWidget(m_pages, 1);
     setCentralWidget(centre);
     addPages();
@@ -299,6 +303,8 @@ void MainWindow::showResults(const ResultsPtr& results) {
     m_selection.setResults(results);
     setWindowTitle(results->replies ? tr("Saved replies") : fromPath(results->path));
     m_tabs->setTabToolTip(static_cast<int>(Page::Results), plainTip(fromPath(results->path)));
+    if (results->path == m_lastRun && !measuring())
+        m_setup->goOnWith(m_lastStudy, m_lastRun, results->recording.status == Status::Failed);
     if (results->path == m_lastRun && results->recording.answers.empty() && page() == Page::Run) {
         // The servers' errors and logs on the run page say more than empty results would.
         m_tabs->setTabEnabled(static_cast<int>(Page::Results), true);

@@ -16,6 +16,7 @@ namespace neartie::ui {
 class Card;
 class Dialogs;
 class IsolatePage;
+class Label;
 class Notice;
 class SetupPage;
 class StartPage;
@@ -104,6 +105,7 @@ private:
     QAction* m_stop = nullptr;
     QAction* m_resume = nullptr;
     Card* m_resumeBar = nullptr;
+    Label* m_earlier = nullptr;
     Notice* m_notice;
     QTabBar* m_tabs;
     QStackedWidget* m_pages;

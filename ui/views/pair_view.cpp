@@ -44,9 +44,9 @@ protected:
                          fontMetrics().elidedText(results.replies ? shown(results.findings.arms[arm].engine)
                                                                   : shown(describeAnswer(results.recording, answer)),
                                                   Qt::ElideRight, width() - 36));
-        int right = width() - (width() > 170 ? 16 : 2);
-        if (const auto state = results.findings.answers[answer].state; state && width() > 170) {
-            const QString text = (width() > 230 ? tr("state %1") : "%1").arg(shown(stateLetter(*state)));
+        int right = width() - 16;
+        if (const auto state = results.findings.answers[answer].state; state) {
+            const QString text = (width() > 230 ? tr("state %1") : "%1").arg(results.stateName(answer));
             const int wide = fontMetrics().horizontalAdvance(text) + 12;
             right -= wide;
             paintChip(painter, QRect(right, 0, wide, line), text, theme.state(*state), theme.text);
@@ -54,6 +54,9 @@ protected:
         painter.setFont(scaledFont(font(), 1, true));
         paintSideBadge(painter, QRect(0, line - 13, 26, 26), m_side, theme);
         paintSymbol(painter, QPointF(37, line / 2.0), armSymbol(arm), theme.arm(arm));
+        // A stub of the name would say less than the arm's symbol does.
+        if (right < 100)
+            return;
         painter.setPen(theme.text);
         painter.drawText(QRect(47, 0, right - 50, line), Qt::AlignVCenter,
                          painter.fontMetrics().elidedText(results.armName(arm), Qt::ElideMiddle, right - 50));
@@ -194,7 +197,10 @@ PairView::PairView(Selection& selection)
 
     connect(&selection, &Selection::pairChanged, this, [&selection, promptTitle, prompt, summary] {
         const auto& prompts = selection.results()->recording.study.prompts;
-        prompt->say(selection.prompt() < std::ssize(prompts) ? shown(shortened(prompts[selection.prompt()].text, 1000))
+        const std::string variant = selection.empty() ? "" : selection.answer(1).variant;
+        const QString derived =
+            variant.empty() ? QString() : tr("(B is derived from it: %1) ").arg(shown(shortened(variant, 30)));
+        prompt->say(selection.prompt() < std::ssize(prompts) ? derived + promptName(prompts[selection.prompt()], 1000)
                                                              : QString());
         promptTitle->setHidden(prompt->text().isEmpty());
         summary->setText(sideSummaries(selection));

@@ -184,8 +184,8 @@ void StateGrid::paintTile(QPainter& painter, const Tile& tile) const {
     const Theme& theme = Theme::of(this);
     const Results& results = *m_selection.results();
     const auto state = results.findings.answers[tile.answer].state;
-    const QString letter = state ? shown(stateLetter(*state)) : QString();
-    painter.setFont(scaledFont(font(), tile.count > 0 || letter.size() < 2 ? 1 : letter.size() == 2 ? 0.75 : 0.6));
+    const QString letter = results.stateName(tile.answer);
+    painter.setFont(scaledFont(font(), tile.count > 0 || letter.size() < 2 ? 1 : letter.size() == 2 ? 0.8 : 0.6));
     const QString times = tile.count == 0 ? QString() : QString(" ×%1").arg(tile.count);
     if (state)
         paintChip(painter, tile.rect, letter + times, theme.state(*state), theme.text);

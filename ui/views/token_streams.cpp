@@ -207,7 +207,9 @@ std::optional<TokenStreams::Hit> TokenStreams::hitAt(const QPoint& point) const 
 }
 
 void TokenStreams::mousePressEvent(QMouseEvent* event) {
-    m_draggingOverview = event->pos().x() >= overview().left() - 3;
+    m_draggingOverview = event->button() == Qt::LeftButton && event->pos().x() >= overview().left() - 3;
+    if (event->button() != Qt::LeftButton)
+        return;
     const auto hit = hitAt(event->pos());
     if (m_draggingOverview) {
         mouseMoveEvent(event);

@@ -71,7 +71,9 @@ void TokenStreams::paintRow(QPainter& painter, int row) const {
                 return;
             painter.setPen(pen);
             painter.setBrush(Qt::NoBrush);
-            painter.drawRoundedRect(places[*position - begin].adjusted(0, 0, -1, 0), 3, 3);
+            // A character has no padding, so the line would cover it.
+            const QMargins room = m_selection.textOnly() ? QMargins(2, 0, 2, 0) : QMargins(0, 0, -1, 0);
+            painter.drawRoundedRect(places[*position - begin] + room, 3, 3);
         };
         outline(m_selection.position(), QPen(theme.accent, hasFocus() ? 2 : 1, Qt::DotLine));
         for (int other = 1; other < sides(); ++other)
