@@ -91,11 +91,13 @@ std::string describeEffect(const EffectSize& size) {
                             figure(*size.bound));
     if (size.noise == Noise::Unknown)
         return text + ".";
-    if (size.noise == Noise::Less && size.armNoise == 0)
+    if (size.noise == Noise::Less && size.armNoise == 0 && !size.noiseByDrift)
         return text + ". The arm repeats, and the control does not.";
     const char* how = size.noise == Noise::More   ? "more noisy than"
                       : size.noise == Noise::Less ? "less noisy than"
                                                   : "about as noisy as";
+    if (size.noiseByDrift)
+        return text + fmt::format(". In drift, the arm is {} the control.", how);
     return text + fmt::format(". The arm is {} the control ({} against {}).", how, figure(size.armNoise),
                               figure(size.controlNoise));
 }
@@ -202,8 +204,15 @@ std::vector<ArmComparison> compareArms(std::span<const ArmEvidence> arms) {
             judgeBits(arm, differing, ofControl, ofArm, result);
             continue;
         }
-        auto [distances, p] = testStarts(control, arm);
+        auto [distances, p, byText] = testStarts(control, arm);
         result.effect = effectOf(distances);
+        if (byText) {
+            const Noise noise = result.effect->noise;
+            distances = std::move(*byText);
+            result.effect = effectOf(distances);
+            result.effect->noise = noise;
+            result.effect->noiseByDrift = true;
+        }
         ps.push_back(p);
         permuted.push_back({comparisons.size() - 1, std::move(distances.starts), ofControl.failures || ofArm.failures});
     }

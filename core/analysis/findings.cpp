@@ -146,7 +146,8 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
         return pair && evidence.compare(pair->a, pair->b).firstChar;
     };
     const std::optional<Pair> ofAny = mostTelling(evidence, pairs);
-    arm.telling = ofCause && (changesText(ofCause) || !changesText(ofAny)) ? ofCause : ofAny;
+    arm.telling =
+        ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasSamplingRequest()) ? ofCause : ofAny;
     arm.verdict = verdictOfArm(recording, arm);
     arm.timings = timingsOf(evidence);
     arm.requestSamples = evidence.hasSamplingRequest();

@@ -174,6 +174,7 @@ struct EffectSize {
     double effect = 0;                                    ///< `between`, less the mean of the two noises.
     std::optional<double> bound;                          ///< On the effect, from above, at 95%.
     Noise noise = Noise::Unknown;
+    bool noiseByDrift = false; ///< The measure is the text, but drift shows the noise better.
 };
 
 /// One value of a sweep, on one arm.

@@ -140,8 +140,8 @@ StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm) {
         return {*finest, ofFinest};
     const double ofText = permutationP({&text->starts, 1});
     const double telling = std::max(Significance, smallestP(solos(control).size(), solos(arm).size()));
-    return {ofText <= telling && ofFinest > telling ? *text : *finest,
-            permutationP({&finest->starts, 1}, {&text->starts, 1})};
+    return {*finest, permutationP({&finest->starts, 1}, {&text->starts, 1}),
+            ofText <= telling && ofFinest > telling ? text : std::nullopt};
 }
 
 EffectSize effectOf(const StartDistances& distances) {

@@ -20,8 +20,9 @@ struct StartDistances {
 };
 
 struct StartsTest {
-    StartDistances distances; ///< By the text if only that tells the arms apart.
+    StartDistances distances;
     double p = 1;
+    std::optional<StartDistances> byText; ///< Set if only the text tells the arms apart.
 };
 
 /// One distance for the whole comparison: forced drift, else drift, else fork position, else text. Beside a drift, the

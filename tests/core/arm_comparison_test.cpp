@@ -107,6 +107,9 @@ TEST(Simulation, AnotherTextIsFoundThoughTheDriftBeforeItIsAllNoise) {
     EXPECT_EQ(findings.comparisons[0].verdict, Verdict::Differs);
     EXPECT_EQ(findings.comparisons[0].effect->measure, "text");
     EXPECT_EQ(findings.telling->position, 20U);
+    const PayloadPtr steady = driftingAndForking(random, 0, false);
+    EXPECT_EQ(simulate(5, 1, [&](int arm) { return arm == 0 ? steady : answerOf(arm); }).comparisons[0].effect->noise,
+              Noise::More);
 }
 
 TEST(Simulation, ForksByChanceNeitherRaiseAlarmsNorHideAShift) {

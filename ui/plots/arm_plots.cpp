@@ -40,12 +40,8 @@ Chart SweepPlot::chart() const {
         const auto x = static_cast<double>(std::ranges::find(sweep->values, step.value) - sweep->values.begin());
         made.categories[x] = shown(step.value);
         const bool steady = !step.against && step.repeats == Verdict::NoDifferenceSeen;
-        if (!steady && (!step.telling || (drifts && !step.marks.maxDrift)))
-            continue;
-        std::optional<double> y = step.marks.firstChar;
-        if (drifts)
-            y = step.marks.maxDrift > 0 ? step.marks.maxDrift : std::nullopt;
-        made.series[step.against ? 0 : 1].points.push_back({x, y, id, step.marks.fork || step.marks.firstChar});
+        if (steady || (step.telling && (step.marks.differs() || step.marks.maxDrift || !drifts)))
+            made.add(step.against ? 0 : 1, x, id, step.marks);
     }
     return made;
 }

@@ -70,21 +70,13 @@ Chart DispersionPlot::chart() const {
     int withoutLogprobs = 0;
     for (const auto& [arm, width, answer] : samples) {
         const Comparison& against = results.findings.answers[answer].against;
-        // With no drift to place them by, the answers that changed most would otherwise not be seen.
-        const bool offScale = against.differs() && (drifts ? !against.maxDrift : !against.firstChar);
-        if (offScale)
-            made.upperLane = drifts ? tr("differs; drift\nunknown") : tr("differs\notherwise");
-        else if (!results.recording.answers[answer].whole() || (drifts && !against.maxDrift)) {
-            ++(results.recording.answers[answer].whole() ? withoutLogprobs : failed);
-            continue;
-        }
+        const bool whole = results.recording.answers[answer].whole();
         // Steps of the golden ratio spread the points of a band evenly, and the same way every time.
         const double within = (arm + 0.15 + 0.7 * std::fmod(answer * 0.6180339887, 1)) / arms;
-        std::optional<double> y = against.firstChar;
-        if (drifts)
-            y = against.maxDrift > 0 ? against.maxDrift : std::nullopt;
-        made.series[arm].points.push_back(
-            {columns[width] + 0.9 * (within - 0.5), y, answer, against.fork || against.firstChar, offScale});
+        if (against.differs() || (whole && (against.maxDrift || !drifts)))
+            made.add(arm, columns[width] + 0.9 * (within - 0.5), answer, against);
+        else
+            ++(whole ? withoutLogprobs : failed);
     }
     made.note = tr("A point is one answer of\nrepeat or width, against\nthe solo answer.\nFilled: the text changed.");
     if (failed > 0)

@@ -41,6 +41,16 @@ void colourAxis(QCPAxis* axis, const Theme& theme, const QFont& font) {
 
 } // namespace
 
+void Chart::add(std::size_t toSeries, double x, int id, const Comparison& marks) {
+    const bool offScale = marks.differs() && (logarithmic ? !marks.maxDrift : !marks.firstChar);
+    if (offScale)
+        upperLane = logarithmic ? QObject::tr("differs; drift\nunknown") : QObject::tr("differs\notherwise");
+    std::optional<double> y = marks.firstChar;
+    if (logarithmic)
+        y = marks.maxDrift > 0 ? marks.maxDrift : std::nullopt;
+    series.at(toSeries).points.push_back({x, y, id, marks.fork || marks.firstChar, offScale});
+}
+
 /// A log axis has no place for zero. So the axis is linear, in decades, and keeps a lane free below its range.
 struct Plot::Scale {
     bool logarithmic = true;

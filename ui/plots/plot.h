@@ -45,6 +45,10 @@ struct Chart {
     QString note; ///< Stands beside the legend.
     QString whenEmpty;
     std::vector<Band> bands;
+
+    /// Adds a comparison by its drift, or on a linear axis by its first differing character. One that differs without
+    /// such a value goes into the upper lane: it may be the one that changed most.
+    void add(std::size_t toSeries, double x, int id, const Comparison& marks);
 };
 
 /// A plot that follows the selection. A subclass gives the chart, and says what its points mean.

@@ -50,15 +50,18 @@ void VerdictBanner::setFindings(const Findings& findings) {
     m_verdict->setText(findings.complete ? look.words : look.words + tr("\nincomplete"));
     m_verdict->setTone(look.tone);
     m_headline->setText(shown(findings.headline));
-    m_detail->say(shown(findings.detail));
     m_next->say(findings.next.empty() ? QString() : tr("Next: %1").arg(shown(findings.next)));
+    QString detail = shown(findings.detail);
     QStringList notes;
     for (const std::string& note : findings.notes)
         notes << shown(note);
     for (const ArmFindings& arm : findings.arms)
-        for (const std::string& alert : arm.alerts)
+        for (const std::string& alert : arm.alerts) {
             notes << "⚠ " + shown(findings.arms.size() > 1 ? arm.name + ": " + alert : alert);
-    notes.removeIf([this](const QString& note) { return m_detail->text().contains(note); });
+            detail.remove(" " + shown(alert));
+        }
+    m_detail->say(detail);
+    notes.removeIf([&detail](const QString& note) { return detail.contains(note); });
     m_notes->say(notes.join(' '));
 }
 
