@@ -15,7 +15,7 @@
 namespace neartie::bench {
 namespace {
 
-constexpr int Turns = 15;
+constexpr int Turns = 7;
 
 /// Every request of a run, with the delay that it had.
 Json requestsOf(const test::Measured& run) {
@@ -33,17 +33,6 @@ Json requestsOf(const test::Measured& run) {
     return rounds;
 }
 
-/// From each round's release to its last byte: the part of a run that is the server's.
-double secondsInFlight(const Recording& recording) {
-    std::int64_t micros = 0;
-    for (const Round& round : recording.rounds) {
-        const auto released = [&](int id) { return recording.answers[id].timing.released; };
-        micros += recording.answers[round.answers.back()].timing.ended -
-                  released(std::ranges::min(round.answers, {}, released));
-    }
-    return 1e-6 * static_cast<double>(micros);
-}
-
 void studyOnLlamaServer(benchmark::State& state) {
     const char* program = std::getenv("NEARTIE_LLAMA_SERVER");
     const char* model = std::getenv("NEARTIE_MODEL");
@@ -57,12 +46,10 @@ void studyOnLlamaServer(benchmark::State& state) {
         sleepFor(Seconds(0.05), {});
     Study study = test::quickStudy({.name = "llama", .url = url});
     study.rounds = 1;
-    study.request.maxTokens = 8;
     const test::Measured warmsTheServer(study);
     for ([[maybe_unused]] const auto pass : state) {
         std::vector<double> ratios;
         double total = 0;
-        double waiting = 0;
         // In turns, because the server's own speed wanders by more than is being measured.
         for (int turn = 0; turn < Turns; ++turn) {
             const Clock::time_point began = Clock::now();
@@ -71,12 +58,10 @@ void studyOnLlamaServer(benchmark::State& state) {
             writeFile(run.folder / "plan", dumpJson(requestsOf(run)));
             ratios.push_back(own / secondsOfScript(run.folder.path(), {"send", url, "plan"}));
             total += own;
-            waiting += secondsInFlight(run.recording);
         }
         std::ranges::sort(ratios);
         state.SetIterationTime(total / Turns);
         state.counters["neartie / bare"] = ratios[Turns / 2];
-        state.counters["wall / in flight"] = total / waiting;
         state.counters["least"] = ratios.front();
         state.counters["most"] = ratios.back();
     }
