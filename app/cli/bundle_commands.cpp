@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "bundle/bundle.h"
 #include "bundle/verify.h"
-#include "server/one_shot.h"
+#include "hosts/one_shot.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #include "commands.h"
 #include "output.h"
 
-#include "analysis/saved_replies.h"
+#include "import/saved_replies.h"
 #include "report/findings_json.h"
 #include "report/junit.h"
 
@@ -47,7 +47,7 @@ int diffCommand(const Arguments& arguments) {
     const SavedReplies saved = compareSavedReplies(std::vector<Path>(arguments.inputs.begin(), arguments.inputs.end()));
     const Recording& recording = saved.recording;
     const Findings& findings = saved.findings;
-    const Pair pair = arguments.json ? saved.pair : *findings.telling;
+    const Pair pair = arguments.json ? saved.pair : *findings.clearestPair;
     const PairFindings judged = analysePair(recording, findings, pair.a, pair.b);
     const Json states = statesToJson(saved);
     if (arguments.json) {

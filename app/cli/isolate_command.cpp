@@ -4,10 +4,10 @@
 #include "progress_bar.h"
 
 #include "base/text.h"
-#include "isolate/isolate.h"
+#include "search/isolate.h"
 #include "report/comparison_sections.h"
 #include "report/junit.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -6,13 +6,13 @@
 #include "base/clock.h"
 #include "base/json_values.h"
 #include "base/text.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 #include "report/plan_document.h"
 #include "runner/server_kind.h"
-#include "study/command_line.h"
-#include "study/curl_command.h"
-#include "study/study_file.h"
-#include "study/variations.h"
+#include "model/command_line.h"
+#include "import/curl_command.h"
+#include "import/study_file.h"
+#include "model/variations.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

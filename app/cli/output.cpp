@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 #include "report/findings_json.h"
 #include "report/junit.h"
 #include "report/terminal.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/run.h"
+#include "search/run.h"
 
 #include <mutex>
 

@@ -1,8 +1,8 @@
 #include "commands.h"
 #include "output.h"
 
-#include "recording/merge.h"
-#include "recording/recording_file.h"
+#include "import/merge.h"
+#include "store/recording_file.h"
 
 namespace neartie::cli {
 int showCommand(const Arguments& arguments) {

@@ -1,5 +1,5 @@
 # It does not link the core: the process that has to outlive a crash should load and do as little as possible.
-add_executable(neartie-guardian launch.cpp main.cpp supervisor.cpp ${PROJECT_SOURCE_DIR}/core/server/process_tree.cpp)
+add_executable(neartie-guardian launch.cpp main.cpp supervisor.cpp ${PROJECT_SOURCE_DIR}/core/hosts/process_tree.cpp)
 neartie_configure(neartie-guardian)
 target_include_directories(neartie-guardian PRIVATE ${PROJECT_SOURCE_DIR}/core)
 

@@ -1,6 +1,6 @@
 #include "launch.h"
 
-#include "server/descriptor.h"
+#include "hosts/descriptor.h"
 
 #include <array>
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "supervisor.h"
 
-#include "server/process_tree.h"
+#include "hosts/process_tree.h"
 
 #include <array>
 #include <cerrno>

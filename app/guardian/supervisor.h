@@ -2,8 +2,8 @@
 
 #include "launch.h"
 
-#include "server/descriptor.h"
-#include "server/guardian_protocol.h"
+#include "hosts/descriptor.h"
+#include "hosts/guardian_protocol.h"
 
 #include <chrono>
 #include <optional>

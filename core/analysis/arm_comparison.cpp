@@ -48,9 +48,9 @@ Share pairUp(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm,
         result.pairs.push_back(pairAt(base, ids.front(), against));
         ++differing.of;
         differing.count += against.differs() ? 1 : 0;
-        if (tellingRank(against) > best) {
-            best = tellingRank(against);
-            result.telling = pairAt(base, ids.front(), against);
+        if (clarityOf(against) > best) {
+            best = clarityOf(against);
+            result.clearestPair = pairAt(base, ids.front(), against);
         }
     }
     return differing;
@@ -61,7 +61,7 @@ void judgeBits(const ArmEvidence& arm, Share differing, const Solos& ofControl, 
     const std::size_t starts = std::min(ofControl.starts.size(), ofArm.starts.size());
     const std::string basis = counted(starts, "start") + (starts == 1 ? " each; restarts were not excluded" : " each");
     if (differing.count > 0) {
-        const Comparison& marks = arm.compare(result.telling->a, result.telling->b);
+        const Comparison& marks = arm.compare(result.clearestPair->a, result.clearestPair->b);
         result.verdict = Verdict::Differs;
         result.summary = fmt::format("Each repeats alone; they disagree on {} of {} ({}): {}.", differing.count,
                                      counted(differing.of, "prompt"), basis,
@@ -73,7 +73,7 @@ void judgeBits(const ArmEvidence& arm, Share differing, const Solos& ofControl, 
         result.summary =
             starts == 0 ? "One of the two has no whole solo answer so far." : "Too few whole solo answers to compare.";
     } else {
-        const Grade grade = arm.compare(result.telling->a, result.telling->b).evidence;
+        const Grade grade = arm.compare(result.clearestPair->a, result.clearestPair->b).evidence;
         result.verdict = Verdict::NoDifferenceSeen;
         result.summary = fmt::format("No difference in the {} of solo answers to {} ({}).", nameOf(grade),
                                      counted(differing.of, "prompt"), basis);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/arm_evidence.h"
+#include "observation/arm_evidence.h"
 
 #include <span>
 

@@ -46,7 +46,7 @@ void sumUpDecisions(const Recording& recording, Findings& findings) {
             for (const Cell& cell : arm.cells) {
                 if (cell.probe == probe.name) {
                     items.insert(cell.prompt);
-                    pairs.insert(pairs.end(), cell.moved.begin(), cell.moved.end());
+                    pairs.insert(pairs.end(), cell.differing.begin(), cell.differing.end());
                 }
             }
             if (!items.empty())

@@ -24,7 +24,7 @@ std::vector<AnswerFindings> numberStates(const Recording& recording) {
     std::vector<AnswerFindings> marks(recording.answers.size());
     AnswerIds ids;
     for (int id = 0; id < std::ssize(recording.answers); ++id)
-        if (recording.answers[id].whole() && !recording.answers[id].company)
+        if (recording.answers[id].whole() && !recording.answers[id].background)
             ids.push_back(id);
     std::ranges::stable_sort(ids, {}, [&](int id) {
         return std::pair(recording.roundOf(id).step != step::Opening, recording.startOf(id).arm);
@@ -83,7 +83,7 @@ void describeStarts(const Recording& recording, int index, ArmFindings& arm) {
 void countAnswers(const Recording& recording, int index, ArmFindings& arm) {
     for (int id = 0; id < std::ssize(recording.answers); ++id) {
         const RecordedAnswer& answer = recording.answers[id];
-        if (recording.startOf(id).arm != index || !isCounted(recording, id) || answer.company)
+        if (recording.startOf(id).arm != index || !isCounted(recording, id) || answer.background)
             continue;
         ++arm.answers;
         arm.failed += answer.failed() ? 1 : 0;
@@ -122,7 +122,7 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
         Judgement& judgement = judgements.find(probe->name())->second;
         if (judgement.isCause())
             arm.causes.emplace_back(probe->name());
-        if (judgement.findings.standing == Standing::Suspect)
+        if (judgement.findings.status == FactorStatus::Suspect)
             addOnce(arm.suspects, judgement.findings.name);
         for (const std::string& factor : judgement.confounds)
             addOnce(arm.suspects, factor);
@@ -132,7 +132,7 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
             addOnce(arm.alerts, alert);
         if (judgement.forced)
             arm.forced = judgement.forced;
-        (judgement.isCause() ? pairsOfCauses : pairs).push_back(judgement.findings.telling);
+        (judgement.isCause() ? pairsOfCauses : pairs).push_back(judgement.findings.clearestPair);
         std::ranges::move(judgement.cells, std::back_inserter(arm.cells));
         if (probe->listed())
             arm.probes.push_back(judgement.findings);
@@ -140,13 +140,13 @@ ArmFindings analyseArm(ArmEvidence& evidence) {
     for (const std::string& cause : arm.causes)
         std::erase(arm.suspects, cause);
     // A cause's pair comes first, unless only another changes the text.
-    const std::optional<Pair> ofCause = mostTelling(evidence, pairsOfCauses);
+    const std::optional<Pair> ofCause = clearestOf(evidence, pairsOfCauses);
     pairs.push_back(ofCause);
     const auto changesText = [&](const std::optional<Pair>& pair) {
         return pair && evidence.compare(pair->a, pair->b).firstChar;
     };
-    const std::optional<Pair> ofAny = mostTelling(evidence, pairs);
-    arm.telling =
+    const std::optional<Pair> ofAny = clearestOf(evidence, pairs);
+    arm.clearestPair =
         ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasSamplingRequest()) ? ofCause : ofAny;
     arm.verdict = verdictOfArm(recording, arm);
     arm.timings = timingsOf(evidence);
@@ -170,7 +170,7 @@ std::string_view nameOf(Verdict verdict) {
     return names.at(static_cast<std::size_t>(verdict));
 }
 
-std::string_view nameOf(Standing standing) {
+std::string_view nameOf(FactorStatus standing) {
     constexpr std::array<std::string_view, 5> names{"unknown", "ruled-out", "within-noise", "suspect", "cause"};
     return names.at(static_cast<std::size_t>(standing));
 }
@@ -228,7 +228,7 @@ Findings analyse(const Recording& recording) {
         findings.notes.push_back(recording.error);
     describeRun(recording, findings);
     for (const ArmFindings& arm : findings.arms)
-        findings.telling = findings.telling ? findings.telling : arm.telling;
+        findings.clearestPair = findings.clearestPair ? findings.clearestPair : arm.clearestPair;
     return findings;
 }
 

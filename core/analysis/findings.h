@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evidence/fork.h"
-#include "recording/recording.h"
+#include "model/recording.h"
 
 #include <map>
 #include <optional>
@@ -68,31 +68,31 @@ struct Cell {
     std::size_t positionsCompared = 0;
     std::optional<double> meanDrift, maxDrift;
     std::optional<std::size_t> firstBit, firstFork, firstChar;
-    std::optional<Pair> telling; ///< The pair that best shows this cell.
+    std::optional<Pair> clearestPair; ///< The pair that best shows this cell.
     std::vector<Pair> moved;     ///< Each answer that differs, with its baseline. A cut one counts as far as it goes.
 
     std::size_t differing() const { return moved.size(); }
 };
 
 /// What a probe's result says of its factor.
-enum class Standing {
+enum class FactorStatus {
     Unknown,     ///< Not measured, not witnessed, or too many failures.
     RuledOut,    ///< No difference, under a condition that was shown to hold.
     WithinNoise, ///< Differences, but no more than solo answers show.
     Suspect,     ///< Differences that cannot be told from another factor's.
     Cause,
 };
-std::string_view nameOf(Standing standing);
+std::string_view nameOf(FactorStatus standing);
 
 struct ProbeFindings {
     std::string name;
     Verdict verdict = Verdict::NotMeasured;
     Witness witness = Witness::Unknown;
-    Standing standing = Standing::Unknown;
+    FactorStatus standing = FactorStatus::Unknown;
     std::string summary; ///< A sentence or two, with denominators. If not measured: why, and how to make it possible.
     std::string caveat;  ///< What the witness could not show: "requests were served one at a time".
     std::optional<double> p; ///< Against the noise floor, Holm-corrected, where solo answers vary.
-    std::optional<Pair> telling;
+    std::optional<Pair> clearestPair;
 };
 
 struct ForcedFindings {
@@ -157,7 +157,7 @@ struct ArmFindings {
     std::optional<ForcedFindings> forced;
     ArmTimings timings;
     std::vector<DecisionFindings> decisions;
-    std::optional<Pair> telling;
+    std::optional<Pair> clearestPair;
 
     const ProbeFindings* probe(std::string_view probeName) const;
 };
@@ -184,7 +184,7 @@ struct SweepStep {
     Verdict repeats = Verdict::NotMeasured;
     std::optional<int> against;             ///< The arm of the value before, or for `prompt_tokens` the control.
     Verdict verdict = Verdict::NotMeasured; ///< Against that arm, by bits.
-    std::optional<Pair> telling;            ///< Against that arm, or else within this one.
+    std::optional<Pair> clearestPair;            ///< Against that arm, or else within this one.
     Comparison marks;                       ///< Of that pair.
 };
 
@@ -199,7 +199,7 @@ struct ArmComparison {
     std::optional<EffectSize> effect;  ///< Set with `p`.
     std::vector<std::string> warnings; ///< They end the summary too.
     std::string summary;
-    std::optional<Pair> telling;
+    std::optional<Pair> clearestPair;
 };
 
 /// Everything that is said about a recording. The window, the terminal and the report only present it.
@@ -216,7 +216,7 @@ struct Findings {
     std::string sweepSummary;
     std::vector<AnswerFindings> answers;
     std::vector<std::string> notes;
-    std::optional<Pair> telling;        ///< The pair to open on. Empty if nothing could be compared.
+    std::optional<Pair> clearestPair;        ///< The pair to open on. Empty if nothing could be compared.
     std::optional<double> controlDrift; ///< The largest drift within the control.
 };
 

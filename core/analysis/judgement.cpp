@@ -1,6 +1,6 @@
 #include "analysis/judgement.h"
 
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 #include "base/text.h"
 #include "probes/probe.h"
 
@@ -47,9 +47,9 @@ std::string describeFailures(const ArmEvidence& evidence, const std::vector<Cell
 } // namespace
 
 void Judgement::confoundWith(const std::string& factor, std::string_view why) {
-    if (findings.standing != Standing::Cause && findings.standing != Standing::Suspect)
+    if (findings.status != FactorStatus::Cause && findings.status != FactorStatus::Suspect)
         return;
-    findings.standing = Standing::Suspect;
+    findings.status = FactorStatus::Suspect;
     findings.summary += fmt::format(" It cannot be told from {}: {}.", factor, why);
     confounds.push_back(factor);
 }
@@ -88,9 +88,9 @@ std::string describeDifference(const Study& study, const std::vector<Cell>& cell
     return text;
 }
 
-std::optional<Pair> mostTelling(const ArmEvidence& evidence, const std::vector<std::optional<Pair>>& pairs) {
+std::optional<Pair> clearestOf(const ArmEvidence& evidence, const std::vector<std::optional<Pair>>& pairs) {
     const auto rank = [&](const std::optional<Pair>& pair) {
-        return pair ? tellingRank(evidence.compare(pair->a, pair->b)) : std::pair(-1, 0.0);
+        return pair ? clarityOf(evidence.compare(pair->a, pair->b)) : std::pair(-1, 0.0);
     };
     return pairs.empty() ? std::nullopt : *std::ranges::max_element(pairs, {}, rank);
 }
@@ -103,14 +103,14 @@ Judgement judgeCells(const ArmEvidence& evidence, std::string_view probe, std::v
         return {std::move(findings)};
     }
     // Without its company, a condition did not hold as planned.
-    const AnswerIds company = filtered(evidence.companyOf(probe), [&](int id) {
+    const AnswerIds company = filtered(evidence.backgroundOf(probe), [&](int id) {
         return evidence.answer(id).outcome == Outcome::Failed || evidence.answer(id).outcome == Outcome::Cut;
     });
     const std::string failures = describeFailures(evidence, cells, company);
     const std::size_t rounds = total(cells, &Cell::rounds);
     if (total(cells, &Cell::differing) > 0) {
         findings.verdict = Verdict::Differs;
-        findings.standing = findProbe(probe)->factor().empty() ? Standing::Unknown : Standing::Cause;
+        findings.status = findProbe(probe)->factor().empty() ? FactorStatus::Unknown : FactorStatus::Cause;
         findings.summary =
             capitalised(describeDifference(evidence.study(), cells)) + "." + (failures.empty() ? "" : " " + failures);
     } else if (!failures.empty() || !enough) {
@@ -118,7 +118,7 @@ Judgement judgeCells(const ArmEvidence& evidence, std::string_view probe, std::v
         findings.summary = failures.empty() ? "Too few whole answers to compare." : failures;
     } else {
         findings.verdict = Verdict::NoDifferenceSeen;
-        findings.standing = witness == Witness::Shown ? Standing::RuledOut : Standing::Unknown;
+        findings.status = witness == Witness::Shown ? FactorStatus::RuledOut : FactorStatus::Unknown;
         findings.summary = fmt::format("No difference in {}, {}", counted(total(cells, answersIn), "answer"),
                                        counted(rounds, "round"));
         if (!findings.caveat.empty())
@@ -129,8 +129,8 @@ Judgement judgeCells(const ArmEvidence& evidence, std::string_view probe, std::v
         findings.summary += ".";
     }
     std::vector<std::optional<Pair>> pairs;
-    std::ranges::transform(cells, std::back_inserter(pairs), &Cell::telling);
-    findings.telling = mostTelling(evidence, pairs);
+    std::ranges::transform(cells, std::back_inserter(pairs), &Cell::clearestPair);
+    findings.clearestPair = clearestOf(evidence, pairs);
     return {std::move(findings), std::move(cells)};
 }
 

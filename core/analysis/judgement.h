@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/arm_evidence.h"
+#include "observation/arm_evidence.h"
 
 #include <map>
 #include <string>
@@ -26,7 +26,7 @@ struct Judgement {
     bool taints = false;
 
     bool differs() const { return findings.verdict == Verdict::Differs; }
-    bool isCause() const { return findings.standing == Standing::Cause; }
+    bool isCause() const { return findings.status == FactorStatus::Cause; }
     /// Takes back a cause.
     void confoundWith(const std::string& factor, std::string_view why);
 };
@@ -58,6 +58,6 @@ void confoundWithCacheMisses(const ArmEvidence& evidence, Judgement& own, const 
 /// "the text changed in 3 of 32 answers, first at token 33; drift up to 0.22 over 900 positions"
 std::string describeDifference(const Study& study, const std::vector<Cell>& cells);
 /// The best of the cells' pairs.
-std::optional<Pair> mostTelling(const ArmEvidence& evidence, const std::vector<std::optional<Pair>>& pairs);
+std::optional<Pair> clearestOf(const ArmEvidence& evidence, const std::vector<std::optional<Pair>>& pairs);
 
 } // namespace neartie

@@ -1,6 +1,6 @@
 #include "analysis/noise_floor.h"
 
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -57,7 +57,7 @@ void testAgainstNoiseFloor(const ArmEvidence& evidence, Judgements& judgements) 
     std::vector<ProbeFindings*> tested;
     std::vector<double> ps;
     for (auto& [name, judgement] : judgements) {
-        if (name != "repeat" && judgement.differs() && judgement.findings.standing != Standing::Unknown) {
+        if (name != "repeat" && judgement.differs() && judgement.findings.status != FactorStatus::Unknown) {
             tested.push_back(&judgement.findings);
             ps.push_back(factorP(evidence, judgement.strata));
         }
@@ -67,7 +67,7 @@ void testAgainstNoiseFloor(const ArmEvidence& evidence, Judgements& judgements) 
         ProbeFindings& findings = *tested[index];
         findings.p = ps[index];
         if (ps[index] > Significance)
-            findings.standing = Standing::WithinNoise;
+            findings.status = FactorStatus::WithinNoise;
         findings.summary += fmt::format(" That is {} than solo answers vary (p = {}).",
                                         ps[index] > Significance ? "not shown to be more" : "more", figure(ps[index]));
     }

@@ -111,7 +111,7 @@ std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view p
     std::map<int, StartSample> byStart;
     for (const int id : arm.answers()) {
         const Round& round = arm.recording().roundOf(id);
-        if (round.probe != probe || round.step != step || arm.answer(id).company || !arm.answer(id).whole())
+        if (round.probe != probe || round.step != step || arm.answer(id).background || !arm.answer(id).whole())
             continue;
         AnswerIds& ids = byStart[arm.recording().roundOf(id).start][arm.answer(id).prompt];
         if (ids.size() < MostAnswersAStart)
@@ -141,7 +141,7 @@ StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm) {
     const double ofText = permutationP({&text->starts, 1});
     const double telling = std::max(Significance, smallestP(solos(control).size(), solos(arm).size()));
     return {*finest, permutationP({&finest->starts, 1}, {&text->starts, 1}),
-            ofText <= telling && ofFinest > telling ? text : std::nullopt};
+            ofText <= telling && ofFinest > clearestPair ? text : std::nullopt};
 }
 
 EffectSize effectOf(const StartDistances& distances) {

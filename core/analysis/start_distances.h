@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/arm_evidence.h"
-#include "analysis/statistics.h"
+#include "observation/arm_evidence.h"
+#include "stats/statistics.h"
 
 #include <map>
 

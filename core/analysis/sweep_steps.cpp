@@ -30,15 +30,15 @@ SweepStep stepOf(const ArmEvidence& arm, const ArmEvidence* before, const ArmFin
         if (own && other)
             pairs.emplace_back(pairAt(*other, *own, arm.compare(*other, *own)));
         for (const Cell& cell : found.cells)
-            if (cell.prompt == prompt && cell.differing() > 0)
-                ownPairs.push_back(cell.telling);
+            if (cell.prompt == prompt && cell.differing.size() > 0)
+                ownPairs.push_back(cell.clearestPair);
     }
     step.repeats = !ownPairs.empty()                        ? Verdict::Differs
                    : found.failed > 0 || found.answers == 0 ? Verdict::Inconclusive
                                                             : Verdict::NoDifferenceSeen;
-    step.telling = mostTelling(arm, before != nullptr ? pairs : ownPairs);
-    if (step.telling)
-        step.marks = arm.compare(step.telling->a, step.telling->b);
+    step.clearestPair = clearestOf(arm, before != nullptr ? pairs : ownPairs);
+    if (step.clearestPair)
+        step.marks = arm.compare(step.clearestPair->a, step.clearestPair->b);
     if (before != nullptr)
         step.verdict = step.marks.differs()            ? Verdict::Differs
                        : pairs.size() < prompts.size() ? Verdict::Inconclusive

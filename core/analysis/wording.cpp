@@ -1,11 +1,11 @@
 #include "analysis/wording.h"
 
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 #include "base/text.h"
 #include "engines/engine.h"
 #include "probes/probe.h"
-#include "study/command_line.h"
-#include "study/variations.h"
+#include "model/command_line.h"
+#include "model/variations.h"
 
 #include <fmt/format.h>
 
@@ -85,7 +85,7 @@ std::string describeFactor(const Study& study, const ArmFindings& arm, const std
     std::ranges::copy_if(arm.cells, std::back_inserter(cells), [&](const Cell& cell) { return cell.probe == name; });
     int widest = 0;
     for (const Cell& cell : cells)
-        widest = std::max(widest, cell.differing() > 0 ? cell.width : 0);
+        widest = std::max(widest, cell.differing.size() > 0 ? cell.width : 0);
     std::erase_if(cells, [&](const Cell& cell) { return cell.width != widest; });
     if (cells.empty())
         return {};
@@ -242,19 +242,19 @@ void describeRun(const Recording& recording, Findings& findings) {
     findings.headline = several ? headlineOfArms(recording.study, findings) : lead->headline;
     findings.detail = several ? fmt::format("[{}] {}", lead->name, lead->detail) : lead->detail;
     findings.next = lead->next;
-    findings.telling = lead->telling;
+    findings.clearestPair = lead->clearestPair;
     const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
     if (compared != findings.comparisons.end() && compared->p) {
         findings.detail += fmt::format(" [{}] {}", findings.arms[compared->arm].name, compared->summary);
         if (compared->verdict == Verdict::Differs)
-            findings.telling = compared->telling;
+            findings.clearestPair = compared->clearestPair;
         if (compared->startsNeeded)
             findings.next = fmt::format("Set starts = {} and resume.", *compared->startsNeeded);
     } else if (compared != findings.comparisons.end() && compared->verdict != Verdict::NoDifferenceSeen &&
                compared->verdict < lead->verdict) {
         findings.leadArm = compared->arm;
         findings.detail = fmt::format("[{}] {}", findings.arms[compared->arm].name, compared->summary);
-        findings.telling = compared->telling ? compared->telling : findings.telling;
+        findings.clearestPair = compared->clearestPair ? compared->clearestPair : findings.clearestPair;
     }
     if (!findings.sweep.empty())
         findings.detail = findings.sweepSummary + " " + findings.detail;

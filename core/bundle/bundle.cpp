@@ -5,12 +5,12 @@
 #include "base/zip.h"
 #include "bundle/reproduce.h"
 #include "bundle/shareable.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 #include "report/csv.h"
 #include "report/findings_json.h"
 #include "report/html.h"
 #include "report/markdown.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

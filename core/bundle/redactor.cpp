@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "replies/framing.h"
 #include "replies/shape.h"
-#include "study/prompt_json.h"
+#include "model/prompt_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recording/secrets.h"
+#include "store/secrets.h"
 
 #include <set>
 

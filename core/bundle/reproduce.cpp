@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/resources.h"
 #include "base/text.h"
-#include "study/command_line.h"
+#include "model/command_line.h"
 
 #include <nlohmann/json.hpp>
 
@@ -52,7 +52,7 @@ Json roundToReplay(const RecordingFile& file, const Recording& recording, const 
         const bool apart =
             round.probe == "repeat" && round.step != step::Opening && round.step != step::Between && id != pair.b;
         const bool compared =
-            !answer.company && !apart && answer.prompt == subject.prompt && answer.variant == subject.variant;
+            !answer.background && !apart && answer.prompt == subject.prompt && answer.variant == subject.variant;
         requests.push_back(requestToReplay(file, id, id == pair.a ? "baseline" : compared ? "compared" : "other"));
         requests.back()["delay"] = secondsOf(recording.answers[ids.front()].timing.released, answer.timing.released);
     }
@@ -66,7 +66,7 @@ Json roundToReplay(const RecordingFile& file, const Recording& recording, const 
 
 std::string reproduceScript(const RecordingFile& file, const Recording& recording, const Findings& findings) {
     Json plan{{"finding", findings.headline}, {"servers", Json::array()}, {"rounds", Json::array()}};
-    if (const std::optional<Pair>& pair = findings.telling) {
+    if (const std::optional<Pair>& pair = findings.clearestPair) {
         const bool oneStart = recording.roundOf(pair->a).start == recording.roundOf(pair->b).start;
         const Timing& timing = recording.answers[pair->a].timing;
         plan["solo_seconds"] = secondsOf(timing.released, timing.ended);

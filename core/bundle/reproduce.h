@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/findings.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 namespace neartie {
 

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "bundle/bundle.h"
 #include "bundle/redactor.h"
-#include "recording/recorder.h"
-#include "recording/recording_file.h"
+#include "store/recorder.h"
+#include "store/recording_file.h"
 #include "replies/reply.h"
 
 #include <fmt/format.h>

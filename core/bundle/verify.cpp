@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/zip.h"
 #include "bundle/bundle.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 #include "replies/reply.h"
 #include "report/findings_json.h"
 

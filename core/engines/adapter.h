@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "http/client.h"
-#include "recording/recording.h"
+#include "model/recording.h"
 
 #include <functional>
 #include <optional>

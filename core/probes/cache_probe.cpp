@@ -1,9 +1,9 @@
 // Reads that reuse a cached prefix, against cold reads of the same request.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include "base/random.h"
-#include "study/filler.h"
+#include "model/filler.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -120,7 +120,7 @@ private:
             const std::string suffix = fillerText(context.study.cache.suffixTokens, random.next());
             return prefixed(context.study.prompts[prompt], fmt::format("{}\n{} {}", prefix, word, suffix));
         };
-        PlannedRequest other = companyRequest(prompt, ending("Earlier:"), 1);
+        PlannedRequest other = backgroundRequest(prompt, ending("Earlier:"), 1);
         other.warm = true;
         return {other, asking(ending("Later:"), fmt::format("shared prefix {}", repetition + 1))};
     }
@@ -138,7 +138,7 @@ private:
                                   : Prompt{.text = request.prompt.text + first->text() + "\n"};
             return true;
         };
-        return {{.company = true, .warm = true}, {.variant = "resumed conversation", .warm = true, .derive = nextTurn}};
+        return {{.background = true, .warm = true}, {.variant = "resumed conversation", .warm = true, .derive = nextTurn}};
     }
 };
 

@@ -17,7 +17,7 @@ public:
     }
 
     Judgement judge(ArmEvidence& evidence) const override {
-        const AnswerIds firsts = filtered(evidence.answersOf("repeat", step::LeadIn),
+        const AnswerIds firsts = filtered(evidence.answersOf("repeat", step::Priming),
                                           [&](int id) { return evidence.recording().roundOf(id).block == "opening"; });
         Judgement ofNewStates = cacheProbe().judge(evidence);
         std::vector<Cell> cells = evidence.cells(name(), firsts);

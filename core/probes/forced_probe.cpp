@@ -1,5 +1,5 @@
 // Given tokens, forced through the server. Nothing forks, so drift is measured at every position.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include "base/text.h"

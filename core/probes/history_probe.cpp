@@ -1,5 +1,5 @@
 // The prompt, an unrelated request with a marker, and the prompt again.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include "base/random.h"
@@ -26,7 +26,7 @@ public:
     std::optional<std::string> obstacle(const PlanContext& context) const override { return needsText(context); }
     bool isImpliedBy(const Study& study) const override { return !study.decides(); }
     /// Its own first request is an unrelated one.
-    bool needsLeadIn() const override { return false; }
+    bool needsPriming() const override { return false; }
 
     std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
         Random random(context.seed, fmt::format("markers {} {}", prompt, repetition));
@@ -40,7 +40,7 @@ public:
             // An unrelated request's variant is its marker.
             const std::string marker = fmt::format("QUARTZ-{}", 1000 + random.below(9000));
             PlannedRequest request =
-                companyRequest(prompt, {.text = fmt::format("Remember the code word {} and list ten rivers.", marker)},
+                backgroundRequest(prompt, {.text = fmt::format("Remember the code word {} and list ten rivers.", marker)},
                                abortAt ? maxTokens : std::min(maxTokens, 16));
             request.variant = marker;
             request.warm = warm;
@@ -49,12 +49,12 @@ public:
         };
         addUnrelated(false, {});
         for (const Prompt& between : context.study.history.between)
-            add(Unrelated, companyRequest(prompt, between, maxTokens));
+            add(Unrelated, backgroundRequest(prompt, between, maxTokens));
         add(AfterAnother, {});
         addUnrelated(false, 0.3);
         add(AfterAbort, {});
         if (context.capabilities.coldRead) {
-            add("fills the cache", {.company = true, .warm = true});
+            add("fills the cache", {.background = true, .warm = true});
             add(WarmBefore, {.variant = "warm", .warm = true});
             addUnrelated(true, {});
             add(WarmAfter, {.variant = "warm", .warm = true});
@@ -74,7 +74,7 @@ public:
         };
         const auto isAfter = [&](int id) { return evidence.recording().roundOf(id).step != WarmBefore; };
         const bool shown =
-            std::ranges::any_of(evidence.companyOf(name()), served) && std::ranges::any_of(alike, isAfter);
+            std::ranges::any_of(evidence.backgroundOf(name()), served) && std::ranges::any_of(alike, isAfter);
         Judgement judgement =
             judgeCells(evidence, name(), evidence.cells(name(), alike.empty() ? all : alike, baseline),
                        shown ? Witness::Shown : Witness::Unknown,
@@ -87,7 +87,7 @@ public:
         const AnswerIds moved = filtered(evidence.answersOf(name()), [&](int id) { return evidence.differs(id); });
         if (!moved.empty() && !own.differs() && !all.of("cache").differs()) {
             own.findings.verdict = Verdict::Differs;
-            own.findings.standing = Standing::Suspect;
+            own.findings.status = FactorStatus::Suspect;
             own.cells =
                 evidence.cells(name(), evidence.answersOf(name()), [&](int id) { return baselineOf(evidence, id); });
             own.findings.summary = capitalised(describeDifference(evidence.study(), own.cells)) + ".";
@@ -137,23 +137,23 @@ private:
     /// A marker in an answer needs no test: no rounding can put it there.
     static void reportLeak(const ArmEvidence& evidence, Judgement& own) {
         std::set<std::string> markers;
-        for (const int id : evidence.companyOf("history"))
+        for (const int id : evidence.backgroundOf("history"))
             markers.insert(evidence.answer(id).variant);
         for (const int id : evidence.answers()) {
             const std::string& text = evidence.answer(id).payload->text();
             const std::size_t at = text.find("QUARTZ-");
             const std::string marker = at == std::string::npos ? "" : text.substr(at, 11);
-            if (evidence.answer(id).company || marker.empty() || !markers.contains(marker))
+            if (evidence.answer(id).background || marker.empty() || !markers.contains(marker))
                 continue;
             const std::string leak =
                 fmt::format("A leak: an answer contains {}, the marker of another request.", marker);
             own.findings.verdict = Verdict::Differs;
-            own.findings.standing = Standing::Cause;
+            own.findings.status = FactorStatus::Cause;
             own.findings.summary = leak + " " + own.findings.summary;
             own.confounds.clear();
             own.alerts.push_back(leak);
             if (const std::optional<int> solo = evidence.soloBeside(id))
-                own.findings.telling = pairAt(*solo, id, evidence.compare(*solo, id));
+                own.findings.clearestPair = pairAt(*solo, id, evidence.compare(*solo, id));
             return;
         }
     }

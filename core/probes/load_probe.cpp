@@ -1,10 +1,10 @@
 // Many answers to the prompt, under sustained and mixed traffic.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include "base/random.h"
 #include "base/text.h"
-#include "study/filler.h"
+#include "model/filler.h"
 
 #include <fmt/format.h>
 
@@ -33,7 +33,7 @@ public:
             const Prompt content = load.prompts.empty()
                                        ? Prompt{.text = fillerText(2 + random.below(60), random.next()) + "\nGo on."}
                                        : load.prompts[random.below(load.prompts.size())];
-            round.requests.push_back(companyRequest(prompt, content, static_cast<int>(1 + random.below(maxTokens))));
+            round.requests.push_back(backgroundRequest(prompt, content, static_cast<int>(1 + random.below(maxTokens))));
         }
         random.shuffle(round.requests);
         round.concurrency = load.concurrency;

@@ -1,5 +1,5 @@
 // The prompt among other prompts, against identical copies at the same width.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include <algorithm>

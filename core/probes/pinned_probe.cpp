@@ -1,5 +1,5 @@
 // The copies in one request, so that their order of arrival plays no part.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 namespace neartie {

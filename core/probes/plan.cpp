@@ -17,11 +17,11 @@ Block planOpening(const PlanContext& context, const std::vector<const Probe*>& a
     Block opening{.name = "opening"};
     for (const Prompt& prompt : study.warmup) {
         PlannedRound& round = opening.rounds.emplace_back(roundOfCopies("repeat", step::WarmUp, 0, 0));
-        round.requests[0].company = true;
+        round.requests[0].background = true;
         round.requests[0].shape = [prompt](Request& request) { request.prompt = prompt; };
     }
     for (int prompt = 0; prompt < std::ssize(study.prompts); ++prompt) {
-        opening.rounds.push_back(roundOfCopies("repeat", prompt == 0 ? step::First : step::LeadIn, prompt, 0));
+        opening.rounds.push_back(roundOfCopies("repeat", prompt == 0 ? step::First : step::Priming, prompt, 0));
         for (int repetition = 0; repetition < std::max(study.rounds, 2); ++repetition)
             opening.rounds.push_back(roundOfCopies("repeat", step::Opening, prompt, repetition));
         for (const Probe* probe : active)
@@ -73,10 +73,10 @@ std::vector<Block> planStart(const PlanContext& context, int pass, const std::se
                     continue;
                 // A cold read does not care what is cached, and what a wide round follows is judged afterwards.
                 const bool wideAndCold = context.capabilities.coldRead && block.rounds.front().width() > 1;
-                if (probe->needsLeadIn() && !wideAndCold &&
+                if (probe->needsPriming() && !wideAndCold &&
                     !leadsInto(blocks.back().rounds.back(), block.rounds.front()))
                     block.rounds.insert(block.rounds.begin(),
-                                        roundOfCopies("repeat", step::LeadIn, prompt, repetition));
+                                        roundOfCopies("repeat", step::Priming, prompt, repetition));
                 blocks.push_back(std::move(block));
             }
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/adapter.h"
-#include "recording/recording.h"
+#include "model/recording.h"
 
 #include <functional>
 #include <set>
@@ -24,7 +24,7 @@ public:
 struct PlannedRequest {
     int prompt = 0;
     std::string variant;
-    bool company = false;
+    bool background = false;
     bool warm = false; ///< May reuse a cached prefix, even where the engine has a cold read.
     int copies = 1;
     /// When to release it, and when to hang up: how much of the solo answer's decoding has passed by then.

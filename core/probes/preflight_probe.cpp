@@ -1,5 +1,5 @@
 // What is not arithmetic at all. Its requests differ from the study's on purpose, so they give notes and no verdict.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include "base/text.h"
@@ -30,7 +30,7 @@ public:
             return rounds;
         const auto add = [&](const char* step, std::function<void(Request&)> shape) {
             rounds.push_back(
-                roundOf("preflight", step, 0, {.variant = step, .company = true, .shape = std::move(shape)}));
+                roundOf("preflight", step, 0, {.variant = step, .background = true, .shape = std::move(shape)}));
         };
         const RequestSettings settings = context.study.requestFor(context.arm);
         if (settings.topLogprobs > 0)
@@ -44,7 +44,7 @@ public:
 
     Judgement judge(ArmEvidence& evidence) const override {
         Judgement judgement{{.name = "preflight"}};
-        for (const int id : evidence.companyOf(name()))
+        for (const int id : evidence.backgroundOf(name()))
             checkVariant(evidence, id, judgement);
         checkSolos(evidence, judgement);
         return judgement;
@@ -57,7 +57,7 @@ public:
             for (const Cell& cell : judgement.second.cells) {
                 const bool asItIs = !evidence.study().prompts[cell.prompt].body.empty();
                 sent.insert(asItIs);
-                if (cell.differing() > 0)
+                if (cell.differing.size() > 0)
                     moved.insert(asItIs);
             }
         }

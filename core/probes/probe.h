@@ -26,7 +26,7 @@ public:
     /// One block: its rounds for one prompt and repetition, in the first start.
     virtual std::vector<PlannedRound> plan(const PlanContext&, int /*prompt*/, int /*repetition*/) const { return {}; }
     /// The block needs the server as the prompt itself leaves it, with no other request in between.
-    virtual bool needsLeadIn() const { return true; }
+    virtual bool needsPriming() const { return true; }
     /// The probe whose rounds are its baseline, and which must therefore run in the same start.
     virtual const Probe* borrowsFrom() const { return nullptr; }
     virtual Judgement judge(ArmEvidence& evidence) const = 0;

@@ -1,8 +1,8 @@
 // `neighbours` on a decision server: a request's questions together, against each alone.
-#include "probes/company.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
-#include "study/command_line.h"
+#include "model/command_line.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +15,7 @@ class QuestionsProbe : public Probe {
 public:
     std::string_view name() const override { return "neighbours"; }
     std::string_view factor() const override { return "a request's other questions"; }
-    bool needsLeadIn() const override { return false; }
+    bool needsPriming() const override { return false; }
 
     std::optional<std::string> obstacle(const PlanContext& context) const override {
         const auto several = [](const Prompt& prompt) {

@@ -25,7 +25,7 @@ public:
         Judgement judgement = judgeCells(evidence, name(), evidence.cells(name(), evidence.solos()), alone, caveat,
                                          everyPromptWasRepeated(evidence));
         if (evidence.hasSamplingRequest() && !evidence.solosVary())
-            judgement.findings.standing = Standing::Unknown;
+            judgement.findings.status = FactorStatus::Unknown;
         if (!judgement.cells.empty() && !evidence.capabilities().coldRead && !evidence.capabilities().decisions)
             judgement.notes.emplace_back(
                 "This engine has no cheap cold read, so repeat and width ran warm, after one priming request.");
@@ -39,9 +39,9 @@ public:
         const auto mixed = std::ranges::find_if(own.cells, [](const Cell& cell) { return cell.states > 1; });
         if (!own.differs() && mixed != own.cells.end() && !all.of("restart").differs()) {
             own.findings.verdict = Verdict::Differs;
-            own.findings.standing = Standing::Unknown;
+            own.findings.status = FactorStatus::Unknown;
             own.findings.summary = "Solo answers agree within each start, but differ from before the run was resumed.";
-            own.findings.telling = pairAcrossStarts(evidence, *mixed);
+            own.findings.clearestPair = pairAcrossStarts(evidence, *mixed);
             own.confounds = {"restart", "history"};
         }
         if (own.findings.witness == Witness::Refuted)

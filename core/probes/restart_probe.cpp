@@ -76,7 +76,7 @@ public:
             return;
         own.alerts.push_back(fmt::format("The server was not the same in every start: {} changed.", changes.front()));
         if (own.isCause() && (evidence.solosVary() || !differsWithinAnEra(evidence, eras))) {
-            own.findings.standing = Standing::Suspect;
+            own.findings.status = FactorStatus::Suspect;
             own.findings.summary += " It cannot be told from that change of the server.";
         }
     }

@@ -16,7 +16,7 @@ public:
 
     Judgement judge(ArmEvidence& evidence) const override {
         const AnswerIds firsts = evidence.answersOf("repeat", step::First);
-        AnswerIds apart = evidence.answersOf("repeat", step::LeadIn);
+        AnswerIds apart = evidence.answersOf("repeat", step::Priming);
         apart.insert(apart.end(), firsts.begin(), firsts.end());
         std::ranges::sort(apart);
         Judgement judgement = judgeCells(evidence, name(), evidence.cells(name(), apart), Witness::Unknown, {});
@@ -29,14 +29,14 @@ public:
         const auto differs = [&](int id) { return evidence.differs(id); };
         const bool firstMoved = std::ranges::any_of(evidence.answersOf("repeat", step::First), differs);
         const bool leadInMoved =
-            !own.findings.p && std::ranges::any_of(evidence.answersOf("repeat", step::LeadIn), differs);
+            !own.findings.p && std::ranges::any_of(evidence.answersOf("repeat", step::Priming), differs);
         if (cacheMayExplain(evidence, own, all))
             own.confoundWith("cache", "the first answer to a prompt is also its only cold read");
         if (all.of("history").taints || (leadInMoved && !all.of("cache").differs()) ||
             (leadInMoved && own.confounds.empty()))
             own.confoundWith("history", "solo answers also depend on the request before them");
         if (moved && !firstMoved)
-            own.findings.standing = Standing::Unknown;
+            own.findings.status = FactorStatus::Unknown;
 
         // What is seen here counts under `repeat`, unless another probe has shown it as its own.
         ProbeFindings& repeat = all.at("repeat").findings;
@@ -51,15 +51,15 @@ public:
                 "First answers, of a start or after other traffic: " + uncapitalised(own.findings.summary) +
                 (repeat.verdict == Verdict::NotMeasured ? "" : " Later ones: " + uncapitalised(repeat.summary));
             repeat.verdict = verdict;
-            repeat.standing = Standing::Unknown;
-            repeat.telling = own.findings.telling;
+            repeat.status = FactorStatus::Unknown;
+            repeat.clearestPair = own.findings.clearestPair;
         }
     }
 
 private:
     static bool cacheMayExplain(const ArmEvidence& evidence, const Judgement& own, const Judgements& all) {
         for (const Cell& cell : own.cells) {
-            for (const Pair& pair : cell.moved) {
+            for (const Pair& pair : cell.differing) {
                 const std::optional<std::int64_t> reused = evidence.answer(pair.a).counts.reusedTokens;
                 const bool shown = reused && reused != evidence.answer(pair.b).counts.reusedTokens;
                 const bool open = all.of("cache").findings.verdict != Verdict::NoDifferenceSeen;

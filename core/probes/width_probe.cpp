@@ -1,9 +1,9 @@
 // Identical copies, released at once and staggered.
 #include "probes/probe.h"
 
-#include "analysis/overlap.h"
+#include "observation/overlap.h"
 #include "base/random.h"
-#include "probes/company.h"
+#include "probes/background.h"
 
 #include <fmt/format.h>
 

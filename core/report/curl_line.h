@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 namespace neartie {
 

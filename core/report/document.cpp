@@ -36,7 +36,7 @@ std::string probeText(const ProbeFindings& probe) {
         return probe.witness == Witness::Shown ? "none seen" : "none seen*";
     if (probe.verdict != Verdict::Differs)
         return probe.verdict == Verdict::NotMeasured ? "not measured" : "inconclusive";
-    return probe.standing == Standing::Cause ? "CAUSE" : probe.standing == Standing::Suspect ? "suspect" : "differs";
+    return probe.status == FactorStatus::Cause ? "CAUSE" : probe.status == FactorStatus::Suspect ? "suspect" : "differs";
 }
 
 Section overviewSection(const Findings& findings) {
@@ -124,7 +124,7 @@ Section cellSection(const Findings& findings, bool agreement) {
     for (const ArmFindings& arm : findings.arms)
         for (const Cell& cell : arm.cells)
             if (agreement ? cell.width > 1 && (cell.probe == "width" || cell.probe == "pinned")
-                          : cell.probe != "warm-up" || cell.differing() + cell.failed > 0)
+                          : cell.probe != "warm-up" || cell.differing.size() + cell.failed > 0)
                 table.rows.push_back(cellRow(arm, cell, agreement));
     section.reference = table.rows.size() > 60;
     if (!table.rows.empty())
@@ -217,7 +217,7 @@ Document documentOf(const Recording& recording, const Findings& findings) {
     document.sections.push_back(overviewSection(findings));
     if (recording.study.decides())
         document.sections.push_back(decisionSection(findings));
-    if (const auto& pair = findings.telling) {
+    if (const auto& pair = findings.clearestPair) {
         const auto label = [&](int id) {
             return fmt::format("{}, {}", findings.arms[recording.startOf(id).arm].name, describeAnswer(recording, id));
         };

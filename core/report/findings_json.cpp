@@ -1,6 +1,6 @@
 #include "report/findings_json.h"
 
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 
 #include <nlohmann/json.hpp>
 
@@ -100,7 +100,7 @@ Json armFindingsToJson(const ArmFindings& arm) {
     for (const ProbeFindings& probe : arm.probes) {
         json["probes"][probe.name] = nameOf(probe.verdict);
         json["witnesses"][probe.name] = nameOf(probe.witness);
-        json["standings"][probe.name] = nameOf(probe.standing);
+        json["standings"][probe.name] = nameOf(probe.status);
         json["summaries"][probe.name] = probe.summary;
         json["p"][probe.name] = orNull(probe.p);
     }
@@ -179,7 +179,7 @@ Json findingsToJson(const Recording& recording, const Findings& findings) {
         json["arms"].push_back(armFindingsToJson(arm));
     for (const ArmComparison& comparison : findings.comparisons)
         json["comparisons"].push_back(comparisonToJson(findings, comparison));
-    if (const auto& pair = findings.telling) {
+    if (const auto& pair = findings.clearestPair) {
         json["pair"] = pairToJson(recording.payloadOf(pair->a), recording.payloadOf(pair->b),
                                   analysePair(recording, findings, pair->a, pair->b));
         json["pair"]["answers"] = Json::array({pair->a, pair->b});

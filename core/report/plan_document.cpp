@@ -1,12 +1,12 @@
 #include "report/plan_document.h"
 
 #include "analysis/arm_comparison.h"
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 #include "base/text.h"
 #include "probes/probe.h"
-#include "recording/secrets.h"
-#include "study/command_line.h"
-#include "study/variations.h"
+#include "store/secrets.h"
+#include "model/command_line.h"
+#include "model/variations.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

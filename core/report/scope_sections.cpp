@@ -15,11 +15,11 @@ Section ruledOutSection(const Findings& findings) {
         std::vector<std::string> untested;
         for (const Probe* probe : probes()) {
             const ProbeFindings* found = arm.probe(probe->name());
-            if (!probe->listed() || probe->factor().empty() || (found != nullptr && found->standing == Standing::Cause))
+            if (!probe->listed() || probe->factor().empty() || (found != nullptr && found->status == FactorStatus::Cause))
                 continue;
             const bool measured = found != nullptr && found->verdict != Verdict::NotMeasured;
             (!measured                               ? untested
-             : found->standing == Standing::RuledOut ? ruledOut
+             : found->status == FactorStatus::RuledOut ? ruledOut
                                                      : open)
                 .emplace_back(probe->name());
         }

@@ -5,8 +5,8 @@
 #include "http/rate_limit.h"
 #include "replies/reply.h"
 #include "runner/run_context.h"
-#include "study/command_line.h"
-#include "study/fresh_edit.h"
+#include "model/command_line.h"
+#include "store/fresh_edit.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -3,7 +3,7 @@
 #include "engines/adapter.h"
 #include "engines/engine.h"
 #include "runner/server_log.h"
-#include "server/server.h"
+#include "hosts/server.h"
 
 #include <atomic>
 #include <memory>

@@ -14,7 +14,7 @@ struct LiveRound {
     int arm = 0;
     std::string title; ///< "width 4, staggered, round 2"
     std::string prompt;
-    std::vector<bool> company; ///< One entry a copy: true for other traffic, which is compared with nothing.
+    std::vector<bool> background; ///< One entry a copy: true for other traffic, which is compared with nothing.
 };
 
 /// What one copy has said since the last drain.

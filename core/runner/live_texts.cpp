@@ -9,10 +9,10 @@ void LiveTexts::apply(const LiveUpdate& update) {
     if (std::exchange(m_round, update.round.id) != update.round.id) {
         m_copies.clear();
         m_reference = -1;
-        for (const bool company : update.round.company) {
+        for (const bool background : update.round.background) {
             if (!company && m_reference < 0)
                 m_reference = static_cast<int>(m_copies.size());
-            m_copies.push_back({.company = company});
+            m_copies.push_back({.background = company});
         }
     }
     for (const LiveTokens& arrived : update.copies) {
@@ -30,7 +30,7 @@ void LiveTexts::apply(const LiveUpdate& update) {
         copy.dropped = copy.dropped || arrived.dropped;
     }
     for (Copy& copy : m_copies)
-        if (!copy.company && !copy.fork)
+        if (!copy.background && !copy.fork)
             seekFork(copy);
 }
 

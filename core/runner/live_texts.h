@@ -15,7 +15,7 @@ public:
         std::size_t begin = 0, end = 0; ///< The token's bytes.
     };
     struct Copy {
-        bool company = false;
+        bool background = false;
         bool dropped = false;
         std::string bytes;
         std::vector<std::size_t> ends; ///< Of each token, in `bytes`.

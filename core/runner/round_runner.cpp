@@ -130,14 +130,14 @@ std::optional<RoundRunner::Result> RoundRunner::run(const PlannedRound& planned,
     if (m_context.options.live) {
         LiveRound live{result.id, m_arm, titleOf(planned), m_context.study.prompts[planned.prompt].text};
         for (const PlannedRequest& each : planned.requests)
-            live.company.push_back(each.company);
+            live.background.push_back(each.background);
         m_context.live.beginRound(std::move(live));
     }
     release(planned, prepared, result);
     throwIfStopped(m_context.stop);
     result.round.finished = true;
     m_context.recorder.putRound(result.round, result.id);
-    if (planned.probe == "repeat" && !planned.requests.front().company && result.answers.front().whole())
+    if (planned.probe == "repeat" && !planned.requests.front().background && result.answers.front().whole())
         notePace(planned.prompt, result.answers.front());
     // A server that cannot say when it is idle gets the time to finish what was aborted.
     if (planned.requests.front().abortAt && !m_tellsIdle)
@@ -189,7 +189,7 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         body = reply.body;
 
     RecordedAnswer answer{
-        std::move(parsed.answer), result.id, static_cast<int>(index) + choice, place.prompt, place.company,
+        std::move(parsed.answer), result.id, static_cast<int>(index) + choice, place.prompt, place.background,
         prepared.variants[index]};
     answer.error = masker.mask(answer.error);
     m_server.adapter().readHeaders(reply, answer.counts);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/clock.h"
-#include "recording/recorder.h"
-#include "recording/secrets.h"
-#include "runner/run.h"
+#include "store/recorder.h"
+#include "store/secrets.h"
+#include "search/run.h"
 
 namespace neartie {
 

@@ -3,7 +3,7 @@
 #include "engines/adapter.h"
 #include "engines/engine.h"
 #include "http/rate_limit.h"
-#include "recording/secrets.h"
+#include "store/secrets.h"
 
 namespace neartie {
 

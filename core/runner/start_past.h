@@ -1,7 +1,7 @@
 #pragma once
 
 #include "probes/plan.h"
-#include "recording/recorder.h"
+#include "store/recorder.h"
 
 namespace neartie {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runner/arm_server.h"
-#include "runner/progress_meter.h"
+#include "search/progress_meter.h"
 #include "runner/round_runner.h"
 
 #include <set>

@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "http/client.h"
-#include "recording/secrets.h"
+#include "store/secrets.h"
 #include "runner/arm_server.h"
-#include "study/variations.h"
+#include "model/variations.h"
 
 #include <nlohmann/json.hpp>
 

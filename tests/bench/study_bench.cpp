@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "http/client.h"
-#include "recording/recording_file.h"
-#include "server/server.h"
-#include "study/command_line.h"
+#include "store/recording_file.h"
+#include "hosts/server.h"
+#include "model/command_line.h"
 #include "support/measure.h"
 
 #include <benchmark/benchmark.h>

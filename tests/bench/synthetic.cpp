@@ -1,7 +1,7 @@
 #include "bench/synthetic.h"
 
 #include "base/random.h"
-#include "recording/recorder.h"
+#include "store/recorder.h"
 #include "replies/reply.h"
 #include "support/measure.h"
 

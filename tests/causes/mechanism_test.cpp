@@ -50,7 +50,7 @@ TEST(Lab, WithNothingPlantedHasNoCauseAndEveryFactorIsRuledOut) {
     EXPECT_THAT(run.arm().suspects, IsEmpty());
     EXPECT_EQ(run.arm().probes.size(), 6U);
     for (const ProbeFindings& probe : run.arm().probes)
-        EXPECT_EQ(probe.standing, Standing::RuledOut) << probe.name;
+        EXPECT_EQ(probe.status, FactorStatus::RuledOut) << probe.name;
     EXPECT_THAT(run.findings.notes, Contains(HasSubstr("results of the lab")));
     EXPECT_FALSE(run.arm().gridStep);
 }

@@ -1,7 +1,7 @@
 #include "causes/lab_study.h"
 #include "cli/cli_fixture.h"
 
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <nlohmann/json.hpp>
 

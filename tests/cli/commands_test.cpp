@@ -1,7 +1,7 @@
 #include "cli/cli_fixture.h"
 
 #include "base/zip.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <nlohmann/json.hpp>
 

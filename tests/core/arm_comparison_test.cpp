@@ -1,8 +1,8 @@
 // Seeded simulations of whole studies: noise between starts, with and without a true effect.
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 #include "base/random.h"
-#include "isolate/isolate.h"
-#include "isolate/subset_search.h"
+#include "search/isolate.h"
+#include "search/subset_search.h"
 #include "support/payloads.h"
 
 #include <gmock/gmock.h>
@@ -106,7 +106,7 @@ TEST(Simulation, AnotherTextIsFoundThoughTheDriftBeforeItIsAllNoise) {
     const Findings findings = simulate(4, 1, answerOf);
     EXPECT_EQ(findings.comparisons[0].verdict, Verdict::Differs);
     EXPECT_EQ(findings.comparisons[0].effect->measure, "text");
-    EXPECT_EQ(findings.telling->position, 20U);
+    EXPECT_EQ(findings.clearestPair->position, 20U);
     const PayloadPtr steady = driftingAndForking(random, 0, false);
     EXPECT_EQ(simulate(5, 1, [&](int arm) { return arm == 0 ? steady : answerOf(arm); }).comparisons[0].effect->noise,
               Noise::More);

@@ -1,5 +1,5 @@
 #include "evidence/fork.h"
-#include "recording/packing.h"
+#include "store/packing.h"
 #include "support/payloads.h"
 
 #include <gtest/gtest.h>

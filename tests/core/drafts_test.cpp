@@ -1,8 +1,8 @@
-#include "study/drafts.h"
+#include "import/drafts.h"
 
 #include "runner/live_texts.h"
-#include "study/command_line.h"
-#include "study/study_file.h"
+#include "model/command_line.h"
+#include "import/study_file.h"
 
 #include <gmock/gmock.h>
 
@@ -45,7 +45,7 @@ TEST(DifferencesFromTheControl, KeepEachFlagWithItsValue) {
 }
 
 TEST(LiveTexts, MarkAForkOnlyOnceBothCopiesHaveReachedIt) {
-    const LiveRound round{.id = 1, .company = {true, false, false}};
+    const LiveRound round{.id = 1, .background = {true, false, false}};
     LiveTexts texts;
     texts.apply({round, {{0, {"other"}}, {1, {"born"}}, {2, {"born", " in", " New"}}}});
     EXPECT_FALSE(texts.copies()[2].fork);

@@ -133,7 +133,7 @@ TEST_P(AnyServer, HasItsDriftMeasuredOnlyUpToTheFork) {
     EXPECT_EQ(cell.firstFork, 10U);
     EXPECT_NEAR(*cell.maxDrift, 1e-4, 0.3e-4);
     EXPECT_EQ(cell.texts, cell.identicalToSolo.count > 0 ? 2U : 1U);
-    const Pair pair = *run.findings.telling;
+    const Pair pair = *run.findings.clearestPair;
     EXPECT_EQ(pair.position, 10U);
     EXPECT_EQ(analysePair(run.recording, run.findings, pair.a, pair.b).fork->kind, ForkKind::NearTie);
 }

@@ -1,6 +1,6 @@
 // What the lab cannot play: servers with no cold read, leaks, and ignored seeds.
 #include "base/text.h"
-#include "study/prompt_json.h"
+#include "model/prompt_json.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -80,7 +80,7 @@ TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
 TEST(Cache, ThatIsNeverHitIsNotRuledOut) {
     const Measured run = measureFake({}, everyCause);
     EXPECT_EQ(run.probe("cache").witness, Witness::Refuted);
-    EXPECT_EQ(run.probe("cache").standing, Standing::Unknown);
+    EXPECT_EQ(run.probe("cache").status, FactorStatus::Unknown);
     EXPECT_THAT(run.findings.detail, HasSubstr("the cache was never hit"));
 }
 

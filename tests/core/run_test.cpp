@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -23,7 +23,7 @@ TEST(Witness, OverlapIsShownByInterleavedTokensOrTheServersTimings) {
         const Measured run = measureFake({.stepMs = 8}, [&](Study& study) { study.request.stream = stream; });
         EXPECT_EQ(run.probe("width").witness, Witness::Shown);
         EXPECT_EQ(run.cell("width", 4).widthReached, 4);
-        EXPECT_EQ(run.probe("width").standing, Standing::RuledOut);
+        EXPECT_EQ(run.probe("width").status, FactorStatus::RuledOut);
     }
 }
 
@@ -31,7 +31,7 @@ TEST(Witness, AServerThatTakesTurnsDoesNotRuleOutWidth) {
     const Measured run = measureFake({.serial = true});
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.probe("width").witness, Witness::Refuted);
-    EXPECT_EQ(run.probe("width").standing, Standing::Unknown);
+    EXPECT_EQ(run.probe("width").status, FactorStatus::Unknown);
     EXPECT_THAT(run.findings.headline, HasSubstr("requests were served one at a time"));
 }
 

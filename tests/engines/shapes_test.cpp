@@ -110,7 +110,7 @@ TEST(Shapes, AStreamSplitAtEveryByteGivesTheSameTokensAndIsWholeOnlyAtItsEnd) {
         bodies.push_back(readFile(fixture("replies") / name));
     for (const std::string& body : bodies) {
         LiveFeed feed;
-        feed.beginRound({.company = {false}});
+        feed.beginRound({.background = {false}});
         std::vector<std::string> live;
         for (std::size_t size = 1; size <= body.size(); ++size) {
             feed.push(0, body.substr(size - 1, 1));

@@ -1,5 +1,5 @@
 // The fake server as a program, for arms that are launched.
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "support/fake_server.h"
 
 #include <algorithm>

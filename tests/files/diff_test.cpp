@@ -1,7 +1,7 @@
 #include "cli/cli_fixture.h"
 
 #include "base/text.h"
-#include "replies/reply_file.h"
+#include "import/reply_file.h"
 #include "support/paths.h"
 
 #include <nlohmann/json.hpp>

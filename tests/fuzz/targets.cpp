@@ -2,13 +2,13 @@
 #include "base/error.h"
 #include "bundle/redactor.h"
 #include "evidence/fork.h"
-#include "recording/packing.h"
+#include "store/packing.h"
 #include "replies/reply.h"
-#include "replies/reply_file.h"
-#include "study/command_line.h"
-#include "study/curl_command.h"
-#include "study/prompt_file.h"
-#include "study/study_file.h"
+#include "import/reply_file.h"
+#include "model/command_line.h"
+#include "import/curl_command.h"
+#include "store/prompt_file.h"
+#include "import/study_file.h"
 
 #include <cstdlib>
 #include <fstream>

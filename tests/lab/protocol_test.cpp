@@ -1,6 +1,6 @@
 #include "base/json.h"
 #include "http/client.h"
-#include "server/ports.h"
+#include "hosts/ports.h"
 #include "support/program.h"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -26,7 +26,7 @@ TEST(RealDecisio, RepeatsUnlessItsLayoutMakesTogetherAnotherPrompt) {
     const Measured run(study);
     EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen) << run.arm(0).detail;
     EXPECT_EQ(run.arm(0).evidence, Grade::Bits);
-    EXPECT_EQ(run.probe("restart").standing, Standing::RuledOut);
+    EXPECT_EQ(run.probe("restart").status, FactorStatus::RuledOut);
     EXPECT_EQ(run.probe("cache").witness, Witness::Unknown);
     EXPECT_THAT(run.arm(1).detail, testing::HasSubstr("different prompts"));
 }

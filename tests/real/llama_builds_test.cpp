@@ -1,6 +1,6 @@
 #include "real/llama_fixture.h"
 
-#include "study/filler.h"
+#include "model/filler.h"
 
 namespace neartie::test {
 namespace {

@@ -11,7 +11,7 @@ TEST_F(RealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache"));
     for (const char* cleared : {"repeat", "restart", "history"})
-        EXPECT_EQ(run.probe(cleared).standing, Standing::RuledOut) << run.probe(cleared).summary;
+        EXPECT_EQ(run.probe(cleared).status, FactorStatus::RuledOut) << run.probe(cleared).summary;
     EXPECT_TRUE(run.arm().forkKinds.contains(ForkKind::NearTie));
     EXPECT_FALSE(run.arm().forkKinds.contains(ForkKind::Suspicious));
     ASSERT_TRUE(run.arm().forced);

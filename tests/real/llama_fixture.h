@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #include "real/llama_fixture.h"
 
-#include "isolate/isolate.h"
+#include "search/isolate.h"
 
 namespace neartie::test {
 namespace {

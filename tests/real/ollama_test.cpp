@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "engines/engine.h"
-#include "server/server.h"
+#include "hosts/server.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -33,7 +33,7 @@ TEST(RealVllm, RepeatsAloneHitsItsCacheAndScoresForcedTokens) {
     EXPECT_EQ(run.recording.starts[0].engine, "vllm");
     EXPECT_EQ(run.arm().evidence, Grade::Bits);
     EXPECT_EQ(run.arm().failed, 0U);
-    EXPECT_EQ(run.probe("repeat").standing, Standing::RuledOut);
+    EXPECT_EQ(run.probe("repeat").status, FactorStatus::RuledOut);
     EXPECT_EQ(run.cell("width", 3).textChanged.count, 0U);
     EXPECT_EQ(run.probe("cache").witness, Witness::Shown);
     ASSERT_TRUE(run.arm().forced);

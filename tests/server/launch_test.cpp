@@ -1,7 +1,7 @@
 #include "server_fixture.h"
 
-#include "server/descriptor.h"
-#include "server/line_splitter.h"
+#include "hosts/descriptor.h"
+#include "hosts/line_splitter.h"
 
 #include <fcntl.h>
 

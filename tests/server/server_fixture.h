@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "server/process_tree.h"
-#include "server/server.h"
+#include "hosts/process_tree.h"
+#include "hosts/server.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 #include "support/measure.h"
 
-#include "recording/recording_file.h"
-#include "study/command_line.h"
+#include "store/recording_file.h"
+#include "model/command_line.h"
 
 #include <algorithm>
 #include <stdexcept>

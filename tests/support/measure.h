@@ -2,7 +2,7 @@
 
 #include "analysis/findings.h"
 #include "base/files.h"
-#include "runner/run.h"
+#include "search/run.h"
 #include "support/fake_server.h"
 
 #include <string>

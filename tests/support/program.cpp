@@ -1,6 +1,6 @@
 #include "support/program.h"
 
-#include "study/command_line.h"
+#include "model/command_line.h"
 
 #include <csignal>
 #include <stdexcept>

@@ -4,9 +4,9 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/zip.h"
-#include "recording/database.h"
-#include "recording/packing.h"
-#include "recording/recording_file.h"
+#include "store/database.h"
+#include "store/packing.h"
+#include "store/recording_file.h"
 #include "report/terminal.h"
 
 namespace neartie::test {

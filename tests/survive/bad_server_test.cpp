@@ -1,7 +1,7 @@
 #include "support/measure.h"
 
 #include "base/clock.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <gmock/gmock.h>
 #include <httplib.h>

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "recording/recording_file.h"
-#include "study/study_file.h"
+#include "store/recording_file.h"
+#include "import/study_file.h"
 
 #include <csignal>
 

@@ -1,6 +1,6 @@
 #include "cli/cli_fixture.h"
 
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 namespace neartie::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/measure.h"
 
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <gtest/gtest.h>
 

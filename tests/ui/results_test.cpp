@@ -39,7 +39,7 @@ ui::ResultsPtr longPair(int length, int fork) {
         answer.payload = std::move(builder).build();
     }
     results->findings.answers.resize(2);
-    results->findings.telling = Pair{0, 1};
+    results->findings.clearestPair = Pair{0, 1};
     return results;
 }
 

@@ -1,7 +1,7 @@
 #include "ui/window_fixture.h"
 
 #include "pages/setup_page.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <QApplication>
 #include <QLabel>

@@ -2,7 +2,7 @@
 
 #include "running/live_copies.h"
 #include "running/timeline.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <QAbstractButton>
 #include <QAction>

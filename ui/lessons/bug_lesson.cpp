@@ -23,7 +23,7 @@ public:
                 present(m_sample, *pair, tr("Comparing text passes this pair from llama-server."), Tone::Doubt);
         });
         addCase(tr("Rounding"), "rounding", [this] {
-            present(m_sample, m_sample->findings.telling.value_or(Pair()),
+            present(m_sample, m_sample->findings.clearestPair.value_or(Pair()),
                     tr("On llama-server, drift closes two small margins."), Tone::Doubt);
         });
         addCase(tr("A real bug"), "realBug", [this] { measureBug(); });
@@ -63,7 +63,7 @@ private:
         observe(tr("Asking the lab, with its stale-slot bug switched on…"), Tone::Muted);
         m_worker.request([](const std::stop_token& stop) { return measureBriefly(labBugStudy(), stop); },
                          [this](const ResultsPtr& results) {
-                             present(results, results->findings.telling.value_or(Pair()),
+                             present(results, results->findings.clearestPair.value_or(Pair()),
                                      tr("In the lab, the slot's last request leaks in."), Tone::Differs);
                          },
                          [this](const QString& error) { observe(error, Tone::Differs); });

@@ -1,7 +1,7 @@
 #include "lessons/lesson.h"
 
 #include "base/clock.h"
-#include "runner/run.h"
+#include "search/run.h"
 
 #include <QBoxLayout>
 #include <QSlider>

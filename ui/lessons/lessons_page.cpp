@@ -1,7 +1,7 @@
 #include "lessons/lessons_page.h"
 
 #include "lessons/lesson.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <QBoxLayout>
 #include <QFile>

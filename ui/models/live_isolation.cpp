@@ -1,7 +1,7 @@
 #include "models/live_isolation.h"
 
 #include "kit/strings.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isolate/isolate.h"
+#include "search/isolate.h"
 
 #include <QObject>
 

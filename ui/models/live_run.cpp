@@ -1,7 +1,7 @@
 #include "models/live_run.h"
 
 #include "kit/strings.h"
-#include "study/variations.h"
+#include "model/variations.h"
 
 #include <deque>
 #include <map>

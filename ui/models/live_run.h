@@ -2,7 +2,7 @@
 
 #include "kit/worker.h"
 #include "models/results.h"
-#include "runner/run.h"
+#include "search/run.h"
 
 #include <QTimer>
 

@@ -1,6 +1,6 @@
 #include "models/results.h"
 
-#include "analysis/saved_replies.h"
+#include "import/saved_replies.h"
 #include "base/resources.h"
 #include "base/text.h"
 #include "kit/strings.h"
@@ -66,7 +66,7 @@ QString Results::stateName(int answer) const {
     for (const RecordedAnswer& each : recording.answers) {
         if (each.prompt == own.prompt && each.variant == own.variant)
             break;
-        if (each.prompt == own.prompt && !each.company && !each.variant.empty())
+        if (each.prompt == own.prompt && !each.background && !each.variant.empty())
             earlier.insert(each.variant);
     }
     for (const QChar digit : QString::number(earlier.size() + 1))

@@ -2,7 +2,7 @@
 
 #include "analysis/findings.h"
 #include "kit/theme.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <QString>
 

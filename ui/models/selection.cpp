@@ -13,7 +13,7 @@ void Selection::setResults(ResultsPtr results) {
     m_results = std::move(results);
     m_extras.clear();
     const int only = m_results->recording.answers.empty() ? -1 : 0;
-    const Pair opening = m_results->replies.value_or(m_results->findings.telling.value_or(Pair{only, only}));
+    const Pair opening = m_results->replies.value_or(m_results->findings.clearestPair.value_or(Pair{only, only}));
     load(opening.a, opening.b);
     emit resultsChanged();
     announce();
@@ -106,8 +106,8 @@ void Selection::selectPrompt(int prompt) {
             if (cell.prompt == prompt && !cell.answers.empty() &&
                 (best == nullptr || std::pair(cell.texts, cell.states) > std::pair(best->texts, best->states)))
                 best = &cell;
-    if (best != nullptr && best->telling)
-        selectPair(best->telling->a, best->telling->b);
+    if (best != nullptr && best->clearestPair)
+        selectPair(best->clearestPair->a, best->clearestPair->b);
     else if (best != nullptr)
         selectAnswer(best->answers.front());
     // Saved replies are in no cell. The last file's is set against the first's.

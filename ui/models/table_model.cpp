@@ -21,13 +21,13 @@ TableItem probeItem(const QString& arm, const ProbeFindings& probe) {
     if (!explanation.contains(shown(probe.caveat), Qt::CaseInsensitive))
         explanation += tr(" Caveat: %1.").arg(shown(probe.caveat));
     // Every probe differs where solo answers vary, so the table must tell a cause from the rest.
-    const bool doubtful = probe.standing == Standing::Suspect || probe.standing == Standing::WithinNoise;
-    const QString standing = probe.standing == Standing::Cause     ? tr(" cause")
-                             : probe.standing == Standing::Suspect ? tr(" suspect")
+    const bool doubtful = probe.status == FactorStatus::Suspect || probe.status == FactorStatus::WithinNoise;
+    const QString standing = probe.status == FactorStatus::Cause     ? tr(" cause")
+                             : probe.status == FactorStatus::Suspect ? tr(" suspect")
                              : doubtful                            ? tr(" noise")
                              : probe.caveat.empty()                ? ""
                                                                    : "*";
-    return {look.sign + standing, explanation, doubtful ? Tone::Doubt : look.tone, probe.telling};
+    return {look.sign + standing, explanation, doubtful ? Tone::Doubt : look.tone, probe.clearestPair};
 }
 
 TableItem countItem(std::optional<std::size_t> count) {
@@ -127,7 +127,7 @@ TableModel::Table findingsTable(const Results& results) {
         row.at(comparison.arm) = {
             look.sign,
             tr("%1, against the control: %2").arg(results.armName(comparison.arm), shown(comparison.summary)),
-            look.tone, comparison.telling};
+            look.tone, comparison.clearestPair};
     }
     return table;
 }
@@ -179,7 +179,7 @@ TableModel::Table cellsTable(const Results& results) {
                                   shareItem(cell.sameByCopy),
                                   shareItem(cell.sameAsMultiset)});
             for (TableItem& made : table.rows.back())
-                made.telling = cell.telling;
+                made.clearestPair = cell.clearestPair;
         }
     }
     return table;
@@ -213,7 +213,7 @@ TableModel::Table comparisonsTable(const Results& results) {
                                    {noiseWords(size->noise)}});
         row.resize(table.columnTitles.size(), {"–"});
         for (TableItem& made : row)
-            made.telling = comparison.telling;
+            made.clearestPair = comparison.clearestPair;
     }
     return table;
 }

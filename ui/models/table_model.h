@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isolate/isolate.h"
+#include "search/isolate.h"
 #include "models/results.h"
 #include "report/document.h"
 
@@ -18,7 +18,7 @@ public:
         QString text;
         QString explanation;
         Tone tone = Tone::Plain;
-        std::optional<Pair> telling;
+        std::optional<Pair> clearestPair;
     };
 
     struct Table {

@@ -76,7 +76,7 @@ std::optional<Figure> treeFigure(Selection& selection) {
 
 std::vector<Figure> renderFigures(const ResultsPtr& results) {
     std::vector<Figure> figures;
-    if (!results->findings.telling)
+    if (!results->findings.clearestPair)
         return figures;
     Selection selection;
     Sheet fork(420);

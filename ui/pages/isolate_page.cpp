@@ -4,7 +4,7 @@
 #include "kit/strings.h"
 #include "report/comparison_sections.h"
 #include "setup/arm_editor.h"
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "views/tables.h"
 
 #include <QBoxLayout>

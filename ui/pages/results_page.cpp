@@ -7,7 +7,7 @@
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
 #include "plots/survival_plot.h"
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "views/answer_tabs.h"
 #include "views/arms_view.h"
 #include "views/branch_view.h"
@@ -60,7 +60,7 @@ std::optional<int> armToIsolate(const Results& results) {
 
 /// The arms tell more than the widths do, if the verdict rests on them.
 bool armsTellMost(const Results& results) {
-    const auto& telling = results.findings.telling;
+    const auto& telling = results.findings.clearestPair;
     const bool permuted =
         std::ranges::any_of(results.findings.comparisons, [](const ArmComparison& each) { return each.p.has_value(); });
     return permuted || !results.findings.sweep.empty() ||
@@ -72,12 +72,12 @@ const char* firstTabOf(const Results& results) {
         return "drift";
     if (armsTellMost(results))
         return "arms";
-    if (!results.findings.telling)
+    if (!results.findings.clearestPair)
         return "notes";
     // Dispersion has only these two probes, and would look like a clean bill where another is the cause.
     const bool plotted = std::ranges::any_of(results.findings.arms, [](const ArmFindings& arm) {
         return std::ranges::any_of(arm.cells, [](const Cell& cell) {
-            return (cell.probe == "repeat" || cell.probe == "width") && cell.differing() > 0;
+            return (cell.probe == "repeat" || cell.probe == "width") && cell.differing.size() > 0;
         });
     });
     return plotted || results.findings.verdict != Verdict::Differs ? "dispersion" : "drift";

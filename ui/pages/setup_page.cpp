@@ -6,10 +6,10 @@
 #include "runner/test_launch.h"
 #include "setup/design_editor.h"
 #include "setup/prompts_editor.h"
-#include "study/command_line.h"
-#include "study/curl_command.h"
-#include "study/prompt_file.h"
-#include "study/variations.h"
+#include "model/command_line.h"
+#include "import/curl_command.h"
+#include "store/prompt_file.h"
+#include "model/variations.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

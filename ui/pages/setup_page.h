@@ -3,7 +3,7 @@
 #include "kit/theme.h"
 #include "kit/worker.h"
 #include "setup/arm_editor.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <QPointer>
 #include <QWidget>

@@ -5,8 +5,8 @@
 #include "setup/key_text.h"
 #include "setup/recent_list.h"
 #include "setup/text_field.h"
-#include "study/curl_command.h"
-#include "study/drafts.h"
+#include "import/curl_command.h"
+#include "import/drafts.h"
 
 #include <QApplication>
 #include <QBoxLayout>

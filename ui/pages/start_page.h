@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kit/worker.h"
-#include "study/study.h"
+#include "model/study.h"
 
 #include <QWidget>
 

@@ -40,7 +40,7 @@ Chart SweepPlot::chart() const {
         const auto x = static_cast<double>(std::ranges::find(sweep->values, step.value) - sweep->values.begin());
         made.categories[x] = shown(step.value);
         const bool steady = !step.against && step.repeats == Verdict::NoDifferenceSeen;
-        if (steady || (step.telling && (step.marks.differs() || step.marks.maxDrift || !drifts)))
+        if (steady || (step.clearestPair && (step.marks.differs() || step.marks.maxDrift || !drifts)))
             made.add(step.against ? 0 : 1, x, id, step.marks);
     }
     return made;
@@ -53,22 +53,22 @@ QString SweepPlot::describe(int id) const {
         tr("%1, at %2\nWithin it: %3").arg(results.armName(step.arm), shown(step.value), lookOf(step.repeats).words);
     if (step.against)
         text += tr("\nAgainst %1: %2").arg(results.armName(*step.against), lookOf(step.verdict).words);
-    if (step.telling)
+    if (step.clearestPair)
         text +=
-            "\n" + shown(analysePair(results.recording, results.findings, step.telling->a, step.telling->b).summary);
+            "\n" + shown(analysePair(results.recording, results.findings, step.clearestPair->a, step.clearestPair->b).summary);
     return text;
 }
 
 void SweepPlot::choose(int id) {
     const Findings& findings = selection().results()->findings;
     const SweepStep& step = findings.sweep.at(id);
-    if (const auto pair = step.telling ? step.telling : findings.arms.at(step.arm).telling)
+    if (const auto pair = step.clearestPair ? step.clearestPair : findings.arms.at(step.arm).clearestPair)
         selection().selectPair(pair->a, pair->b);
 }
 
 int SweepPlot::current() const {
     for (int id = 0; !selection().empty() && id < std::ssize(selection().results()->findings.sweep); ++id)
-        if (const auto pair = selection().results()->findings.sweep[id].telling;
+        if (const auto pair = selection().results()->findings.sweep[id].clearestPair;
             pair && pair->a == selection().id(0) && pair->b == selection().id(1))
             return id;
     return -1;
@@ -152,12 +152,12 @@ QString NoisePlot::describe(int id) const {
 void NoisePlot::choose(int id) {
     const Distance& distance = m_distances.at(id);
     const ArmComparison& comparison = *distance.comparison;
-    std::optional<Pair> pair = comparison.telling;
+    std::optional<Pair> pair = comparison.clearestPair;
     if (distance.kind != Kind::Across) {
         const ArmFindings& arm = selection().results()->findings.arms.at(
             distance.kind == Kind::WithinArm ? comparison.arm : comparison.control);
         const ProbeFindings* restart = arm.probe("restart");
-        pair = restart != nullptr && restart->telling ? restart->telling : arm.telling;
+        pair = restart != nullptr && restart->clearestPair ? restart->clearestPair : arm.clearestPair;
     }
     if (pair)
         selection().selectPair(pair->a, pair->b);

@@ -84,7 +84,7 @@ void LiveCopies::paintCopy(QPainter& painter, int index, const QRect& rect) cons
     paintChip(painter, rect, {}, theme.tint(copy.fork ? theme.differs : theme.muted, 0.08), theme.text);
     QRect area = rect.adjusted(8, 6, -8, -6);
     painter.setFont(scaledFont(font(), 0.88, true));
-    painter.drawText(area, Qt::AlignLeft, (copy.company ? tr("Other prompt %1") : tr("Copy %1")).arg(index + 1));
+    painter.drawText(area, Qt::AlignLeft, (copy.background ? tr("Other prompt %1") : tr("Copy %1")).arg(index + 1));
     painter.setFont(scaledFont(font(), 0.88, copy.fork.has_value()));
     painter.setPen(copy.fork ? theme.differs : theme.muted);
     painter.drawText(area, Qt::AlignRight, status(index));
@@ -130,7 +130,7 @@ void LiveCopies::paintText(QPainter& painter, const LiveTexts::Copy& copy, const
         top = std::clamp(layout.lineForTextPosition(before).lineNumber() - room / 3, 0, top);
     painter.save();
     painter.setClipRect(area.x(), area.y(), area.width(), room * pitch);
-    painter.setPen(copy.company ? theme.muted : theme.text);
+    painter.setPen(copy.background ? theme.muted : theme.text);
     layout.draw(&painter, area.topLeft() - QPoint(0, top * pitch));
     painter.restore();
 }

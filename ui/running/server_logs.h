@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kit/widgets.h"
-#include "study/study.h"
+#include "model/study.h"
 
 class QLineEdit;
 class QPlainTextEdit;

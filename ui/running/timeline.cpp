@@ -21,7 +21,7 @@ Timeline::Mark markOfRound(const Results& results, const Round& round) {
     int failed = 0;
     for (const int id : round.answers) {
         const RecordedAnswer& answer = results.recording.answers[id];
-        failed += !answer.company && !answer.whole() ? 1 : 0;
+        failed += !answer.background && !answer.whole() ? 1 : 0;
         departing +=
             found[id].state && found[id].baseline && found[id].state != found[*found[id].baseline].state ? 1 : 0;
     }

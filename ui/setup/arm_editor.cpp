@@ -4,9 +4,9 @@
 #include "engines/engine.h"
 #include "kit/strings.h"
 #include "setup/text_field.h"
-#include "study/command_line.h"
-#include "study/curl_command.h"
-#include "study/drafts.h"
+#include "model/command_line.h"
+#include "import/curl_command.h"
+#include "import/drafts.h"
 
 #include <QBoxLayout>
 #include <QClipboard>

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "probes/probe.h"
-#include "study/drafts.h"
+#include "import/drafts.h"
 
 #include <QCheckBox>
 #include <QGridLayout>

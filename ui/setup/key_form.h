@@ -2,7 +2,7 @@
 
 #include "kit/widgets.h"
 #include "setup/key_text.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <deque>
 #include <functional>

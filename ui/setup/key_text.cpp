@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "kit/strings.h"
-#include "study/command_line.h"
-#include "study/fresh_edit.h"
-#include "study/prompt_json.h"
+#include "model/command_line.h"
+#include "store/fresh_edit.h"
+#include "model/prompt_json.h"
 
 #include <QLocale>
 #include <QStringList>

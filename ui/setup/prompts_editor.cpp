@@ -5,7 +5,7 @@
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "models/results.h"
-#include "study/prompt_json.h"
+#include "model/prompt_json.h"
 
 #include <QBoxLayout>
 #include <QListWidget>

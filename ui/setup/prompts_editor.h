@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <QWidget>
 

@@ -1,7 +1,7 @@
 #include "shell/documents.h"
 
 #include "kit/strings.h"
-#include "study/study_file.h"
+#include "import/study_file.h"
 
 #include <algorithm>
 #include <optional>

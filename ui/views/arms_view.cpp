@@ -75,7 +75,7 @@ void ArmsView::refresh(const Results& results) {
             TableModel::Table table = reportTable(source);
             for (std::size_t step = 0; source.name == "sweep" && step < table.rows.size(); ++step)
                 for (TableModel::Item& item : table.rows[step])
-                    item.telling = results.findings.sweep.at(step).telling;
+                    item.clearestPair = results.findings.sweep.at(step).clearestPair;
             fill(source.name, shown(section.title), std::move(table),
                  shown(join(section.paragraphs, " ") + " " + section.footnote).trimmed());
         }

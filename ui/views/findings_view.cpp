@@ -80,8 +80,8 @@ FindingsView::FindingsView(Selection* selection)
     onChosen(m_table, [this, selection](const QModelIndex& index) {
         const TableModel::Item& item = m_model->item(index);
         m_summary->say(item.explanation);
-        if (selection != nullptr && item.telling && !m_loading)
-            selection->selectPair(item.telling->a, item.telling->b);
+        if (selection != nullptr && item.clearestPair && !m_loading)
+            selection->selectPair(item.clearestPair->a, item.clearestPair->b);
     });
 }
 
@@ -97,7 +97,7 @@ void FindingsView::setResults(const Results& results) {
         for (int row = m_model->rowCount() - 1; row >= 0; --row) {
             const QModelIndex index = m_model->index(row, column);
             signs += m_model->item(index).text;
-            if (results.findings.telling && m_model->item(index).telling == results.findings.telling)
+            if (results.findings.clearestPair && m_model->item(index).clearestPair == results.findings.clearestPair)
                 m_table->setCurrentIndex(index);
         }
     }

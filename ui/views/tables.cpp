@@ -80,7 +80,7 @@ void RowTable::setTable(TableModel::Table table) {
 
 void RowTable::follow(Selection& selection) {
     onChosen(this, [this, &selection](const QModelIndex& index) {
-        if (const auto telling = m_model->item(index).telling)
+        if (const auto telling = m_model->item(index).clearestPair)
             selection.selectPair(telling->a, telling->b);
     });
 }

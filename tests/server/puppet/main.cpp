@@ -3,7 +3,7 @@
 //   count-terms              prints a line for each SIGTERM, and never exits
 //   own SCRIPT STOP-SCRIPT   stands in for Neartie: launches the script as a server, and waits to be killed
 
-#include "server/server.h"
+#include "hosts/server.h"
 
 #include <csignal>
 #include <iostream>

@@ -1,0 +1,171 @@
+#include "import/drafts.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "engines/engine.h"
+#include "http/endpoint.h"
+#include "model/command_line.h"
+#include "import/curl_command.h"
+#include "model/variations.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace neartie {
+namespace {
+
+bool isShellAssignment(std::string_view word) {
+    const std::size_t equals = word.find('=');
+    return equals != 0 && equals != std::string_view::npos &&
+           std::ranges::all_of(word.substr(0, equals),
+                               [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+}
+
+std::string withHomeSpelledOut(const std::string& word) {
+    const char* home = std::getenv("HOME"); // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
+    return home != nullptr && word.starts_with("~/") ? home + word.substr(1) : word;
+}
+
+/// Some engines take their port from a variable, which their template names.
+void tellOfPort(Arm& arm) {
+    const std::string program = Path(arm.command.front()).filename().string();
+    for (const Engine& engine : engines()) {
+        if (!engine.launchTemplate.command.starts_with(program + " "))
+            continue;
+        for (const auto& [name, value] : engine.launchTemplate.env) {
+            if (!contains(value, "{port}"))
+                continue;
+            if (const auto [place, added] = arm.env.emplace(name, value); !added)
+                arm.url = place->second;
+            return;
+        }
+    }
+    arm.command.insert(arm.command.end(), {"--port", "{port}"});
+}
+
+bool isPastedAddress(std::string_view text) {
+    if (text.find_first_of(" \t\n") != std::string_view::npos)
+        return false;
+    const std::string_view host = text.substr(0, text.find('/'));
+    return contains(host, ":") || host == "localhost";
+}
+
+/// Each flag with its values, each variable, and each word before the first flag.
+std::vector<std::string> launchParts(const Arm& arm) {
+    std::vector<std::string> parts;
+    bool inFlag = false;
+    for (const std::string& word : arm.command) {
+        const bool flag = word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+        if (inFlag && !flag)
+            parts.back() += " " + word;
+        else
+            parts.push_back(word);
+        inFlag = inFlag || flag;
+    }
+    for (const auto& [name, value] : arm.env)
+        parts.emplace_back(name).append("=").append(value);
+    return parts;
+}
+
+} // namespace
+
+void Preset::applyTo(Study& study) const {
+    study.starts = starts;
+    study.rounds = rounds;
+    study.widths = widths;
+    study.request.maxTokens = maxTokens;
+}
+
+bool Preset::describes(const Study& study) const {
+    return study.starts == starts && study.rounds == rounds && study.widths == widths &&
+           study.request.maxTokens == maxTokens;
+}
+
+const std::vector<Preset>& presets() {
+    static const std::vector<Preset> all{{"quick", 2, 2, {1, 2, 4}, 32},
+                                         {"standard", 5, 4, {1, 2, 4, 8}, 64},
+                                         {"thorough", 8, 10, {1, 2, 4, 8, 16, 32}, 256}};
+    return all;
+}
+
+Arm armFromCommand(std::string_view command) {
+    Arm arm;
+    for (const std::string& word : splitCommand(command)) {
+        const std::size_t equals = word.find('=');
+        if (arm.launched() || (!isShellAssignment(word) && word != "$" && word != "env"))
+            arm.command.push_back(withHomeSpelledOut(word));
+        else if (equals != std::string::npos)
+            arm.env[word.substr(0, equals)] = withHomeSpelledOut(word.substr(equals + 1));
+    }
+    if (!arm.launched())
+        throw Error("There is no program in that. Paste a server's command, its URL, or a curl command.");
+    arm.name = Path(arm.command.front()).filename().string();
+    if (!mentions(arm, "{port}") && !arm.fixedPort())
+        tellOfPort(arm);
+    return arm;
+}
+
+Study studyFromPaste(std::string_view text) {
+    text = trim(text);
+    if (looksLikeCurl(text))
+        return studyFromCurl(text);
+    if (isPastedAddress(text)) {
+        Endpoint::parse(text);
+        return checkStudy(std::string(text));
+    }
+    Study study{.prompts = {defaultPrompts().front()}, .arms = {armFromCommand(text)}};
+    study.name = study.arms.front().name;
+    presets().front().applyTo(study);
+    return study;
+}
+
+Arm withModel(Arm arm, const std::string& model) {
+    if (!arm.launched()) {
+        arm.model = model;
+        return arm;
+    }
+    std::vector<std::string>& words = arm.command;
+    // From the end, because Python's own -m comes before the server's.
+    for (std::size_t index = words.size() - 1; index > 0; --index) {
+        const std::string& before = words[index - 1];
+        const bool module = index == 2 && contains(words.front(), "python");
+        if (words[index].starts_with("--model=")) {
+            words[index] = "--model=" + model;
+            return arm;
+        }
+        if ((before == "-m" && !module) || before == "--model" || before == "--model-path" ||
+            (before == "serve" && !words[index].starts_with('-'))) {
+            words[index] = model;
+            return arm;
+        }
+    }
+    words.insert(words.end(), {"--model", model});
+    return arm;
+}
+
+std::vector<std::string> differencesFrom(const Arm& control, const Arm& arm) {
+    std::vector<std::string> differences;
+    const auto note = [&differences](bool differs, const std::string& what) {
+        if (differs)
+            differences.push_back(what);
+    };
+    const std::vector<std::string> theirs = launchParts(control);
+    const std::vector<std::string> ours = launchParts(arm);
+    for (const std::string& part : ours)
+        note(std::ranges::count(theirs, part) == 0, "+ " + part);
+    for (const std::string& part : theirs)
+        note(arm.launched() && std::ranges::count(ours, part) == 0, "− " + part);
+    note(differences.empty() && arm.launched() && ours != theirs, "the order of the flags");
+    note(arm.url != control.url, "URL");
+    note(arm.engine != control.engine, "engine");
+    note(arm.model != control.model, "model");
+    note(arm.apiKeyEnv != control.apiKeyEnv, "key variable");
+    note(arm.cwd != control.cwd, "folder");
+    note(arm.fresh != control.fresh || arm.edits != control.edits, "fresh files");
+    note(arm.stop != control.stop, "stop command");
+    note(arm.request != control.request, "request keys");
+    note(arm.widths != control.widths, "widths");
+    return differences;
+}
+
+} // namespace neartie

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/study.h"
+
+namespace neartie {
+
+/// How much a study measures.
+struct Preset {
+    std::string name;
+    int starts = 0;
+    int rounds = 0;
+    std::vector<int> widths;
+    int maxTokens = 0;
+
+    void applyTo(Study& study) const;
+    bool describes(const Study& study) const;
+};
+
+/// Quick, standard and thorough.
+const std::vector<Preset>& presets();
+
+/// An arm from a command as it is typed in a shell. Leading NAME=value words become its environment, ~/ is spelled
+/// out, and a command that names no port is given {port}. Throws Error.
+Arm armFromCommand(std::string_view command);
+
+/// A quick study of a server command, a URL or a curl command. Nothing is run. Throws Error.
+Study studyFromPaste(std::string_view text);
+
+/// The arm with this model: in its command if it is launched, and otherwise in its requests.
+Arm withModel(Arm arm, const std::string& model);
+
+/// What sets an arm apart from the control, such as "+ -np 4", "− -fa on" and "model". Names do not count.
+std::vector<std::string> differencesFrom(const Arm& control, const Arm& arm);
+
+} // namespace neartie

@@ -1,0 +1,87 @@
+#include "import/merge.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "probes/probe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace neartie {
+namespace {
+
+void addFirstArm(const Recording& from, Recording& merged) {
+    const RequestSettings request = from.study.requestFor(from.study.arms.front());
+    Arm arm = from.study.arms.front();
+    arm.request = {request.maxTokens, request.topLogprobs, request.timeoutSeconds, request.stream,
+                   request.chat,      request.temperature, request.seed,           request.extra};
+    arm.widths = from.study.widthsFor(arm);
+    arm.compare = true;
+    for (const Probe* probe : probesOf(from.study))
+        if (probe->listed() && std::ranges::find(merged.study.probes, probe->name()) == merged.study.probes.end())
+            merged.study.probes.emplace_back(probe->name());
+    merged.study.starts = std::max(merged.study.starts, from.study.starts);
+    if (from.status != Status::Finished)
+        merged.status = from.status;
+
+    std::map<int, int> starts;
+    for (int id = 0; id < std::ssize(from.starts); ++id) {
+        if (from.starts[id].arm == 0) {
+            starts[id] = static_cast<int>(merged.starts.size());
+            merged.starts.emplace_back(from.starts[id]).arm = static_cast<int>(merged.study.arms.size());
+        }
+    }
+    merged.study.arms.push_back(std::move(arm));
+    const std::vector<Prompt>& shared = merged.study.prompts;
+    for (Round round : from.rounds) {
+        round.prompt = static_cast<int>(std::ranges::find(shared, from.study.prompts[round.prompt]) - shared.begin());
+        if (!starts.contains(round.start) || round.prompt == std::ssize(shared))
+            continue;
+        round.start = starts[round.start];
+        for (int& id : round.answers) {
+            RecordedAnswer& answer = merged.answers.emplace_back(from.answers[id]);
+            answer.round = static_cast<int>(merged.rounds.size());
+            answer.prompt = round.prompt;
+            id = static_cast<int>(merged.answers.size()) - 1;
+        }
+        merged.rounds.push_back(std::move(round));
+    }
+}
+
+} // namespace
+
+Recording mergeFirstArms(const Recording& control, const std::string& controlName, const Recording& other,
+                         const std::string& otherName) {
+    Recording merged{.study = {.name = fmt::format("{} against {}", otherName, controlName),
+                               .starts = 1,
+                               .request = control.study.request},
+                     .seed = control.seed,
+                     .status = Status::Finished,
+                     .neartieVersion = control.neartieVersion,
+                     .merged = true};
+    merged.study.request.extra.clear();
+    merged.study.request.seed.reset();
+    std::vector<Prompt>& shared = merged.study.prompts;
+    for (const Prompt& prompt : control.study.prompts)
+        if (std::ranges::count(other.study.prompts, prompt) > 0 && std::ranges::count(shared, prompt) == 0)
+            shared.push_back(prompt);
+    if (shared.empty() || control.study.arms.empty() || other.study.arms.empty())
+        throw Error(
+            fmt::format("{} and {} have no prompt in common, so nothing can be compared. Record both from one study.",
+                        controlName, otherName));
+    addFirstArm(control, merged);
+    addFirstArm(other, merged);
+    if (std::vector<Arm>& arms = merged.study.arms; arms[0].name == arms[1].name) {
+        arms[0].name += fmt::format(" ({})", controlName);
+        arms[1].name += fmt::format(" ({})", otherName == controlName ? "again" : otherName);
+    }
+    if (const std::size_t most = std::max(control.study.prompts.size(), other.study.prompts.size());
+        shared.size() < most)
+        merged.error = fmt::format("Only {} of {} are in both recordings, and the rest are left out.", shared.size(),
+                                   counted(most, "prompt"));
+    return merged;
+}
+
+} // namespace neartie

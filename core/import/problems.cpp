@@ -1,0 +1,181 @@
+#include "import/study_file.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "engines/engine.h"
+#include "http/endpoint.h"
+#include "probes/probe.h"
+#include "model/variations.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace neartie {
+namespace {
+
+constexpr int WidestRound = 4096;
+constexpr double LongestWaitSeconds = 7 * 24 * 3600;
+
+class ProblemList {
+public:
+    explicit ProblemList(std::vector<StudyProblem>& problems, int arm = -1) : m_problems(problems), m_arm(arm) {}
+
+    void require(bool holds, const std::string& key, const std::string& message) {
+        if (!holds)
+            m_problems.push_back({m_arm, key, message});
+    }
+
+    void range(const std::string& key, std::optional<double> value, double least, double most) {
+        require(!value || (*value >= least && *value <= most), key,
+                fmt::format("`{}` must be between {} and {}.", key.substr(key.rfind('.') + 1), least, most));
+    }
+
+    void widths(const std::vector<int>& widths) {
+        for (const int width : widths)
+            range("widths", width, 1, WidestRound);
+        require(std::set(widths.begin(), widths.end()).size() == widths.size(), "widths",
+                "`widths` has a width twice. Remove one; `rounds` sets how often each is tried.");
+    }
+
+    template <typename Settings>
+    void request(const Settings& request) {
+        range("request.max_tokens", request.maxTokens, 1, 1'000'000);
+        range("request.top_logprobs", request.topLogprobs, 0, 1000);
+        range("request.timeout", request.timeoutSeconds, 0.001, LongestWaitSeconds);
+        range("request.temperature", request.temperature, 0, 100);
+        const Json extra = request.extra.empty() ? Json::object() : parseJsonOrNull(request.extra);
+        require(extra.is_object(), "request.extra", "`extra` must be a table.");
+        // Neartie could not tell a cut answer, or a sampled one, if these were changed behind its back.
+        for (const char* key : {"max_tokens", "max_completion_tokens", "n_predict", "temperature", "stream", "n"})
+            require(!extra.contains(key), "request.extra",
+                    fmt::format("`extra` cannot set `{}`. Use the request's own max_tokens, temperature or stream, and "
+                                "`widths` for copies.",
+                                key));
+    }
+
+private:
+    std::vector<StudyProblem>& m_problems;
+    int m_arm;
+};
+
+bool asksForSeveralChoices(const Prompt& prompt) {
+    const Json body = parseJsonOrNull(prompt.body.empty() ? "{}" : prompt.body);
+    return integerOf(member(body, "n")) > 1 || integerOf(member(body, "n_cmpl")) > 1 ||
+           integerOf(member(member(body, "sampling_params"), "n")) > 1;
+}
+
+void checkLaunch(const Arm& arm, ProblemList& list) {
+    list.require(mentions(arm, "{port}") || arm.fixedPort(), "command",
+                 "Neartie cannot tell where this server will listen. Write {port} where its port goes, as in "
+                 "`--port {port}`.");
+    for (const char* word : {"|", "||", "&&", ";", ">", ">>", "2>&1", "&"})
+        list.require(std::ranges::find(arm.command, word) == arm.command.end(), "command",
+                     fmt::format("No shell runs the command, so `{}` would reach the server as an argument. Remove it, "
+                                 "or put the command in a script.",
+                                 word));
+    list.require(!contains(arm.command.front(), "=") || contains(split(arm.command.front(), '=').front(), "/"),
+                 "command", "The command starts with a variable. Move it to `env`, as in env = { NAME = \"value\" }.");
+    list.require(arm.fresh.empty() || mentions(arm, "{fresh}") || contains(arm.cwd, "{fresh}"), "fresh",
+                 "Nothing uses the fresh copies. Write {fresh}/NAME in the command or the environment.");
+    list.range("ready_timeout", arm.readyTimeoutSeconds, 0.001, LongestWaitSeconds);
+    list.range("stop_timeout", arm.stopTimeoutSeconds, 0, LongestWaitSeconds);
+}
+
+void checkArm(const Study& study, const Arm& arm, ProblemList& list) {
+    list.require(!trim(arm.name).empty(), "name", "Give the arm a name.");
+    list.require(std::ranges::find(study.arms, arm.name, &Arm::name).base() == &arm, "name",
+                 fmt::format("Two arms are named \"{}\". Rename one.", arm.name));
+    list.require(arm.launched() || !arm.url.empty(), "command",
+                 "An arm needs a `command` that starts its server, or the `url` of one that runs.");
+    if (arm.launched())
+        checkLaunch(arm, list);
+    else
+        list.require(arm.env.empty() && arm.fresh.empty() && arm.stop.empty() && arm.cwd.empty(), "url",
+                     "`env`, `cwd`, `fresh` and `stop` have no effect on a server that runs already. Remove them, or "
+                     "give a `command`.");
+    try {
+        if (!arm.url.empty())
+            Endpoint::parse(replaceAll(arm.url, "{port}", "1"));
+    } catch (const Error& failure) {
+        list.require(false, "url", failure.what());
+    }
+    std::vector<std::string> names;
+    for (const Engine& engine : engines())
+        names.push_back(engine.name);
+    list.require(arm.engine.empty() || findEngine(arm.engine) != nullptr, "engine",
+                 fmt::format("Unknown engine `{}`. Choose {}, or remove the key to detect it.", arm.engine,
+                             listed(names, "or")));
+    list.require(std::ranges::all_of(arm.apiKeyEnv, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }),
+                 "api_key_env", "`api_key_env` is the name of an environment variable, not the key itself.");
+    list.widths(arm.widths);
+    list.request(arm.request);
+    const RequestSettings request = study.requestFor(arm);
+    list.require(
+        request.temperature == 0 || request.seed, "request.temperature",
+        "Above temperature 0, answers are meant to differ unless they share a seed. Add `seed` to the request.");
+}
+
+void checkSweep(const Study& study, const Sweep& sweep, ProblemList& list) {
+    list.require(std::set(sweep.values.begin(), sweep.values.end()).size() == sweep.values.size(), "sweep",
+                 "`sweep` has a value twice. Remove one.");
+    if (sweep.name == "max_tokens" || sweep.name == "prompt_tokens") {
+        for (const std::string& value : sweep.values)
+            list.range("sweep." + sweep.name, integerOf(parseJsonOrNull(value)).value_or(0), 1, 1'000'000);
+        return;
+    }
+    const std::string placeholder = "{" + sweep.name + "}";
+    list.require(sweep.name != "port" && sweep.name != "fresh", "sweep",
+                 placeholder + " is Neartie's own. Choose another name.");
+    list.require(
+        std::ranges::any_of(study.arms, [&](const Arm& arm) { return mentions(arm, placeholder); }), "sweep",
+        fmt::format(
+            "No arm has {} in its command. Write it where the value goes, or sweep max_tokens or prompt_tokens.",
+            placeholder));
+}
+
+} // namespace
+
+std::vector<StudyProblem> findProblems(const Study& study) {
+    std::vector<StudyProblem> problems;
+    ProblemList list(problems);
+    std::vector<std::string> names;
+    for (const Probe* probe : probes())
+        if (probe->listed())
+            names.emplace_back(probe->name());
+    for (const std::string& name : study.probes)
+        list.require(std::ranges::find(names, name) != names.end(), "probes",
+                     fmt::format("Unknown probe `{}`. Did you mean `{}`?", name, nearest(name, names)));
+    list.range("starts", study.starts, 1, 1000);
+    list.range("rounds", study.rounds, 1, 100'000);
+    list.require(!study.widths.empty(), "widths", "`widths` is empty. Give at least one, such as [1, 4].");
+    list.widths(study.widths);
+    list.require(!study.prompts.empty(), "prompts", "There is no prompt. Add one.");
+    for (std::size_t index = 0; index < study.prompts.size(); ++index)
+        list.require(study.prompts[index] != Prompt(), "prompts",
+                     fmt::format("Prompt {} is empty. Write it or remove it.", index));
+    list.require(
+        std::ranges::none_of(study.prompts, asksForSeveralChoices), "prompts",
+        "The request asks for several choices, and only the first would be compared. Remove its `n`, or save two replies and give them to `neartie diff`.");
+    list.require(std::ranges::count(study.prompts, study.decides(), &Prompt::decides) == std::ssize(study.prompts),
+                 "decision_file", "A study has either prompts or decision requests. Remove one kind.");
+    if (study.sweep && !study.sweep->expanded)
+        checkSweep(study, *study.sweep, list);
+    if (study.load) {
+        list.range("load.answers", study.load->answers, 1, 1'000'000);
+        list.range("load.concurrency", study.load->concurrency, 1, WidestRound);
+    }
+    list.range("cache.prefix_tokens", study.cache.prefixTokens, 1, 2'000'000);
+    list.range("cache.suffix_tokens", study.cache.suffixTokens, 0, 2'000'000);
+    list.request(study.request);
+    list.require(!study.arms.empty(), "arm", "There is no arm. Add an [[arm]] with a `command` or a `url`.");
+    for (std::size_t index = 0; index < study.arms.size(); ++index) {
+        ProblemList ofArm(problems, static_cast<int>(index));
+        checkArm(study, study.arms[index], ofArm);
+    }
+    return problems;
+}
+
+} // namespace neartie

@@ -1,0 +1,142 @@
+#include "import/reply_file.h"
+
+#include "base/error.h"
+#include "base/json_values.h"
+#include "base/text.h"
+#include "replies/framing.h"
+#include "replies/reply.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+#include <set>
+
+namespace neartie {
+namespace {
+
+constexpr std::int64_t MostChoices = 1024;
+
+/// Takes off the headers that `curl -i` prints, also those of a proxy, a redirect or 100 Continue. Gives the status.
+int takeHeaders(std::string_view& text) {
+    int status = 200;
+    while (text.starts_with("HTTP/") && text.find(' ') < 10) {
+        std::from_chars(text.data() + text.find(' ') + 1, text.data() + text.size(), status);
+        const std::size_t end = text.find("\n\n");
+        text = end == std::string_view::npos ? std::string_view() : text.substr(end + 2);
+    }
+    return status;
+}
+
+std::size_t choicesIn(const Framing& framing) {
+    std::int64_t count = 1;
+    for (const Frame& frame : framing.frames) {
+        const Json json = parseJsonOrNull(frame.data);
+        count = std::max({count, json.is_array() ? std::ssize(json) : 0, std::ssize(arrayAt(json, "choices"))});
+        for (const Json& choice : arrayAt(json, "choices"))
+            count = std::max(count, std::min(integerOf(member(choice, "index")).value_or(0), MostChoices) + 1);
+    }
+    return std::min(count, MostChoices);
+}
+
+std::string formOf(const ParsedReply& reply, bool streamed) {
+    const Payload& payload = *reply.answer.payload;
+    std::size_t top = 0;
+    for (std::size_t position = 0; position < payload.size(); ++position)
+        top = std::max(top, payload.top(position).size());
+    if (payload.kind() == Payload::Kind::Distributions)
+        return fmt::format("{}, {}, {}", reply.shape, nameOf(payload.grade()), counted(payload.size(), "question"));
+    // Routes of one engine share a shape, but not what they list.
+    return fmt::format("{}{}, {}{}{}{}", reply.shape, streamed ? " stream" : "", nameOf(payload.grade()),
+                       payload.hasIds() ? ", ids" : "",
+                       payload.size() > 0 && payload.columns().pieces.empty() ? " only" : "",
+                       top > 0 ? fmt::format(", top {}", top) : "");
+}
+
+ReplyFile readBatch(std::string_view text, const Path& file) {
+    ReplyFile batch;
+    std::set<std::string> ids;
+    forEachJsonValue(text, file, [&](const Json& line) {
+        const Json& id = member(line, "custom_id");
+        if (id.is_null() || (!line.contains("response") && !line.contains("error")))
+            throw Error("A line of a batch's output needs `custom_id` and `response`. Is this its input?");
+        const std::string name = id.is_string() ? textOf(id) : dumpJson(id);
+        if (!ids.insert(name).second)
+            throw Error(
+                fmt::format("The custom_id \"{}\" stands twice, so the replies cannot be joined. Remove one.", name));
+        const Json& response = member(line, "response");
+        const Json& body = !member(line, "error").is_null() ? line
+                           : response.contains("body")      ? member(response, "body")
+                                                            : response;
+        const std::string bytes = body.is_string() ? textOf(body) : dumpJson(body);
+        const auto status = static_cast<int>(integerOf(member(response, "status_code")).value_or(200));
+        for (std::size_t choice = 0, count = choicesIn(splitFrames(bytes)); choice < count; ++choice) {
+            const ParsedReply parsed = parseReply(bytes, {.httpStatus = status, .choice = choice});
+            if (batch.form.empty() && parsed.answer.whole())
+                batch.form = "batch of " + formOf(parsed, false);
+            batch.items.push_back({choice == 0 ? name : fmt::format("{}, choice {}", name, choice), parsed.answer});
+        }
+    });
+    return batch;
+}
+
+/// Pretty-printed events, as jq writes a stream, become one a line again.
+std::string asJsonLines(std::string_view text, const Path& file) {
+    std::string lines;
+    forEachJsonValue(text, file, [&](const Json& value) { lines += dumpJson(value) + "\n"; });
+    return lines;
+}
+
+bool isMarkup(std::string_view text) {
+    return lowercase(text.substr(0, 15)).starts_with("<!doctype html") || lowercase(text.substr(0, 5)) == "<html";
+}
+
+ReplyFile plainTextOf(std::string_view text) {
+    PayloadBuilder payload;
+    payload.appendText(text);
+    return {"plain text", true, {{"", {.outcome = Outcome::Whole, .payload = std::move(payload).build()}}}};
+}
+
+} // namespace
+
+ReplyFile readReplyFile(const Path& file) {
+    const std::string whole = replaceAll(readTextFile(file), "\r\n", "\n");
+    std::string_view text = whole;
+    if (trim(text).starts_with("HTTP/"))
+        text.remove_prefix(text.find("HTTP/"));
+    const int status = takeHeaders(text);
+    const auto refuse = [&](std::string_view what) {
+        throw Error(fmt::format("{} {}. Save a reply that has an answer in it.", file.string(), what));
+    };
+    if (status / 100 != 2 || isMarkup(trim(text)))
+        refuse(fmt::format("is a saved error, not an answer ({}{})",
+                           status == 200 ? "" : fmt::format("HTTP {}: ", status), errorMessage(text)));
+    if (trim(text).empty())
+        refuse("is empty");
+    const bool object = trim(text).starts_with('{');
+    if ((object || trim(text).starts_with('[')) && contains(text, "\"custom_id\""))
+        return readBatch(text, file);
+
+    const std::string extension = lowercase(file.extension().string());
+    const bool structured = contains(extension, "json") || extension == ".sse" || trim(text).starts_with("data:") ||
+                            trim(text).starts_with("event:") ||
+                            (object && trim(trim(text).substr(1)).starts_with('"') && parseJsonOrNull(text).is_null());
+    const std::string body =
+        structured && object && !splitFrames(text).streamed ? asJsonLines(text, file) : std::string(text);
+    const Framing framing = splitFrames(body);
+    ReplyFile reply;
+    for (std::size_t choice = 0, count = choicesIn(framing); choice < count; ++choice) {
+        const ParsedReply parsed = parseReply(body, {.choice = choice});
+        const bool unread = parsed.answer.error.starts_with("the reply is ");
+        if (parsed.shape.empty() && unread && !structured)
+            return plainTextOf(text);
+        if (parsed.answer.outcome == Outcome::Failed)
+            refuse(unread ? "cannot be read: " + parsed.answer.error
+                          : fmt::format("is a saved error, not an answer ({})", parsed.answer.error));
+        reply.form = choice == 0 ? formOf(parsed, framing.streamed) : reply.form;
+        reply.items.push_back({choice == 0 ? "" : fmt::format("choice {}", choice), parsed.answer});
+    }
+    return reply;
+}
+
+} // namespace neartie

@@ -1,0 +1,148 @@
+#include "model/prompt_json.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "model/variations.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+std::string lastUserTurn(const Json& messages) {
+    std::string text;
+    for (const Json& message : messages) {
+        if (member(message, "role") != "user" && !text.empty())
+            continue;
+        text = textOf(member(message, "content"));
+        for (const Json& part : arrayAt(message, "content"))
+            text += textOf(member(part, "text"));
+    }
+    return text;
+}
+
+const Json& memberInAnyCase(const Json& object, std::string_view key) {
+    if (object.is_object() && !object.contains(key))
+        for (const auto& [name, value] : object.items())
+            if (lowercase(trim(name)) == key)
+                return value;
+    return member(object, key);
+}
+
+/// A data set has the answers too. The prompt ends with the last question.
+Json fromShareGpt(const Json& turns) {
+    Json messages = Json::array();
+    for (const Json& turn : turns) {
+        const std::string from = textOf(member(turn, turn.contains("from") ? "from" : "role"));
+        const Json& content = member(turn, turn.contains("value") ? "value" : "content");
+        const bool user = from == "human" || from == "user";
+        if (!content.is_string() ||
+            !(user || contains(" system gpt chatgpt assistant bing bard model ", " " + from + " ")))
+            throw Error("Each turn of `conversations` needs `from` (human, gpt or system) and a text `value`.");
+        messages.push_back({{"role", user ? "user" : from == "system" ? "system" : "assistant"}, {"content", content}});
+    }
+    while (!messages.empty() && messages.back()["role"] != "user")
+        messages.erase(messages.size() - 1);
+    if (messages.empty())
+        throw Error("`conversations` has no turn from a human. Add one, or remove the conversation.");
+    return messages;
+}
+
+Prompt generatedPrompt(std::int64_t tokens) {
+    if (tokens < 1 || tokens > 2'000'000)
+        throw Error("`generated_tokens` must be between 1 and 2000000.");
+    return paddedTo({.text = "Who is mentioned most often above, and what do they do?"}, static_cast<int>(tokens));
+}
+
+} // namespace
+
+Prompt conversationPrompt(const Json& messages) {
+    const auto hasRole = [](const Json& message) { return member(message, "role").is_string(); };
+    if (!messages.is_array() || messages.empty() || !std::all_of(messages.begin(), messages.end(), hasRole))
+        throw Error("`messages` must be a list of objects, each with a `role` and its `content`.");
+    return {.text = lastUserTurn(messages), .messages = dumpJson(messages)};
+}
+
+Prompt decisionPrompt(const Json& body) {
+    if (!body.contains("state") || !member(body, "questions").is_object() || member(body, "questions").empty())
+        throw Error("A decision request needs `state`, and `questions` with at least one.");
+    const Json& state = member(body, "state");
+    return {
+        .text = state.is_string() ? textOf(state) : dumpJson(state), .body = dumpJson(body), .route = DecisionRoute};
+}
+
+Prompt promptAsItIs(const std::string& body, std::string route) {
+    if (!route.starts_with('/'))
+        throw Error("`route` must start with a slash, as in /v1/chat/completions.");
+    Prompt prompt = promptFromJson(parseJson(body));
+    prompt.body = body;
+    prompt.route = std::move(route);
+    return prompt;
+}
+
+Prompt promptFromJson(const Json& value) {
+    if (value.is_string())
+        return {.text = textOf(value)};
+    if (value.is_array())
+        return conversationPrompt(value);
+    if (value.contains("as_is"))
+        return promptAsItIs(textOf(member(value, "as_is")), textOf(member(value, "route")));
+    if (value.contains("state") || member(value, "questions").is_object())
+        return decisionPrompt(value);
+    if (member(value, "body").is_object())
+        return promptFromJson(member(value, "body"));
+    if (value.contains("generated_tokens"))
+        return generatedPrompt(integerOf(member(value, "generated_tokens")).value_or(0));
+    if (const Json& turns = memberInAnyCase(value, "conversations"); !turns.is_null())
+        return conversationPrompt(fromShareGpt(turns));
+    if (const Json& messages = memberInAnyCase(value, "messages"); !messages.is_null())
+        return conversationPrompt(messages);
+    for (const std::string_view key : {"prompt", "question", "instruction", "text", "inputs", "input"}) {
+        const Json& found = memberInAnyCase(value, key);
+        if (found.is_null())
+            continue;
+        if (found.is_array() && element(found, 0).is_object())
+            return conversationPrompt(found);
+        if (!found.is_string())
+            throw Error(fmt::format("`{}` must be text, or a list of messages.", key));
+        const std::string input = key == "instruction" ? textOf(memberInAnyCase(value, "input")) : "";
+        const std::string text = textOf(found) + (input.empty() ? "" : "\n\n" + input);
+        const std::string system = textOf(memberInAnyCase(value, "system"));
+        if (system.empty())
+            return {.text = text};
+        return conversationPrompt(
+            Json::array({{{"role", "system"}, {"content", system}}, {{"role", "user"}, {"content", text}}}));
+    }
+    throw Error("A prompt is a string, or an object with `prompt`, `messages`, `conversations` or a batch's `body`.");
+}
+
+Json promptToJson(const Prompt& prompt) {
+    // As text, because TOML has no null.
+    if (!prompt.body.empty())
+        return {{"as_is", prompt.body}, {"route", prompt.route}};
+    return prompt.messages.empty() ? Json(prompt.text) : Json{{"messages", parseJson(prompt.messages)}};
+}
+
+Prompt defaultConversation() {
+    return promptFromJson({{"system", "Answer briefly."}, {"prompt", "Why is the sky blue?"}});
+}
+
+std::string editableText(const Prompt& prompt) {
+    // A body is sent byte for byte, so it is not laid out anew.
+    return !prompt.body.empty()      ? prompt.body
+           : prompt.messages.empty() ? prompt.text
+                                     : dumpJson(parseJson(prompt.messages), 2);
+}
+
+Prompt withEditedText(const Prompt& prompt, const std::string& text) {
+    if (prompt.body.empty())
+        return prompt.messages.empty() ? Prompt{.text = text} : conversationPrompt(parseJson(text));
+    if (prompt.decides())
+        decisionPrompt(parseJson(text));
+    return promptAsItIs(text, prompt.route);
+}
+
+} // namespace neartie

@@ -1,0 +1,90 @@
+#include "model/study.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/resources.h"
+#include "base/text.h"
+#include "http/endpoint.h"
+#include "model/command_line.h"
+#include "model/prompt_json.h"
+#include "import/study_file.h"
+
+#include <nlohmann/json.hpp>
+
+namespace neartie {
+
+RequestSettings RequestOverrides::appliedTo(RequestSettings settings) const {
+    settings.maxTokens = maxTokens.value_or(settings.maxTokens);
+    settings.topLogprobs = topLogprobs.value_or(settings.topLogprobs);
+    settings.timeoutSeconds = timeoutSeconds.value_or(settings.timeoutSeconds);
+    settings.stream = stream.value_or(settings.stream);
+    settings.chat = chat.value_or(settings.chat);
+    settings.temperature = temperature.value_or(settings.temperature);
+    if (seed)
+        settings.seed = seed;
+    if (!extra.empty()) {
+        Json merged = settings.extra.empty() ? Json::object() : parseJsonOrNull(settings.extra);
+        merged.merge_patch(parseJsonOrNull(extra));
+        settings.extra = dumpJson(merged);
+    }
+    return settings;
+}
+
+std::optional<int> Arm::fixedPort() const {
+    try {
+        if (!url.empty())
+            return Endpoint::parse(url).port;
+        const std::string port = flagValue(command, "--port");
+        return port.empty() ? std::nullopt : std::optional(Endpoint::parse("127.0.0.1:" + port).port);
+    } catch (const Error&) {
+        return std::nullopt; // {port} is no number.
+    }
+}
+
+std::vector<Prompt> defaultPrompts() {
+    std::vector<Prompt> prompts;
+    for (const std::string_view line : split(trim(resource("prompts/default.jsonl")), '\n'))
+        prompts.push_back(promptFromJson(parseJson(line)));
+    return prompts;
+}
+
+Prompt defaultDecision() {
+    return decisionPrompt(parseJson(resource("prompts/decision.json")));
+}
+
+bool Study::samples(const Arm& arm, int prompt) const {
+    const Prompt& asked = prompts.at(prompt);
+    if (asked.body.empty() || asked.decides())
+        return requestFor(arm).temperature > 0;
+    const Json body = parseJsonOrNull(asked.body);
+    const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };
+    return temperatureIn(body) != 0.0 && temperatureIn(member(body, "options")) != 0.0 &&
+           temperatureIn(member(body, "sampling_params")) != 0.0;
+}
+
+bool Study::samplesWithoutSeed(const Arm& arm, int prompt) const {
+    if (prompts.at(prompt).body.empty() || !samples(arm, prompt))
+        return false;
+    const Json body = parseJsonOrNull(prompts[prompt].body);
+    // To llama.cpp and Ollama, -1 asks for a random seed.
+    const auto seeds = [](const Json& table) {
+        return integerOf(member(table, "seed")) >= 0 || integerOf(member(table, "sampling_seed")) >= 0;
+    };
+    return !seeds(body) && !seeds(member(body, "options")) && !seeds(member(body, "sampling_params"));
+}
+
+Study demoStudy() {
+    return parseStudy(resource("studies/demo.toml"), "demo.toml");
+}
+
+Study checkStudy(const std::string& url) {
+    return {.name = "check",
+            .starts = 1,
+            .rounds = 4,
+            .widths = {1, 2, 4},
+            .prompts = {defaultPrompts().front()},
+            .request = {.maxTokens = 40, .timeoutSeconds = 120},
+            .arms = {{.name = "server", .url = url}}};
+}
+
+} // namespace neartie

@@ -1,0 +1,123 @@
+#include "model/variations.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "model/command_line.h"
+#include "model/filler.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace neartie {
+namespace {
+
+/// 0 unless the whole text is a number that fits.
+int wholeNumber(const std::string& text) {
+    const std::int64_t number = integerOf(parseJsonOrNull(text)).value_or(0);
+    return number > 0 && number <= 2'000'000 ? static_cast<int>(number) : 0;
+}
+
+Arm armAt(Arm arm, const std::string& name, const std::string& value, bool several) {
+    const auto fill = [&](std::string& text) { text = replaceAll(text, "{" + name + "}", value); };
+    std::ranges::for_each(arm.command, fill);
+    for (auto* table : {&arm.env, &arm.edits})
+        for (auto& entry : *table)
+            fill(entry.second);
+    if (name == "max_tokens")
+        arm.request.maxTokens = wholeNumber(value);
+    arm.name = fmt::format("{}{} = {}", several ? arm.name + ", " : "", name, value);
+    arm.sweepValue = value;
+    return arm;
+}
+
+bool isVariable(std::string_view word) {
+    const std::string_view name = word.substr(0, word.find('='));
+    return !name.empty() && name.size() < word.size() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+           std::ranges::all_of(name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; });
+}
+
+} // namespace
+
+Study expandSweep(Study study) {
+    if (!study.sweep || std::exchange(study.sweep->expanded, true))
+        return study;
+    const Sweep& sweep = *study.sweep;
+    if (sweep.name == "prompt_tokens") {
+        for (const Prompt& prompt : std::exchange(study.prompts, {}))
+            for (const std::string& value : sweep.values)
+                study.prompts.push_back(paddedTo(prompt, wholeNumber(value)));
+        return study;
+    }
+    const bool several = study.arms.size() > 1;
+    for (const Arm& arm : std::exchange(study.arms, {})) {
+        if (sweep.name != "max_tokens" && !mentions(arm, "{" + sweep.name + "}"))
+            study.arms.push_back(arm);
+        else
+            for (const std::string& value : sweep.values)
+                study.arms.push_back(armAt(arm, sweep.name, value, several));
+    }
+    return study;
+}
+
+Arm withSwitches(Arm arm, std::span<const std::string> words) {
+    bool afterFlag = false;
+    for (const std::string& word : words) {
+        // After a flag, `a=b` is that flag's value, unless it is in capitals as variables are.
+        const std::string name = word.substr(0, word.find('='));
+        if (isVariable(word) &&
+            (!afterFlag || std::ranges::none_of(name, [](unsigned char letter) { return std::islower(letter); })))
+            arm.env[name] = word.substr(name.size() + 1);
+        else
+            arm.command.push_back(word);
+        afterFlag = word.starts_with('-');
+    }
+    return arm;
+}
+
+bool hasSwitch(const Arm& arm, std::string_view text) {
+    const Arm bare = withSwitches({}, splitCommand(text));
+    const bool flags = std::search(arm.command.begin(), arm.command.end(), bare.command.begin(), bare.command.end()) !=
+                       arm.command.end();
+    return (flags || bare.command.empty()) && std::ranges::includes(arm.env, bare.env);
+}
+
+bool mentions(const Arm& arm, std::string_view placeholder) {
+    const auto has = [&](const std::string& text) { return contains(text, placeholder); };
+    const auto valueHas = [&](const auto& entry) { return has(entry.second); };
+    return std::ranges::any_of(arm.command, has) || std::ranges::any_of(arm.env, valueHas) ||
+           std::ranges::any_of(arm.edits, valueHas);
+}
+
+Prompt paddedTo(Prompt prompt, int tokens) {
+    const auto words = static_cast<int>(split(prompt.text, ' ').size());
+    // Every ninth word ends a sentence, and its full stop is a token too.
+    return prefixed(std::move(prompt), fillerText(std::max((tokens - words) * 9 / 10, 1), 1));
+}
+
+Prompt prefixed(Prompt prompt, const std::string& words) {
+    if (prompt.decides()) {
+        Json body = parseJson(prompt.body);
+        Json& state = body["state"];
+        state = state.is_string() ? Json(words + "\n\n" + textOf(state)) : Json{{"preamble", words}, {"state", state}};
+        return {.text = prompt.text, .body = dumpJson(body), .route = prompt.route};
+    }
+    prompt.body.clear();
+    prompt.route.clear();
+    if (prompt.messages.empty()) {
+        prompt.text = words + "\n\n" + prompt.text;
+        return prompt;
+    }
+    Json messages = parseJson(prompt.messages);
+    Json& content = messages[0]["content"];
+    if (content.is_array())
+        content.insert(content.begin(), Json{{"type", "text"}, {"text", words}});
+    else
+        content = words + "\n\n" + textOf(content);
+    prompt.messages = dumpJson(messages);
+    return prompt;
+}
+
+} // namespace neartie

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/study.h"
+
+#include <span>
+
+namespace neartie {
+
+/// The study with its sweep written out: an arm for each value, or for `prompt_tokens` a prompt for each.
+Study expandSweep(Study study);
+
+/// The arm with these words: NAME=value goes into its environment, and the rest to the end of its command.
+Arm withSwitches(Arm arm, std::span<const std::string> words);
+
+/// Whether the arm has these flags, or this NAME=value, already.
+bool hasSwitch(const Arm& arm, std::string_view text);
+
+/// Whether its command, environment or edits have this text.
+bool mentions(const Arm& arm, std::string_view placeholder);
+
+/// The same prompt, after enough generated words to make it about this many tokens long.
+Prompt paddedTo(Prompt prompt, int tokens);
+/// The same prompt, with words before its first message.
+Prompt prefixed(Prompt prompt, const std::string& words);
+
+} // namespace neartie

@@ -1,0 +1,235 @@
+#include "store/format.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "store/packing.h"
+#include "store/study_json.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <future>
+#include <map>
+#include <utility>
+
+namespace neartie {
+namespace {
+
+// Bodies have a table of their own, so that opening a recording never pages through them.
+constexpr const char* Schema = R"(
+CREATE TABLE meta(key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE starts(id INTEGER PRIMARY KEY, arm INTEGER, pass INTEGER, status TEXT, error TEXT, engine TEXT,
+    capabilities TEXT, facts TEXT, notes TEXT, began_ms INTEGER, ended_ms INTEGER);
+CREATE TABLE rounds(id INTEGER PRIMARY KEY, start INTEGER, probe TEXT, step TEXT, block TEXT, prompt INTEGER,
+    width INTEGER, repetition INTEGER, finished INTEGER, idle_before TEXT, began_ms INTEGER);
+CREATE TABLE requests(id INTEGER PRIMARY KEY, route TEXT, body BLOB, max_tokens INTEGER);
+CREATE TABLE payloads(id INTEGER PRIMARY KEY, packed BLOB);
+CREATE TABLE answers(id INTEGER PRIMARY KEY, round INTEGER, copy INTEGER, prompt INTEGER, company INTEGER,
+    variant TEXT, payload INTEGER, outcome TEXT, error TEXT, http_status INTEGER,
+    prompt_tokens INTEGER, reused_tokens INTEGER, generated_tokens INTEGER, drafted_tokens INTEGER,
+    prompt_ms REAL, decode_ms REAL, released_us INTEGER, ended_us INTEGER,
+    first_token_us INTEGER, last_token_us INTEGER, inner_begin_us INTEGER, inner_end_us INTEGER);
+CREATE TABLE replies(answer INTEGER PRIMARY KEY, request INTEGER, choice INTEGER, transport_error TEXT,
+    body BLOB, arrivals BLOB);
+CREATE TABLE logs(id INTEGER PRIMARY KEY, start INTEGER, text TEXT);
+)";
+
+constexpr std::array<std::pair<const char*, bool Capabilities::*>, 4> CapabilityNames{
+    {{"cold-read", &Capabilities::coldRead},
+     {"pinning", &Capabilities::pinning},
+     {"forcing", &Capabilities::forcing},
+     {"decisions", &Capabilities::decisions}}};
+
+constexpr std::size_t MostEntries = 400'000'000;
+
+/// A contradiction between rows, as against a failure of SQLite.
+struct Contradiction : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+int indexBelow(std::int64_t value, std::size_t count, const char* what) {
+    if (value < 0 || static_cast<std::size_t>(value) >= count)
+        throw Contradiction(fmt::format("a row names a {} that is not there", what));
+    return static_cast<int>(value);
+}
+
+void expectNextId(const Rows& rows, std::size_t count) {
+    if (rows.integer(0) != static_cast<std::int64_t>(count))
+        throw Contradiction("rows are missing");
+}
+
+template <typename Enum>
+Enum enumNamed(std::string_view name, Enum last) {
+    for (int value = 0; value <= static_cast<int>(last); ++value)
+        if (nameOf(static_cast<Enum>(value)) == name)
+            return static_cast<Enum>(value);
+    throw Contradiction(fmt::format("\"{}\" is not a known state", shortened(name, 20)));
+}
+
+void readMeta(Database& database, Recording& recording) {
+    std::map<std::string, std::string> meta;
+    for (Rows rows = database.query("SELECT key, value FROM meta"); rows.next();)
+        meta[rows.text(0)] = rows.text(1);
+    try {
+        recording.study = studyFromJson(parseJson(meta["study"]), std::nullopt);
+    } catch (const Error& failure) {
+        throw Contradiction(fmt::format("its study cannot be read ({})", failure.what()));
+    }
+    recording.seed = std::strtoull(meta["seed"].c_str(), nullptr, 10);
+    recording.status = enumNamed(meta["status"], Status::Failed);
+    recording.error = meta["error"];
+    recording.neartieVersion = meta["neartie"];
+}
+
+void readStarts(Database& database, Recording& recording) {
+    for (Rows rows = database.query("SELECT * FROM starts ORDER BY id"); rows.next();) {
+        expectNextId(rows, recording.starts.size());
+        Start start{.arm = indexBelow(rows.integer(1), recording.study.arms.size(), "arm"),
+                    .pass = indexBelow(rows.integer(2), 1'000'000, "pass"),
+                    .status = enumNamed(rows.bytes(3), Status::Failed),
+                    .error = rows.text(4),
+                    .engine = rows.text(5),
+                    .beganAtMs = rows.integer(9),
+                    .endedAtMs = rows.integer(10)};
+        for (const auto& [name, flag] : CapabilityNames)
+            start.capabilities.*flag = contains(rows.bytes(6), name);
+        for (const Json& fact : parseJsonOrNull(rows.bytes(7)))
+            start.facts.push_back({textOf(element(fact, 0)), textOf(element(fact, 1))});
+        for (const Json& note : parseJsonOrNull(rows.bytes(8)))
+            start.notes.push_back(textOf(note));
+        recording.starts.push_back(std::move(start));
+    }
+}
+
+void readRounds(Database& database, Recording& recording) {
+    for (Rows rows = database.query("SELECT * FROM rounds ORDER BY id"); rows.next();) {
+        expectNextId(rows, recording.rounds.size());
+        recording.rounds.push_back({.start = indexBelow(rows.integer(1), recording.starts.size(), "start"),
+                                    .probe = rows.text(2),
+                                    .step = rows.text(3),
+                                    .block = rows.text(4),
+                                    .prompt = indexBelow(rows.integer(5), recording.study.prompts.size(), "prompt"),
+                                    .width = indexBelow(rows.integer(6), 1'000'000, "width"),
+                                    .repetition = indexBelow(rows.integer(7), 100'000'000, "repetition"),
+                                    .finished = rows.integer(8) != 0,
+                                    .idleBefore = enumNamed(rows.bytes(9), Witness::Refuted),
+                                    .beganAtMs = rows.integer(10)});
+    }
+}
+
+/// Unpacking and fingerprinting are most of the time that opening takes, so every core shares them.
+std::vector<PayloadPtr> readPayloads(Database& database) {
+    std::vector<PayloadPtr> payloads;
+    std::mutex mutex;
+    Rows rows = database.query("SELECT id, packed FROM payloads ORDER BY id");
+    bool more = true;
+    std::size_t entries = 0;
+    const auto work = [&] {
+        for (std::unique_lock lock(mutex); std::exchange(more, false) && rows.next();) {
+            const std::size_t index = payloads.size();
+            expectNextId(rows, index);
+            payloads.emplace_back();
+            const std::string packed = rows.text(1);
+            more = true;
+            lock.unlock();
+            PayloadPtr payload;
+            try {
+                payload = unpack(packed);
+            } catch (const Error& failure) {
+                throw Contradiction(failure.what());
+            }
+            lock.lock();
+            entries +=
+                payload->columns().entries.size() + (payload->text().size() + payload->columns().pieces.size()) / 16;
+            if (entries > MostEntries)
+                throw Contradiction(fmt::format("it holds more than the limit of {} logprobs", grouped(MostEntries)));
+            payloads[index] = std::move(payload);
+        }
+    };
+    std::vector<std::future<void>> workers;
+    for (unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, 8U); count > 0; --count)
+        workers.push_back(std::async(std::launch::async, work));
+    for (std::future<void>& worker : workers)
+        worker.get();
+    return payloads;
+}
+
+void readAnswers(Database& database, Recording& recording) {
+    const std::vector<PayloadPtr> payloads = readPayloads(database);
+    for (Rows rows = database.query("SELECT * FROM answers ORDER BY id"); rows.next();) {
+        expectNextId(rows, recording.answers.size());
+        RecordedAnswer answer;
+        answer.round = indexBelow(rows.integer(1), recording.rounds.size(), "round");
+        answer.copy = indexBelow(rows.integer(2), 100'000'000, "copy");
+        answer.prompt = recording.rounds[answer.round].prompt;
+        if (rows.integer(3) != answer.prompt)
+            throw Contradiction("an answer is to another prompt than its round");
+        answer.background = rows.integer(4) != 0;
+        answer.variant = rows.text(5);
+        answer.payload = payloads[indexBelow(rows.integer(6), payloads.size(), "payload")];
+        answer.outcome = enumNamed(rows.bytes(7), Outcome::Abandoned);
+        answer.error = rows.text(8);
+        answer.httpStatus = static_cast<int>(rows.integer(9));
+        answer.counts = {rows.maybeInteger(10), rows.maybeInteger(11), rows.maybeInteger(12),
+                         rows.maybeInteger(13), rows.maybeReal(14),    rows.maybeReal(15)};
+        answer.timing = {rows.integer(16),      rows.integer(17),      rows.maybeInteger(18),
+                         rows.maybeInteger(19), rows.maybeInteger(20), rows.maybeInteger(21)};
+        recording.rounds[answer.round].answers.push_back(static_cast<int>(recording.answers.size()));
+        recording.answers.push_back(std::move(answer));
+    }
+}
+
+} // namespace
+
+void createSchema(Database& database) {
+    database.script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};{}", ApplicationId, FormatVersion, Schema)
+            .c_str());
+}
+
+void checkFormat(Database& database, const Path& name) {
+    if (database.scalar("PRAGMA application_id") != ApplicationId)
+        throw Error(fmt::format("{} is a database, but not a Neartie recording. Check the path.", name.string()));
+    const std::int64_t format = database.scalar("PRAGMA user_version");
+    if (format > FormatVersion)
+        throw Error(fmt::format("{} is in format {}, and this Neartie reads up to {}. Update to a newer Neartie.",
+                                name.string(), format, FormatVersion));
+    // SQLite reads a cut last page as zeros.
+    if (database.fileSize() % std::max<std::int64_t>(database.scalar("PRAGMA page_size"), 1) != 0)
+        database.corrupt("it is cut short");
+    if (format < 1)
+        database.corrupt("it has no format version");
+}
+
+Recording readRecording(Database& database) {
+    Recording recording;
+    try {
+        readMeta(database, recording);
+        readStarts(database, recording);
+        readRounds(database, recording);
+        readAnswers(database, recording);
+    } catch (const Contradiction& contradiction) {
+        database.corrupt(contradiction.what());
+    }
+    return recording;
+}
+
+std::string capabilitiesToText(const Capabilities& capabilities) {
+    std::vector<std::string> names;
+    for (const auto& [name, flag] : CapabilityNames)
+        if (capabilities.*flag)
+            names.emplace_back(name);
+    return join(names, " ");
+}
+
+std::string factsToText(const Facts& facts) {
+    Json list = Json::array();
+    for (const Fact& fact : facts)
+        list.push_back(Json::array({fact.name, fact.value}));
+    return dumpJson(list);
+}
+
+} // namespace neartie

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/resources.h"
+#include "store/database.h"
+#include "model/recording.h"
+
+#include <map>
+#include <mutex>
+
+namespace neartie {
+
+/// What crossed the wire for one answer, which is enough to derive the answer again.
+struct RawExchange {
+    std::string_view route;
+    std::string_view request;
+    std::optional<std::int64_t> maxTokens;
+    std::size_t choice = 0;
+    std::string_view transportError;
+    std::string_view reply;
+    std::string_view arrivals; ///< Pairs of 64-bit numbers: bytes so far, microseconds.
+};
+
+/// Writes a recording, and keeps a copy in memory. Each call commits. Callers mask secrets first. Safe from any thread.
+class Recorder {
+public:
+    /// Makes a new file. An existing one is an Error, and is left alone.
+    Recorder(const Path& path, const Study& study, std::uint64_t seed, std::string_view madeBy = version());
+    /// Goes on with an existing file.
+    explicit Recorder(const Path& path);
+    ~Recorder();
+
+    void setStudy(const Study& study);
+    void setStatus(Status status, const std::string& error = {});
+    /// With no id, adds the row. Gives the id.
+    int putStart(const Start& start, std::optional<int> id = std::nullopt);
+    int putRound(const Round& round, std::optional<int> id = std::nullopt);
+    int addAnswer(RecordedAnswer answer, const RawExchange& raw);
+    void addLog(int start, std::string_view lines);
+    /// Leaves one plain file. Only `read` works afterwards.
+    void close();
+
+    /// Calls `use` with the recording so far, which nothing changes meanwhile.
+    template <typename Use>
+    auto read(Use use) const {
+        const std::scoped_lock lock(m_mutex);
+        return use(m_recording);
+    }
+
+private:
+    void open(const Path& path);
+    void putMeta(std::string_view key, const std::string& value);
+
+    mutable std::mutex m_mutex;
+    int m_lock = -1;
+    std::unique_ptr<Database> m_database;
+    Recording m_recording;
+    std::map<Digest, std::pair<std::int64_t, PayloadPtr>> m_payloads;
+    std::map<Digest, std::int64_t> m_requests;
+};
+
+} // namespace neartie

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/files.h"
+#include "model/recording.h"
+
+#include <memory>
+#include <string>
+
+namespace neartie {
+
+inline constexpr std::string_view RecordingExtension = ".neartie";
+/// The recording's name within a bundle.
+inline constexpr const char* RecordingMember = "recording.neartie";
+
+/// The request and reply of one answer, as they crossed the wire.
+struct Exchange {
+    std::string route;
+    std::string request;
+    std::string reply;
+    std::optional<std::int64_t> maxTokens;
+    std::size_t choice = 0;
+    std::string transportError;
+    std::string arrivals;
+};
+
+/// Reads a recording, or the one in a bundle. It runs nothing and writes nothing beside the file, which may be
+/// crashed or still being written. Every call reads the disk, may throw Error, and is safe from any thread.
+class RecordingFile {
+public:
+    explicit RecordingFile(const Path& path);
+    ~RecordingFile();
+
+    Recording load() const;
+    Exchange exchange(int answer) const;
+    std::string log(int start) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> m_state;
+};
+
+enum class FileKind { Recording, Bundle, Other };
+/// By content, not by name.
+FileKind kindOf(const Path& path);
+
+} // namespace neartie
