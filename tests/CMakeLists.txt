@@ -12,6 +12,7 @@ function(neartie_add_tests folder)
   neartie_add_folders(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   # Tests spend their time in the product, and optimising them would double the build.
   target_compile_options(${target} PRIVATE -O0)
+  neartie_precompile(${target} tests GTest::gmock)
   target_link_libraries(${target} PRIVATE neartie_test_support GTest::gmock GTest::gtest_main rapidcheck)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder} ${ARGN})
 endfunction()

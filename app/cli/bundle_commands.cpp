@@ -57,11 +57,16 @@ int exportCommand(const Arguments& arguments) {
 }
 
 int verifyCommand(const Arguments& arguments) {
-    const std::vector<std::string> checked = verifyBundle(arguments.inputs.front());
+    const Verification result = verifyBundle(arguments.inputs.front());
+    const std::string title =
+        arguments.inputs.front() + (result.complete ? " verifies" : " verifies as far as this Neartie can check it");
     if (arguments.json)
-        printJson({{"verified", true}, {"checked", checked}});
+        printJson({{"verified", true},
+                   {"complete", result.complete},
+                   {"checked", result.sentences},
+                   {"only_hashed", result.onlyHashed}});
     else
-        printDocument({.sections = {{.title = arguments.inputs.front() + " verifies", .items = checked}}});
+        printDocument({.sections = {{.title = title, .items = result.sentences}}});
     return NoDifference;
 }
 

@@ -4,6 +4,7 @@
 #include "import/saved_replies.h"
 #include "report/findings_json.h"
 #include "report/junit.h"
+#include "wording/wording.h"
 
 #include <nlohmann/json.hpp>
 
@@ -14,16 +15,16 @@ constexpr std::size_t MostRowsPrinted = 60;
 
 Json statesToJson(const SavedReplies& saved) {
     Json states = Json::array();
-    for (int id = 0; id < std::ssize(saved.recording.answers); ++id) {
-        const AnswerFindings& marks = saved.findings.answers[id];
+    for (const AnswerId id : saved.recording.answers.ids()) {
+        const AnswerFindings& found = saved.findings.answers[id];
         const RecordedAnswer& answer = saved.recording.answers[id];
         states.push_back({{"file", saved.findings.arms[saved.recording.startOf(id).arm].name},
                           {"request", saved.recording.study.prompts.size() > 1
                                           ? Json(saved.recording.study.prompts[answer.prompt].text)
                                           : Json()},
                           {"form", saved.recording.startOf(id).engine},
-                          {"state", marks.state ? Json(stateLetter(*marks.state)) : Json()},
-                          {"relation", nameOf(marks.against.relation)},
+                          {"state", found.state ? Json(stateLetter(*found.state)) : Json()},
+                          {"relation", nameOf(found.against.relation)},
                           {"error", answer.whole() ? Json() : Json(answer.error)}});
     }
     return states;
@@ -47,6 +48,7 @@ int diffCommand(const Arguments& arguments) {
     const SavedReplies saved = compareSavedReplies(std::vector<Path>(arguments.inputs.begin(), arguments.inputs.end()));
     const Recording& recording = saved.recording;
     const Findings& findings = saved.findings;
+    const FindingsText text = textOf(recording, findings);
     const Pair pair = arguments.json ? saved.pair : *findings.clearestPair;
     const PairFindings judged = analysePair(recording, findings, pair.a, pair.b);
     const Json states = statesToJson(saved);
@@ -56,9 +58,9 @@ int diffCommand(const Arguments& arguments) {
         json["states"] = states;
         printJson(json);
     } else {
-        Document document{.verdict = findings.verdict, .headline = findings.headline, .lead = findings.notes};
-        document.lead.insert(document.lead.begin(), findings.detail);
-        const auto label = [&](int id) { return findings.arms[recording.startOf(id).arm].name; };
+        Document document{.verdict = findings.verdict, .headline = text.headline, .lead = text.notes};
+        document.lead.insert(document.lead.begin(), text.detail);
+        const auto label = [&](AnswerId id) { return findings.arms[recording.startOf(id).arm].name; };
         if (judged.comparison.differs())
             document.sections.push_back(pairSection(recording.payloadOf(pair.a), recording.payloadOf(pair.b), judged,
                                                     label(pair.a), label(pair.b)));
@@ -67,7 +69,7 @@ int diffCommand(const Arguments& arguments) {
             document.sections.push_back(std::move(section));
         printDocument(document, arguments.all);
     }
-    writeJunit(arguments, toJunit("diff", findings.verdict, findings.detail));
+    writeJunit(arguments, toJunit("diff", findings.verdict, text.detail));
     return statusOf(findings.verdict);
 }
 

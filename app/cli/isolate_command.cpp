@@ -4,10 +4,11 @@
 #include "progress_bar.h"
 
 #include "base/text.h"
-#include "search/isolate.h"
+#include "import/study_file.h"
 #include "report/comparison_sections.h"
 #include "report/junit.h"
-#include "import/study_file.h"
+#include "search/isolate.h"
+#include "wording/isolation_text.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -42,7 +43,7 @@ Json isolationToJson(const Isolation& isolation) {
     Json json{{"switches", isolation.switches ? Json(*isolation.switches) : Json()},
               {"serialises", isolation.serialises},
               {"complete", isolation.complete},
-              {"summary", isolation.summary},
+              {"summary", describe(isolation)},
               {"trials", Json::array()}};
     for (const Trial& trial : isolation.trials)
         json["trials"].push_back(
@@ -62,10 +63,10 @@ Document isolationDocument(const Isolation& isolation) {
         table.rows.push_back({nameOfSet(trial.switches), outcomeOf(trial), grouped(trial.rounds), grouped(trial.starts),
                               spreadText(trial.timings.tokensPerSecondAtWidest), trial.recordings.back().string()});
         if (trial.verdict == Verdict::Inconclusive)
-            section.items.push_back(fmt::format("{}: {}", nameOfSet(trial.switches), trial.summary));
+            section.items.push_back(fmt::format("{}: {}", nameOfSet(trial.switches), describe(trial)));
     }
     section.tables.push_back(std::move(table));
-    return {.lead = {isolation.summary}, .sections = {std::move(section)}};
+    return {.lead = {describe(isolation)}, .sections = {std::move(section)}};
 }
 
 } // namespace
@@ -81,7 +82,7 @@ int isolateCommand(const Arguments& arguments) {
     }
     arguments.json ? printJson(isolationToJson(isolation)) : printDocument(isolationDocument(isolation));
     writeJunit(arguments, toJunit("isolate", isolation.switches ? Verdict::NoDifferenceSeen : Verdict::Differs,
-                                  isolation.summary));
+                                  describe(isolation)));
     return isolation.switches ? NoDifference : Differs;
 }
 

@@ -6,13 +6,13 @@
 #include "base/clock.h"
 #include "base/json_values.h"
 #include "base/text.h"
-#include "store/recording_file.h"
-#include "report/plan_document.h"
-#include "runner/server_kind.h"
-#include "model/command_line.h"
 #include "import/curl_command.h"
 #include "import/study_file.h"
+#include "model/command_line.h"
 #include "model/variations.h"
+#include "report/plan_document.h"
+#include "runner/server_kind.h"
+#include "store/recording_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -31,7 +31,7 @@ void requireAnswers(const Recording& recording, const Path& file, bool resumed) 
     bool logged = false;
     {
         const RecordingFile stored(file);
-        for (int start = 0; start < std::ssize(recording.starts); ++start)
+        for (const StartId start : recording.starts.ids())
             logged = logged || !stored.log(start).empty();
     }
     if (!logged && !resumed)

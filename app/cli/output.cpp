@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "store/recording_file.h"
 #include "report/findings_json.h"
 #include "report/junit.h"
 #include "report/terminal.h"
+#include "store/recording_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -73,7 +73,7 @@ int printFindings(const Recording& recording, const Arguments& arguments, const 
                                                     : Gate::MatchesControl;
     if (gate == Gate::MatchesControl && findings.comparisons.empty())
         printRemark("No arm was compared with a control, so the gate cannot pass. Add an arm, or use neartie compare.");
-    writeJunit(arguments, toJunit(findings, gate));
+    writeJunit(arguments, toJunit(findings, textOf(recording, findings), gate));
     return statusOf(verdictAt(findings, gate));
 }
 

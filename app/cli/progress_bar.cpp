@@ -18,7 +18,7 @@ ProgressBar::~ProgressBar() {
     clear();
 }
 
-void ProgressBar::serverChanged(int arm, int pass, ServerState state, const std::string& detail) {
+void ProgressBar::serverChanged(ArmId arm, int pass, ServerState state, const std::string& detail) {
     const std::scoped_lock lock(m_mutex);
     m_starting = state == ServerState::Starting;
     const std::string start = fmt::format("{}, start {}", m_study.arms[arm].name, pass + 1);
@@ -33,7 +33,7 @@ void ProgressBar::serverChanged(int arm, int pass, ServerState state, const std:
     }
 }
 
-void ProgressBar::logged(int, const std::string& line) {
+void ProgressBar::logged(ArmId, const std::string& line) {
     const std::scoped_lock lock(m_mutex);
     if (m_starting)
         draw(m_progress.stage + ": " + line);

@@ -12,8 +12,8 @@ public:
     explicit ProgressBar(Study study);
     ~ProgressBar() override;
 
-    void serverChanged(int arm, int pass, ServerState state, const std::string& detail) override;
-    void logged(int arm, const std::string& line) override;
+    void serverChanged(ArmId arm, int pass, ServerState state, const std::string& detail) override;
+    void logged(ArmId arm, const std::string& line) override;
     void progressed(const Progress& progress) override;
 
 private:

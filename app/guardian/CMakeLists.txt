@@ -4,4 +4,4 @@ neartie_configure(neartie-guardian)
 target_include_directories(neartie-guardian PRIVATE ${PROJECT_SOURCE_DIR}/core)
 
 # Whatever can launch a server needs it at run time.
-add_dependencies(neartie_core neartie-guardian)
+add_dependencies(neartie_hosts neartie-guardian)

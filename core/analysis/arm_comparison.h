@@ -1,6 +1,6 @@
 #pragma once
 
-#include "observation/arm_evidence.h"
+#include "analysis/findings.h"
 
 #include <span>
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
@@ -16,7 +14,7 @@ using BranchUnit = std::pair<std::int32_t, std::string_view>;
 /// The answers that share one payload.
 struct Strand {
     std::vector<BranchUnit> units;
-    std::vector<int> answers;
+    AnswerIds answers;
 
     std::optional<BranchUnit> at(std::size_t position) const {
         return position < units.size() ? std::optional(units[position]) : std::nullopt;
@@ -71,42 +69,24 @@ std::vector<Strands> waysAt(const Strands& strands, std::size_t position) {
     return ways;
 }
 
-std::string describeBranches(const BranchTree& tree) {
-    const Branch& root = tree.branches.front();
-    const std::string all = counted(root.answers.size(), "answer");
-    const std::string stretch = counted(root.end, tree.characters ? "character" : "token");
-    if (root.children.empty())
-        return root.answers.size() == 1 ? fmt::format("1 answer, of {}.", stretch)
-                                        : fmt::format("{} agree to the end, for {}.", all, stretch);
-    const std::size_t most = tree.branches[root.children.front()].answers.size();
-    const std::size_t rest = root.answers.size() - most;
-    const auto texts = static_cast<std::size_t>(
-        std::ranges::count_if(tree.branches, [](const Branch& branch) { return branch.children.empty(); }));
-    return fmt::format(
-        "{} {} {} {} one way and {} {}.{}", all, root.end == 0 ? "part at once:" : "agree for " + stretch + ", then",
-        grouped(most), most == 1 ? "goes" : "go", grouped(rest),
-        root.children.size() == 2 ? "the other" : fmt::format("go {} other ways", root.children.size() - 1),
-        texts > root.children.size() ? fmt::format(" They end in {} ways.", grouped(texts)) : "");
-}
-
 } // namespace
 
-std::vector<int> answersLike(const Recording& recording, const Findings& findings, int answer, std::optional<int> arm) {
+AnswerIds answersLike(const Recording& recording, const Findings& findings, AnswerId answer, std::optional<ArmId> arm) {
     const RecordedAnswer& model = recording.answers.at(answer);
-    std::vector<int> answers;
-    for (int id = 0; id < std::ssize(recording.answers); ++id)
+    AnswerIds answers;
+    for (const AnswerId id : recording.answers.ids())
         if (findings.answers[id].state && recording.answers[id].prompt == model.prompt &&
             recording.answers[id].variant == model.variant && (!arm || recording.startOf(id).arm == *arm))
             answers.push_back(id);
     return answers;
 }
 
-BranchTree branchesOf(const Recording& recording, const std::vector<int>& answers) {
+BranchTree branchesOf(const Recording& recording, const AnswerIds& answers) {
     BranchTree tree;
     if (answers.empty())
         return tree;
-    tree.characters = std::ranges::any_of(answers, [&](int id) { return recording.payloadOf(id).size() == 0; });
-    const bool ids = std::ranges::all_of(answers, [&](int id) { return recording.payloadOf(id).hasIds(); });
+    tree.characters = std::ranges::any_of(answers, [&](AnswerId id) { return recording.payloadOf(id).size() == 0; });
+    const bool ids = std::ranges::all_of(answers, [&](AnswerId id) { return recording.payloadOf(id).hasIds(); });
     std::map<Digest, Strand> strands;
     struct Pending {
         Strands strands;
@@ -114,7 +94,7 @@ BranchTree branchesOf(const Recording& recording, const std::vector<int>& answer
     };
     // A stack of its own, because a tree can be as deep as it has answers.
     std::vector<Pending> pending(1);
-    for (const int id : answers) {
+    for (const AnswerId id : answers) {
         Strand& strand = strands[recording.payloadOf(id).fingerprint()];
         if (strand.answers.empty()) {
             strand.units = branchUnits(recording.payloadOf(id), tree.characters, ids);
@@ -134,23 +114,23 @@ BranchTree branchesOf(const Recording& recording, const std::vector<int>& answer
         for (auto way = ways.rbegin(); ways.size() > 1 && way != ways.rend(); ++way)
             pending.push_back({std::move(*way), index});
     }
-    tree.summary = describeBranches(tree);
+
     return tree;
 }
 
-Survival survivalOf(const Recording& recording, const Findings& findings, int arm, bool characters) {
+Survival survivalOf(const Recording& recording, const Findings& findings, ArmId arm, bool characters) {
     Survival survival;
     std::map<std::size_t, Survival::Step> steps;
-    for (int id = 0; id < std::ssize(recording.answers); ++id) {
-        const AnswerFindings& marks = findings.answers[id];
+    for (const AnswerId id : recording.answers.ids()) {
+        const AnswerFindings& found = findings.answers[id];
         // Forced tokens cannot fork, so they would only flatter the curve.
-        if (!marks.baseline || !recording.answers[id].whole() || recording.startOf(id).arm != arm ||
-            recording.roundOf(id).probe == "forced")
+        if (!found.baseline || !recording.answers[id].whole() || recording.startOf(id).arm != arm ||
+            recording.roundOf(id).probe == probe::Forced)
             continue;
         const Payload& payload = recording.payloadOf(id);
         ++survival.answers;
         survival.longest = std::max(survival.longest, characters ? characterCount(payload.text()) : payload.size());
-        if (const auto fork = characters ? marks.against.firstChar : marks.against.fork)
+        if (const auto fork = characters ? found.against.firstChar : found.against.fork)
             ++steps.try_emplace(*fork, Survival::Step{.position = *fork, .example = id}).first->second.forked;
     }
     std::size_t left = survival.answers;

@@ -8,16 +8,16 @@ namespace {
 DecisionFindings decisionsIn(const Recording& recording, std::string probe, const std::vector<Pair>& pairs,
                              std::size_t items) {
     DecisionFindings result{std::move(probe)};
-    std::set<int> moved;
-    std::set<std::tuple<int, std::string_view, std::string_view>> listed;
+    std::set<PromptId> moved;
+    std::set<std::tuple<PromptId, std::string_view, std::string_view>> listed;
     for (const Pair& pair : pairs) {
         const Payload& a = recording.payloadOf(pair.a);
         const Payload& b = recording.payloadOf(pair.b);
-        const int prompt = recording.answers[pair.b].prompt;
-        const Comparison marks = compare(a, b, optionsBetween(recording, pair.a, pair.b));
-        if (marks.differs())
+        const PromptId prompt = recording.answers[pair.b].prompt;
+        const Comparison against = compare(a, b, optionsBetween(recording, pair.a, pair.b));
+        if (against.differs())
             moved.insert(prompt);
-        result.largestMove = std::max(result.largestMove, marks.maxDrift.value_or(0));
+        result.largestMove = std::max(result.largestMove, against.maxDrift.value_or(0));
         for (std::size_t inA = 0; inA < a.size(); ++inA) {
             const std::optional<std::size_t> inB = b.positionOf(a.label(inA));
             if (!inB || sameToken(a, a.chosen(inA), b, b.chosen(*inB)) ||
@@ -39,10 +39,12 @@ DecisionFindings decisionsIn(const Recording& recording, std::string probe, cons
 } // namespace
 
 void sumUpDecisions(const Recording& recording, Findings& findings) {
+    if (recording.study.kind() != AnswerKind::Choices)
+        return;
     for (ArmFindings& arm : findings.arms) {
         for (const ProbeFindings& probe : arm.probes) {
             std::vector<Pair> pairs;
-            std::set<int> items;
+            std::set<PromptId> items;
             for (const Cell& cell : arm.cells) {
                 if (cell.probe == probe.name) {
                     items.insert(cell.prompt);

@@ -4,7 +4,7 @@
 
 namespace neartie {
 
-/// For each arm and probe: the items that moved, how far, and the choices that changed.
+/// Where answers are Choices, for each arm and probe: the items that moved, how far, and the choices that changed.
 void sumUpDecisions(const Recording& recording, Findings& findings);
 
 } // namespace neartie

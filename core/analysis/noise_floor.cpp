@@ -1,9 +1,7 @@
 #include "analysis/noise_floor.h"
 
+#include "analysis/distance.h"
 #include "stats/statistics.h"
-#include "base/text.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -46,31 +44,27 @@ double factorP(const ArmEvidence& evidence, const std::vector<Groups>& all) {
         return strata;
     };
     const Distance kind = finestDistance(pairs);
-    return permutationP(measuredIn(kind), hidesText(pairs, kind) ? measuredIn(Distance::Text) : std::vector<Stratum>());
+    return permutationP(measuredIn(kind), hidesText(pairs, kind) ? measuredIn(Distance::Text) : std::vector<Stratum>(),
+                        evidence.comparer().stop());
 }
 
 } // namespace
 
-void testAgainstNoiseFloor(const ArmEvidence& evidence, Judgements& judgements) {
-    if (!judgements.of("repeat").isCause())
+void testAgainstNoiseFloor(const ArmEvidence& evidence, std::span<const std::string> factors, ArmObservations& seen) {
+    const Observation& repeat = seen.of(probe::Repeat);
+    if (!repeat.differs() || repeat.has(Sign::OnlyUnseededRequestVaries))
         return;
-    std::vector<ProbeFindings*> tested;
+    std::vector<std::string> tested;
     std::vector<double> ps;
-    for (auto& [name, judgement] : judgements) {
-        if (name != "repeat" && judgement.differs() && judgement.findings.status != FactorStatus::Unknown) {
-            tested.push_back(&judgement.findings);
-            ps.push_back(factorP(evidence, judgement.strata));
+    for (const std::string& factor : factors) {
+        if (factor != probe::Repeat && seen.of(factor).differs()) {
+            tested.push_back(factor);
+            ps.push_back(factorP(evidence, seen.of(factor).strata));
         }
     }
     ps = holm(ps);
-    for (std::size_t index = 0; index < tested.size(); ++index) {
-        ProbeFindings& findings = *tested[index];
-        findings.p = ps[index];
-        if (ps[index] > Significance)
-            findings.status = FactorStatus::WithinNoise;
-        findings.summary += fmt::format(" That is {} than solo answers vary (p = {}).",
-                                        ps[index] > Significance ? "not shown to be more" : "more", figure(ps[index]));
-    }
+    for (std::size_t index = 0; index < tested.size(); ++index)
+        seen.p[tested[index]] = ps[index];
 }
 
 } // namespace neartie

@@ -11,7 +11,33 @@ namespace {
 // A start is the unit, so more answers from it add little.
 constexpr std::size_t MostAnswersAStart = 4;
 
-struct Measured {
+/// One start's whole answers, by prompt.
+using StartSample = std::map<PromptId, AnswerIds>;
+
+/// An arm's starts that have a whole answer of this step to every prompt, in order.
+std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view step) {
+    std::map<StartId, StartSample> byStart;
+    for (const AnswerId id : arm.whole(arm.answers())) {
+        if (arm.roundOf(id).step != step || arm.answer(id).background)
+            continue;
+        AnswerIds& ids = byStart[arm.roundOf(id).start][arm.answer(id).prompt];
+        if (ids.size() < MostAnswersAStart)
+            ids.push_back(id);
+    }
+    std::vector<StartSample> samples;
+    for (auto& start : byStart)
+        if (start.second.size() == arm.study().prompts.size())
+            samples.push_back(std::move(start.second));
+    return samples;
+}
+
+struct StartDistances {
+    Distance measure = Distance::State;
+    Stratum starts;
+};
+
+/// The two starts that a pair of answers is from, and its part in the distance between them.
+struct PairPlace {
     std::size_t a, b;
     double weight;
 };
@@ -26,7 +52,7 @@ std::optional<StartDistances> distancesBetween(const ArmEvidence& evidence, std:
     samples.insert(samples.end(), ofArm.begin(), ofArm.end());
     result.starts.groups.resize(samples.size(), 1);
     std::vector<ComparedPair> pairs;
-    std::vector<Measured> places;
+    std::vector<PairPlace> places;
     for (std::size_t a = 0; a < samples.size(); ++a) {
         for (std::size_t b = 0; b < a; ++b) {
             for (const auto& [prompt, ofA] : samples[a]) {
@@ -34,8 +60,8 @@ std::optional<StartDistances> distancesBetween(const ArmEvidence& evidence, std:
                 if (evidence.answer(ofA.front()).variant != evidence.answer(ofB.front()).variant)
                     return std::nullopt;
                 for (std::size_t index = 0; index < ofA.size() * ofB.size(); ++index) {
-                    const int one = ofA[index / ofB.size()];
-                    const int other = ofB[index % ofB.size()];
+                    const AnswerId one = ofA[index / ofB.size()];
+                    const AnswerId other = ofB[index % ofB.size()];
                     pairs.push_back({evidence.answer(other).payload.get(), evidence.answer(one).payload.get(),
                                      &evidence.compare(other, one)});
                     places.push_back({a, b, 1.0 / static_cast<double>(ofA.size() * ofB.size() * samples[a].size())});
@@ -50,10 +76,10 @@ std::optional<StartDistances> distancesBetween(const ArmEvidence& evidence, std:
         std::ranges::any_of(pairs, [](const ComparedPair& pair) { return pair.comparison->differs(); });
     if (forced && (kind != Distance::Drift || !anyMoved))
         return std::nullopt;
-    result.measure = forced ? "forced drift" : nameOf(kind);
+    result.measure = forced ? Distance::ForcedDrift : kind;
     result.starts.distances.resize(samples.size() * samples.size());
     for (std::size_t index = 0; index < pairs.size(); ++index) {
-        const Measured& place = places[index];
+        const PairPlace& place = places[index];
         result.starts.distances[place.b * samples.size() + place.a] =
             result.starts.distances[place.a * samples.size() + place.b] +=
             place.weight * distanceOf(pairs[index], kind);
@@ -99,51 +125,7 @@ double jackknifeError(const Stratum& starts, const std::function<double(const Ef
     return std::sqrt(variance);
 }
 
-/// Student's t at the quantile whose normal value is `z`, by the first terms of Fisher's expansion.
-double studentT(double z, double freedom) {
-    return z + (std::pow(z, 3) + z) / (4 * freedom) +
-           (5 * std::pow(z, 5) + 16 * std::pow(z, 3) + 3 * z) / (96 * freedom * freedom);
-}
-
-} // namespace
-
-std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view probe, std::string_view step) {
-    std::map<int, StartSample> byStart;
-    for (const int id : arm.answers()) {
-        const Round& round = arm.recording().roundOf(id);
-        if (round.probe != probe || round.step != step || arm.answer(id).background || !arm.answer(id).whole())
-            continue;
-        AnswerIds& ids = byStart[arm.recording().roundOf(id).start][arm.answer(id).prompt];
-        if (ids.size() < MostAnswersAStart)
-            ids.push_back(id);
-    }
-    std::vector<StartSample> samples;
-    for (auto& start : byStart)
-        if (start.second.size() == arm.study().prompts.size())
-            samples.push_back(std::move(start.second));
-    return samples;
-}
-
-StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm) {
-    const auto solos = [](const ArmEvidence& each) { return startSamples(each, "repeat", step::Opening); };
-    const auto forced = [](const ArmEvidence& each) { return startSamples(each, "forced", step::ForcedAlone); };
-    std::optional<StartDistances> finest;
-    if (forced(control).size() == solos(control).size() && forced(arm).size() == solos(arm).size())
-        finest = distancesBetween(arm, forced(control), forced(arm), Basis::Forced);
-    if (!finest)
-        finest = distancesBetween(arm, solos(control), solos(arm), Basis::Solos).value_or(StartDistances());
-    const double ofFinest = permutationP({&finest->starts, 1});
-    const std::optional<StartDistances> text =
-        finest->measure.ends_with("drift") ? distancesBetween(arm, solos(control), solos(arm), Basis::TextOfSolos)
-                                           : std::nullopt;
-    if (!text)
-        return {*finest, ofFinest};
-    const double ofText = permutationP({&text->starts, 1});
-    const double telling = std::max(Significance, smallestP(solos(control).size(), solos(arm).size()));
-    return {*finest, permutationP({&finest->starts, 1}, {&text->starts, 1}),
-            ofText <= telling && ofFinest > clearestPair ? text : std::nullopt};
-}
-
+/// How far the arm lies from the control beyond the noise of both, with a jackknife over starts for its bound.
 EffectSize effectOf(const StartDistances& distances) {
     const Stratum& starts = distances.starts;
     EffectSize size = effectWithout(starts, SIZE_MAX);
@@ -156,13 +138,51 @@ EffectSize effectOf(const StartDistances& distances) {
     if (size.withinControl.size() < 3 || size.withinArm.size() < 3)
         return size;
     const auto freedom = static_cast<double>(starts.groups.size() - 2);
-    size.bound = std::max(size.effect, 0.0) + studentT(1.644854, freedom) * jackknifeError(starts, &EffectSize::effect);
+    size.bound = std::max(size.effect, 0.0) +
+                 studentQuantile(1 - Significance, freedom) * jackknifeError(starts, &EffectSize::effect);
     const auto gap = [](const EffectSize& each) { return each.armNoise - each.controlNoise; };
     if (size.noise == Noise::Unknown)
-        size.noise = std::abs(gap(size)) <= studentT(1.959964, freedom) * jackknifeError(starts, gap) ? Noise::Alike
-                     : gap(size) > 0                                                                  ? Noise::More
-                                                                                                      : Noise::Less;
+        size.noise = std::abs(gap(size)) <= studentQuantile(1 - Significance / 2, freedom) * jackknifeError(starts, gap)
+                         ? Noise::Alike
+                     : gap(size) > 0 ? Noise::More
+                                     : Noise::Less;
     return size;
+}
+
+} // namespace
+
+StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm) {
+    const std::vector<StartSample> solosOfControl = startSamples(control, step::Opening);
+    const std::vector<StartSample> solosOfArm = startSamples(arm, step::Opening);
+    const std::vector<StartSample> forcedOfControl = startSamples(control, step::ForcedAlone);
+    const std::vector<StartSample> forcedOfArm = startSamples(arm, step::ForcedAlone);
+    std::optional<StartDistances> finest;
+    if (forcedOfControl.size() == solosOfControl.size() && forcedOfArm.size() == solosOfArm.size())
+        finest = distancesBetween(arm, forcedOfControl, forcedOfArm, Basis::Forced);
+    if (!finest)
+        finest = distancesBetween(arm, solosOfControl, solosOfArm, Basis::Solos).value_or(StartDistances());
+
+    const auto pOf = [&](const StartDistances& one, std::span<const Stratum> another = {}) {
+        return permutationP({&one.starts, 1}, another, arm.comparer().stop());
+    };
+    StartsTest test{finest->starts, pOf(*finest), effectOf(*finest)};
+    const std::optional<StartDistances> text =
+        finest->measure <= Distance::Drift ? distancesBetween(arm, solosOfControl, solosOfArm, Basis::TextOfSolos)
+                                           : std::nullopt;
+    if (!text)
+        return test;
+
+    // If only the text tells the arms apart, the effect is given in text. Drift still shows the noise better.
+    const double decisive = std::max(Significance, smallestP(solosOfControl.size(), solosOfArm.size()));
+    if (test.p > decisive && pOf(*text) <= decisive) {
+        const Noise noise = test.effect.noise;
+        test.starts = text->starts;
+        test.effect = effectOf(*text);
+        test.effect.noise = noise;
+        test.effect.noiseByDrift = true;
+    }
+    test.p = pOf(*finest, {&text->starts, 1});
+    return test;
 }
 
 } // namespace neartie

@@ -32,7 +32,7 @@ double millisecondsBetween(std::int64_t fromUs, std::int64_t toUs) {
 ArmTimings timingsOf(const ArmEvidence& evidence) {
     std::vector<double> firstTokens;
     std::vector<double> rates;
-    for (const int id : filtered(evidence.solos(), [&](int each) { return evidence.answer(each).whole(); })) {
+    for (const AnswerId id : filtered(evidence.solos(), [&](AnswerId each) { return evidence.answer(each).whole(); })) {
         const Answer& answer = evidence.answer(id);
         const Timing& timing = answer.timing;
         const double total = millisecondsBetween(timing.released, timing.ended);
@@ -50,8 +50,8 @@ ArmTimings timingsOf(const ArmEvidence& evidence) {
         double tokens = 0;
         double milliseconds = 0;
     };
-    std::map<int, std::map<int, Totals>> byWidth;
-    for (const int id : evidence.answersOf("width", step::AtOnce)) {
+    std::map<int, std::map<RoundId, Totals>> byWidth;
+    for (const AnswerId id : evidence.answersOf(probe::Width, step::AtOnce)) {
         const RecordedAnswer& answer = evidence.answer(id);
         Totals& round = byWidth[evidence.recording().roundOf(id).width][answer.round];
         round = {round.tokens + tokensIn(answer),

@@ -22,4 +22,13 @@ inline std::string valueOf(const Facts& facts, std::string_view name) {
     return {};
 }
 
+/// Begins the name of each fact that holds the hash of a file.
+inline constexpr std::string_view HashFactPrefix = "SHA-256 of ";
+
+/// The name of the fact that holds the hash of the server's own program.
+inline std::string programHashFact(const Facts& facts) {
+    const std::string program = valueOf(facts, "Program");
+    return std::string(HashFactPrefix) + program.substr(program.rfind('/') + 1);
+}
+
 } // namespace neartie

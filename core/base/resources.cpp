@@ -12,8 +12,11 @@ std::string_view resource(std::string_view name) {
     throw std::logic_error("no embedded resource " + std::string(name));
 }
 
+// The build defines it.
+extern const char* const Version;
+
 std::string_view version() {
-    return NEARTIE_VERSION;
+    return Version;
 }
 
 } // namespace neartie

@@ -1,25 +1,42 @@
 #include "base/text.h"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 namespace neartie {
 namespace {
 
-char32_t codePoint(std::string_view character) {
-    const auto lead = static_cast<unsigned char>(character[0]);
-    char32_t value = character.size() == 1 ? lead : lead & (0xFFU >> (character.size() + 1));
-    for (const char next : character.substr(1))
-        value = (value << 6U) | (static_cast<unsigned char>(next) & 0x3FU);
-    return value;
+struct Character {
+    std::size_t length = 0; ///< 0 if the bytes are not UTF-8.
+    utf8proc_int32_t point = 0;
+};
+
+Character firstCharacter(std::string_view text) {
+    Character character;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character.point);
+    character.length = std::max<utf8proc_ssize_t>(length, 0);
+    return character;
 }
 
-bool steersDisplay(char32_t point) {
-    return point < 0x20 || (point >= 0x7F && point <= 0x9F) || (point >= 0x2028 && point <= 0x202E) ||
-           (point >= 0x2066 && point <= 0x2069);
+bool continuesCharacter(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+}
+
+/// Controls, line and paragraph separators, and the characters that change the direction of the text after them.
+bool steersDisplay(utf8proc_int32_t point) {
+    constexpr std::array directions{UTF8PROC_BIDI_CLASS_LRE, UTF8PROC_BIDI_CLASS_RLE, UTF8PROC_BIDI_CLASS_LRO,
+                                    UTF8PROC_BIDI_CLASS_RLO, UTF8PROC_BIDI_CLASS_PDF, UTF8PROC_BIDI_CLASS_LRI,
+                                    UTF8PROC_BIDI_CLASS_RLI, UTF8PROC_BIDI_CLASS_FSI, UTF8PROC_BIDI_CLASS_PDI};
+    const utf8proc_property_t& property = *utf8proc_get_property(point);
+    return property.category == UTF8PROC_CATEGORY_CC || property.category == UTF8PROC_CATEGORY_ZL ||
+           property.category == UTF8PROC_CATEGORY_ZP ||
+           std::ranges::find(directions, property.bidi_class) != directions.end();
 }
 
 template <typename Append>
@@ -135,24 +152,18 @@ std::string duration(double seconds) {
 }
 
 std::size_t characterLength(std::string_view text) {
-    if (text.empty())
-        return 0;
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80)
-        return 1;
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length)
-        return 0;
-    for (const char next : text.substr(1, length - 1))
-        if ((static_cast<unsigned char>(next) & 0xC0U) != 0x80)
-            return 0;
-    const char32_t point = codePoint(text.substr(0, length));
-    const bool overlong = (length == 3 && point < 0x800) || (length == 4 && point < 0x10000);
-    return overlong || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF) ? 0 : length;
+    return firstCharacter(text).length;
 }
 
 std::size_t characterCount(std::string_view text) {
-    return std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; });
+    return text.size() - std::ranges::count_if(text, continuesCharacter);
+}
+
+std::size_t characterStart(std::string_view text, std::size_t offset) {
+    offset = std::min(offset, text.size());
+    while (offset > 0 && offset < text.size() && continuesCharacter(text[offset]))
+        --offset;
+    return offset;
 }
 
 std::string validUtf8(std::string_view bytes) {
@@ -161,7 +172,7 @@ std::string validUtf8(std::string_view bytes) {
 
 std::string printable(std::string_view bytes, bool keepLines) {
     return mapCharacters(bytes, [keepLines](std::string& out, std::string_view character) {
-        const char32_t point = codePoint(character);
+        const utf8proc_int32_t point = firstCharacter(character).point;
         if (!steersDisplay(point) || (keepLines && (point == '\n' || point == '\t')))
             out += character;
         else if (point == '\n' || point == '\t' || point == '\r')

@@ -30,6 +30,8 @@ std::string duration(double seconds);
 /// The length of the valid UTF-8 character that `text` starts with, or 0.
 std::size_t characterLength(std::string_view text);
 std::size_t characterCount(std::string_view text);
+/// Where the character begins that the byte at `offset` belongs to.
+std::size_t characterStart(std::string_view text, std::size_t offset);
 /// Bytes that are not UTF-8 become \xNN. Everything else is kept.
 std::string validUtf8(std::string_view bytes);
 /// Safe for a terminal: controls, direction overrides and stray bytes become escapes. Line breaks are kept if asked.

@@ -3,17 +3,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/zip.h"
-#include "bundle/reproduce.h"
+#include "bundle/manifest.h"
+#include "bundle/members.h"
 #include "bundle/shareable.h"
 #include "store/recording_file.h"
-#include "report/csv.h"
-#include "report/findings_json.h"
-#include "report/html.h"
-#include "report/markdown.h"
-#include "import/study_file.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -35,32 +30,12 @@ Path BundleDraft::recording() const {
 Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
     const RecordingFile file(recording());
     const Recording loaded = file.load();
-    const Findings findings = analyse(loaded);
-    const Document document = documentOf(loaded, findings);
-    std::vector<ZipMember> logs;
-    std::vector<FoldedLog> folded;
-    for (int id = 0; id < std::ssize(loaded.starts); ++id) {
-        const Start& start = loaded.starts[id];
-        const std::string log = printable(file.log(id), true);
-        if (!log.empty())
-            logs.push_back({fmt::format("logs/{:02}-arm-{}-start-{}.log", id + 1, start.arm + 1, start.pass + 1), log});
-        if (!log.empty() && (start.pass == 0 || !start.error.empty()))
-            folded.push_back({fmt::format("{}, start {}", loaded.study.arms[start.arm].name, start.pass + 1), log});
-    }
-    Bundle bundle{.issue = toIssue(document, folded), .remarks = m_remarks};
-    std::vector<ZipMember> members{
-        {"report.html", toHtml(document, figures)},
-        {"issue.md", bundle.issue},
-        {"reproduce.py", reproduceScript(file, loaded, findings)},
-        {FindingsMember, findingsToJson(loaded, findings).dump(2, ' ', true, Json::error_handler_t::replace) + "\n"},
-        {"study.toml", toToml(loaded.study)},
-        {RecordingMember, readFile(recording(), 4096 * MiB)}};
+    std::vector<ZipMember> members = derivedMembers(file, loaded, analyse(loaded), figures);
+    Bundle bundle{.issue = std::ranges::find(members, IssueMember, &ZipMember::name)->bytes, .remarks = m_remarks};
+    members.push_back({RecordingMember, readFile(recording(), 4096 * MiB)});
     for (const Figure& figure : figures)
-        members.push_back({"figures/" + figure.name, figure.bytes});
-    for (const Section& section : document.sections)
-        for (const Table& table : section.tables)
-            members.push_back({fmt::format("tables/{}.csv", table.name), toCsv(table)});
-    std::ranges::move(logs, std::back_inserter(members));
+        members.push_back({FiguresFolder + figure.name, figure.bytes});
+    members.push_back({ManifestMember, manifestText(figures)});
     std::string sums;
     for (const ZipMember& member : members)
         sums += fmt::format("{}  {}\n", toHex(sha256(member.bytes)), member.name);
@@ -68,7 +43,7 @@ Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
 
     for (const ZipMember& member : members) {
         const bool readable =
-            !member.name.starts_with("figures/") && member.name != RecordingMember && member.name != "report.html";
+            !member.name.starts_with(FiguresFolder) && member.name != RecordingMember && member.name != ReportMember;
         bundle.members.push_back({member.name, member.bytes.size(), readable ? shortened(member.bytes, 100'000) : ""});
     }
     bundle.zip = makeZip(members);

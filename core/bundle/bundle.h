@@ -9,8 +9,6 @@
 
 namespace neartie {
 
-inline constexpr const char* SumsMember = "SHA256SUMS";
-inline constexpr const char* FindingsMember = "findings.json";
 /// Begins the remarks that the user must act on.
 inline constexpr const char* CheckBeforeSharing = "Check before you share: ";
 inline constexpr std::size_t GitHubLimit = 25'000'000;

@@ -4,6 +4,7 @@
 #include "base/resources.h"
 #include "base/text.h"
 #include "model/command_line.h"
+#include "wording/wording.h"
 
 #include <nlohmann/json.hpp>
 
@@ -17,16 +18,18 @@ constexpr int MostRequestsARound = 64;
 constexpr std::size_t MostRounds = 24;
 
 /// The pair's rounds, what led into the baseline, and the rest of the second one's block.
-std::set<int> roundsAround(const Recording& recording, const Pair& pair) {
-    const int ofA = recording.answers[pair.a].round;
+std::set<RoundId> roundsAround(const Recording& recording, const Pair& pair) {
+    const RoundId beforeA{recording.answers[pair.a].round - 1};
     const Round& last = recording.roundOf(pair.b);
-    std::set<int> rounds{ofA, recording.answers[pair.b].round};
-    if (ofA > 0 && recording.rounds[ofA - 1].start == last.start && recording.rounds[ofA - 1].step != step::Rejected)
-        rounds.insert(ofA - 1);
-    for (int id = 0; id < std::ssize(recording.rounds) && rounds.size() < MostRounds; ++id) {
+    std::set<RoundId> rounds{recording.answers[pair.a].round, recording.answers[pair.b].round};
+    if (beforeA >= 0 && recording.rounds[beforeA].start == last.start &&
+        recording.rounds[beforeA].step != step::Rejected)
+        rounds.insert(beforeA);
+    for (const RoundId id : recording.rounds.ids()) {
         const Round& round = recording.rounds[id];
-        if (round.start == last.start && round.block == last.block && round.prompt == last.prompt &&
-            round.step != step::Rejected && (round.width == 1 || round.width == last.width))
+        if (rounds.size() < MostRounds && round.start == last.start && round.block == last.block &&
+            round.prompt == last.prompt && round.step != step::Rejected &&
+            (round.width == 1 || round.width == last.width))
             rounds.insert(id);
     }
     return rounds;
@@ -36,27 +39,26 @@ double secondsOf(std::int64_t fromUs, std::int64_t toUs) {
     return (static_cast<double>(toUs) - static_cast<double>(fromUs)) / 1e6;
 }
 
-Json requestToReplay(const RecordingFile& file, int id, const char* role) {
+Json requestToReplay(const RecordingFile& file, AnswerId id, const char* role) {
     const Exchange raw = file.exchange(id);
     return {{"route", raw.route}, {"body", raw.request}, {"role", role}, {"delay", 0}};
 }
 
 Json roundToReplay(const RecordingFile& file, const Recording& recording, const Round& round, const Pair& pair) {
     const RecordedAnswer& subject = recording.answers[pair.b];
-    std::vector<int> ids = round.answers;
-    std::ranges::sort(ids, {}, [&](int id) { return recording.answers[id].timing.released; });
+    AnswerIds ids = round.answers;
+    std::ranges::sort(ids, {}, [&](AnswerId id) { return recording.answers[id].timing.released; });
     ids.resize(std::min<std::size_t>(ids.size(), round.step == step::OneRequest ? 1 : MostRequestsARound));
     Json requests = Json::array();
-    for (const int id : ids) {
+    for (const AnswerId id : ids) {
         const RecordedAnswer& answer = recording.answers[id];
-        const bool apart =
-            round.probe == "repeat" && round.step != step::Opening && round.step != step::Between && id != pair.b;
+        const bool apart = round.isRepeat() && !round.isSolo() && id != pair.b;
         const bool compared =
             !answer.background && !apart && answer.prompt == subject.prompt && answer.variant == subject.variant;
         requests.push_back(requestToReplay(file, id, id == pair.a ? "baseline" : compared ? "compared" : "other"));
         requests.back()["delay"] = secondsOf(recording.answers[ids.front()].timing.released, answer.timing.released);
     }
-    return {{"name", round.width > 1 || round.probe != "repeat"
+    return {{"name", round.width > 1 || !round.isRepeat()
                          ? replaceAll(describeRound(round), ", round " + std::to_string(round.repetition + 1), "")
                          : describeRound(round)},
             {"requests", requests}};
@@ -65,17 +67,17 @@ Json roundToReplay(const RecordingFile& file, const Recording& recording, const 
 } // namespace
 
 std::string reproduceScript(const RecordingFile& file, const Recording& recording, const Findings& findings) {
-    Json plan{{"finding", findings.headline}, {"servers", Json::array()}, {"rounds", Json::array()}};
+    Json plan{{"finding", textOf(recording, findings).headline}, {"servers", Json::array()}, {"rounds", Json::array()}};
     if (const std::optional<Pair>& pair = findings.clearestPair) {
         const bool oneStart = recording.roundOf(pair->a).start == recording.roundOf(pair->b).start;
         const Timing& timing = recording.answers[pair->a].timing;
         plan["solo_seconds"] = secondsOf(timing.released, timing.ended);
-        for (const int id : oneStart ? std::vector{pair->a} : std::vector{pair->a, pair->b}) {
+        for (const AnswerId id : oneStart ? std::vector{pair->a} : std::vector{pair->a, pair->b}) {
             const Arm& arm = recording.study.arms[recording.startOf(id).arm];
             plan["servers"].push_back({{"command", arm.launched() ? joinCommand(arm.command) : arm.url},
                                        {"request", requestToReplay(file, id, "compared")}});
         }
-        for (const int round : oneStart ? roundsAround(recording, *pair) : std::set<int>())
+        for (const RoundId round : oneStart ? roundsAround(recording, *pair) : std::set<RoundId>())
             if (!recording.rounds[round].answers.empty())
                 plan["rounds"].push_back(roundToReplay(file, recording, recording.rounds[round], *pair));
     }

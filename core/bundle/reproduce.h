@@ -5,7 +5,7 @@
 
 namespace neartie {
 
-/// A Python script that sends the rounds around the most telling pair again. What it replays is data, never code.
+/// A Python script that sends the rounds around the clearest pair again. What it replays is data, never code.
 std::string reproduceScript(const RecordingFile& file, const Recording& recording, const Findings& findings);
 
 } // namespace neartie

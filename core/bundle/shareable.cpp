@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "bundle/bundle.h"
 #include "bundle/redactor.h"
+#include "replies/reply.h"
 #include "store/recorder.h"
 #include "store/recording_file.h"
-#include "replies/reply.h"
 
 #include <fmt/format.h>
 
@@ -21,14 +21,15 @@ void copyStarts(const RecordingFile& file, const Recording& recording, const Red
             note = redactor.text(note);
         for (Fact& fact : start.facts)
             fact = {redactor.text(fact.name), redactor.text(fact.value)};
-        const int id = copy.putStart(start);
+        const StartId id = copy.putStart(start);
         if (const std::string log = keepLogs ? file.log(id) : ""; !log.empty())
             copy.addLog(id, redactor.text(log));
     }
 }
 
 /// False if masking would have changed what the reply says, so that it was left as it is.
-bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, int id, const Redactor& redactor, Recorder& copy) {
+bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, AnswerId id, const Redactor& redactor,
+                Recorder& copy) {
     const Exchange raw = file.exchange(id);
     const std::string reply = redactor.reply(raw.reply, answer.outcome == Outcome::Failed);
     const bool faithful =
@@ -45,8 +46,8 @@ bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, int id, const 
 
 std::vector<std::string> writeShareable(const Path& recording, const Path& copy, bool keepPrompts,
                                         const std::stop_token& stop) {
-    const RecordingFile file(recording);
-    const Recording original = file.load();
+    const RecordingFile file(recording, stop);
+    const Recording original = file.load(stop);
     Redactor redactor(original.study, keepPrompts);
     for (const RecordedAnswer& answer : original.answers)
         if (answer.outcome == Outcome::Failed && answer.httpStatus != 0)
@@ -54,12 +55,13 @@ std::vector<std::string> writeShareable(const Path& recording, const Path& copy,
                                          .substr(answer.error.starts_with("HTTP ") ? answer.error.find(": ") + 2 : 0));
     const Study study = redactor.study(original.study);
     Recorder recorder(copy, study, original.seed, original.neartieVersion);
+    recorder.setParserVersion(original.parserVersion);
     copyStarts(file, original, redactor, keepPrompts, recorder);
     for (const Round& round : original.rounds)
         recorder.putRound(round);
     std::size_t unmasked = 0;
-    std::vector<int> privateLooking;
-    for (int id = 0; id < std::ssize(original.answers); ++id) {
+    AnswerIds privateLooking;
+    for (const AnswerId id : original.answers.ids()) {
         throwIfStopped(stop);
         unmasked += copyAnswer(file, original.answers[id], id, redactor, recorder) ? 0 : 1;
         if (redactor.looksPrivate(original.payloadOf(id).text()))

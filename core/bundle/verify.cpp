@@ -2,110 +2,181 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/zip.h"
-#include "bundle/bundle.h"
-#include "store/recording_file.h"
+#include "bundle/manifest.h"
+#include "bundle/members.h"
 #include "replies/reply.h"
 #include "report/findings_json.h"
+#include "wording/pair_text.h"
+#include "wording/wording.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 namespace neartie {
 namespace {
 
-[[noreturn]] void refuseBundle(const Path& zip, std::string_view why) {
-    throw Error(fmt::format("{} does not verify: {}. Ask for the bundle as it was exported.", zip.string(), why));
+bool followsFromItsReply(const RecordedAnswer& stored, const Exchange& raw) {
+    Answer derived = parseReply(raw.reply, {stored.httpStatus, raw.transportError, raw.maxTokens, raw.choice}).answer;
+    // A decision server gives this count in a header.
+    if (!derived.counts.reusedTokens)
+        derived.counts.reusedTokens = stored.counts.reusedTokens;
+    const bool sameOutcome =
+        derived.outcome == stored.outcome || (stored.outcome == Outcome::Abandoned && !derived.whole());
+    return sameOutcome && derived.payload->fingerprint() == stored.payload->fingerprint() &&
+           derived.counts == stored.counts;
 }
 
-std::size_t checkHashes(const ZipReader& archive, const Path& zip) {
-    const std::string sums = archive.read(SumsMember, 4 * MiB);
-    std::map<std::string, std::string_view> listed;
-    for (const std::string_view line : split(trim(sums), '\n'))
-        listed[std::string(line.substr(std::min<std::size_t>(66, line.size())))] = line.substr(0, 64);
-    // Logs compress well, but no honest member inflates by more than this.
-    std::size_t room = 64 * MiB + 200 * file_size(zip);
-    for (const std::string& name : archive.names()) {
-        if (name == SumsMember || name.ends_with('/'))
-            continue;
-        Sha256 hash;
-        archive.read(name, room, [&](std::string_view block) {
-            hash.update(block);
-            room -= block.size();
-        });
-        if (!listed.contains(name) || listed[name] != toHex(hash.finish()))
-            refuseBundle(zip, fmt::format("{} does not match {}", name, SumsMember));
-    }
-    for (const auto& entry : listed)
-        if (!archive.has(entry.first))
-            refuseBundle(zip, entry.first + " is missing");
-    return listed.size();
-}
+class Verifier {
+public:
+    explicit Verifier(const Path& zip) : m_zip(zip), m_archive(zip) {}
 
-void checkAnswers(const RecordingFile& file, const Recording& recording, const Path& zip) {
-    for (int id = 0; id < std::ssize(recording.answers); ++id) {
-        const RecordedAnswer& stored = recording.answers[id];
-        const Exchange raw = file.exchange(id);
-        Answer derived =
-            parseReply(raw.reply, {stored.httpStatus, raw.transportError, raw.maxTokens, raw.choice}).answer;
-        // A decision server gives this count in a header.
-        if (!derived.counts.reusedTokens)
-            derived.counts.reusedTokens = stored.counts.reusedTokens;
-        const bool sameOutcome =
-            derived.outcome == stored.outcome || (stored.outcome == Outcome::Abandoned && !derived.whole());
-        if (derived.payload->fingerprint() != stored.payload->fingerprint() || !sameOutcome ||
-            derived.counts != stored.counts)
-            refuseBundle(
-                zip, fmt::format("answer {} ({}) is not what its raw reply says", id, describeAnswer(recording, id)));
+    Verification run() {
+        checkHashes();
+        m_manifest = parseManifest(m_archive.has(ManifestMember) ? m_archive.read(ManifestMember, MiB) : "");
+        const RecordingFile file(m_zip);
+        const Recording recording = file.load();
+        checkAnswers(file, recording);
+        const Findings findings = analyse(recording);
+        checkFindings(findingsToJson(recording, findings));
+        checkReport(derivedMembers(file, recording, findings, readFigures()));
+        say("The recording shows: " + textOf(recording, findings).headline);
+        return m_result;
     }
-}
 
-/// The path of the first stated value that is not the computed one. Keys that later releases add are no fault.
-std::optional<std::string> firstMismatch(const Json& stated, const Json& computed, const std::string& path) {
-    if (!stated.is_structured() || stated.type() != computed.type() ||
-        (stated.is_array() && stated.size() != computed.size()))
-        return stated == computed ? std::nullopt : std::optional(path);
-    for (std::size_t index = 0; const auto& item : stated.items()) {
-        const Json& other = stated.is_array() ? computed[index++] : member(computed, item.key());
-        if (auto found = firstMismatch(item.value(), other, path + "/" + item.key()))
-            return found;
+private:
+    bool madeByThisBuild() const { return m_manifest.build == thisBuild(); }
+
+    void say(std::string sentence) { m_result.sentences.push_back(std::move(sentence)); }
+
+    [[noreturn]] void refuse(std::string_view why) const {
+        throw Error(fmt::format("{} does not verify: {}. Ask for the bundle as it was exported.", m_zip.string(), why));
     }
-    return std::nullopt;
-}
+
+    void checkHashes() {
+        const std::string sums = m_archive.read(SumsMember, 4 * MiB);
+        for (const std::string_view line : split(trim(sums), '\n'))
+            m_hashes[std::string(line.substr(std::min<std::size_t>(66, line.size())))] = line.substr(0, 64);
+
+        // Logs compress well, but no honest member inflates by more than this.
+        std::size_t room = 64 * MiB + 200 * file_size(m_zip);
+        for (const std::string& name : m_archive.names()) {
+            if (name == SumsMember || name.ends_with('/'))
+                continue;
+            Sha256 hash;
+            m_archive.read(name, room, [&](std::string_view block) {
+                hash.update(block);
+                room -= block.size();
+            });
+            if (!m_hashes.contains(name) || m_hashes[name] != toHex(hash.finish()))
+                refuse(fmt::format("{} does not match {}", name, SumsMember));
+        }
+        for (const auto& entry : m_hashes)
+            if (!m_archive.has(entry.first))
+                refuse(entry.first + " is missing");
+        say(fmt::format("{} match their hashes.", counted(m_hashes.size(), "member")));
+    }
+
+    void checkAnswers(const RecordingFile& file, const Recording& recording) {
+        AnswerIds others;
+        for (const AnswerId id : recording.answers.ids())
+            if (!followsFromItsReply(recording.answers[id], file.exchange(id)))
+                others.push_back(id);
+        if (others.empty())
+            return say(fmt::format("{} follow from their raw replies.", counted(recording.answers.size(), "answer")));
+
+        const std::string first =
+            fmt::format("answer {} ({})", int{others.front()}, describeAnswer(recording, others.front()));
+        if (recording.parserVersion == ParserVersion)
+            refuse(first + " is not what its raw reply says");
+        m_result.complete = false;
+        say(fmt::format(
+            "Parser {} read these replies, and parser {} of this Neartie reads {} of {} differently, first {}. "
+            "The findings use the stored answers.",
+            recording.parserVersion, ParserVersion, grouped(others.size()), grouped(recording.answers.size()), first));
+    }
+
+    void checkFindings(const Json& computed) {
+        const Json stated = parseJsonOrNull(m_archive.read(FindingsMember, 1024 * MiB));
+        const std::int64_t version = integerOf(member(stated, "analysis_version")).value_or(0);
+        if (version < 1 || !stated.contains("verdict") || !stated.contains("arms"))
+            refuse(fmt::format("{} is not findings", FindingsMember));
+        if (version > AnalysisVersion)
+            throw Error(
+                fmt::format("{} has findings of analysis {}, and this Neartie has {}. Update to a newer Neartie.",
+                            m_zip.string(), version, AnalysisVersion));
+
+        std::optional<std::string> mismatch = firstMismatch(withoutSentences(stated), withoutSentences(computed));
+        const std::optional<std::string> inAnyValue = firstMismatch(stated, computed);
+        if (!mismatch && madeByThisBuild())
+            mismatch = inAnyValue ? inAnyValue : firstMismatch(computed, stated);
+        if (mismatch && (version == AnalysisVersion || madeByThisBuild()))
+            refuse(fmt::format("{} has another value at {} than its recording gives", FindingsMember, *mismatch));
+
+        if (mismatch) {
+            m_result.complete = false;
+            say(fmt::format(
+                "Analysis {} made its findings, and analysis {} of this Neartie reads the recording differently, first at {}.",
+                version, AnalysisVersion, *mismatch));
+        } else {
+            say(fmt::format("The figures and verdicts in {} follow from the answers.", FindingsMember));
+        }
+        if (!inAnyValue)
+            m_recomputed.insert(FindingsMember);
+    }
+
+    std::vector<Figure> readFigures() const {
+        std::vector<Figure> figures = m_manifest.figures;
+        for (Figure& figure : figures)
+            figure.bytes = m_archive.read(FiguresFolder + figure.name, 64 * MiB);
+        return figures;
+    }
+
+    void checkReport(const std::vector<ZipMember>& members) {
+        for (const ZipMember& each : members) {
+            // The findings hold computed doubles, so they were compared with a tolerance.
+            if (each.name == FindingsMember)
+                continue;
+            if (const auto stated = m_hashes.find(each.name);
+                stated != m_hashes.end() && stated->second == toHex(sha256(each.bytes)))
+                m_recomputed.insert(each.name);
+            else if (madeByThisBuild())
+                refuse(each.name + (stated == m_hashes.end() ? " is missing" : " is not what its recording gives"));
+        }
+        for (const auto& [name, hash] : m_hashes) {
+            if (m_recomputed.contains(name) || name == RecordingMember || name == ManifestMember)
+                continue;
+            m_result.onlyHashed.push_back(name);
+            m_result.complete = m_result.complete && name.starts_with(FiguresFolder);
+        }
+
+        if (!m_recomputed.empty())
+            say(fmt::format("{} were made again from the recording, and are the same.",
+                            counted(m_recomputed.size(), "member")));
+        if (!m_result.onlyHashed.empty())
+            say(fmt::format("{}These could only be hashed, so nothing that they say was checked: {}.{}",
+                            madeByThisBuild() ? "" : "Another version of Neartie made this bundle. ",
+                            listed(m_result.onlyHashed),
+                            m_manifest.figures.empty() ? "" : " Nor were the figures' captions."));
+    }
+
+    const Path& m_zip;
+    ZipReader m_archive;
+    Manifest m_manifest;
+    std::map<std::string, std::string> m_hashes;
+    std::set<std::string> m_recomputed;
+    Verification m_result;
+};
 
 } // namespace
 
-std::vector<std::string> verifyBundle(const Path& zip) {
+Verification verifyBundle(const Path& zip) {
     if (kindOf(zip) != FileKind::Bundle)
         throw Error(fmt::format("{} is not a bundle. Make one with neartie export.", zip.string()));
-    const ZipReader archive(zip);
-    std::vector<std::string> checked{
-        fmt::format("{} match their hashes.", counted(checkHashes(archive, zip), "member"))};
-    const RecordingFile file(zip);
-    const Recording recording = file.load();
-    checkAnswers(file, recording, zip);
-    checked.push_back(fmt::format("{} follow from their raw replies.", counted(recording.answers.size(), "answer")));
-
-    const Findings findings = analyse(recording);
-    const Json stated = parseJsonOrNull(archive.read(FindingsMember, 1024 * MiB));
-    const std::optional<std::int64_t> version = integerOf(member(stated, "analysis_version"));
-    if (!version || *version < 1 || !stated.contains("verdict") || !stated.contains("arms"))
-        refuseBundle(zip, fmt::format("{} is not findings", FindingsMember));
-    if (*version > AnalysisVersion)
-        throw Error(fmt::format("{} has findings of analysis {}, and this Neartie has {}. Update to a newer Neartie.",
-                                zip.string(), *version, AnalysisVersion));
-    if (*version < AnalysisVersion) {
-        checked.push_back(
-            fmt::format("Its findings are of analysis {}, so they were not compared. Analysis {} says: {}", *version,
-                        AnalysisVersion, findings.headline));
-        return checked;
-    }
-    if (const auto path = firstMismatch(stated, parseJson(dumpJson(findingsToJson(recording, findings))), ""))
-        refuseBundle(zip, fmt::format("{} has another value at {} than its recording gives", FindingsMember, *path));
-    checked.push_back("The findings follow from the answers: " + findings.headline);
-    return checked;
+    return Verifier(zip).run();
 }
 
 } // namespace neartie

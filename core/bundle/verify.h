@@ -7,8 +7,15 @@
 
 namespace neartie {
 
-/// Checks a bundle's hashes, derives every answer from its raw reply again, and recomputes the findings. Gives
-/// sentences on what was checked. The first thing that does not hold is an Error.
-std::vector<std::string> verifyBundle(const Path& zip);
+struct Verification {
+    std::vector<std::string> sentences; ///< What was checked, what could not be, and what the recording shows.
+    std::vector<std::string>
+        onlyHashed;       ///< Members that match SHA256SUMS, but were not shown to follow from the recording.
+    bool complete = true; ///< Everything but the figures was computed again, and agrees.
+};
+
+/// Checks a bundle's hashes, reads every raw reply again, and makes the findings and the report again. A mismatch is an
+/// Error if the same code made that part of the bundle. Otherwise it may be honest, and it is only reported.
+Verification verifyBundle(const Path& zip);
 
 } // namespace neartie

@@ -71,12 +71,6 @@ Json Adapter::placeExtra(Json extra, const Json& /*body*/) const {
     return extra;
 }
 
-Json messagesOf(const Prompt& prompt) {
-    if (!prompt.messages.empty())
-        return parseJson(prompt.messages);
-    return Json::array({{{"role", "user"}, {"content", prompt.text}}});
-}
-
 std::vector<int> idsIn(const Json& reply) {
     std::vector<int> ids;
     for (const Json& id : arrayAt(reply, "tokens"))
@@ -89,7 +83,8 @@ Json extraOf(const RequestSettings& settings) {
 }
 
 WireRequest Adapter::build(const Request& request) {
-    if (!request.prompt.body.empty() && !request.prompt.decides() && request.copies == 1 && request.forced.empty())
+    if (!request.prompt.body.empty() && request.prompt.kind() != AnswerKind::Choices && request.copies == 1 &&
+        request.forced.empty())
         return {request.prompt.route, request.prompt.body};
     Json body = Json::object();
     std::string route = compose(request, body);

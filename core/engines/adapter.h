@@ -2,7 +2,9 @@
 
 #include "base/json.h"
 #include "http/client.h"
+#include "model/prompt_json.h"
 #include "model/recording.h"
+#include "model/request.h"
 
 #include <functional>
 #include <optional>
@@ -11,17 +13,6 @@
 #include <vector>
 
 namespace neartie {
-
-/// What to ask, in no engine's terms.
-struct Request {
-    Prompt prompt;
-    RequestSettings settings;
-    bool cold = true;        ///< Bypass the prefix cache, if the engine can.
-    bool neutral = true;     ///< Override the server's default penalties and samplers.
-    bool ignoreEnd = false;  ///< Go on to max_tokens, if the engine can.
-    int copies = 1;          ///< Above 1 only if the engine can pin.
-    std::vector<int> forced; ///< Tokens to score in place of an answer, if the engine can force.
-};
 
 struct WireRequest {
     std::string route;
@@ -76,8 +67,6 @@ private:
     std::set<std::string> m_rejected;
 };
 
-/// The prompt as a chat's messages.
-Json messagesOf(const Prompt& prompt);
 bool isChat(const Request& request);
 /// Tools, a response format and pictures cannot be put in a rendered prompt.
 bool needsChatRoute(const Request& request);

@@ -40,7 +40,7 @@ public:
 
 protected:
     std::string compose(const Request& request, Json& body) override {
-        if (!request.prompt.decides())
+        if (request.prompt.kind() != AnswerKind::Choices)
             throw Error(
                 "This server answers with decisions, not text. Give the study a `decision_file` in place of prompts.");
         body = parseJson(request.prompt.body);
@@ -67,12 +67,12 @@ Engine decisionEngine() {
             return insist || health.contains("profile") ? std::make_unique<DecisionAdapter>(connection, health)
                                                         : nullptr;
         },
-        .remedies = {{"neighbours", {"--multi-question sequential"}},
-                     {"neighbours", {"--layout plain"}},
-                     {"width", {"--concurrency serial"}},
-                     {"cache", {"--batch-invariant on"}},
-                     {"restart", {"--deterministic-compile on"}},
-                     {"repeat", {"--batch-invariant on"}}},
+        .remedies = {{probe::Neighbours, {"--multi-question sequential"}},
+                     {probe::Neighbours, {"--layout plain"}},
+                     {probe::Width, {"--concurrency serial"}},
+                     {probe::Cache, {"--batch-invariant on"}},
+                     {probe::Restart, {"--deterministic-compile on"}},
+                     {probe::Repeat, {"--batch-invariant on"}}},
         .launchTemplate = {"python -m decisio.serve.vllm_engine --base gemma-4-12b --host 127.0.0.1 --port {port}"}};
 }
 

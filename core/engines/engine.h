@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/names.h"
+
 #include <map>
 #include <memory>
 #include <string>

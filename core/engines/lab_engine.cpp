@@ -13,10 +13,10 @@ Engine labEngine() {
                 const bool recognised = textOf(member(props, "build_info")).starts_with("neartie-lab");
                 return recognised || insist ? std::make_unique<LlamaAdapter>(connection, props) : nullptr;
             },
-            .remedies = {{"width", {"--batch-invariant"}},
-                         {"neighbours", {"--slots 1"}},
-                         {"cache", {"--no-cache-prompt"}},
-                         {"repeat", {"--fixed-share 0.5"}}},
+            .remedies = {{probe::Width, {"--batch-invariant"}},
+                         {probe::Neighbours, {"--slots 1"}},
+                         {probe::Cache, {"--no-cache-prompt"}},
+                         {probe::Repeat, {"--fixed-share 0.5"}}},
             .disclaimer =
                 "These are results of the lab, Neartie's small teaching server, and say nothing of any other engine.",
             .launchTemplate = {"neartie-lab --port {port}"}};

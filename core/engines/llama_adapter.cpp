@@ -129,15 +129,15 @@ Engine llamaEngine() {
                 const bool recognised = props.contains("default_generation_settings") || props.contains("total_slots");
                 return recognised || insist ? std::make_unique<LlamaAdapter>(connection, props) : nullptr;
             },
-            .remedies = {{"width", {"-np {width}", "-nocb"}},
-                         {"width", {"--no-repack"}},
-                         {"width", {"-fa off"}},
-                         {"width", {"-np 1"}},
-                         {"neighbours", {"-np 1"}},
-                         {"cache", {"--no-cache-prompt"}},
-                         {"history", {"--cache-ram 0"}},
-                         {"repeat", {"-t 1"}},
-                         {"restart", {"--fit off"}}},
+            .remedies = {{probe::Width, {"-np {width}", "-nocb"}},
+                         {probe::Width, {"--no-repack"}},
+                         {probe::Width, {"-fa off"}},
+                         {probe::Width, {"-np 1"}},
+                         {probe::Neighbours, {"-np 1"}},
+                         {probe::Cache, {"--no-cache-prompt"}},
+                         {probe::History, {"--cache-ram 0"}},
+                         {probe::Repeat, {"-t 1"}},
+                         {probe::Restart, {"--fit off"}}},
             .launchTemplate = {"llama-server -m model.gguf --host 127.0.0.1 --port {port} -c 4096"}};
 }
 

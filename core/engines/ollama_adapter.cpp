@@ -70,9 +70,9 @@ Engine ollamaEngine() {
                 const bool recognised = version.is_string() && connection.get("/api/tags").contains("models");
                 return recognised || insist ? std::make_unique<OllamaAdapter>(connection, version) : nullptr;
             },
-            .remedies = {{"width", {"OLLAMA_FLASH_ATTENTION=0"}},
-                         {"width", {"OLLAMA_NUM_PARALLEL=1"}},
-                         {"neighbours", {"OLLAMA_NUM_PARALLEL=1"}}},
+            .remedies = {{probe::Width, {"OLLAMA_FLASH_ATTENTION=0"}},
+                         {probe::Width, {"OLLAMA_NUM_PARALLEL=1"}},
+                         {probe::Neighbours, {"OLLAMA_NUM_PARALLEL=1"}}},
             .launchTemplate = {"ollama serve", {{"OLLAMA_HOST", "127.0.0.1:{port}"}}}};
 }
 

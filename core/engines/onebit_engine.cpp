@@ -21,7 +21,9 @@ Engine oneBitEngine() {
                     return std::make_unique<OpenAiAdapter>(connection);
                 return std::make_unique<LlamaAdapter>(connection, props, LlamaAdapter::Route::OpenAi);
             },
-            .remedies = {{"width", {"--parallel 1"}}, {"neighbours", {"--parallel 1"}}, {"repeat", {"--no-mtp"}}},
+            .remedies = {{probe::Width, {"--parallel 1"}},
+                         {probe::Neighbours, {"--parallel 1"}},
+                         {probe::Repeat, {"--no-mtp"}}},
             .launchTemplate = {"1bit serve -m model.gguf --port {port} --ctx-size 4096"}};
 }
 

@@ -116,12 +116,12 @@ Engine sglangEngine() {
                 const bool recognised = modelInfo.contains("model_path");
                 return recognised || insist ? std::make_unique<SglangAdapter>(connection, modelInfo) : nullptr;
             },
-            .remedies = {{"width", {"--enable-deterministic-inference"}},
-                         {"width", {"--max-running-requests 1"}},
-                         {"neighbours", {"--enable-deterministic-inference"}},
-                         {"cache", {"--disable-radix-cache"}},
-                         {"repeat", {"--disable-overlap-schedule"}},
-                         {"restart", {"--random-seed 1"}}},
+            .remedies = {{probe::Width, {"--enable-deterministic-inference"}},
+                         {probe::Width, {"--max-running-requests 1"}},
+                         {probe::Neighbours, {"--enable-deterministic-inference"}},
+                         {probe::Cache, {"--disable-radix-cache"}},
+                         {probe::Repeat, {"--disable-overlap-schedule"}},
+                         {probe::Restart, {"--random-seed 1"}}},
             .launchTemplate = {"python3 -m sglang.launch_server --model-path MODEL --host 127.0.0.1 --port {port}"},
             .readyLine = "ready to roll"};
 }

@@ -45,9 +45,9 @@ Engine strataEngine() {
             return recognised || insist ? std::make_unique<StrataAdapter>(connection, health) : nullptr;
         },
         // Its flags belong in the config's `args`, by an arm's `edit`, so only variables can be offered as switches.
-        .remedies = {{"repeat", {"STRATA_IQ_MT_MIN=1", "STRATA_PREFILL_CPU_SHARE=0"}},
-                     {"restart", {"STRATA_PREFILL_CPU_SHARE=0"}},
-                     {"width", {"STRATA_IQ_MT_MIN=1"}}},
+        .remedies = {{probe::Repeat, {"STRATA_IQ_MT_MIN=1", "STRATA_PREFILL_CPU_SHARE=0"}},
+                     {probe::Restart, {"STRATA_PREFILL_CPU_SHARE=0"}},
+                     {probe::Width, {"STRATA_IQ_MT_MIN=1"}}},
         .launchTemplate = {"python serve/server.py --engine strata --config strata-MODEL.json --port {port}"}};
 }
 

@@ -92,12 +92,12 @@ Engine vllmEngine() {
                 const bool recognised = ownerIn(connection.get(connection.apiPath + "/models")) == "vllm";
                 return recognised || insist ? std::make_unique<VllmAdapter>(connection) : nullptr;
             },
-            .remedies = {{"width", {"VLLM_BATCH_INVARIANT=1"}},
-                         {"width", {"--max-num-seqs 1"}},
-                         {"neighbours", {"VLLM_BATCH_INVARIANT=1"}},
-                         {"cache", {"--no-enable-prefix-caching"}},
-                         {"repeat", {"--enforce-eager"}},
-                         {"restart", {"--enforce-eager"}}},
+            .remedies = {{probe::Width, {"VLLM_BATCH_INVARIANT=1"}},
+                         {probe::Width, {"--max-num-seqs 1"}},
+                         {probe::Neighbours, {"VLLM_BATCH_INVARIANT=1"}},
+                         {probe::Cache, {"--no-enable-prefix-caching"}},
+                         {probe::Repeat, {"--enforce-eager"}},
+                         {probe::Restart, {"--enforce-eager"}}},
             .launchTemplate = {"vllm serve MODEL --host 127.0.0.1 --port {port} --generation-config vllm "
                                "--enable-prompt-tokens-details"}};
 }

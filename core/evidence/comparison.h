@@ -35,12 +35,17 @@ struct CompareOptions {
     Scope scope = Scope::Everything;
     /// One of the two was cut, so only what both hold is compared, and agreement there is only CutShort.
     bool cut = false;
+
+    /// Any difference of fingerprints counts.
+    bool strict() const { return scope == Scope::Everything && !cut; }
 };
 
 Comparison compare(const Payload& a, const Payload& b, CompareOptions options = {});
 
+using Drifts = std::vector<std::optional<double>>;
+
 /// b's logprob minus a's for the same token, at each position up to and including the fork. Empty where unknown.
-std::vector<std::optional<double>> driftByPosition(const Payload& a, const Payload& b);
+Drifts driftByPosition(const Payload& a, const Payload& b);
 
 bool sameToken(const Payload& a, const Entry& ofA, const Payload& b, const Entry& ofB);
 /// What `payload` says at `position` about a token of another payload. Absent if that token is not in its top-k.

@@ -1,8 +1,6 @@
 #include "evidence/fork.h"
 
-#include "base/text.h"
-
-#include <fmt/format.h>
+#include "evidence/answer_kinds.h"
 
 #include <algorithm>
 #include <array>
@@ -19,62 +17,27 @@ constexpr double DriftsBeyondRounding = 32;
 constexpr double ConfidentMargin = 2.302585;
 constexpr double GridTolerance = 2e-5;
 
-struct Gap {
-    std::optional<double> size;
-    bool isBound = false;
-};
-
-Gap gapTo(const Payload& own, const Payload& other, std::size_t position) {
-    if (position >= own.size() || position >= other.size() || !own.chosen(position).logprob.measured())
-        return {};
-    const double chosen = own.chosen(position).logprob.value();
-    if (const Logprob rival = lookUp(own, position, other, other.chosen(position)); rival.measured())
-        return {chosen - rival.value()};
-    double lowest = chosen;
-    for (const Entry& entry : own.top(position))
-        if (entry.logprob.measured())
-            lowest = std::min(lowest, entry.logprob.value());
-    return own.top(position).size() < 2 ? Gap{} : Gap{chosen - lowest, true};
-}
-
-std::pair<ForkKind, std::string> weigh(const ForkJudgement& fork, double drift, double step) {
+std::pair<ForkKind, ForkReason> classify(const ForkJudgement& fork, double step) {
     const double a = fork.marginA.value_or(0);
     const double b = fork.marginB.value_or(0);
+    const double drift = fork.referenceDrift;
     const bool exact = fork.marginA && fork.marginB && !fork.marginAIsBound && !fork.marginBIsBound;
-    const std::string seen = drift > 0 ? "a top-k drift of " + figure(drift) : "no drift to compare";
-    if (!fork.marginA && !fork.marginB)
-        return {ForkKind::Unknown, "There are no top-k logprobs at the fork to take margins from."};
-    if (std::min(a, b) < -GridTolerance)
-        return {ForkKind::Unknown, "An answer did not choose its likeliest token: a sampler or penalty is active."};
-    if (std::max(a, b) >= ConfidentMargin)
-        return {ForkKind::Suspicious,
-                fmt::format("A confident token was replaced: a margin of {}, with {}.", figure(std::max(a, b)), seen)};
-    if (exact && std::max(a, b) <= step + (step > 0 ? GridTolerance : 0))
-        return {ForkKind::NearTie,
-                step > 0 ? "The two tokens tie within one step of the logprobs' grid." : "The two tokens tie exactly."};
-    if (exact && a + b <= DriftsThatRoundingSpans * drift)
-        return {ForkKind::NearTie, fmt::format("Margins this small are consistent with rounding, given {}.", seen)};
-    if (drift > 0 && a + b > DriftsBeyondRounding * std::max(drift, step))
-        return {ForkKind::Suspicious, fmt::format("The margins are far more than {} could close.", seen)};
-    if (!exact)
-        return {ForkKind::Unknown, "One answer's token is outside the other's top-k. Raise top_logprobs to see it."};
-    return {ForkKind::Unknown, drift > 0 ? fmt::format("The margins are somewhat more than {} explains.", seen)
-                                         : "There is no drift to set the margins against."};
-}
 
-/// A changed choice. Its margins are probabilities, and are set against the moves of the other questions.
-ForkJudgement judgeChoice(const Payload& a, const Payload& b, std::size_t position, const ForkContext& context) {
-    const std::optional<std::size_t> inB = b.positionOf(a.label(position));
-    ForkJudgement fork{
-        .position = position, .marginA = a.margin(position), .marginB = inB ? b.margin(*inB) : std::nullopt};
-    const std::vector<std::optional<double>> moves = driftByPosition(a, b);
-    for (std::size_t other = 0; other < moves.size(); ++other)
-        if (other != position && moves[other])
-            fork.driftBefore = std::max(fork.driftBefore.value_or(0), std::abs(*moves[other]));
-    std::tie(fork.kind, fork.reason) =
-        weigh(fork, std::max(fork.driftBefore.value_or(0), context.controlDrift.value_or(0)), 0);
-    fork.reason = replaceAll(replaceAll(fork.reason, "top-k drift", "move in probability"), "token", "option");
-    return fork;
+    if (!fork.marginA && !fork.marginB)
+        return {ForkKind::Unknown, ForkReason::NoTopK};
+    if (std::min(a, b) < -GridTolerance)
+        return {ForkKind::Unknown, ForkReason::NotLikeliest};
+    if (std::max(a, b) >= ConfidentMargin)
+        return {ForkKind::Suspicious, ForkReason::ConfidentTokenReplaced};
+    if (exact && std::max(a, b) <= step + (step > 0 ? GridTolerance : 0))
+        return {ForkKind::NearTie, step > 0 ? ForkReason::WithinGridStep : ForkReason::ExactTie};
+    if (exact && a + b <= DriftsThatRoundingSpans * drift)
+        return {ForkKind::NearTie, ForkReason::WithinDrift};
+    if (drift > 0 && a + b > DriftsBeyondRounding * std::max(drift, step))
+        return {ForkKind::Suspicious, ForkReason::FarBeyondDrift};
+    if (!exact)
+        return {ForkKind::Unknown, ForkReason::OutsideTopK};
+    return {ForkKind::Unknown, drift > 0 ? ForkReason::SomewhatBeyondDrift : ForkReason::NoDrift};
 }
 
 } // namespace
@@ -103,29 +66,18 @@ std::optional<ForkJudgement> judgeFork(const Payload& a, const Payload& b, const
     const std::optional<std::size_t> position = compare(a, b, {Scope::Shared}).fork;
     if (!position)
         return std::nullopt;
-    if (a.kind() == Payload::Kind::Distributions)
-        return judgeChoice(a, b, *position, context);
-    const Gap ofA = gapTo(a, b, *position);
-    const Gap ofB = gapTo(b, a, *position);
-    ForkJudgement fork{.position = *position,
-                       .marginA = ofA.size,
-                       .marginB = ofB.size,
-                       .marginAIsBound = ofA.isBound,
-                       .marginBIsBound = ofB.isBound,
-                       .driftBefore = topDriftBefore(a, b, *position)};
-    if (context.sampled) {
-        fork.kind = ForkKind::Sampled;
-        fork.reason = "The temperature is above 0, so any drift can change which token is drawn.";
-        return fork;
-    }
-    const double drift = std::max(fork.driftBefore.value_or(0), context.controlDrift.value_or(0));
-    std::tie(fork.kind, fork.reason) = weigh(fork, drift, gridStep(a).value_or(0));
-    if (drift > fork.driftBefore.value_or(0) && contains(fork.reason, "drift of"))
-        fork.reason += " That is the most that the first arm drifted anywhere.";
+    return std::visit([&](const auto& content) { return judgeForkAs(content, a, b, *position, context); }, a.content());
+}
+
+ForkJudgement weighed(ForkJudgement fork, const ForkContext& context, double step) {
+    fork.referenceDrift = std::max(fork.driftBefore.value_or(0), context.controlDrift.value_or(0));
+    std::tie(fork.kind, fork.reason) = classify(fork, step);
     return fork;
 }
 
 std::optional<double> gridStep(const Payload& payload) {
+    if (payload.kind() != AnswerKind::Tokens)
+        return std::nullopt;
     std::vector<double> gaps;
     for (std::size_t position = 0; position < std::min<std::size_t>(payload.size(), 512); ++position) {
         const std::span<const Entry> top = payload.top(position);

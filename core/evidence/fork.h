@@ -10,6 +10,21 @@ namespace neartie {
 enum class ForkKind { NearTie, Suspicious, Sampled, Unknown };
 std::string_view nameOf(ForkKind kind);
 
+/// Why a fork was given its kind.
+enum class ForkReason {
+    NoTopK,
+    NotLikeliest, ///< An answer passed over its likeliest token.
+    ConfidentTokenReplaced,
+    ExactTie,
+    WithinGridStep,
+    WithinDrift,
+    SomewhatBeyondDrift,
+    FarBeyondDrift,
+    OutsideTopK,
+    NoDrift,
+    Sampled,
+};
+
 /// What a fork is set against, besides the two answers.
 struct ForkContext {
     bool sampled = false;               ///< The temperature was above 0.
@@ -18,13 +33,14 @@ struct ForkContext {
 
 struct ForkJudgement {
     ForkKind kind = ForkKind::Unknown;
+    ForkReason reason = ForkReason::NoTopK;
     std::size_t position = 0;
     /// Each answer's own token minus the other's token, as that answer rates them.
     std::optional<double> marginA, marginB;
     /// The other's token is outside the top-k, so the margin is at least this.
     bool marginAIsBound = false, marginBIsBound = false;
     std::optional<double> driftBefore; ///< The largest, over the top-k, before the fork.
-    std::string reason;                ///< One sentence for the user.
+    double referenceDrift = 0; ///< What the margins were set against: that, or the control's drift if it is larger.
 };
 
 /// The largest drift of any top-k token before position `end`. A confident token's own logprob barely moves, so this

@@ -54,7 +54,10 @@ std::string_view nameOf(Grade grade) {
     return names.at(static_cast<std::size_t>(grade));
 }
 
-Payload::Payload(Columns columns) : m_columns(std::move(columns)) {
+Payload::Payload(Content content, std::string text, std::string ending)
+    : m_content(std::move(content)),
+      m_positions(std::visit([](const Positions& each) -> const Positions& { return each; }, m_content)),
+      m_text(std::move(text)), m_ending(std::move(ending)) {
     validate();
     std::size_t measured = 0;
     for (std::size_t position = 0; position < size(); ++position) {
@@ -63,24 +66,24 @@ Payload::Payload(Columns columns) : m_columns(std::move(columns)) {
     }
     // Under speculation a few tokens keep their logprobs, which is too little to claim bits on.
     if (size() > 0)
-        m_grade = measured * 2 < size() ? Grade::Tokens : m_columns.rounded ? Grade::Decimals : Grade::Bits;
+        m_grade = measured * 2 < size() ? Grade::Tokens : m_positions.rounded ? Grade::Decimals : Grade::Bits;
     m_fingerprint = hash();
 }
 
 std::shared_ptr<const Payload> Payload::empty() {
-    static const auto nothing = std::make_shared<const Payload>(Columns{});
+    static const auto nothing = std::make_shared<const Payload>(Tokens(), "", "");
     return nothing;
 }
 
 void Payload::validate() const {
-    const Columns& all = m_columns;
+    const Positions& all = m_positions;
     const auto isPiece = [&](std::uint32_t index) { return index < all.pieceEnds.size(); };
     const bool sound =
         std::ranges::adjacent_find(all.ends, std::greater_equal()) == all.ends.end() &&
         (all.ends.empty() ? all.entries.empty() : all.ends.front() > 0 && all.ends.back() == all.entries.size()) &&
         std::ranges::is_sorted(all.pieceEnds) && (all.pieceEnds.empty() || all.pieceEnds.back() == all.pieces.size()) &&
-        std::ranges::all_of(all.entries, isPiece, &Entry::piece) && std::ranges::all_of(all.labels, isPiece) &&
-        all.labels.size() == (all.kind == Kind::Distributions ? size() : 0);
+        std::ranges::all_of(all.entries, isPiece, &Entry::piece) && std::ranges::all_of(labels(), isPiece) &&
+        labels().size() == (kind() == AnswerKind::Choices ? size() : 0);
     if (!sound)
         throw Error("an answer's tokens contradict each other");
 }
@@ -95,7 +98,7 @@ Digest Payload::hash() const {
         hasher.number('v', entry.logprob.bits());
     };
     for (std::size_t position = 0; position < size(); ++position) {
-        if (kind() == Kind::Distributions)
+        if (!labels().empty())
             hasher.bytes('q', label(position));
         hasher.number('k', static_cast<std::uint32_t>(top(position).size()));
         add(chosen(position));
@@ -107,16 +110,21 @@ Digest Payload::hash() const {
 }
 
 std::string_view Payload::piece(std::uint32_t index) const {
-    const std::uint32_t first = index == 0 ? 0 : m_columns.pieceEnds[index - 1];
-    return std::string_view(m_columns.pieces).substr(first, m_columns.pieceEnds[index] - first);
+    const std::uint32_t first = index == 0 ? 0 : m_positions.pieceEnds[index - 1];
+    return std::string_view(m_positions.pieces).substr(first, m_positions.pieceEnds[index] - first);
+}
+
+std::span<const std::uint32_t> Payload::labels() const {
+    const auto* choices = std::get_if<Choices>(&m_content);
+    return choices != nullptr ? std::span(choices->labels) : std::span<const std::uint32_t>();
 }
 
 std::string_view Payload::label(std::size_t position) const {
-    return position < m_columns.labels.size() ? piece(m_columns.labels[position]) : std::string_view();
+    return position < labels().size() ? piece(labels()[position]) : std::string_view();
 }
 
 std::optional<std::size_t> Payload::positionOf(std::string_view question) const {
-    for (std::size_t position = 0; position < m_columns.labels.size(); ++position)
+    for (std::size_t position = 0; position < labels().size(); ++position)
         if (label(position) == question)
             return position;
     return std::nullopt;
@@ -135,8 +143,7 @@ std::optional<double> Payload::margin(std::size_t position) const {
 }
 
 Logprob PayloadBuilder::read(double printed) {
-    const Logprob logprob =
-        m_columns.kind == Payload::Kind::Tokens ? Logprob::fromPrinted(printed) : Logprob::exactly(printed);
+    const Logprob logprob = m_labels ? Logprob::exactly(printed) : Logprob::fromPrinted(printed);
     if (logprob.measured()) {
         m_sawLongNumber = m_sawLongNumber || std::round(printed * 1e6) / 1e6 != printed;
         m_sawInexactNumber = m_sawInexactNumber || static_cast<float>(printed) != printed;
@@ -145,20 +152,20 @@ Logprob PayloadBuilder::read(double printed) {
 }
 
 void PayloadBuilder::addToken(std::int32_t id, std::string_view bytes, Logprob logprob) {
-    m_columns.entries.push_back({id, intern(bytes), logprob});
-    m_columns.ends.push_back(m_columns.entries.size());
+    m_positions.entries.push_back({id, intern(bytes), logprob});
+    m_positions.ends.push_back(m_positions.entries.size());
 }
 
 void PayloadBuilder::addTop(std::int32_t id, std::string_view bytes, Logprob logprob) {
-    m_columns.entries.push_back({id, intern(bytes), logprob});
-    m_columns.ends.back() = m_columns.entries.size();
+    m_positions.entries.push_back({id, intern(bytes), logprob});
+    m_positions.ends.back() = m_positions.entries.size();
 }
 
 std::uint32_t PayloadBuilder::intern(std::string_view bytes) {
-    const auto [place, added] = m_pieces.try_emplace(std::string(bytes), m_columns.pieceEnds.size());
+    const auto [place, added] = m_pieces.try_emplace(std::string(bytes), m_positions.pieceEnds.size());
     if (added) {
-        m_columns.pieces += bytes;
-        m_columns.pieceEnds.push_back(m_columns.pieces.size());
+        m_positions.pieces += bytes;
+        m_positions.pieceEnds.push_back(m_positions.pieces.size());
     }
     return place->second;
 }
@@ -166,21 +173,23 @@ std::uint32_t PayloadBuilder::intern(std::string_view bytes) {
 /// A 0.0 with no top-k is real if none was asked for. It is not if other tokens have one, or if every token is so.
 void PayloadBuilder::markPlaceholders() {
     std::vector<Entry*> bare;
-    for (std::uint32_t begin = 0; const std::uint32_t end : m_columns.ends) {
-        if (end == begin + 1 && m_columns.entries[begin].logprob == Logprob::exactly(0.0))
-            bare.push_back(&m_columns.entries[begin]);
+    for (std::uint32_t begin = 0; const std::uint32_t end : m_positions.ends) {
+        if (end == begin + 1 && m_positions.entries[begin].logprob == Logprob::exactly(0.0))
+            bare.push_back(&m_positions.entries[begin]);
         begin = end;
     }
-    if (m_columns.entries.size() > size() || (bare.size() == size() && size() > 2))
+    if (m_positions.entries.size() > size() || (bare.size() == size() && size() > 2))
         for (Entry* entry : bare)
             entry->logprob = Logprob::placeholder();
 }
 
 PayloadPtr PayloadBuilder::build() && {
     markPlaceholders();
-    m_columns.rounded = m_sawInexactNumber && !m_sawLongNumber;
-    m_columns.entries.shrink_to_fit();
-    return std::make_shared<const Payload>(std::move(m_columns));
+    m_positions.rounded = m_sawInexactNumber && !m_sawLongNumber;
+    m_positions.entries.shrink_to_fit();
+    Content content = m_labels ? Content(Choices{std::move(m_positions), std::move(*m_labels)})
+                               : Content(Tokens{std::move(m_positions)});
+    return std::make_shared<const Payload>(std::move(content), std::move(m_text), std::move(m_ending));
 }
 
 } // namespace neartie

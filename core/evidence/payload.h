@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <variant>
 #include <vector>
 
 namespace neartie {
@@ -27,60 +28,80 @@ struct Entry {
     Logprob logprob;
 };
 
+/// The numbers of an answer, position by position. They are flat arrays, because a recording holds millions of entries.
+struct Positions {
+    bool rounded = false;                 ///< The server printed six decimals or fewer.
+    std::vector<Entry> entries;           ///< For each position: the chosen entry, then its top-k.
+    std::vector<std::uint32_t> ends;      ///< For each position: where its entries end.
+    std::string pieces;                   ///< The distinct byte strings, end to end.
+    std::vector<std::uint32_t> pieceEnds; ///< Where each of them ends.
+};
+
+/// Generated text. A position is a token, and its numbers are logprobs.
+struct Tokens : Positions {};
+
+/// A decision server's answer. A position is a question, its entries are the choice and then the options, and its
+/// numbers are probabilities.
+struct Choices : Positions {
+    std::vector<std::uint32_t> labels; ///< For each position: the piece that names the question.
+};
+
+/// What an answer holds. AnswerKind names the alternatives in the same order, and answer_kinds.h says what each needs.
+using Content = std::variant<Tokens, Choices>;
+enum class AnswerKind : std::uint8_t { Tokens, Choices };
+
 /// The content of one answer. It is immutable, and answers with one fingerprint share it.
-///
-/// A decision server's answer has the same shape: each question is a position with a label, its choice is the chosen
-/// entry, its options are the top list, and the numbers are probabilities.
 class Payload {
 public:
-    enum class Kind : std::uint8_t { Tokens, Distributions };
+    /// `ending` is "stop", "length", another word of the server's, or empty. Throws Error if the arrays of `content`
+    /// contradict each other.
+    Payload(Content content, std::string text, std::string ending);
+    // It points into itself.
+    Payload(const Payload&) = delete;
+    Payload& operator=(const Payload&) = delete;
 
-    /// Flat arrays, because a recording holds millions of entries.
-    struct Columns {
-        Kind kind = Kind::Tokens;
-        bool rounded = false; ///< The server printed six decimals or fewer.
-        std::string text;
-        std::string ending;                   ///< "stop", "length", another word of the server's, or empty.
-        std::vector<Entry> entries;           ///< For each position: the chosen entry, then its top-k.
-        std::vector<std::uint32_t> ends;      ///< For each position: where its entries end.
-        std::string pieces;                   ///< The distinct byte strings, end to end.
-        std::vector<std::uint32_t> pieceEnds; ///< Where each of them ends.
-        std::vector<std::uint32_t> labels;    ///< For each position of Distributions: the piece that names it.
-    };
-
-    /// Throws Error if the columns contradict each other.
-    explicit Payload(Columns columns);
     static std::shared_ptr<const Payload> empty();
 
-    Kind kind() const { return m_columns.kind; }
+    const Content& content() const { return m_content; }
+    AnswerKind kind() const { return static_cast<AnswerKind>(m_content.index()); }
+    const Positions& positions() const { return m_positions; }
+
     /// The number of positions: 0 for an answer that has only text.
-    std::size_t size() const { return m_columns.ends.size(); }
-    const Entry& chosen(std::size_t position) const { return m_columns.entries[begin(position)]; }
+    std::size_t size() const { return m_positions.ends.size(); }
+    const Entry& chosen(std::size_t position) const { return m_positions.entries[begin(position)]; }
     std::span<const Entry> top(std::size_t position) const {
-        return std::span(m_columns.entries)
-            .subspan(begin(position) + 1, m_columns.ends[position] - begin(position) - 1);
+        return std::span(m_positions.entries)
+            .subspan(begin(position) + 1, m_positions.ends[position] - begin(position) - 1);
     }
     /// May be empty, or part of a character.
     std::string_view bytes(const Entry& entry) const { return piece(entry.piece); }
+    /// Empty unless positions have names, as the questions of Choices do.
+    std::span<const std::uint32_t> labels() const;
     std::string_view label(std::size_t position) const;
     std::optional<std::size_t> positionOf(std::string_view question) const;
-    const std::string& text() const { return m_columns.text; }
-    const std::string& ending() const { return m_columns.ending; }
+
+    const std::string& text() const { return m_text; }
+    const std::string& ending() const { return m_ending; }
 
     /// Top-1 minus top-2, where both were measured.
     std::optional<double> margin(std::size_t position) const;
+
     Grade grade() const { return m_grade; }
     bool hasIds() const { return m_hasIds; }
+    /// False if the server gave its tokens only as ids.
+    bool hasBytes() const { return !m_positions.pieces.empty(); }
     const Digest& fingerprint() const { return m_fingerprint; }
-    const Columns& columns() const { return m_columns; }
 
 private:
-    std::size_t begin(std::size_t position) const { return position == 0 ? 0 : m_columns.ends[position - 1]; }
+    std::size_t begin(std::size_t position) const { return position == 0 ? 0 : m_positions.ends[position - 1]; }
     std::string_view piece(std::uint32_t index) const;
     void validate() const;
     Digest hash() const;
 
-    Columns m_columns;
+    Content m_content;
+    const Positions& m_positions;
+    std::string m_text;
+    std::string m_ending;
     Grade m_grade = Grade::Text;
     bool m_hasIds = false;
     Digest m_fingerprint{};
@@ -88,29 +109,32 @@ private:
 
 using PayloadPtr = std::shared_ptr<const Payload>;
 
-/// Builds a payload position by position.
+/// Builds a payload position by position. It makes Tokens, unless `holdChoices` is called first.
 class PayloadBuilder {
 public:
-    void setKind(Payload::Kind kind) { m_columns.kind = kind; }
-
+    void holdChoices() { m_labels = m_labels.value_or(std::vector<std::uint32_t>()); }
     /// Reads a printed logprob, and notes whether the server rounds.
     Logprob read(double printed);
     void addToken(std::int32_t id, std::string_view bytes, Logprob logprob);
     /// Adds an alternative to the last token.
     void addTop(std::int32_t id, std::string_view bytes, Logprob logprob);
-    void addLabel(std::string_view label) { m_columns.labels.push_back(intern(label)); }
-    void appendText(std::string_view text) { m_columns.text += text; }
-    void setEnding(std::string ending) { m_columns.ending = std::move(ending); }
+    void addLabel(std::string_view label) { m_labels.value().push_back(intern(label)); }
+    void appendText(std::string_view text) { m_text += text; }
+    void setEnding(std::string ending) { m_ending = std::move(ending); }
 
-    std::size_t size() const { return m_columns.ends.size(); }
-    const std::string& text() const { return m_columns.text; }
+    std::size_t size() const { return m_positions.ends.size(); }
+    const std::string& text() const { return m_text; }
+
     PayloadPtr build() &&;
 
 private:
     void markPlaceholders();
     std::uint32_t intern(std::string_view bytes);
 
-    Payload::Columns m_columns;
+    Positions m_positions;
+    std::optional<std::vector<std::uint32_t>> m_labels;
+    std::string m_text;
+    std::string m_ending;
     std::unordered_map<std::string, std::uint32_t> m_pieces;
     bool m_sawLongNumber = false;
     bool m_sawInexactNumber = false;

@@ -1,4 +1,4 @@
-#include "hosts/server.h"
+#include "hosts/local_server.h"
 
 #include "base/error.h"
 #include "base/sha256.h"
@@ -103,14 +103,14 @@ public:
             add(path, hashOfFile(path, m_stop));
         if (file.content)
             m_facts.push_back(
-                {fmt::format("SHA-256 of {}, edited", freshName(file).string()), toHex(sha256(*file.content))});
+                {fmt::format("{}{}, edited", HashFactPrefix, freshName(file).string()), toHex(sha256(*file.content))});
     }
 
 private:
     void add(const Path& path, std::string hash) {
         if (!m_seen.insert(path.lexically_normal()).second)
             return;
-        const std::string plain = "SHA-256 of " + freshName({path}).string();
+        const std::string plain = std::string(HashFactPrefix) + freshName({path}).string();
         std::string name = plain;
         for (int number = 2; !valueOf(m_facts, name).empty(); ++number)
             name = fmt::format("{} ({})", plain, number);

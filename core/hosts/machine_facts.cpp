@@ -1,4 +1,4 @@
-#include "hosts/server.h"
+#include "hosts/local_server.h"
 
 #include "base/error.h"
 #include "base/text.h"

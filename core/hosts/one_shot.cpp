@@ -1,6 +1,6 @@
 #include "hosts/one_shot.h"
 
-#include "hosts/server.h"
+#include "hosts/local_server.h"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@ namespace neartie {
 
 void runToEnd(const std::vector<std::string>& command, Seconds limit) {
     std::string lastLine;
-    Server program({.command = command, .stopTimeout = Seconds(1)},
-                   [&](std::string line) { lastLine = std::move(line); });
+    LocalServer program({.command = command, .stopTimeout = Seconds(1)},
+                        [&](std::string line) { lastLine = std::move(line); });
     const Clock::time_point began = Clock::now();
     while (!program.ended() && secondsSince(began) < limit.count())
         sleepFor(Seconds(0.01), {});

@@ -175,7 +175,7 @@ Study studyFromCurl(std::string_view command, const Path& folder) {
     Study study = checkStudy(request.url);
     study.request = neutralSettings(body, route);
     study.prompts = {{asItIs.text, asItIs.messages}, asItIs};
-    if (asItIs.decides())
+    if (asItIs.kind() == AnswerKind::Choices)
         study.prompts = {asItIs};
     Arm& arm = study.arms.front();
     arm.model = textOf(member(body, "model"));

@@ -3,9 +3,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engines/engine.h"
+#include "hosts/host.h"
 #include "http/endpoint.h"
-#include "model/command_line.h"
 #include "import/curl_command.h"
+#include "model/command_line.h"
 #include "model/variations.h"
 
 #include <algorithm>
@@ -100,7 +101,7 @@ Arm armFromCommand(std::string_view command) {
     if (!arm.launched())
         throw Error("There is no program in that. Paste a server's command, its URL, or a curl command.");
     arm.name = Path(arm.command.front()).filename().string();
-    if (!mentions(arm, "{port}") && !arm.fixedPort())
+    if (!mentions(arm, "{port}") && !fixedPortOf(arm))
         tellOfPort(arm);
     return arm;
 }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace neartie {
 namespace {
@@ -26,25 +27,25 @@ void addFirstArm(const Recording& from, Recording& merged) {
     if (from.status != Status::Finished)
         merged.status = from.status;
 
-    std::map<int, int> starts;
-    for (int id = 0; id < std::ssize(from.starts); ++id) {
-        if (from.starts[id].arm == 0) {
-            starts[id] = static_cast<int>(merged.starts.size());
-            merged.starts.emplace_back(from.starts[id]).arm = static_cast<int>(merged.study.arms.size());
+    std::map<StartId, StartId> starts;
+    for (const StartId id : from.starts.ids()) {
+        if (from.starts[id].arm == ControlArm) {
+            starts[id] = merged.starts.nextId();
+            merged.starts.emplace_back(from.starts[id]).arm = idAt<ArmId>(merged.study.arms.size());
         }
     }
     merged.study.arms.push_back(std::move(arm));
     const std::vector<Prompt>& shared = merged.study.prompts;
     for (Round round : from.rounds) {
-        round.prompt = static_cast<int>(std::ranges::find(shared, from.study.prompts[round.prompt]) - shared.begin());
+        round.prompt = idAt<PromptId>(std::ranges::find(shared, from.study.prompts[round.prompt]) - shared.begin());
         if (!starts.contains(round.start) || round.prompt == std::ssize(shared))
             continue;
         round.start = starts[round.start];
-        for (int& id : round.answers) {
-            RecordedAnswer& answer = merged.answers.emplace_back(from.answers[id]);
-            answer.round = static_cast<int>(merged.rounds.size());
+        for (AnswerId& id : round.answers) {
+            const AnswerId original = std::exchange(id, merged.answers.nextId());
+            RecordedAnswer& answer = merged.answers.emplace_back(from.answers[original]);
+            answer.round = merged.rounds.nextId();
             answer.prompt = round.prompt;
-            id = static_cast<int>(merged.answers.size()) - 1;
         }
         merged.rounds.push_back(std::move(round));
     }

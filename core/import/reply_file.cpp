@@ -44,12 +44,11 @@ std::string formOf(const ParsedReply& reply, bool streamed) {
     std::size_t top = 0;
     for (std::size_t position = 0; position < payload.size(); ++position)
         top = std::max(top, payload.top(position).size());
-    if (payload.kind() == Payload::Kind::Distributions)
+    if (payload.kind() == AnswerKind::Choices)
         return fmt::format("{}, {}, {}", reply.shape, nameOf(payload.grade()), counted(payload.size(), "question"));
     // Routes of one engine share a shape, but not what they list.
     return fmt::format("{}{}, {}{}{}{}", reply.shape, streamed ? " stream" : "", nameOf(payload.grade()),
-                       payload.hasIds() ? ", ids" : "",
-                       payload.size() > 0 && payload.columns().pieces.empty() ? " only" : "",
+                       payload.hasIds() ? ", ids" : "", payload.size() > 0 && !payload.hasBytes() ? " only" : "",
                        top > 0 ? fmt::format(", top {}", top) : "");
 }
 

@@ -1,6 +1,5 @@
 #include "import/saved_replies.h"
 
-#include "observation/arm_evidence.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "import/reply_file.h"
@@ -20,88 +19,86 @@ void forgiveFinalLineBreak(std::vector<ReplyFile>& files) {
         return;
     for (ReplyFile& file : files) {
         if (PayloadPtr& payload = file.items.front().answer.payload; file.plainText && payload->text().ends_with('\n'))
-            payload = std::make_shared<const Payload>(
-                Payload::Columns{.text = payload->text().substr(0, payload->text().size() - 1)});
+            payload =
+                std::make_shared<const Payload>(Tokens(), payload->text().substr(0, payload->text().size() - 1), "");
     }
 }
 
-/// Every file gets an answer to every prompt, so answer `arm * prompts + prompt` is that file's.
+/// Every file gets an answer to every prompt, in the order of the prompts.
+AnswerId savedAnswer(const Study& study, ArmId file, PromptId prompt) {
+    return idAt<AnswerId>(file * study.prompts.size() + prompt);
+}
+
 Recording recordingOf(std::span<const Path> paths, const std::vector<ReplyFile>& files) {
     Recording recording{
         .study = {.name = "saved replies", .starts = 1, .widths = {1}}, .status = Status::Finished, .saved = true};
-    std::map<std::string, int> prompts;
+    std::map<std::string, PromptId> prompts;
     for (const ReplyFile& file : files)
         for (const ReplyFile::Item& item : file.items)
-            if (prompts.try_emplace(item.id, prompts.size()).second)
+            if (prompts.try_emplace(item.id, idAt<PromptId>(prompts.size())).second)
                 recording.study.prompts.push_back({.text = item.id.empty() ? "(not in the replies)" : item.id});
-    for (int arm = 0; arm < std::ssize(files); ++arm) {
+    for (const ArmId arm : IdRange<ArmId>(files.size())) {
         const auto sameName = [&](const Path& path) { return path.filename() == paths[arm].filename(); };
         recording.study.arms.push_back(
             {.name = (std::ranges::count_if(paths, sameName) > 1 ? paths[arm] : paths[arm].filename()).string()});
+        const StartId start = recording.starts.nextId();
         recording.starts.push_back({.arm = arm, .status = Status::Finished, .engine = files[arm].form});
-        const std::size_t first = recording.answers.size();
-        for (int prompt = 0; prompt < std::ssize(prompts); ++prompt) {
-            const auto id = static_cast<int>(recording.answers.size());
-            recording.rounds.push_back(
-                {.start = arm, .probe = "saved", .prompt = prompt, .finished = true, .answers = {id}});
-            recording.answers.push_back({{.error = "the file has no such reply"}, id, 0, prompt});
+        for (const PromptId prompt : recording.study.promptIds()) {
+            const RoundId round = recording.rounds.nextId();
+            recording.rounds.push_back({.start = start,
+                                        .probe = "saved",
+                                        .prompt = prompt,
+                                        .finished = true,
+                                        .answers = {recording.answers.nextId()}});
+            recording.answers.push_back({{.error = "the file has no such reply"}, round, 0, prompt});
         }
         for (const ReplyFile::Item& item : files[arm].items)
-            static_cast<Answer&>(recording.answers[first + prompts.at(item.id)]) = item.answer;
+            static_cast<Answer&>(recording.answers[savedAnswer(recording.study, arm, prompts.at(item.id))]) =
+                item.answer;
     }
     return recording;
 }
 
 /// Between shapes, a state is the answers that agree on what they share.
 void numberSavedStates(const Recording& recording, Findings& findings) {
-    const auto prompts = static_cast<int>(recording.study.prompts.size());
-    for (int prompt = 0; prompt < prompts; ++prompt) {
+    for (const PromptId prompt : recording.study.promptIds()) {
         std::vector<AnswerIds> states;
-        for (int id = prompt; id < std::ssize(recording.answers); id += prompts) {
-            const auto against = [&](int other) {
+        for (const ArmId file : recording.study.armIds()) {
+            const AnswerId id = savedAnswer(recording.study, file, prompt);
+            const auto against = [&](AnswerId other) {
                 return compare(recording.payloadOf(other), recording.payloadOf(id),
                                optionsBetween(recording, other, id));
             };
-            const auto agrees = [&](int other) { return against(other).relation == Relation::Identical; };
-            AnswerFindings& marks = findings.answers[id];
-            marks.baseline = prompt;
-            marks.against = against(prompt);
+            const auto agrees = [&](AnswerId other) { return against(other).relation == Relation::Identical; };
+            AnswerFindings& found = findings.answers[id];
+            found.baseline = savedAnswer(recording.study, ControlArm, prompt);
+            found.against = against(*found.baseline);
             if (!recording.answers[id].whole())
                 continue;
             const auto own = std::ranges::find_if(
                 states, [&](const AnswerIds& state) { return std::ranges::all_of(state, agrees); });
-            marks.state = own - states.begin();
+            found.state = own - states.begin();
             (own == states.end() ? states.emplace_back() : *own).push_back(id);
         }
     }
 }
 
-ArmComparison compareFile(const Recording& recording, const Findings& findings, int arm) {
-    const auto prompts = static_cast<int>(recording.study.prompts.size());
-    ArmComparison result{.arm = arm};
-    std::size_t differing = 0;
-    std::size_t open = 0;
-    for (int prompt = 0; prompt < prompts; ++prompt) {
-        const int id = arm * prompts + prompt;
-        const AnswerFindings& marks = findings.answers[id];
-        result.pairs.push_back(pairAt(prompt, id, marks.against));
-        differing += marks.against.differs() ? 1 : 0;
-        open += marks.against.relation == Relation::CutShort ? 1 : 0;
+ArmComparison compareFile(const Recording& recording, const Findings& findings, ArmId file) {
+    ArmComparison result{
+        .arm = file, .verdict = Verdict::NoDifferenceSeen, .basis = ArmComparison::Basis::SavedReplies};
+    for (const PromptId prompt : recording.study.promptIds()) {
+        const AnswerId id = savedAnswer(recording.study, file, prompt);
+        const AnswerFindings& found = findings.answers[id];
+        result.pairs.push_back(pairAt(*found.baseline, id, found.against));
+        result.promptsDiffering.add(found.against.differs());
+        if (found.against.relation != Relation::Identical)
+            result.verdict =
+                std::min(result.verdict, found.against.differs() ? Verdict::Differs : Verdict::Inconclusive);
     }
     result.clearestPair = std::ranges::max(result.pairs, {}, [&](const Pair& pair) {
         const Comparison& against = findings.answers[pair.b].against;
         return std::tuple(against.differs(), against.relation == Relation::CutShort, clarityOf(against));
     });
-    result.verdict = differing > 0 ? Verdict::Differs : open > 0 ? Verdict::Inconclusive : Verdict::NoDifferenceSeen;
-    result.summary = analysePair(recording, findings, result.clearestPair->a, result.clearestPair->b).summary;
-    if (prompts > 1)
-        result.summary = fmt::format("{} of {} differ, and {} failed, are missing or are cut. {}: {}",
-                                     grouped(differing), counted(prompts, "request"), grouped(open),
-                                     recording.study.prompts[result.clearestPair->a].text, result.summary);
-    for (const int id : {result.clearestPair->a, result.clearestPair->b})
-        if (!recording.answers[id].whole())
-            result.summary += fmt::format(" In {}, {}.", recording.study.arms[recording.startOf(id).arm].name,
-                                          recording.answers[id].error);
     return result;
 }
 
@@ -113,9 +110,8 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
     std::vector<ReplyFile> read;
     std::ranges::transform(files, std::back_inserter(read), readReplyFile);
     const auto decides = [](const ReplyFile& file) {
-        return std::ranges::any_of(file.items, [](const ReplyFile::Item& item) {
-            return item.answer.payload->kind() == Payload::Kind::Distributions;
-        });
+        return std::ranges::any_of(
+            file.items, [](const ReplyFile::Item& item) { return item.answer.payload->kind() == AnswerKind::Choices; });
     };
     if (std::ranges::any_of(read, decides) && !std::ranges::all_of(read, decides))
         throw Error(
@@ -124,9 +120,10 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
     SavedReplies saved{recordingOf(files, read)};
     const Recording& recording = saved.recording;
     Findings& findings = saved.findings;
-    findings = {.complete = true, .answers = std::vector<AnswerFindings>(recording.answers.size())};
+    findings.complete = true;
+    findings.answers.resize(recording.answers.size());
     numberSavedStates(recording, findings);
-    for (int arm = 0; arm < std::ssize(files); ++arm) {
+    for (const ArmId arm : recording.study.armIds()) {
         ArmFindings& found =
             findings.arms.emplace_back(ArmFindings{.name = recording.study.arms[arm].name, .engine = read[arm].form});
         for (const ReplyFile::Item& item : read[arm].items) {
@@ -137,20 +134,16 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
         if (arm > 0)
             findings.comparisons.push_back(compareFile(recording, findings, arm));
     }
-    const ArmComparison& lead = *std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
+    findings.leadComparison =
+        std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict) - findings.comparisons.begin();
+    const ArmComparison& lead = findings.comparisons[*findings.leadComparison];
     // Two later files can differ in evidence that the first lacks.
     const bool states =
-        std::ranges::any_of(findings.answers, [&](const AnswerFindings& marks) { return marks.state > 0; });
+        std::ranges::any_of(findings.answers, [&](const AnswerFindings& found) { return found.state > 0; });
     findings.verdict = lead.verdict == Verdict::NoDifferenceSeen && states ? Verdict::Differs : lead.verdict;
     findings.clearestPair = lead.clearestPair;
     saved.pair = *findings.comparisons.front().clearestPair;
-    findings.headline = findings.verdict == Verdict::Differs        ? "These replies differ."
-                        : findings.verdict == Verdict::Inconclusive ? "These replies agree only as far as they go."
-                                                                    : "No difference seen in these replies.";
-    findings.detail =
-        files.size() > 2 ? fmt::format("[{}] {}", findings.arms[lead.arm].name, lead.summary) : lead.summary;
-    if (std::ranges::count(read, read.front().form, &ReplyFile::form) < std::ssize(read))
-        findings.notes.emplace_back("Their forms differ, so they were compared only on the evidence that they share.");
+
     return saved;
 }
 

@@ -1,148 +1,200 @@
 #include "import/study_file.h"
 
+#include "base/json.h"
+#include "base/resources.h"
 #include "base/text.h"
+#include "engines/engine.h"
+#include "hosts/host.h"
+#include "http/endpoint.h"
+#include "model/variations.h"
+#include "probes/probe.h"
 #include "store/key_reader.h"
-#include "store/study_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <toml++/toml.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 namespace neartie {
 namespace {
 
-using Lines = std::map<std::string, std::size_t>;
+constexpr int WidestRound = 4096;
+constexpr double LongestWaitSeconds = 7 * 24 * 3600;
 
-constexpr std::size_t DeepestToml = 64;
+class ProblemList {
+public:
+    explicit ProblemList(std::vector<StudyProblem>& problems, int arm = -1) : m_problems(problems), m_arm(arm) {}
 
-std::size_t endOfTomlString(std::string_view toml, std::size_t begin) {
-    const char quote = toml[begin];
-    const std::string mark(toml.substr(begin, 3) == std::string(3, quote) ? 3 : 1, quote);
-    std::size_t at = begin + mark.size();
-    while (at < toml.size() && !toml.substr(at).starts_with(mark))
-        at += quote == '"' && toml[at] == '\\' ? 2 : 1;
-    // A string of several lines may end in quotes of its own.
-    return std::min(mark.size() == 1 ? at + 1 : toml.find_first_not_of(quote, at), toml.size());
-}
-
-/// toml++ limits brackets but not dotted keys, and overflows the stack on a long one.
-std::optional<std::size_t> lineOfOverlongKey(std::string_view toml) {
-    std::size_t dots = 0;
-    for (std::size_t at = 0; at < toml.size();) {
-        const char letter = toml[at];
-        dots = letter == '.' ? dots + 1 : letter == ',' || letter == '\n' ? 0 : dots;
-        if (dots > DeepestToml)
-            return 1 + std::ranges::count(toml.substr(0, at), '\n');
-        at = letter == '#' ? toml.find('\n', at) : letter == '"' || letter == '\'' ? endOfTomlString(toml, at) : at + 1;
+    void require(bool holds, const std::string& key, const std::string& message) {
+        if (!holds)
+            m_problems.push_back({m_arm, key, message});
     }
-    return std::nullopt;
-}
 
-/// Keeps the order of keys, which toml++ sorts, and notes the line of each.
-Json tomlToJson(const toml::node& node, const std::string& path, Lines& lines, std::size_t depth) {
-    lines[path] = node.source().begin.line;
-    if (depth > DeepestToml)
-        throw KeyError(path, fmt::format("Values are nested deeper than {} levels.", DeepestToml));
-    const auto below = [&](std::string_view key) { return fmt::format("{}{}{}", path, path.empty() ? "" : ".", key); };
-    if (const toml::table* table = node.as_table()) {
-        std::vector<const toml::key*> keys;
-        for (const auto& [key, value] : *table)
-            keys.push_back(&key);
-        std::ranges::sort(keys, [](auto* one, auto* other) { return one->source().begin < other->source().begin; });
-        Json object = Json::object();
-        for (const toml::key* key : keys)
-            object[std::string(key->str())] = tomlToJson(*table->get(key->str()), below(key->str()), lines, depth + 1);
-        return object;
+    void range(const std::string& key, std::optional<double> value, double least, double most) {
+        require(!value || (*value >= least && *value <= most), key,
+                fmt::format("`{}` must be between {} and {}.", key.substr(key.rfind('.') + 1), least, most));
     }
-    if (const toml::array* array = node.as_array()) {
-        Json list = Json::array();
-        for (const toml::node& each : *array)
-            list.push_back(tomlToJson(each, below(std::to_string(list.size())), lines, depth + 1));
-        return list;
+
+    void widths(const std::vector<int>& widths) {
+        for (const int width : widths)
+            range("widths", width, 1, WidestRound);
+        require(std::set(widths.begin(), widths.end()).size() == widths.size(), "widths",
+                "`widths` has a width twice. Remove one; `rounds` sets how often each is tried.");
     }
-    if (node.is_string())
-        return node.as_string()->get();
-    if (node.is_integer())
-        return node.as_integer()->get();
-    if (node.is_floating_point())
-        return node.as_floating_point()->get();
-    if (node.is_boolean())
-        return node.as_boolean()->get();
-    throw KeyError(path, "A study has no use for a date or a time. Put it in quotes.");
+
+    template <typename Settings>
+    void request(const Settings& request) {
+        range("request.max_tokens", request.maxTokens, 1, 1'000'000);
+        range("request.top_logprobs", request.topLogprobs, 0, 1000);
+        range("request.timeout", request.timeoutSeconds, 0.001, LongestWaitSeconds);
+        range("request.temperature", request.temperature, 0, 100);
+        const Json extra = request.extra.empty() ? Json::object() : parseJsonOrNull(request.extra);
+        require(extra.is_object(), "request.extra", "`extra` must be a table.");
+        // Neartie could not tell a cut answer, or a sampled one, if these were changed behind its back.
+        for (const char* key : {"max_tokens", "max_completion_tokens", "n_predict", "temperature", "stream", "n"})
+            require(!extra.contains(key), "request.extra",
+                    fmt::format("`extra` cannot set `{}`. Use the request's own max_tokens, temperature or stream, and "
+                                "`widths` for copies.",
+                                key));
+    }
+
+private:
+    std::vector<StudyProblem>& m_problems;
+    int m_arm;
+};
+
+bool asksForSeveralChoices(const Prompt& prompt) {
+    const Json body = parseJsonOrNull(prompt.body.empty() ? "{}" : prompt.body);
+    return integerOf(member(body, "n")) > 1 || integerOf(member(body, "n_cmpl")) > 1 ||
+           integerOf(member(member(body, "sampling_params"), "n")) > 1;
 }
 
-/// The line of a key, or of the nearest table around it.
-std::size_t lineOf(std::string path, const Lines& lines) {
-    while (!lines.contains(path) && !path.empty())
-        path.resize(contains(path, ".") ? path.rfind('.') : 0);
-    return path.empty() ? 1 : lines.at(path);
+void checkLaunch(const Arm& arm, ProblemList& list) {
+    list.require(mentions(arm, "{port}") || fixedPortOf(arm), "command",
+                 "Neartie cannot tell where this server will listen. Write {port} where its port goes, as in "
+                 "`--port {port}`.");
+    for (const char* word : {"|", "||", "&&", ";", ">", ">>", "2>&1", "&"})
+        list.require(std::ranges::find(arm.command, word) == arm.command.end(), "command",
+                     fmt::format("No shell runs the command, so `{}` would reach the server as an argument. Remove it, "
+                                 "or put the command in a script.",
+                                 word));
+    list.require(!contains(arm.command.front(), "=") || contains(split(arm.command.front(), '=').front(), "/"),
+                 "command", "The command starts with a variable. Move it to `env`, as in env = { NAME = \"value\" }.");
+    list.require(arm.fresh.empty() || mentions(arm, "{fresh}") || contains(arm.cwd, "{fresh}"), "fresh",
+                 "Nothing uses the fresh copies. Write {fresh}/NAME in the command or the environment.");
+    list.range("ready_timeout", arm.readyTimeoutSeconds, 0.001, LongestWaitSeconds);
+    list.range("stop_timeout", arm.stopTimeoutSeconds, 0, LongestWaitSeconds);
 }
 
-std::string tomlKey(const std::string& key) {
-    const auto bare = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '-'; };
-    return !key.empty() && std::ranges::all_of(key, bare) ? key : dumpJson(key);
+void checkArm(const Study& study, const Arm& arm, ProblemList& list) {
+    list.require(!trim(arm.name).empty(), "name", "Give the arm a name.");
+    list.require(std::ranges::find(study.arms, arm.name, &Arm::name).base() == &arm, "name",
+                 fmt::format("Two arms are named \"{}\". Rename one.", arm.name));
+    list.require(arm.launched() || !arm.url.empty(), "command",
+                 "An arm needs a `command` that starts its server, or the `url` of one that runs.");
+    if (arm.launched())
+        checkLaunch(arm, list);
+    else
+        list.require(arm.env.empty() && arm.fresh.empty() && arm.stop.empty() && arm.cwd.empty(), "url",
+                     "`env`, `cwd`, `fresh` and `stop` have no effect on a server that runs already. Remove them, or "
+                     "give a `command`.");
+    try {
+        if (!arm.url.empty())
+            Endpoint::parse(replaceAll(arm.url, "{port}", "1"));
+    } catch (const Error& failure) {
+        list.require(false, "url", failure.what());
+    }
+    std::vector<std::string> names;
+    for (const Engine& engine : engines())
+        names.push_back(engine.name);
+    list.require(arm.engine.empty() || findEngine(arm.engine) != nullptr, "engine",
+                 fmt::format("Unknown engine `{}`. Choose {}, or remove the key to detect it.", arm.engine,
+                             listed(names, "or")));
+    list.require(std::ranges::all_of(arm.apiKeyEnv, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }),
+                 "api_key_env", "`api_key_env` is the name of an environment variable, not the key itself.");
+    list.widths(arm.widths);
+    list.request(arm.request);
+    const RequestSettings request = study.requestFor(arm);
+    list.require(
+        request.temperature == 0 || request.seed, "request.temperature",
+        "Above temperature 0, answers are meant to differ unless they share a seed. Add `seed` to the request.");
 }
 
-std::string tomlValue(const Json& value) {
-    if (!value.is_structured())
-        return replaceAll(dumpJson(value), "\x7F", "\\u007F");
-    std::vector<std::string> parts;
-    for (const auto& [key, each] : value.items())
-        if (!each.is_null())
-            parts.push_back((value.is_object() ? tomlKey(key) + " = " : "") + tomlValue(each));
-    const std::string line = join(parts, ", ");
-    if (value.is_object())
-        return parts.empty() ? "{}" : "{ " + line + " }";
-    return line.size() > 100 && parts.size() > 1 ? "[\n    " + join(parts, ",\n    ") + ",\n]" : "[" + line + "]";
-}
-
-std::string tomlLines(const Json& table) {
-    std::string text;
-    for (const auto& [key, value] : table.items())
-        text += fmt::format("{} = {}\n", tomlKey(key), tomlValue(value));
-    return text;
+void checkSweep(const Study& study, const Sweep& sweep, ProblemList& list) {
+    list.require(std::set(sweep.values.begin(), sweep.values.end()).size() == sweep.values.size(), "sweep",
+                 "`sweep` has a value twice. Remove one.");
+    if (sweep.name == "max_tokens" || sweep.name == "prompt_tokens") {
+        for (const std::string& value : sweep.values)
+            list.range("sweep." + sweep.name, integerOf(parseJsonOrNull(value)).value_or(0), 1, 1'000'000);
+        return;
+    }
+    const std::string placeholder = "{" + sweep.name + "}";
+    list.require(sweep.name != "port" && sweep.name != "fresh", "sweep",
+                 placeholder + " is Neartie's own. Choose another name.");
+    list.require(
+        std::ranges::any_of(study.arms, [&](const Arm& arm) { return mentions(arm, placeholder); }), "sweep",
+        fmt::format(
+            "No arm has {} in its command. Write it where the value goes, or sweep max_tokens or prompt_tokens.",
+            placeholder));
 }
 
 } // namespace
 
+std::vector<StudyProblem> findProblems(const Study& study) {
+    std::vector<StudyProblem> problems;
+    ProblemList list(problems);
+    std::vector<std::string> names;
+    for (const Probe* probe : probes())
+        if (probe->listed() && std::ranges::count(names, probe->name()) == 0)
+            names.emplace_back(probe->name());
+    for (const std::string& name : study.probes)
+        list.require(std::ranges::find(names, name) != names.end(), "probes",
+                     fmt::format("Unknown probe `{}`. Did you mean `{}`?", name, nearest(name, names)));
+    list.range("starts", study.starts, 1, 1000);
+    list.range("rounds", study.rounds, 1, 100'000);
+    list.require(!study.widths.empty(), "widths", "`widths` is empty. Give at least one, such as [1, 4].");
+    list.widths(study.widths);
+    list.require(!study.prompts.empty(), "prompts", "There is no prompt. Add one.");
+    for (std::size_t index = 0; index < study.prompts.size(); ++index)
+        list.require(study.prompts[index] != Prompt(), "prompts",
+                     fmt::format("Prompt {} is empty. Write it or remove it.", index));
+    list.require(
+        std::ranges::none_of(study.prompts, asksForSeveralChoices), "prompts",
+        "The request asks for several choices, and only the first would be compared. Remove its `n`, or save two replies and give them to `neartie diff`.");
+    list.require(std::ranges::count(study.prompts, study.kind(), &Prompt::kind) == std::ssize(study.prompts),
+                 "decision_file", "A study has either prompts or decision requests. Remove one kind.");
+    if (study.sweep && !study.sweep->expanded)
+        checkSweep(study, *study.sweep, list);
+    if (study.load) {
+        list.range("load.answers", study.load->answers, 1, 1'000'000);
+        list.range("load.concurrency", study.load->concurrency, 1, WidestRound);
+    }
+    list.range("cache.prefix_tokens", study.cache.prefixTokens, 1, 2'000'000);
+    list.range("cache.suffix_tokens", study.cache.suffixTokens, 0, 2'000'000);
+    list.request(study.request);
+    list.require(!study.arms.empty(), "arm", "There is no arm. Add an [[arm]] with a `command` or a `url`.");
+    for (std::size_t index = 0; index < study.arms.size(); ++index) {
+        ProblemList ofArm(problems, static_cast<int>(index));
+        checkArm(study, study.arms[index], ofArm);
+    }
+    return problems;
+}
+
 Study parseStudy(std::string_view toml, const Path& file) {
-    const auto at = [&](std::size_t line, std::string_view message) {
-        return Error(fmt::format("{}, line {}: {}", file.string(), line, message));
-    };
-    if (const std::optional<std::size_t> line = lineOfOverlongKey(toml))
-        throw at(*line, fmt::format("Keys are nested deeper than {} levels. Check that this is a study.", DeepestToml));
-    Lines lines;
-    try {
-        const Json table = tomlToJson(toml::parse(replaceAll(toml, "\r\n", "\n")), "", lines, 0);
-        Study study = studyFromJson(table, std::filesystem::absolute(file).parent_path());
-        if (study.name.empty())
-            study.name = file.stem().string();
+    return studyFromToml(toml, file, [](const Study& study) {
         for (const StudyProblem& problem : findProblems(study))
             throw KeyError(problem.arm < 0 ? problem.key : fmt::format("arm.{}.{}", problem.arm, problem.key),
                            problem.message);
-        return study;
-    } catch (const toml::parse_error& failure) {
-        throw at(failure.source().begin.line, fmt::format("This is not valid TOML. {}.", failure.description()));
-    } catch (const KeyError& failure) {
-        throw at(lineOf(failure.path, lines), failure.what());
-    }
+    });
 }
 
 Study loadStudy(const Path& file) {
     return parseStudy(readTextFile(file, 64 * MiB), file);
 }
 
-std::string toToml(const Study& study) {
-    Json top = studyToJson(study);
-    std::string tables = "\n[request]\n" + tomlLines(member(top, "request"));
-    for (const Json& arm : arrayAt(top, "arm"))
-        tables += "\n[[arm]]\n" + tomlLines(arm);
-    top.erase("request");
-    top.erase("arm");
-    return tomlLines(top) + tables;
+Study demoStudy() {
+    return parseStudy(resource("studies/demo.toml"), "demo.toml");
 }
 
 } // namespace neartie

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "model/study.h"
+#include "store/study_toml.h"
 
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ std::vector<StudyProblem> findProblems(const Study& study);
 Study loadStudy(const Path& file);
 /// The same for text. `file` names it in errors, and relative paths start from its folder.
 Study parseStudy(std::string_view toml, const Path& file);
-/// TOML that parses to an equal study.
-std::string toToml(const Study& study);
+/// A study of the lab, which needs no download.
+Study demoStudy();
 
 } // namespace neartie

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "evidence/float_bits.h"
+#include "import/study_file.h"
 
 #include <map>
 #include <numeric>
@@ -40,16 +41,16 @@ float sumInParts(std::span<const float> terms, std::size_t parts) {
 
 std::vector<Pair> runnerUpForks(const Recording& recording, const Findings& findings) {
     std::map<std::size_t, Pair> byPosition;
-    for (int id = 0; id < std::ssize(findings.answers); ++id) {
-        const AnswerFindings& marks = findings.answers[id];
-        if (!marks.baseline || !marks.against.fork)
+    for (const AnswerId id : findings.answers.ids()) {
+        const AnswerFindings& found = findings.answers[id];
+        if (!found.baseline || !found.against.fork)
             continue;
-        const std::size_t fork = *marks.against.fork;
-        const Payload& solo = recording.payloadOf(*marks.baseline);
+        const std::size_t fork = *found.against.fork;
+        const Payload& solo = recording.payloadOf(*found.baseline);
         const Payload& other = recording.payloadOf(id);
         if (fork < std::min(solo.size(), other.size()) && solo.top(fork).size() > 1 &&
             sameToken(solo, solo.top(fork)[1], other, other.chosen(fork)))
-            byPosition.try_emplace(fork, Pair{*marks.baseline, id, fork});
+            byPosition.try_emplace(fork, Pair{*found.baseline, id, fork});
     }
     std::vector<Pair> pairs;
     pairs.reserve(byPosition.size());
@@ -59,10 +60,10 @@ std::vector<Pair> runnerUpForks(const Recording& recording, const Findings& find
 }
 
 std::optional<Pair> sameTextOtherBits(const Findings& findings) {
-    for (int id = 0; id < std::ssize(findings.answers); ++id)
-        if (const AnswerFindings& marks = findings.answers[id];
-            marks.baseline && marks.against.relation == Relation::LogprobsDiffer)
-            return Pair{*marks.baseline, id, marks.against.firstBit.value_or(0)};
+    for (const AnswerId id : findings.answers.ids())
+        if (const AnswerFindings& found = findings.answers[id];
+            found.baseline && found.against.relation == Relation::LogprobsDiffer)
+            return Pair{*found.baseline, id, found.against.firstBit.value_or(0)};
     return std::nullopt;
 }
 
@@ -77,14 +78,14 @@ std::vector<double> topAfterDrift(const Payload& payload, std::size_t position, 
 
 Study labWidthStudy(int width, bool batchInvariant) {
     Study study =
-        oneLabArm(width > 1 ? "width" : "repeat",
+        oneLabArm(width > 1 ? probe::Width : probe::Repeat,
                   batchInvariant ? std::vector<std::string>{"--batch-invariant"} : std::vector<std::string>());
     study.widths = {width};
     return study;
 }
 
 Study labBugStudy() {
-    return oneLabArm("history", {"--batch-invariant", "--stale-slot"});
+    return oneLabArm(probe::History, {"--batch-invariant", "--stale-slot"});
 }
 
 } // namespace neartie

@@ -59,6 +59,12 @@ Prompt generatedPrompt(std::int64_t tokens) {
 
 } // namespace
 
+Json messagesOf(const Prompt& prompt) {
+    if (!prompt.messages.empty())
+        return parseJson(prompt.messages);
+    return Json::array({{{"role", "user"}, {"content", prompt.text}}});
+}
+
 Prompt conversationPrompt(const Json& messages) {
     const auto hasRole = [](const Json& message) { return member(message, "role").is_string(); };
     if (!messages.is_array() || messages.empty() || !std::all_of(messages.begin(), messages.end(), hasRole))
@@ -140,7 +146,7 @@ std::string editableText(const Prompt& prompt) {
 Prompt withEditedText(const Prompt& prompt, const std::string& text) {
     if (prompt.body.empty())
         return prompt.messages.empty() ? Prompt{.text = text} : conversationPrompt(parseJson(text));
-    if (prompt.decides())
+    if (prompt.kind() == AnswerKind::Choices)
         decisionPrompt(parseJson(text));
     return promptAsItIs(text, prompt.route);
 }

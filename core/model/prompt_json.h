@@ -11,6 +11,9 @@ Prompt promptFromJson(const Json& value);
 /// The reverse.
 Json promptToJson(const Prompt& prompt);
 
+/// The prompt as a chat's messages.
+Json messagesOf(const Prompt& prompt);
+
 /// A conversation, shown as its last user turn.
 Prompt conversationPrompt(const Json& messages);
 /// A request for /v1/systemone, shown as its state.

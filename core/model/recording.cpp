@@ -17,10 +17,12 @@ std::string_view nameOf(Status status) {
 }
 
 std::string describeRound(const Round& round) {
-    if (round.probe == "repeat" && (round.step == step::Opening || round.step == step::Between))
+    if (round.isSolo())
         return "alone";
-    if (round.probe == "repeat")
-        return round.step == step::First ? "first answer" : round.step;
+    if (round.isRepeat())
+        return round.step == step::First     ? "first answer"
+               : round.step == step::Priming ? "priming request"
+                                             : round.step;
     const std::string probe = round.width > 1 ? fmt::format("{} {}", round.probe, round.width) : round.probe;
     return fmt::format("{}, {}, round {}", probe, round.step, round.repetition + 1);
 }

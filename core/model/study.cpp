@@ -1,13 +1,9 @@
 #include "model/study.h"
 
-#include "base/error.h"
 #include "base/json.h"
 #include "base/resources.h"
 #include "base/text.h"
-#include "http/endpoint.h"
-#include "model/command_line.h"
 #include "model/prompt_json.h"
-#include "import/study_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -30,15 +26,8 @@ RequestSettings RequestOverrides::appliedTo(RequestSettings settings) const {
     return settings;
 }
 
-std::optional<int> Arm::fixedPort() const {
-    try {
-        if (!url.empty())
-            return Endpoint::parse(url).port;
-        const std::string port = flagValue(command, "--port");
-        return port.empty() ? std::nullopt : std::optional(Endpoint::parse("127.0.0.1:" + port).port);
-    } catch (const Error&) {
-        return std::nullopt; // {port} is no number.
-    }
+int Study::widestRoundOf(const Arm& arm) const {
+    return widthsFor(arm).empty() ? 1 : std::ranges::max(widthsFor(arm));
 }
 
 std::vector<Prompt> defaultPrompts() {
@@ -52,9 +41,9 @@ Prompt defaultDecision() {
     return decisionPrompt(parseJson(resource("prompts/decision.json")));
 }
 
-bool Study::samples(const Arm& arm, int prompt) const {
+bool Study::samples(const Arm& arm, PromptId prompt) const {
     const Prompt& asked = prompts.at(prompt);
-    if (asked.body.empty() || asked.decides())
+    if (asked.body.empty() || asked.kind() == AnswerKind::Choices)
         return requestFor(arm).temperature > 0;
     const Json body = parseJsonOrNull(asked.body);
     const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };
@@ -62,7 +51,7 @@ bool Study::samples(const Arm& arm, int prompt) const {
            temperatureIn(member(body, "sampling_params")) != 0.0;
 }
 
-bool Study::samplesWithoutSeed(const Arm& arm, int prompt) const {
+bool Study::samplesWithoutSeed(const Arm& arm, PromptId prompt) const {
     if (prompts.at(prompt).body.empty() || !samples(arm, prompt))
         return false;
     const Json body = parseJsonOrNull(prompts[prompt].body);
@@ -71,10 +60,6 @@ bool Study::samplesWithoutSeed(const Arm& arm, int prompt) const {
         return integerOf(member(table, "seed")) >= 0 || integerOf(member(table, "sampling_seed")) >= 0;
     };
     return !seeds(body) && !seeds(member(body, "options")) && !seeds(member(body, "sampling_params"));
-}
-
-Study demoStudy() {
-    return parseStudy(resource("studies/demo.toml"), "demo.toml");
 }
 
 Study checkStudy(const std::string& url) {

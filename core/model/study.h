@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/files.h"
+#include "evidence/payload.h"
+#include "model/ids.h"
 
 #include <cstdint>
 #include <map>
@@ -20,7 +22,9 @@ struct Prompt {
     std::string route;    ///< Where `body` goes.
     bool operator==(const Prompt&) const = default;
 
-    bool decides() const { return route.ends_with("/systemone"); }
+    /// The kind of answer that it asks for.
+    AnswerKind kind() const { return route.ends_with("/systemone") ? AnswerKind::Choices : AnswerKind::Tokens; }
+    bool isSentAsItIs() const { return !body.empty(); }
 };
 
 struct RequestSettings {
@@ -72,8 +76,6 @@ struct Arm {
     bool operator==(const Arm&) const = default;
 
     bool launched() const { return !command.empty(); }
-    /// The port that `url` or a `--port` flag fixes. Empty: Neartie picks one for {port}.
-    std::optional<int> fixedPort() const;
 };
 
 struct LoadSettings {
@@ -121,11 +123,15 @@ struct Study {
 
     RequestSettings requestFor(const Arm& arm) const { return arm.request.appliedTo(request); }
     const std::vector<int>& widthsFor(const Arm& arm) const { return arm.widths.empty() ? widths : arm.widths; }
-    bool decides() const { return !prompts.empty() && prompts.front().decides(); }
+    int widestRoundOf(const Arm& arm) const;
+    /// Every prompt of a study asks for the same kind of answer.
+    AnswerKind kind() const { return prompts.empty() ? AnswerKind::Tokens : prompts.front().kind(); }
+    IdRange<ArmId> armIds() const { return IdRange<ArmId>(arms.size()); }
+    IdRange<PromptId> promptIds() const { return IdRange<PromptId>(prompts.size()); }
     /// Whether tokens are drawn. A request that is sent as it is has its own temperature, or the server's.
-    bool samples(const Arm& arm, int prompt) const;
-    /// Only a request that is sent as it is can.
-    bool samplesWithoutSeed(const Arm& arm, int prompt) const;
+    bool samples(const Arm& arm, PromptId prompt) const;
+    /// Only a request that is sent as it is can sample without a seed: a study must give one.
+    bool samplesWithoutSeed(const Arm& arm, PromptId prompt) const;
     int startsFor(const Arm& arm) const { return arm.launched() ? starts : 1; }
 };
 
@@ -135,7 +141,5 @@ std::vector<Prompt> defaultPrompts();
 Prompt defaultDecision();
 /// A short study of a server that runs already, as `neartie check` makes it.
 Study checkStudy(const std::string& url);
-/// A study of the lab, which needs no download.
-Study demoStudy();
 
 } // namespace neartie

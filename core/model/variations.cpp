@@ -98,7 +98,7 @@ Prompt paddedTo(Prompt prompt, int tokens) {
 }
 
 Prompt prefixed(Prompt prompt, const std::string& words) {
-    if (prompt.decides()) {
+    if (prompt.kind() == AnswerKind::Choices) {
         Json body = parseJson(prompt.body);
         Json& state = body["state"];
         state = state.is_string() ? Json(words + "\n\n" + textOf(state)) : Json{{"preamble", words}, {"state", state}};

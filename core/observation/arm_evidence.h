@@ -1,88 +1,92 @@
 #pragma once
 
-#include "observation/distance.h"
-#include "analysis/findings.h"
+#include "observation/comparer.h"
 
-#include <functional>
 #include <map>
+#include <optional>
 #include <set>
+#include <string_view>
 #include <vector>
 
 namespace neartie {
 
-using AnswerIds = std::vector<int>;
-
-/// One arm's part of a recording, as its probes need it.
-class ArmEvidence {
-public:
-    /// `marks` has the states already. Cells fill in the rest.
-    ArmEvidence(const Recording& recording, int arm, std::vector<AnswerFindings>& marks, Comparer& comparer);
-
-    const Recording& recording() const { return m_recording; }
-    const Study& study() const { return m_recording.study; }
-    const Arm& arm() const { return study().arms[m_arm]; }
-    int index() const { return m_arm; }
-    /// Of the first start that met its server.
-    const Capabilities& capabilities() const { return m_capabilities; }
-    const RecordedAnswer& answer(int id) const { return m_recording.answers[id]; }
-    const AnswerFindings& marks(int id) const { return m_marks[id]; }
-    /// A request that is sent as it is cannot ask for a cold read.
-    bool readsCold(int id) const { return m_capabilities.coldRead && study().prompts[answer(id).prompt].body.empty(); }
-    bool differs(int id) const { return m_marks[id].against.differs(); }
-
-    /// The compared answers of a probe, or of one of its steps, failed ones included.
-    AnswerIds answersOf(std::string_view probe, std::string_view step = {}) const;
-    AnswerIds backgroundOf(std::string_view probe) const;
-    const AnswerIds& answers() const { return m_all; }
-    /// The rounds of this round's start and prompt, in order, less warm-up requests and rejected ones.
-    const std::vector<int>& roundsBeside(const Round& round) const { return m_rounds.at({round.start, round.prompt}); }
-    /// A request that is sent as it is, samples with no seed, and was seen to vary alone. That is no fault of the
-    /// server and would drown every factor, so it is in `solos` and `answers`, but in no probe's `answersOf`.
-    bool isSamplingRequest(int prompt) const { return m_sampling.contains(prompt); }
-    bool hasSamplingRequest() const { return !m_sampling.empty(); }
-    /// The noise floor is above zero.
-    bool solosVary() const { return m_solosVary; }
-    /// Answers that were alone, after another such answer to the same prompt.
-    const AnswerIds& solos() const { return m_solos; }
-    /// The solo answer in a start's commonest state.
-    std::optional<int> solo(int start, int prompt) const;
-    std::optional<int> soloBeside(int id) const { return solo(m_recording.roundOf(id).start, answer(id).prompt); }
-
-    using Baseline = std::function<std::optional<int>(int id)>;
-    /// A cell for each prompt and width. Where `baseline` has none, a whole answer of the same start stands in.
-    std::vector<Cell> cells(std::string_view probe, const AnswerIds& ids, const Baseline& baseline = {});
-    /// Only as far as a cut answer goes.
-    const Comparison& compare(int a, int b) const;
-    Comparer& comparer() const { return m_comparer; }
-
-private:
-    Cell cell(std::string_view probe, AnswerIds ids, const Baseline& baseline);
-
-    const Recording& m_recording;
-    int m_arm;
-    std::vector<AnswerFindings>& m_marks;
-    Comparer& m_comparer;
-    Capabilities m_capabilities;
-    AnswerIds m_all;
-    AnswerIds m_solos;
-    std::map<std::pair<int, int>, int> m_baselines;
-    std::map<std::pair<int, int>, std::vector<int>> m_rounds;
-    std::set<int> m_sampling;
-    bool m_solosVary = false;
-};
+/// Each answer's state. States are numbered within a prompt and variant, across arms, with the solo answers' first. An
+/// answer that is not whole, or is in the background, has none.
+using States = IdVector<AnswerId, std::optional<int>>;
+States numberStates(const Recording& recording);
 
 /// Whether an answer is evidence at all: not abandoned, and not a request that the server turned away for a field.
-bool isCounted(const Recording& recording, int id);
+bool isCounted(const Recording& recording, AnswerId id);
 
 template <typename Predicate>
 AnswerIds filtered(AnswerIds ids, Predicate keep) {
-    std::erase_if(ids, [&](int id) { return !keep(id); });
+    std::erase_if(ids, [&](AnswerId id) { return !keep(id); });
     return ids;
 }
 
-/// The position at which to open a pair.
-Pair pairAt(int a, int b, const Comparison& comparison);
-/// Orders comparisons by how well they show a difference: a fork above all, and then the largest drift.
-std::pair<int, double> clarityOf(const Comparison& comparison);
+/// A read-only view of one arm's part of a recording. Every probe gets the same one, so none can affect another.
+class ArmEvidence {
+public:
+    ArmEvidence(Comparer& comparer, const States& states, ArmId arm);
+
+    const Recording& recording() const { return m_comparer.recording(); }
+    const Study& study() const { return recording().study; }
+    const Arm& arm() const { return study().arms[m_arm]; }
+    ArmId id() const { return m_arm; }
+    /// Of the first start that met its server.
+    const Capabilities& capabilities() const { return m_capabilities; }
+
+    const RecordedAnswer& answer(AnswerId id) const { return recording().answers[id]; }
+    const Round& roundOf(AnswerId id) const { return recording().roundOf(id); }
+    std::optional<int> stateOf(AnswerId id) const { return m_states[id]; }
+    /// A request that is sent as it is cannot ask for a cold read.
+    bool readsCold(AnswerId id) const {
+        return m_capabilities.coldRead && !study().prompts[answer(id).prompt].isSentAsItIs();
+    }
+
+    /// Every answer of the arm that counts, failed ones included.
+    const AnswerIds& answers() const { return m_all; }
+    /// The answers that a probe compares, or those of one of its steps.
+    AnswerIds answersOf(std::string_view probe, std::string_view step = {}) const;
+    /// The same for a step that only one probe has.
+    AnswerIds answersAt(std::string_view step) const { return answersOf({}, step); }
+    AnswerIds backgroundOf(std::string_view probe) const;
+    AnswerIds whole(AnswerIds ids) const;
+    /// The rounds with this round's start and prompt, in order, without warm-up requests and rejected ones.
+    const std::vector<RoundId>& roundsBeside(const Round& round) const {
+        return m_rounds.at({round.start, round.prompt});
+    }
+
+    /// The answers of solo rounds; see Round::isSolo.
+    const AnswerIds& solos() const { return m_solos; }
+    /// A solo answer in the start's commonest state.
+    std::optional<AnswerId> solo(StartId start, PromptId prompt) const;
+    std::optional<AnswerId> soloBeside(AnswerId id) const { return solo(roundOf(id).start, answer(id).prompt); }
+    /// Whether each of these answers has a solo answer to be compared with.
+    bool haveSolos(const AnswerIds& ids) const;
+    /// Whether solo answers differ within a start, so that the noise floor is above zero.
+    bool solosVary() const { return m_solosVary; }
+
+    /// Whether a pasted request samples with no seed, and was seen to vary alone. That is no fault of the server, and
+    /// it would make every probe differ, so `answersOf` leaves its answers out. `solos` and `answers` have them.
+    bool hasUnseededRequest() const { return !m_unseeded.empty(); }
+
+    const Comparison& compare(AnswerId a, AnswerId b) const { return m_comparer(a, b); }
+    Comparer& comparer() const { return m_comparer; }
+
+private:
+    void readSolos();
+
+    Comparer& m_comparer;
+    const States& m_states;
+    ArmId m_arm;
+    Capabilities m_capabilities;
+    AnswerIds m_all;
+    AnswerIds m_solos;
+    std::map<std::pair<StartId, PromptId>, AnswerId> m_baselines;
+    std::map<std::pair<StartId, PromptId>, std::vector<RoundId>> m_rounds;
+    std::set<PromptId> m_unseeded;
+    bool m_solosVary = false;
+};
 
 } // namespace neartie

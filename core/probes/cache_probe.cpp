@@ -1,9 +1,10 @@
 // Reads that reuse a cached prefix, against cold reads of the same request.
-#include "probes/background.h"
-#include "probes/probe.h"
-
 #include "base/random.h"
 #include "model/filler.h"
+#include "model/prompt_json.h"
+#include "model/variations.h"
+#include "probes/background.h"
+#include "probes/probe.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -20,114 +21,92 @@ constexpr const char* FillsCache = "fills the cache";
 
 class CacheProbe : public Probe {
 public:
-    std::string_view name() const override { return "cache"; }
-    std::string_view factor() const override { return "the prefix cache"; }
+    explicit CacheProbe(AnswerKind kind) : Probe({.name = probe::Cache, .kind = kind}) {}
 
-    std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
+    std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
         const auto add = [&](const char* step, PlannedRequest request) {
-            request.prompt = prompt;
-            request.warm = step != ColdRead && request.warm;
-            rounds.push_back(roundOf("cache", step, repetition, std::move(request)));
+            request.warm = step != ColdRead;
+            rounds.push_back(roundOfOne(name(), step, prompt, repetition, std::move(request)));
         };
-        if (!context.capabilities.coldRead) {
-            const PlannedRequest fresh = neverSent(context, prompt);
-            for (const char* step : {ColdRead, WarmRead, WarmRead})
-                add(step, fresh);
-            return rounds;
-        }
-        // Where a cold read has a cache of its own, the first warm read only fills the shared one.
+        // There are two warm reads, because on some engines a cold read leaves the shared cache empty.
+        const PlannedRequest read = context.capabilities.coldRead ? PlannedRequest() : neverSent(context, prompt);
         for (const char* step : {ColdRead, WarmRead, WarmRead})
-            add(step, {.warm = true});
-        if (prompt != repetition % std::ssize(context.study.prompts))
+            add(step, read);
+        if (!context.capabilities.coldRead || prompt != repetition % std::ssize(context.study.prompts))
             return rounds;
+
         // Each read follows the same request, so that only the cache differs between the two.
-        for (const auto& [before, read] : {sharedPrefix(context, prompt, repetition), resumed(context, prompt)}) {
+        for (const auto& [before, partial] : {sharedPrefix(context, prompt, repetition), nextTurn(context, prompt)}) {
             for (const char* step : {WarmRead, ColdRead}) {
                 add(FillsCache, before);
-                add(step, read);
+                add(step, partial);
             }
         }
         return rounds;
     }
 
-    Judgement judge(ArmEvidence& evidence) const override {
-        std::map<std::tuple<int, int, std::string_view>, int> colds;
-        const auto placeOf = [&](int id) {
-            return std::tuple<int, int, std::string_view>(evidence.recording().roundOf(id).start,
-                                                          evidence.answer(id).prompt, evidence.answer(id).variant);
+    Observation observe(const ArmEvidence& evidence) const override {
+        const AnswerIds cold = evidence.answersOf(name(), ColdRead);
+        const auto isDerived = [&](AnswerId id) { return !evidence.answer(id).variant.empty(); };
+        const Baseline baseline = [&, firstCold = firstAmong(evidence, cold)](AnswerId id) {
+            return isDerived(id) ? firstCold(id) : evidence.soloBeside(id);
         };
-        for (const int id : evidence.answersOf(name(), ColdRead))
-            if (evidence.answer(id).whole())
-                colds.try_emplace(placeOf(id), id);
-        const auto baseline = [&](int id) -> std::optional<int> {
-            if (evidence.answer(id).variant.empty())
-                return evidence.soloBeside(id);
-            return colds.contains(placeOf(id)) ? std::optional(colds.at(placeOf(id))) : std::nullopt;
-        };
-        // A run can be stopped between a warm read and its cold one. Resuming sends both again.
-        const auto tells = [&](int id) {
-            return evidence.answer(id).variant.empty() || !evidence.answer(id).whole() || baseline(id);
-        };
-        const AnswerIds reads = filtered(evidence.answersOf(name()), tells);
-        const AnswerIds warm = filtered(evidence.answersOf(name(), WarmRead), tells);
+        // A run can be stopped between a warm read and its cold one. Resuming sends both again, so the lone read is
+        // left out.
+        const auto counts = [&](AnswerId id) { return !isDerived(id) || !evidence.answer(id).whole() || baseline(id); };
+        const AnswerIds warm = filtered(evidence.answersOf(name(), WarmRead), counts);
         const bool enough =
-            !warm.empty() && std::ranges::all_of(warm, [&](int id) { return baseline(id).has_value(); });
-        auto [witness, caveat] = witnessHits(evidence, evidence.answersOf(name(), ColdRead), warm);
-        Judgement judgement =
-            judgeCells(evidence, name(), evidence.cells(name(), reads, baseline), witness, std::move(caveat), enough);
+            !warm.empty() && std::ranges::all_of(warm, [&](AnswerId id) { return baseline(id).has_value(); });
 
-        judgement.strata =
-            againstSolos(evidence, filtered(warm, [&](int id) { return evidence.answer(id).variant.empty(); }));
-        std::map<int, Groups> byCold;
-        for (const int id : warm)
-            if (!evidence.answer(id).variant.empty() && evidence.answer(id).whole() && baseline(id))
-                byCold.try_emplace(*baseline(id), Groups{{*baseline(id)}, {}}).first->second[1].push_back(id);
-        for (auto& stratum : byCold)
-            judgement.strata.push_back(std::move(stratum.second));
-        return judgement;
-    }
-
-    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
-        const auto mayHaveHit = [&](int id) {
-            return evidence.differs(id) && evidence.answer(id).counts.reusedTokens != 0;
+        Observation seen =
+            observeCells(evidence, cellsOf(evidence, name(), filtered(evidence.answersOf(name()), counts), baseline),
+                         witnessCacheHits(evidence, cold, warm), enough);
+        const auto mayHaveHit = [&](const Pair& pair) {
+            return evidence.roundOf(pair.b).step == WarmRead && evidence.answer(pair.b).counts.reusedTokens != 0;
         };
-        if (std::ranges::none_of(evidence.answersOf(name(), WarmRead), mayHaveHit))
-            own.confoundWith("history", "no answer that differs reused any tokens");
-        else if (!evidence.capabilities().coldRead && all.of("history").taints)
-            own.confoundWith("history", "a prompt's cold read is also the one that follows another request");
+        seen.signs = signsWhere({{Sign::NothingWasReused, std::ranges::none_of(differingIn(seen.cells), mayHaveHit)}});
+
+        seen.strata = againstSolos(evidence, filtered(warm, std::not_fn(isDerived)));
+        std::map<AnswerId, Groups> byColdRead;
+        for (const AnswerId id : evidence.whole(filtered(warm, isDerived)))
+            byColdRead.try_emplace(*baseline(id), Groups{{*baseline(id)}, {}}).first->second[1].push_back(id);
+        for (auto& stratum : byColdRead)
+            seen.strata.push_back(std::move(stratum.second));
+        return seen;
     }
 
 private:
     static PlannedRequest asking(Prompt content, std::string variant) {
-        return {.variant = std::move(variant), .warm = true, .shape = [content = std::move(content)](Request& request) {
-                    request.prompt = content;
-                }};
+        return {.variant = std::move(variant),
+                .shape = [content = std::move(content)](Request& request) { request.prompt = content; }};
     }
 
-    /// The words are not from the run's seed, because another run on the same server must not have sent them.
-    static PlannedRequest neverSent(const PlanContext& context, int prompt) {
+    /// A prompt whose first read is surely cold. Its words are not from the run's seed, because an earlier run on the
+    /// same server may have had that seed.
+    static PlannedRequest neverSent(const PlanContext& context, PromptId prompt) {
         const std::uint64_t nonce = freshSeed();
         const std::string words = fmt::format("{} {}", nonce, fillerText(context.study.cache.prefixTokens, nonce));
         return asking(prefixed(context.study.prompts[prompt], words), fmt::format("new prompt {}", nonce));
     }
 
-    static std::pair<PlannedRequest, PlannedRequest> sharedPrefix(const PlanContext& context, int prompt,
-                                                                  int repetition) {
+    /// A request that fills the cache, and one that can reuse a part of it.
+    using PartialHit = std::pair<PlannedRequest, PlannedRequest>;
+
+    static PartialHit sharedPrefix(const PlanContext& context, PromptId prompt, int repetition) {
         Random random(context.seed, fmt::format("prefix {}", repetition));
         const std::string prefix = fillerText(context.study.cache.prefixTokens, random.next());
         const auto ending = [&](const char* word) {
             const std::string suffix = fillerText(context.study.cache.suffixTokens, random.next());
             return prefixed(context.study.prompts[prompt], fmt::format("{}\n{} {}", prefix, word, suffix));
         };
-        PlannedRequest other = backgroundRequest(prompt, ending("Earlier:"), 1);
-        other.warm = true;
-        return {other, asking(ending("Later:"), fmt::format("shared prefix {}", repetition + 1))};
+        return {backgroundRequest(ending("Earlier:"), 1),
+                asking(ending("Later:"), fmt::format("shared prefix {}", repetition + 1))};
     }
 
-    static std::pair<PlannedRequest, PlannedRequest> resumed(const PlanContext& context, int prompt) {
-        const bool chat = context.study.requestFor(context.arm).chat || !context.study.prompts[prompt].messages.empty();
-        const auto nextTurn = [chat, prompt](Request& request, const Past& past) {
+    static PartialHit nextTurn(const PlanContext& context, PromptId prompt) {
+        const bool chat = context.request().chat || !context.study.prompts[prompt].messages.empty();
+        const auto goOn = [chat, prompt](Request& request, const Past& past) {
             const PayloadPtr first = past.solo(prompt);
             if (!first)
                 return false;
@@ -138,14 +117,47 @@ private:
                                   : Prompt{.text = request.prompt.text + first->text() + "\n"};
             return true;
         };
-        return {{.background = true, .warm = true}, {.variant = "resumed conversation", .warm = true, .derive = nextTurn}};
+        return {{.background = true}, {.variant = "resumed conversation", .derive = goOn}};
+    }
+};
+
+/// A suite of decisions is long, so each item's first read in the opening serves as its cold read. That fails for the
+/// first item, whose first read is also the start's first answer, and on a server that has seen the suite before. So
+/// the first item is also sent with a state that is new.
+class DecisionCacheProbe : public CacheProbe {
+public:
+    DecisionCacheProbe() : CacheProbe(AnswerKind::Choices) {}
+
+    std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
+        return prompt == 0 ? CacheProbe::plan({context.study, context.arm, {}, context.seed}, prompt, repetition)
+                           : std::vector<PlannedRound>();
+    }
+
+    Observation observe(const ArmEvidence& evidence) const override {
+        const Observation ofNewStates = CacheProbe::observe(evidence);
+        const AnswerIds firstReads = filtered(evidence.answersAt(step::Priming),
+                                              [&](AnswerId id) { return evidence.roundOf(id).block == OpeningBlock; });
+        Cells cells = ofNewStates.cells;
+        std::ranges::move(cellsOf(evidence, name(), firstReads), std::back_inserter(cells));
+
+        Observation seen = observeCells(evidence, std::move(cells), ofNewStates.condition,
+                                        evidence.haveSolos(firstReads) && ofNewStates.verdict != Verdict::Inconclusive);
+        seen.strata = againstSolos(evidence, firstReads);
+        seen.strata.insert(seen.strata.end(), ofNewStates.strata.begin(), ofNewStates.strata.end());
+        seen.signs = signsWhere({{Sign::NothingWasReused, ofNewStates.condition.witness == Witness::Refuted}});
+        return seen;
     }
 };
 
 } // namespace
 
 const Probe& cacheProbe() {
-    static const CacheProbe probe;
+    static const CacheProbe probe(AnswerKind::Tokens);
+    return probe;
+}
+
+const Probe& decisionCacheProbe() {
+    static const DecisionCacheProbe probe;
     return probe;
 }
 

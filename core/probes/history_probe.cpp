@@ -1,9 +1,7 @@
-// The prompt, an unrelated request with a marker, and the prompt again.
+// The prompt after an unrelated request. That request holds a marker, which must never turn up in another answer.
+#include "base/random.h"
 #include "probes/background.h"
 #include "probes/probe.h"
-
-#include "base/random.h"
-#include "base/text.h"
 
 #include <fmt/format.h>
 
@@ -19,37 +17,36 @@ constexpr const char* AfterAbort = "after an aborted request";
 constexpr const char* WarmBefore = "warm, before";
 constexpr const char* WarmAfter = "warm, after another request";
 
+constexpr std::string_view MarkerPrefix = "QUARTZ-";
+constexpr std::size_t MarkerDigits = 4;
+
 class HistoryProbe : public Probe {
 public:
-    std::string_view name() const override { return "history"; }
-    std::string_view factor() const override { return "an earlier request"; }
-    std::optional<std::string> obstacle(const PlanContext& context) const override { return needsText(context); }
-    bool isImpliedBy(const Study& study) const override { return !study.decides(); }
-    /// Its own first request is an unrelated one.
-    bool needsPriming() const override { return false; }
+    /// It needs no priming, because its own first request is an unrelated one.
+    HistoryProbe() : Probe({.name = probe::History, .kind = AnswerKind::Tokens, .needsPriming = false}) {}
 
-    std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
-        Random random(context.seed, fmt::format("markers {} {}", prompt, repetition));
-        const int maxTokens = context.study.requestFor(context.arm).maxTokens;
+    std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
+        Random random(context.seed, fmt::format("markers {} {}", int{prompt}, repetition));
+        const int maxTokens = context.request().maxTokens;
         std::vector<PlannedRound> rounds;
         const auto add = [&](const char* step, PlannedRequest request) {
-            request.prompt = prompt;
-            rounds.push_back(roundOf("history", step, repetition, std::move(request)));
+            rounds.push_back(roundOfOne(name(), step, prompt, repetition, std::move(request)));
         };
         const auto addUnrelated = [&](bool warm, std::optional<double> abortAt) {
-            // An unrelated request's variant is its marker.
-            const std::string marker = fmt::format("QUARTZ-{}", 1000 + random.below(9000));
+            const std::string marker = fmt::format("{}{}", MarkerPrefix, 1000 + random.below(9000));
             PlannedRequest request =
-                backgroundRequest(prompt, {.text = fmt::format("Remember the code word {} and list ten rivers.", marker)},
-                               abortAt ? maxTokens : std::min(maxTokens, 16));
+                backgroundRequest({.text = fmt::format("Remember the code word {} and list ten rivers.", marker)},
+                                  abortAt ? maxTokens : std::min(maxTokens, 16));
+            // The variant is where the recording keeps the marker.
             request.variant = marker;
             request.warm = warm;
             request.abortAt = abortAt;
             add(Unrelated, std::move(request));
         };
+
         addUnrelated(false, {});
         for (const Prompt& between : context.study.history.between)
-            add(Unrelated, backgroundRequest(prompt, between, maxTokens));
+            add(Unrelated, backgroundRequest(between, maxTokens));
         add(AfterAnother, {});
         addUnrelated(false, 0.3);
         add(AfterAbort, {});
@@ -62,70 +59,41 @@ public:
         return rounds;
     }
 
-    Judgement judge(ArmEvidence& evidence) const override {
+    Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds all = evidence.answersOf(name());
-        const auto baseline = [&](int id) { return baselineOf(evidence, id); };
-        evidence.cells(name(), all, baseline);
-        // A read that reused another part of the prompt is the cache's matter.
-        const AnswerIds alike =
-            filtered(all, [&](int id) { return !evidence.differs(id) || !missedCache(evidence, id); });
-        const auto served = [&](int id) {
-            return evidence.answer(id).whole() && evidence.recording().roundOf(id).step == Unrelated;
-        };
-        const auto isAfter = [&](int id) { return evidence.recording().roundOf(id).step != WarmBefore; };
-        const bool shown =
-            std::ranges::any_of(evidence.backgroundOf(name()), served) && std::ranges::any_of(alike, isAfter);
-        Judgement judgement =
-            judgeCells(evidence, name(), evidence.cells(name(), alike.empty() ? all : alike, baseline),
-                       shown ? Witness::Shown : Witness::Unknown,
-                       shown ? "" : "no like answers before and after another request", haveSolos(evidence, all));
-        judgement.strata = againstSolos(evidence, filtered(alike, [&](int id) { return !isWarm(evidence, id); }));
-        return judgement;
-    }
+        const auto baseline = [&](AnswerId id) { return baselineOf(evidence, id); };
+        const Cells allCells = cellsOf(evidence, name(), all, baseline);
 
-    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
-        const AnswerIds moved = filtered(evidence.answersOf(name()), [&](int id) { return evidence.differs(id); });
-        if (!moved.empty() && !own.differs() && !all.of("cache").differs()) {
-            own.findings.verdict = Verdict::Differs;
-            own.findings.status = FactorStatus::Suspect;
-            own.cells =
-                evidence.cells(name(), evidence.answersOf(name()), [&](int id) { return baselineOf(evidence, id); });
-            own.findings.summary = capitalised(describeDifference(evidence.study(), own.cells)) + ".";
-        }
-        const auto cacheMayExplain = [&](int id) {
-            const bool cached = isWarm(evidence, id) || !evidence.readsCold(id);
-            return missedCache(evidence, id) || (cached && all.of("cache").differs());
-        };
-        const auto mayHaveShared = [&](int id) {
-            const Round& round = evidence.recording().roundOf(id);
-            return round.step == AfterAbort && round.idleBefore != Witness::Shown && all.of("width").differs();
-        };
-        if (std::ranges::all_of(moved, [&](int id) { return cacheMayExplain(id) || mayHaveShared(id); })) {
-            if (std::ranges::any_of(moved, cacheMayExplain))
-                own.confoundWith("cache", "the other request may have changed what was cached");
-            if (std::ranges::any_of(moved, mayHaveShared))
-                own.confoundWith("width", "the aborted request may still have been running");
-        }
-        reportLeak(evidence, own);
-        // An evicted prefix and a leak look alike, unless a count of reused tokens shows the eviction.
-        const bool evictionShown =
-            all.of("cache").findings.witness == Witness::Shown &&
-            std::ranges::all_of(moved, [&](int id) { return missedCache(evidence, id) || mayHaveShared(id); });
-        own.taints = own.isCause() ||
-                     (!evidence.capabilities().coldRead && !evictionShown && !moved.empty() && !evidence.solosVary());
+        // The unrelated request may have pushed the prompt out of the cache. Such answers are set aside.
+        std::vector<Signs> differences;
+        std::set<AnswerId> evicted;
+        for (const Pair& pair : differingIn(allCells))
+            if (differences.emplace_back(signsOf(evidence, pair)).contains(Sign::ReusedOtherPrefix))
+                evicted.insert(pair.b);
+        const AnswerIds kept = filtered(all, [&](AnswerId id) { return !evicted.contains(id); });
+
+        const Condition condition = witnessAnotherRequest(evidence, kept);
+        Observation seen = observeCells(evidence, kept.empty() ? allCells : cellsOf(evidence, name(), kept, baseline),
+                                        condition, evidence.haveSolos(all));
+        seen.differences = std::move(differences);
+        seen.strata = againstSolos(evidence, filtered(kept, [&](AnswerId id) { return !isWarm(evidence, id); }));
+        if (!evicted.empty())
+            seen.setAside = SetAside{probe::Cache, observeCells(evidence, allCells, condition), allCells};
+        lookForLeak(evidence, seen);
+        return seen;
     }
 
 private:
-    static bool isWarm(const ArmEvidence& evidence, int id) {
-        const std::string& step = evidence.recording().roundOf(id).step;
-        return step == WarmBefore || step == WarmAfter;
+    static bool isWarm(const ArmEvidence& evidence, AnswerId id) {
+        return evidence.roundOf(id).step == WarmBefore || evidence.roundOf(id).step == WarmAfter;
     }
 
-    static std::optional<int> baselineOf(const ArmEvidence& evidence, int id) {
+    /// A cold read is compared with the solo answer, and a warm one with the warm read that began its block.
+    static std::optional<AnswerId> baselineOf(const ArmEvidence& evidence, AnswerId id) {
         if (!isWarm(evidence, id))
             return evidence.soloBeside(id);
-        const Round& round = evidence.recording().roundOf(id);
-        for (const int other : evidence.roundsBeside(round)) {
+        const Round& round = evidence.roundOf(id);
+        for (const RoundId other : evidence.roundsBeside(round)) {
             const Round& before = evidence.recording().rounds[other];
             if (before.step == WarmBefore && before.block == round.block && !before.answers.empty() &&
                 evidence.answer(before.answers.front()).whole())
@@ -134,26 +102,39 @@ private:
         return id;
     }
 
-    /// A marker in an answer needs no test: no rounding can put it there.
-    static void reportLeak(const ArmEvidence& evidence, Judgement& own) {
+    static Signs signsOf(const ArmEvidence& evidence, const Pair& pair) {
+        const Round& round = evidence.roundOf(pair.b);
+        return signsWhere({{Sign::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)},
+                           {Sign::MayHaveReadCache, isWarm(evidence, pair.b) || !evidence.readsCold(pair.b)},
+                           {Sign::MayHaveSharedBatch, round.step == AfterAbort && round.idleBefore != Witness::Shown}});
+    }
+
+    Condition witnessAnotherRequest(const ArmEvidence& evidence, const AnswerIds& compared) const {
+        const auto isUnrelated = [&](AnswerId id) { return evidence.roundOf(id).step == Unrelated; };
+        const auto cameAfter = [&](AnswerId id) { return evidence.roundOf(id).step != WarmBefore; };
+        const bool shown = std::ranges::any_of(evidence.whole(evidence.backgroundOf(name())), isUnrelated) &&
+                           std::ranges::any_of(compared, cameAfter);
+        return shown ? Condition{Witness::Shown} : Condition{Witness::Unknown, Caveat::NoAnswersAroundAnother};
+    }
+
+    /// Looks in every answer of the arm, since a marker can surface long after its request.
+    void lookForLeak(const ArmEvidence& evidence, Observation& seen) const {
         std::set<std::string> markers;
-        for (const int id : evidence.backgroundOf("history"))
+        for (const AnswerId id : evidence.backgroundOf(name()))
             markers.insert(evidence.answer(id).variant);
-        for (const int id : evidence.answers()) {
+        for (const AnswerId id : evidence.answers()) {
             const std::string& text = evidence.answer(id).payload->text();
-            const std::size_t at = text.find("QUARTZ-");
-            const std::string marker = at == std::string::npos ? "" : text.substr(at, 11);
+            const std::size_t at = text.find(MarkerPrefix);
+            const std::string marker =
+                at == std::string::npos ? "" : text.substr(at, MarkerPrefix.size() + MarkerDigits);
             if (evidence.answer(id).background || marker.empty() || !markers.contains(marker))
                 continue;
-            const std::string leak =
-                fmt::format("A leak: an answer contains {}, the marker of another request.", marker);
-            own.findings.verdict = Verdict::Differs;
-            own.findings.status = FactorStatus::Cause;
-            own.findings.summary = leak + " " + own.findings.summary;
-            own.confounds.clear();
-            own.alerts.push_back(leak);
-            if (const std::optional<int> solo = evidence.soloBeside(id))
-                own.findings.clearestPair = pairAt(*solo, id, evidence.compare(*solo, id));
+            seen.verdict = Verdict::Differs;
+            seen.signs.insert(Sign::MarkerLeaked);
+            seen.details.emplace_back(remark::Leak{marker});
+            seen.remarks.emplace_back(remark::Leak{marker});
+            if (const std::optional<AnswerId> solo = evidence.soloBeside(id))
+                seen.clearestPair = pairAt(*solo, id, evidence.compare(*solo, id));
             return;
         }
     }

@@ -10,91 +10,78 @@ namespace neartie {
 namespace {
 
 constexpr const char* AmongOthers = "among others";
-constexpr const char* AmongCopies = "among copies";
 
 class NeighboursProbe : public Probe {
 public:
-    std::string_view name() const override { return "neighbours"; }
-    std::string_view factor() const override { return "other prompts in the batch"; }
-    std::optional<std::string> obstacle(const PlanContext& context) const override {
-        return widthProbe().obstacle(context);
-    }
-    const Probe* borrowsFrom() const override { return &widthProbe(); }
+    NeighboursProbe() : Probe({.name = probe::Neighbours, .kind = AnswerKind::Tokens}) {}
 
-    std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
-        const int width = widestRound(context);
-        PlannedRound among{"neighbours", AmongOthers, prompt, repetition,
+    /// The plan drops the round of copies if the start sends such a round anyway.
+    std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
+        const int width = context.widestRound();
+        PlannedRound among{probe::Neighbours, AmongOthers, prompt, repetition,
                            neighboursOf(context, prompt, repetition, width)};
         const int place = repetition % 2 == 0 ? repetition / 2 % width : width - 1 - repetition / 2 % width;
-        among.requests.insert(among.requests.begin() + place, {.prompt = prompt});
-        // `width` sends the same copies, so they are not sent twice.
-        const std::vector<const Probe*> chosen = probesOf(context.study);
-        if (std::ranges::find(chosen, &widthProbe()) != chosen.end())
-            return {among};
-        return {roundOfCopies("neighbours", AmongCopies, prompt, repetition, width), among};
+        among.requests.emplace(among.requests.begin() + place);
+        return {roundOfCopies(name(), step::AmongCopies, prompt, repetition, width), among};
     }
 
-    Judgement judge(ArmEvidence& evidence) const override {
+    Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds all = evidence.answersOf(name());
-        std::vector<Cell> shown = evidence.cells(name(), all);
         const AnswerIds among = evidence.answersOf(name(), AmongOthers);
-        auto [witness, caveat] = witnessOverlap(evidence.cells(name(), among));
-        // Copies of its own can differ from the solo answer too, and no other probe would tell.
-        const auto baseline = [&](int id) {
-            return stepOf(evidence, id) == AmongOthers ? likestCopy(evidence, id) : evidence.soloBeside(id);
+        // Its own copies are compared with the solo answer, because no other probe would report them.
+        const auto baseline = [&](AnswerId id) {
+            return evidence.roundOf(id).step == AmongOthers ? closestCopy(evidence, id) : evidence.soloBeside(id);
         };
         const bool haveCopies =
-            std::ranges::all_of(among, [&](int id) { return likestCopy(evidence, id).has_value(); });
-        Judgement judgement = judgeCells(evidence, name(), evidence.cells(name(), all, baseline), witness,
-                                         std::move(caveat), haveCopies && !among.empty());
-        if (!judgement.differs() && std::ranges::any_of(shown, &Cell::differing))
-            judgement.findings.summary += " The baseline is identical copies at the same width, not the solo answer.";
-        judgement.cells = std::move(shown);
-        judgement.strata = againstCopies(evidence, among);
-        if (!evidence.solosVary() && !isTheCompany(evidence, among))
-            judgement.confoundWith("width", "identical copies at this width do not keep to one state either");
-        return judgement;
-    }
+            std::ranges::all_of(among, [&](AnswerId id) { return closestCopy(evidence, id).has_value(); });
+        const Cells amongAgainstSolo = cellsOf(evidence, name(), among);
+        Observation seen = observeCells(evidence, cellsOf(evidence, name(), all, baseline),
+                                        witnessOverlap(amongAgainstSolo), haveCopies && !among.empty());
 
-    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
-        if (own.findings.witness == Witness::Refuted)
-            own.confoundWith("history", "the requests were served one at a time");
-        else if (all.of("history").taints)
-            own.confoundWith("history", "the prompt may have taken a slot after another request");
-        confoundWithCacheMisses(evidence, own, all, evidence.answersOf(name(), AmongOthers));
+        // The cells that are shown are against the solo answer, as those of other probes are.
+        seen.cells = cellsOf(evidence, name(), all);
+        if (!seen.differs() && !differingIn(seen.cells).empty())
+            seen.details.emplace_back(remark::Simple::BaselineIsCopies);
+        seen.strata = againstCopies(evidence, among);
+        seen.signs = signsWhere(
+            {{Sign::CopiesAreUnsteady, !evidence.solosVary() && !differsWhereCopiesAreSteady(evidence, among)}});
+        for (const Pair& pair : differingIn(amongAgainstSolo))
+            seen.differences.push_back(signsWhere({{Sign::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)}}));
+        return seen;
     }
 
 private:
-    static const std::string& stepOf(const ArmEvidence& evidence, int id) {
-        return evidence.recording().roundOf(id).step;
-    }
+    std::optional<Obstacle> obstacle(const PlanContext& context) const override { return needsWideRound(context); }
 
-    /// Whole copies of this answer's prompt, at its width and in its start.
-    static AnswerIds copiesBeside(const ArmEvidence& evidence, int id, bool staggeredToo) {
-        const Round& round = evidence.recording().roundOf(id);
+    enum class Release { AtOnce, Any };
+
+    /// The whole copies of this answer's prompt, at its width and in its start.
+    static AnswerIds copiesBeside(const ArmEvidence& evidence, AnswerId id, Release release = Release::AtOnce) {
+        const Round& round = evidence.roundOf(id);
         AnswerIds copies;
-        for (const int other : evidence.roundsBeside(round)) {
+        for (const RoundId other : evidence.roundsBeside(round)) {
             const Round& each = evidence.recording().rounds[other];
-            const bool atOnce = each.step == AmongCopies || (each.probe == "width" && each.step == step::AtOnce);
-            if (each.width == round.width && (atOnce || (staggeredToo && each.probe == "width")))
-                std::ranges::copy_if(each.answers, std::back_inserter(copies),
-                                     [&](int copy) { return evidence.answer(copy).whole(); });
+            const bool wanted = each.step == step::AmongCopies || each.step == step::AtOnce ||
+                                (release == Release::Any && each.step == step::Staggered);
+            if (each.width == round.width && wanted)
+                std::ranges::copy(evidence.whole(each.answers), std::back_inserter(copies));
         }
         return copies;
     }
 
-    /// A state that copies have shown is no work of the neighbours.
-    static std::optional<int> likestCopy(const ArmEvidence& evidence, int id) {
-        const AnswerIds copies = copiesBeside(evidence, id, false);
+    /// A copy in the same state if there is one: a state that copies reach too says nothing about other prompts.
+    static std::optional<AnswerId> closestCopy(const ArmEvidence& evidence, AnswerId id) {
+        const AnswerIds copies = copiesBeside(evidence, id);
         const auto same =
-            std::ranges::find(copies, evidence.marks(id).state, [&](int copy) { return evidence.marks(copy).state; });
+            std::ranges::find(copies, evidence.stateOf(id), [&](AnswerId copy) { return evidence.stateOf(copy); });
         return copies.empty() ? std::nullopt : std::optional(same != copies.end() ? *same : copies.front());
     }
 
-    /// Every neighbour began with this answer and outlasted it, so the width was that of a round of copies.
-    static bool heldItsWidth(const ArmEvidence& evidence, int id) {
+    /// Whether every neighbour began with this answer and outlasted it. Only then was its batch as wide as that of a
+    /// round of copies at every step.
+    static bool batchStayedFull(const ArmEvidence& evidence, AnswerId id) {
         const Answer& own = evidence.answer(id);
-        return std::ranges::all_of(evidence.recording().roundOf(id).answers, [&](int other) {
+        return std::ranges::all_of(evidence.roundOf(id).answers, [&](AnswerId other) {
             const Answer& each = evidence.answer(other);
             const bool timed = own.timing.innerBegin && each.timing.innerBegin;
             return each.whole() && each.counts.generatedTokens >= own.counts.generatedTokens &&
@@ -103,43 +90,47 @@ private:
         });
     }
 
-    /// True if, for some prompt, company moved the answer where width alone is steady.
-    static bool isTheCompany(const ArmEvidence& evidence, const AnswerIds& among) {
-        std::map<int, AnswerIds> byPrompt;
-        for (const int id : filtered(among, [&](int each) { return evidence.answer(each).whole(); }))
-            byPrompt[evidence.answer(id).prompt].push_back(id);
-        const auto moved = [&](int id) {
-            const std::optional<int> copy = likestCopy(evidence, id);
-            return copy && evidence.compare(*copy, id).differs();
-        };
-        return std::ranges::any_of(byPrompt, [&](const auto& prompt) {
-            const AnswerIds& ids = prompt.second;
-            if (std::ranges::none_of(copiesBeside(evidence, ids.front(), true),
-                                     [&](int copy) { return evidence.differs(copy); }))
-                return std::ranges::any_of(ids, moved);
-            // Width moves answers too, and one late arrival is enough for that. So it takes every such round.
-            const AnswerIds held = filtered(ids, [&](int id) { return heldItsWidth(evidence, id); });
-            return held.size() >= 2 && std::ranges::all_of(held, moved) && copiesAreSteady(evidence, ids.front());
+    /// Whether most rounds of copies, and at least two, are wholly in one and the same state.
+    static bool copiesAreSteady(const ArmEvidence& evidence, AnswerId id) {
+        std::map<RoundId, std::set<int>> rounds;
+        for (const AnswerId copy : copiesBeside(evidence, id))
+            rounds[evidence.answer(copy).round].insert(*evidence.stateOf(copy));
+        std::map<int, std::size_t> roundsInState;
+        return std::ranges::any_of(rounds, [&](const auto& round) {
+            return round.second.size() == 1 &&
+                   ++roundsInState[*round.second.begin()] * 2 > std::max<std::size_t>(rounds.size(), 2);
         });
     }
 
-    static bool copiesAreSteady(const ArmEvidence& evidence, int id) {
-        std::map<int, std::set<int>> rounds;
-        for (const int copy : copiesBeside(evidence, id, false))
-            rounds[evidence.answer(copy).round].insert(*evidence.marks(copy).state);
-        std::map<int, std::size_t> wholeRounds;
-        return std::ranges::any_of(rounds, [&](const auto& round) {
-            return round.second.size() == 1 &&
-                   ++wholeRounds[*round.second.begin()] * 2 > std::max<std::size_t>(rounds.size(), 2);
+    /// Whether, for some prompt, other prompts changed the answer in a way that the width of the batch does not
+    /// explain.
+    static bool differsWhereCopiesAreSteady(const ArmEvidence& evidence, const AnswerIds& among) {
+        std::map<PromptId, AnswerIds> byPrompt;
+        for (const AnswerId id : evidence.whole(among))
+            byPrompt[evidence.answer(id).prompt].push_back(id);
+        const auto differsFrom = [&](std::optional<AnswerId> baseline, AnswerId id) {
+            return baseline && evidence.compare(*baseline, id).differs();
+        };
+        const auto differsFromCopies = [&](AnswerId id) { return differsFrom(closestCopy(evidence, id), id); };
+        const auto differsFromSolo = [&](AnswerId id) { return differsFrom(evidence.soloBeside(id), id); };
+        return std::ranges::any_of(byPrompt, [&](const auto& prompt) {
+            const AnswerIds& ids = prompt.second;
+            if (std::ranges::none_of(copiesBeside(evidence, ids.front(), Release::Any), differsFromSolo))
+                return std::ranges::any_of(ids, differsFromCopies);
+            // Copies differ from the solo answer too, and one neighbour that arrives late changes the width. So only
+            // rounds with a full batch count, and all of them must differ.
+            const AnswerIds full = filtered(ids, [&](AnswerId id) { return batchStayedFull(evidence, id); });
+            return full.size() >= 2 && std::ranges::all_of(full, differsFromCopies) &&
+                   copiesAreSteady(evidence, ids.front());
         });
     }
 
     static std::vector<Groups> againstCopies(const ArmEvidence& evidence, const AnswerIds& among) {
         std::vector<Groups> strata = againstSolos(evidence, among);
         for (Groups& groups : strata) {
-            std::set<int> rounds;
-            groups[0] = filtered(copiesBeside(evidence, groups[1].front(), false),
-                                 [&](int copy) { return rounds.insert(evidence.answer(copy).round).second; });
+            std::set<RoundId> rounds;
+            groups[0] = filtered(copiesBeside(evidence, groups[1].front()),
+                                 [&](AnswerId copy) { return rounds.insert(evidence.answer(copy).round).second; });
         }
         return strata;
     }

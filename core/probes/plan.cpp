@@ -14,29 +14,66 @@ namespace {
 
 Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active) {
     const Study& study = context.study;
-    Block opening{.name = "opening"};
-    for (const Prompt& prompt : study.warmup) {
-        PlannedRound& round = opening.rounds.emplace_back(roundOfCopies("repeat", step::WarmUp, 0, 0));
-        round.requests[0].background = true;
-        round.requests[0].shape = [prompt](Request& request) { request.prompt = prompt; };
-    }
-    for (int prompt = 0; prompt < std::ssize(study.prompts); ++prompt) {
-        opening.rounds.push_back(roundOfCopies("repeat", prompt == 0 ? step::First : step::Priming, prompt, 0));
+    Block opening{.name = OpeningBlock};
+    for (const Prompt& prompt : study.warmup)
+        opening.rounds.push_back(
+            roundOfOne(probe::Repeat, step::WarmUp, {}, 0,
+                       {.background = true, .shape = [prompt](Request& request) { request.prompt = prompt; }}));
+    for (const PromptId prompt : study.promptIds()) {
+        opening.rounds.push_back(roundOfCopies(probe::Repeat, prompt == 0 ? step::First : step::Priming, prompt, 0));
         for (int repetition = 0; repetition < std::max(study.rounds, 2); ++repetition)
-            opening.rounds.push_back(roundOfCopies("repeat", step::Opening, prompt, repetition));
+            opening.rounds.push_back(roundOfCopies(probe::Repeat, step::Opening, prompt, repetition));
         for (const Probe* probe : active)
             std::ranges::move(probe->opening(context, prompt), std::back_inserter(opening.rounds));
     }
     return opening;
 }
 
-/// Whether `last` leaves the server as `next` needs it. A solo baseline must follow a solo answer to its own prompt;
-/// a wider round only needs that no other request came between.
-bool leadsInto(const PlannedRound& last, const PlannedRound& next) {
-    const auto isPlain = [&](const PlannedRequest& each) {
-        return each.prompt == next.prompt && !each.shape && !each.derive && !each.warm;
-    };
-    return std::ranges::all_of(last.requests, isPlain) && (last.width() == 1 || next.width() > 1);
+/// Whether the server needs the prompt sent once more between these two rounds. A solo baseline must follow a solo
+/// answer to its own prompt. A wider round only needs that no other request came before it, and not even that if it
+/// reads cold: the attribution table allows for what a wide round followed.
+bool needsPrimingBetween(const PlanContext& context, const PlannedRound& last, const PlannedRound& next) {
+    const auto isUnchanged = [](const PlannedRequest& each) { return !each.shape && !each.derive && !each.warm; };
+    const bool followsOwnPrompt = last.prompt == next.prompt && std::ranges::all_of(last.requests, isUnchanged);
+    return next.width() > 1 ? !followsOwnPrompt && !context.capabilities.coldRead
+                            : !followsOwnPrompt || last.width() > 1;
+}
+
+/// Drops a round of copies that is only a baseline, if an earlier block sends the same copies anyway. That block must
+/// then run in the same start, so it is taken out of `done`.
+void shareRoundsOfCopies(Block& block, const std::vector<Block>& earlier, std::set<std::string>& done) {
+    std::erase_if(block.rounds, [&](const PlannedRound& round) {
+        const auto sendsTheSame = [&](const Block& other) {
+            return std::ranges::any_of(other.rounds, [&](const PlannedRound& each) {
+                return each.step == step::AtOnce && each.width() == round.width();
+            });
+        };
+        const auto sender = std::ranges::find_if(earlier, sendsTheSame);
+        const bool shared = round.step == step::AmongCopies && sender != earlier.end();
+        if (shared && !done.contains(block.name))
+            done.erase(sender->name);
+        return shared;
+    });
+}
+
+void planRepetition(const PlanContext& context, const std::vector<const Probe*>& active, PromptId prompt,
+                    int repetition, std::set<std::string>& done, std::vector<Block>& blocks) {
+    std::vector<Block> planned;
+    for (const Probe* probe : active) {
+        Block block{fmt::format("{} {} {}", probe->name(), int{prompt}, repetition), repetition,
+                    probe->plan(context, prompt, repetition)};
+        shareRoundsOfCopies(block, planned, done);
+        planned.push_back(std::move(block));
+    }
+    for (std::size_t index = 0; index < planned.size(); ++index) {
+        Block& block = planned[index];
+        if (block.rounds.empty() || done.contains(block.name))
+            continue;
+        if (active[index]->needsPriming() &&
+            needsPrimingBetween(context, blocks.back().rounds.back(), block.rounds.front()))
+            block.rounds.insert(block.rounds.begin(), roundOfCopies(probe::Repeat, step::Priming, prompt, repetition));
+        blocks.push_back(std::move(block));
+    }
 }
 
 } // namespace
@@ -46,41 +83,33 @@ int PlannedRound::answers() const {
                            [](int sum, const PlannedRequest& each) { return sum + each.copies; });
 }
 
+std::string describeRound(const PlannedRound& round) {
+    return describeRound(
+        Round{.probe = round.probe, .step = round.step, .width = round.width(), .repetition = round.repetition});
+}
+
 double costOf(const PlannedRound& round) {
     return 0.4 + 0.6 * static_cast<double>(round.answers());
 }
 
-PlannedRound roundOfCopies(std::string probe, std::string step, int prompt, int repetition, int copies) {
-    return {std::move(probe), std::move(step), prompt, repetition,
-            std::vector(copies, PlannedRequest{.prompt = prompt})};
+PlannedRound roundOfCopies(std::string_view probe, std::string step, PromptId prompt, int repetition, int copies) {
+    return {std::string(probe), std::move(step), prompt, repetition, std::vector<PlannedRequest>(copies)};
+}
+
+PlannedRound roundOfOne(std::string_view probe, std::string step, PromptId prompt, int repetition,
+                        PlannedRequest request) {
+    return {std::string(probe), std::move(step), prompt, repetition, {std::move(request)}};
 }
 
 std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done) {
     std::vector<const Probe*> active = probesOf(context.study);
-    std::erase_if(active, [&](const Probe* probe) { return probe->obstacle(context).has_value(); });
+    std::erase_if(active, [&](const Probe* probe) { return probe->obstacleIn(context).has_value(); });
+
+    std::set<std::string> leftOut = done;
     std::vector<Block> blocks{planOpening(context, active)};
-    for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition) {
-        for (int prompt = 0; prompt < std::ssize(context.study.prompts); ++prompt) {
-            const auto blockOf = [&](const Probe* probe) {
-                return fmt::format("{} {} {}", probe->name(), prompt, repetition);
-            };
-            for (const Probe* probe : active) {
-                Block block{blockOf(probe), repetition, probe->plan(context, prompt, repetition)};
-                const bool stillNeeded = std::ranges::any_of(active, [&](const Probe* other) {
-                    return other->borrowsFrom() == probe && !done.contains(blockOf(other));
-                });
-                if (block.rounds.empty() || (done.contains(block.name) && !stillNeeded))
-                    continue;
-                // A cold read does not care what is cached, and what a wide round follows is judged afterwards.
-                const bool wideAndCold = context.capabilities.coldRead && block.rounds.front().width() > 1;
-                if (probe->needsPriming() && !wideAndCold &&
-                    !leadsInto(blocks.back().rounds.back(), block.rounds.front()))
-                    block.rounds.insert(block.rounds.begin(),
-                                        roundOfCopies("repeat", step::Priming, prompt, repetition));
-                blocks.push_back(std::move(block));
-            }
-        }
-    }
+    for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition)
+        for (const PromptId prompt : context.study.promptIds())
+            planRepetition(context, active, prompt, repetition, leftOut, blocks);
     return blocks;
 }
 
@@ -89,7 +118,7 @@ std::vector<PlannedStart> planStarts(const Study& study, std::uint64_t seed) {
     std::vector<PlannedStart> starts;
     for (int pass = 0; pass < study.starts; ++pass) {
         std::vector<PlannedStart> ofPass;
-        for (int arm = 0; arm < std::ssize(study.arms); ++arm)
+        for (const ArmId arm : study.armIds())
             if (pass < study.startsFor(study.arms[arm]))
                 ofPass.push_back({arm, pass});
         random.shuffle(ofPass);

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "engines/adapter.h"
 #include "model/recording.h"
+#include "model/request.h"
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace neartie {
@@ -15,14 +18,14 @@ class Past {
 public:
     virtual ~Past() = default;
     /// This start's first whole solo answer, or null.
-    virtual PayloadPtr solo(int prompt) const = 0;
+    virtual PayloadPtr solo(PromptId prompt) const = 0;
     /// The run's first whole solo answer whose ids mean the same on this server, or null.
-    virtual PayloadPtr reference(int prompt) const = 0;
+    virtual PayloadPtr reference(PromptId prompt) const = 0;
     virtual std::vector<int> tokenize(const std::string& text) const = 0;
 };
 
+/// A request for the prompt of its round.
 struct PlannedRequest {
-    int prompt = 0;
     std::string variant;
     bool background = false;
     bool warm = false; ///< May reuse a cached prefix, even where the engine has a cold read.
@@ -38,7 +41,7 @@ struct PlannedRequest {
 struct PlannedRound {
     std::string probe;
     std::string step;
-    int prompt = 0;
+    PromptId prompt{};
     int repetition = 0;
     std::vector<PlannedRequest> requests;
     int concurrency = 0; ///< If set, only so many are in flight, and the end of one releases the next.
@@ -47,8 +50,16 @@ struct PlannedRound {
     int width() const { return concurrency > 0 ? concurrency : answers(); }
 };
 
+/// A label such as "width 4, staggered, round 2".
+std::string describeRound(const PlannedRound& round);
+
 /// A round's time, in solo answers: a wide one takes longer, but less than its width.
 double costOf(const PlannedRound& round);
+
+/// `copies` identical requests for a prompt, released at once.
+PlannedRound roundOfCopies(std::string_view probe, std::string step, PromptId prompt, int repetition, int copies = 1);
+PlannedRound roundOfOne(std::string_view probe, std::string step, PromptId prompt, int repetition,
+                        PlannedRequest request);
 
 /// Rounds that run back to back.
 struct Block {
@@ -62,17 +73,17 @@ struct PlanContext {
     const Arm& arm;
     Capabilities capabilities;
     std::uint64_t seed = 0;
-};
 
-/// `copies` identical requests for a prompt, released at once.
-PlannedRound roundOfCopies(std::string probe, std::string step, int prompt, int repetition, int copies = 1);
+    int widestRound() const { return study.widestRoundOf(arm); }
+    RequestSettings request() const { return study.requestFor(arm); }
+};
 
 /// Every start has the same opening. Only the first pass goes on to the other probes, a repetition at a time, so
 /// that a run that is stopped early has touched them all. Blocks named in `done` are left out, but never the opening.
 std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done = {});
 
 struct PlannedStart {
-    int arm = 0;
+    ArmId arm{};
     int pass = 0;
 };
 

@@ -1,61 +1,69 @@
 #pragma once
 
-#include "analysis/judgement.h"
+#include "observation/observation.h"
 #include "probes/plan.h"
 
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 namespace neartie {
 
-/// One kind of experiment. It plans rounds and judges what they gave, and does no I/O.
+/// One kind of experiment. It plans rounds and reports what they showed. It does no I/O, and knows no other probe.
 class Probe {
 public:
+    enum class Role {
+        TestsFactor,  ///< Its name is also that of a factor, which can be a cause.
+        OnlyMeasures, ///< It has a verdict, but names no cause.
+    };
+
+    struct Traits {
+        std::string_view name;
+        Role role = Role::TestsFactor;
+        /// Empty if it suits every kind of answer. Two probes for different kinds may share a name.
+        std::optional<AnswerKind> kind;
+        /// False if it has no row in the results, and a study cannot name it. It then always runs.
+        bool listed = true;
+        /// Its block needs the server as the prompt itself leaves it, with no other request in between.
+        bool needsPriming = true;
+    };
+
+    explicit Probe(Traits traits) : m_traits(traits) {}
     virtual ~Probe() = default;
 
-    virtual std::string_view name() const = 0;
-    /// Its factor as the subject of a sentence: "batch width". Empty for a probe that only measures.
-    virtual std::string_view factor() const = 0;
-    /// Why it cannot run on this arm, and how to make it possible.
-    virtual std::optional<std::string> obstacle(const PlanContext&) const { return std::nullopt; }
-    /// A probe that only measures runs unasked if the study has settings for it.
-    virtual bool isImpliedBy(const Study&) const { return !factor().empty(); }
+    std::string_view name() const { return m_traits.name; }
+    bool testsFactor() const { return m_traits.role == Role::TestsFactor; }
+    bool listed() const { return m_traits.listed; }
+    bool needsPriming() const { return m_traits.needsPriming; }
+    bool suits(const Study& study) const { return m_traits.kind.value_or(study.kind()) == study.kind(); }
+
+    /// Whether it runs in a study that names no probes.
+    virtual bool isDefaultFor(const Study& study) const { return testsFactor() && suits(study); }
+    /// Whether it runs even if the study names other probes and not this one.
+    virtual bool isAlwaysIn(const Study&) const { return !listed(); }
+    /// Why it cannot run on this arm.
+    std::optional<Obstacle> obstacleIn(const PlanContext& context) const {
+        return suits(context.study) ? obstacle(context) : Obstacle::NeedsText;
+    }
+
     /// Rounds that every start sends after a prompt's solo answers.
-    virtual std::vector<PlannedRound> opening(const PlanContext&, int /*prompt*/) const { return {}; }
+    virtual std::vector<PlannedRound> opening(const PlanContext&, PromptId) const { return {}; }
     /// One block: its rounds for one prompt and repetition, in the first start.
-    virtual std::vector<PlannedRound> plan(const PlanContext&, int /*prompt*/, int /*repetition*/) const { return {}; }
-    /// The block needs the server as the prompt itself leaves it, with no other request in between.
-    virtual bool needsPriming() const { return true; }
-    /// The probe whose rounds are its baseline, and which must therefore run in the same start.
-    virtual const Probe* borrowsFrom() const { return nullptr; }
-    virtual Judgement judge(ArmEvidence& evidence) const = 0;
-    /// After every probe has judged: takes back a cause that another factor explains as well.
-    virtual void reconcile(ArmEvidence&, Judgement& /*own*/, Judgements& /*all*/) const {}
-    /// False for one that has no row of its own, and that a study cannot name.
-    virtual bool listed() const { return true; }
+    virtual std::vector<PlannedRound> plan(const PlanContext&, PromptId, int /*repetition*/) const { return {}; }
+
+    virtual Observation observe(const ArmEvidence& evidence) const = 0;
+
+protected:
+    virtual std::optional<Obstacle> obstacle(const PlanContext&) const { return std::nullopt; }
+
+private:
+    Traits m_traits;
 };
 
-/// In the order in which they are shown.
+/// Every probe, in the order in which they run and are shown.
 const std::vector<const Probe*>& probes();
-/// Null if there is none of that name.
-const Probe* findProbe(std::string_view name);
-/// Those that a study asks for, and those that its solo answers measure anyway.
-std::vector<const Probe*> probesOf(const Study& study);
 
-const Probe& repeatProbe();
-const Probe& warmUpProbe();
-const Probe& widthProbe();
-const Probe& neighboursProbe();
-const Probe& cacheProbe();
-const Probe& historyProbe();
-const Probe& restartProbe();
-const Probe& pinnedProbe();
-const Probe& loadProbe();
-const Probe& forcedProbe();
-const Probe& preflightProbe();
-/// For decision servers, in place of the probes of the same names.
-const Probe& questionsProbe();
-const Probe& firstReadProbe();
+/// Those that run in this study.
+std::vector<const Probe*> probesOf(const Study& study);
 
 } // namespace neartie

@@ -1,8 +1,7 @@
 // `neighbours` on a decision server: a request's questions together, against each alone.
-#include "probes/background.h"
-#include "probes/probe.h"
-
+#include "base/json.h"
 #include "model/command_line.h"
+#include "probes/probe.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,20 +12,9 @@ namespace {
 
 class QuestionsProbe : public Probe {
 public:
-    std::string_view name() const override { return "neighbours"; }
-    std::string_view factor() const override { return "a request's other questions"; }
-    bool needsPriming() const override { return false; }
+    QuestionsProbe() : Probe({.name = probe::Neighbours, .kind = AnswerKind::Choices, .needsPriming = false}) {}
 
-    std::optional<std::string> obstacle(const PlanContext& context) const override {
-        const auto several = [](const Prompt& prompt) {
-            return member(parseJsonOrNull(prompt.body), "questions").size() > 1;
-        };
-        if (std::ranges::any_of(context.study.prompts, several))
-            return std::nullopt;
-        return "No request has more than one question. Add one that has.";
-    }
-
-    std::vector<PlannedRound> plan(const PlanContext& context, int prompt, int repetition) const override {
+    std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         Json body = parseJson(context.study.prompts[prompt].body);
         const Json questions = member(body, "questions");
         std::vector<PlannedRound> rounds;
@@ -34,34 +22,35 @@ public:
             body["questions"] = Json::object({{question, asked}});
             const auto alone = [text = dumpJson(body)](Request& request) { request.prompt.body = text; };
             if (questions.size() > 1)
-                rounds.push_back(roundOf("neighbours", step::QuestionAlone, repetition,
-                                         {.prompt = prompt, .variant = "question " + question, .shape = alone}));
+                rounds.push_back(roundOfOne(name(), step::QuestionAlone, prompt, repetition,
+                                            {.variant = "question " + question, .shape = alone}));
         }
         return rounds;
     }
 
-    Judgement judge(ArmEvidence& evidence) const override {
+    Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds alone = evidence.answersOf(name());
-        Judgement judgement =
-            judgeCells(evidence, name(), evidence.cells(name(), alone), Witness::Shown, {}, haveSolos(evidence, alone));
-        judgement.strata = againstSolos(evidence, alone);
-        if (judgement.differs() && listsEveryQuestion(evidence, alone.front()))
-            judgement.alerts.emplace_back(
-                "Under the header layout every question is in the prompt, so together and alone are different "
-                "prompts. That is not rounding. Compare them under --layout plain.");
-        return judgement;
-    }
-
-    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
-        // A question alone is a new request, and so may be a first read.
-        const AnswerIds moved = filtered(evidence.answersOf(name()), [&](int id) { return evidence.differs(id); });
-        const auto isFirstRead = [&](int id) { return evidence.recording().roundOf(id).repetition == 0; };
-        if (all.of("cache").differs() && std::ranges::all_of(moved, isFirstRead))
-            own.confoundWith("cache", "only the first read of a question alone differs");
+        Observation seen =
+            observeCells(evidence, cellsOf(evidence, name(), alone), {Witness::Shown}, evidence.haveSolos(alone));
+        seen.strata = againstSolos(evidence, alone);
+        for (const Pair& pair : differingIn(seen.cells))
+            seen.differences.push_back(
+                signsWhere({{Sign::FirstOfItsRequest, evidence.roundOf(pair.b).repetition == 0}}));
+        if (seen.differs() && promptListsEveryQuestion(evidence, alone.front()))
+            seen.remarks.emplace_back(remark::Simple::EveryQuestionIsInThePrompt);
+        return seen;
     }
 
 private:
-    static bool listsEveryQuestion(const ArmEvidence& evidence, int id) {
+    std::optional<Obstacle> obstacle(const PlanContext& context) const override {
+        const auto several = [](const Prompt& prompt) {
+            return member(parseJsonOrNull(prompt.body), "questions").size() > 1;
+        };
+        return std::ranges::any_of(context.study.prompts, several) ? std::nullopt
+                                                                   : std::optional(Obstacle::OneQuestion);
+    }
+
+    static bool promptListsEveryQuestion(const ArmEvidence& evidence, AnswerId id) {
         return valueOf(evidence.recording().startOf(id).facts, "Layout") == "header" ||
                flagValue(evidence.arm().command, "--layout") == "header";
     }

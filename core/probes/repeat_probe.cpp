@@ -1,4 +1,4 @@
-// The same request alone: the noise floor.
+// The same request alone. How much its answers vary is the noise floor for every other probe.
 #include "probes/probe.h"
 
 #include <algorithm>
@@ -9,66 +9,64 @@ namespace {
 
 class RepeatProbe : public Probe {
 public:
-    std::string_view name() const override { return "repeat"; }
-    std::string_view factor() const override { return "noise between solo answers"; }
+    RepeatProbe() : Probe({.name = probe::Repeat}) {}
+
+    /// Every start has solo answers, and a difference among them counts whether or not the study asked about it.
+    bool isAlwaysIn(const Study&) const override { return true; }
 
     /// The opening has solo rounds too. These lie between the other probes' rounds.
-    std::vector<PlannedRound> plan(const PlanContext&, int prompt, int repetition) const override {
-        return {roundOfCopies("repeat", step::Between, prompt, repetition)};
+    std::vector<PlannedRound> plan(const PlanContext&, PromptId prompt, int repetition) const override {
+        return {roundOfCopies(name(), step::Between, prompt, repetition)};
     }
 
-    Judgement judge(ArmEvidence& evidence) const override {
-        const Witness alone = witnessAlone(evidence);
-        const char* caveat = alone == Witness::Shown     ? ""
-                             : alone == Witness::Refuted ? "the server was busy with other traffic"
-                                                         : "other traffic not excluded";
-        Judgement judgement = judgeCells(evidence, name(), evidence.cells(name(), evidence.solos()), alone, caveat,
-                                         everyPromptWasRepeated(evidence));
-        if (evidence.hasSamplingRequest() && !evidence.solosVary())
-            judgement.findings.status = FactorStatus::Unknown;
-        if (!judgement.cells.empty() && !evidence.capabilities().coldRead && !evidence.capabilities().decisions)
-            judgement.notes.emplace_back(
-                "This engine has no cheap cold read, so repeat and width ran warm, after one priming request.");
-        if (judgement.differs() && alone == Witness::Unknown && !evidence.arm().launched())
-            judgement.findings.summary += " Other traffic was not excluded.";
-        return judgement;
-    }
-
-    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& all) const override {
-        // A resumed run has two starts even where `restart` cannot run, and what differs between them still counts.
-        const auto mixed = std::ranges::find_if(own.cells, [](const Cell& cell) { return cell.states > 1; });
-        if (!own.differs() && mixed != own.cells.end() && !all.of("restart").differs()) {
-            own.findings.verdict = Verdict::Differs;
-            own.findings.status = FactorStatus::Unknown;
-            own.findings.summary = "Solo answers agree within each start, but differ from before the run was resumed.";
-            own.findings.clearestPair = pairAcrossStarts(evidence, *mixed);
-            own.confounds = {"restart", "history"};
-        }
-        if (own.findings.witness == Witness::Refuted)
-            own.confoundWith("neighbours", "the server was busy with other traffic, so these answers were not alone");
+    Observation observe(const ArmEvidence& evidence) const override {
+        const Condition alone = witnessAlone(evidence);
+        Observation seen = observeCells(evidence, cellsOf(evidence, name(), evidence.solos()), alone,
+                                        everyPromptWasRepeated(evidence));
+        seen.signs =
+            signsWhere({{Sign::OnlyUnseededRequestVaries, evidence.hasUnseededRequest() && !evidence.solosVary()}});
+        seen.setAside = differenceAcrossStarts(evidence, seen);
+        if (!seen.cells.empty() && !evidence.capabilities().coldRead && !evidence.capabilities().decisions)
+            seen.remarks.emplace_back(remark::Simple::RanWarm);
+        if (seen.differs() && alone.witness == Witness::Unknown && !evidence.arm().launched())
+            seen.details.emplace_back(remark::Simple::OtherTrafficNotExcluded);
+        return seen;
     }
 
 private:
-    static Pair pairAcrossStarts(const ArmEvidence& evidence, const Cell& cell) {
-        const AnswerIds whole = filtered(cell.answers, [&](int id) { return evidence.answer(id).whole(); });
-        const int other =
-            *std::ranges::find_if(whole, [&](int id) { return evidence.compare(whole.front(), id).differs(); });
-        return pairAt(whole.front(), other, evidence.compare(whole.front(), other));
-    }
-
-    static Witness witnessAlone(const ArmEvidence& evidence) {
-        const auto idle = [&](int id) { return evidence.recording().roundOf(id).idleBefore; };
+    static Condition witnessAlone(const ArmEvidence& evidence) {
+        const auto idle = [&](AnswerId id) { return evidence.roundOf(id).idleBefore; };
         if (std::ranges::count(evidence.solos(), Witness::Refuted, idle) > 0)
-            return Witness::Refuted;
-        return std::ranges::count(evidence.solos(), Witness::Unknown, idle) > 0 ? Witness::Unknown : Witness::Shown;
+            return {Witness::Refuted, Caveat::ServerWasBusy};
+        if (std::ranges::count(evidence.solos(), Witness::Unknown, idle) > 0)
+            return {Witness::Unknown, Caveat::OtherTrafficPossible};
+        return {Witness::Shown};
     }
 
     static bool everyPromptWasRepeated(const ArmEvidence& evidence) {
-        std::set<int> repeated;
-        for (const int id : evidence.solos())
-            if (evidence.answer(id).whole() && evidence.soloBeside(id) != id)
+        std::set<PromptId> repeated;
+        for (const AnswerId id : evidence.whole(evidence.solos()))
+            if (evidence.soloBeside(id) != id)
                 repeated.insert(evidence.answer(id).prompt);
         return repeated.size() == evidence.study().prompts.size();
+    }
+
+    /// A solo answer's baseline is from its own start, so a difference between starts is normally left to the test of
+    /// restarts. But a resumed run has two starts even on a server that Neartie cannot restart.
+    static std::optional<SetAside> differenceAcrossStarts(const ArmEvidence& evidence, const Observation& seen) {
+        for (const Cell& cell : seen.cells) {
+            if (cell.states < 2)
+                continue;
+            const AnswerIds whole = evidence.whole(cell.answers);
+            const AnswerId first = whole.front();
+            const AnswerId other = *std::ranges::find_if(
+                whole, [&](AnswerId id) { return evidence.stateOf(id) != evidence.stateOf(first); });
+            SetAside across{probe::Restart, seen, seen.cells, {Sign::OnlyAcrossStarts}};
+            across.measurement.verdict = Verdict::Differs;
+            across.measurement.clearestPair = pairAt(first, other, evidence.compare(first, other));
+            return across;
+        }
+        return std::nullopt;
     }
 };
 

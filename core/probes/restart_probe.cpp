@@ -1,10 +1,6 @@
 // The solo answers of several starts. It has no rounds of its own: every start has the same opening.
 #include "probes/probe.h"
 
-#include "base/text.h"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -14,96 +10,57 @@ namespace {
 
 class RestartProbe : public Probe {
 public:
-    std::string_view name() const override { return "restart"; }
-    std::string_view factor() const override { return "a restart"; }
+    RestartProbe() : Probe({.name = probe::Restart}) {}
 
-    std::optional<std::string> obstacle(const PlanContext& context) const override {
-        if (!context.arm.launched())
-            return "Neartie did not start this server, so it cannot restart it. Give the arm a `command`.";
-        return std::nullopt;
+    /// If there are several starts, a difference between them counts whether or not the study asked about it.
+    bool isAlwaysIn(const Study& study) const override {
+        return std::ranges::any_of(study.arms, [&](const Arm& arm) { return study.startsFor(arm) > 1; });
     }
 
-    Judgement judge(ArmEvidence& evidence) const override {
-        const AnswerIds openings = evidence.answersOf("repeat", step::Opening);
-        std::set<int> starts;
-        std::map<int, std::map<int, AnswerIds>> whole;
-        for (const int id : openings) {
-            const int start = evidence.recording().roundOf(id).start;
-            starts.insert(start);
-            if (evidence.answer(id).whole())
-                whole[evidence.answer(id).prompt][start].push_back(id);
-        }
-        if (starts.size() < 2 && evidence.study().starts < 2)
-            return {{.name = "restart", .summary = "There is only one start. Set `starts` to 2 or more."}};
+    Observation observe(const ArmEvidence& evidence) const override {
+        const AnswerIds openings = evidence.answersAt(step::Opening);
+        std::set<StartId> starts;
+        for (const AnswerId id : openings)
+            starts.insert(evidence.roundOf(id).start);
         if (starts.size() < 2)
-            return judgeCells(evidence, name(), {}, Witness::Unknown, {});
+            return notMeasured(evidence.study().starts < 2 ? Obstacle::OneStart : Obstacle::NoAnswersYet);
 
-        const auto firstSolo = [&](int id) -> std::optional<int> {
-            const auto found = whole.find(evidence.answer(id).prompt);
-            return found == whole.end() ? std::nullopt : evidence.solo(found->second.begin()->first, found->first);
+        std::map<PromptId, std::map<StartId, AnswerIds>> byPrompt;
+        for (const AnswerId id : evidence.whole(openings))
+            byPrompt[evidence.answer(id).prompt][evidence.roundOf(id).start].push_back(id);
+        const auto soloOfFirstStart = [&](AnswerId id) -> std::optional<AnswerId> {
+            const auto found = byPrompt.find(evidence.answer(id).prompt);
+            return found == byPrompt.end() ? std::nullopt : evidence.solo(found->second.begin()->first, found->first);
         };
-        const bool enough = std::ranges::all_of(whole, [](const auto& prompt) { return prompt.second.size() > 1; });
-        Judgement judgement =
-            judgeCells(evidence, name(), evidence.cells(name(), openings, firstSolo), Witness::Shown, {}, enough);
-        // Starts are the trials here, so the bound that rounds would give does not hold.
-        if (judgement.findings.verdict == Verdict::NoDifferenceSeen)
-            judgement.findings.summary =
-                fmt::format("No difference in {} from {}.", counted(openings.size(), "solo answer"),
-                            counted(starts.size(), "start"));
-        for (const auto& prompt : whole) {
-            Groups& groups = judgement.strata.emplace_back();
+        const bool enough = std::ranges::all_of(byPrompt, [](const auto& prompt) { return prompt.second.size() > 1; });
+
+        Observation seen =
+            observeCells(evidence, cellsOf(evidence, name(), openings, soloOfFirstStart), {Witness::Shown}, enough);
+        seen.starts = starts.size();
+        seen.signs = signsWhere({{Sign::ServerChanged, changeOfServerMayExplain(evidence, openings)}});
+        for (const auto& prompt : byPrompt) {
+            Groups& groups = seen.strata.emplace_back();
             for (const auto& start : prompt.second)
                 groups.push_back(start.second);
         }
-        return judgement;
-    }
-
-    void reconcile(ArmEvidence& evidence, Judgement& own, Judgements& /*all*/) const override {
-        // Starts of one era ran the same server, so only a difference between them is a restart's doing.
-        std::map<int, int> eras;
-        std::vector<std::string> changes;
-        const Start* last = nullptr;
-        for (int id = 0; id < std::ssize(evidence.recording().starts); ++id) {
-            const Start& start = evidence.recording().starts[id];
-            if (start.arm != evidence.index() || start.engine.empty())
-                continue;
-            if (const std::string change = last != nullptr ? changeBetween(*last, start) : ""; !change.empty())
-                changes.push_back(change);
-            eras[id] = static_cast<int>(changes.size());
-            last = &start;
-        }
-        if (changes.empty())
-            return;
-        own.alerts.push_back(fmt::format("The server was not the same in every start: {} changed.", changes.front()));
-        if (own.isCause() && (evidence.solosVary() || !differsWithinAnEra(evidence, eras))) {
-            own.findings.status = FactorStatus::Suspect;
-            own.findings.summary += " It cannot be told from that change of the server.";
-        }
+        return seen;
     }
 
 private:
-    /// A file that a server rewrites within a run is its own doing. After a pause it may be the user's.
-    static std::string changeBetween(const Start& before, const Start& after) {
-        const std::string program = "SHA-256 of " + Path(valueOf(after.facts, "Program")).filename().string();
-        const bool resumed = !valueOf(after.facts, ResumedFact).empty();
-        for (const auto& [name, value] : after.facts) {
-            const bool watched = name == program || name == "Engine version" ||
-                                 (resumed && (name.starts_with("SHA-256 of ") || name.starts_with("GPU") ||
-                                              name == "CPU" || name == "Environment"));
-            if (watched && value != valueOf(before.facts, name))
-                return "\"" + name + "\"";
-        }
-        return {};
+    std::optional<Obstacle> obstacle(const PlanContext& context) const override {
+        return context.arm.launched() ? std::nullopt : std::optional(Obstacle::NotLaunched);
     }
 
-    static bool differsWithinAnEra(const ArmEvidence& evidence, const std::map<int, int>& eras) {
-        std::map<std::pair<int, int>, int> states;
-        return std::ranges::any_of(evidence.answersOf("repeat", step::Opening), [&](int id) {
-            const auto era = eras.find(evidence.recording().roundOf(id).start);
-            const std::optional<int> state = evidence.marks(id).state;
-            return state && era != eras.end() &&
-                   states.try_emplace({era->second, evidence.answer(id).prompt}, *state).first->second != *state;
-        });
+    /// If the server changed, only a difference between two starts of the same server shows what a restart does.
+    static bool changeOfServerMayExplain(const ArmEvidence& evidence, const AnswerIds& openings) {
+        ServerVersions versions = serverVersionsOf(evidence);
+        std::map<std::pair<int, PromptId>, std::set<int>> states;
+        for (const AnswerId id : evidence.whole(openings))
+            states[{versions.ofStart[evidence.roundOf(id).start], evidence.answer(id).prompt}].insert(
+                *evidence.stateOf(id));
+        const bool sameServerDiffers =
+            std::ranges::any_of(states, [](const auto& each) { return each.second.size() > 1; });
+        return !versions.firstChange.empty() && (evidence.solosVary() || !sameServerDiffers);
     }
 };
 

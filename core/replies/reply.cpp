@@ -66,7 +66,7 @@ const Shape* readFrames(const Framing& framing, std::size_t choice, Reading& rea
 std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional<std::int64_t> maxTokens,
                                              bool owesReason) {
     const Payload& payload = *answer.payload;
-    if (payload.kind() == Payload::Kind::Tokens ? payload.text().empty() && payload.size() <= 1 : payload.size() == 0)
+    if (payload.kind() == AnswerKind::Tokens ? payload.text().empty() && payload.size() <= 1 : payload.size() == 0)
         return {Outcome::Empty, "the answer is empty"};
     // Engines drop entries, so their own count comes first.
     std::optional<std::int64_t> length = answer.counts.generatedTokens;

@@ -9,7 +9,7 @@
 namespace neartie {
 namespace {
 
-Section sweepSection(const Recording& recording, const Findings& findings) {
+Section sweepSection(const Recording& recording, const Findings& findings, const FindingsText& text) {
     const bool ofPrompts = recording.study.sweep->name == "prompt_tokens";
     Table table{"sweep",
                 {"arm", recording.study.sweep->name, "within", ofPrompts ? "against control" : "against last value",
@@ -19,17 +19,17 @@ Section sweepSection(const Recording& recording, const Findings& findings) {
                : verdict == Verdict::NotMeasured    ? "-"
                                                     : std::string(nameOf(verdict));
     };
-    const auto mark = [](std::optional<std::size_t> position) { return position ? std::to_string(*position) : "-"; };
+    const auto orDash = [](std::optional<std::size_t> position) { return position ? std::to_string(*position) : "-"; };
     for (const SweepStep& step : findings.sweep)
         table.rows.push_back({findings.arms[step.arm].name, step.value, words(step.repeats), words(step.verdict),
-                              mark(step.marks.firstBit), mark(step.marks.fork),
-                              step.marks.maxDrift ? figure(*step.marks.maxDrift) : "-"});
-    return {.title = "Sweep", .paragraphs = {findings.sweepSummary}, .tables = {std::move(table)}};
+                              orDash(step.comparison.firstBit), orDash(step.comparison.fork),
+                              step.comparison.maxDrift ? figure(*step.comparison.maxDrift) : "-"});
+    return {.title = "Sweep", .paragraphs = {text.sweep}, .tables = {std::move(table)}};
 }
 
 Section startsSection(const Recording& recording, const Findings& findings) {
-    std::map<std::pair<int, int>, std::map<int, std::string>> letters;
-    for (int id = 0; id < std::ssize(recording.answers); ++id) {
+    std::map<std::pair<PromptId, ArmId>, std::map<StartId, std::string>> letters;
+    for (const AnswerId id : recording.answers.ids()) {
         if (recording.roundOf(id).step != step::Opening || recording.answers[id].outcome == Outcome::Abandoned)
             continue;
         std::string& seen =
@@ -78,10 +78,11 @@ std::string spreadText(const std::optional<Spread>& spread) {
            (spread->count > 1 ? fmt::format(" ({} to {})", figure(spread->low), figure(spread->high)) : "");
 }
 
-std::vector<Section> comparisonSections(const Recording& recording, const Findings& findings) {
+std::vector<Section> comparisonSections(const Recording& recording, const Findings& findings,
+                                        const FindingsText& text) {
     std::vector<Section> sections;
     if (!findings.sweep.empty())
-        sections.push_back(sweepSection(recording, findings));
+        sections.push_back(sweepSection(recording, findings, text));
     if (recording.starts.size() > 1 && !recording.answers.empty())
         sections.push_back(startsSection(recording, findings));
     if (!recording.answers.empty())

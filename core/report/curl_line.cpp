@@ -1,6 +1,7 @@
 #include "report/curl_line.h"
 
 #include "base/text.h"
+#include "hosts/host.h"
 #include "http/endpoint.h"
 
 #include <fmt/format.h>
@@ -24,11 +25,11 @@ std::string curlWord(std::string_view text) {
 }
 
 std::string curlAddress(const Arm& arm, const std::string& route) {
-    const std::string port = std::to_string(arm.fixedPort().value_or(8080));
+    const std::string port = std::to_string(fixedPortOf(arm).value_or(8080));
     const std::string url =
         Endpoint::parse(arm.url.empty() ? "127.0.0.1:" + port : replaceAll(arm.url, "{port}", port)).urlOf(route);
     const std::size_t at = url.find(":" + port);
-    if (!arm.launched() || arm.fixedPort() || at == std::string::npos)
+    if (!arm.launched() || fixedPortOf(arm) || at == std::string::npos)
         return curlWord(url);
     return curlWord(url.substr(0, at + 1)) + "\"${PORT:-8080}\"" + curlWord(url.substr(at + 1 + port.size()));
 }

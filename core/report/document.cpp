@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/comparison_sections.h"
 #include "report/scope_sections.h"
+#include "wording/pair_text.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -24,19 +25,21 @@ std::string percentText(const Share& share) {
 }
 
 template <typename Number>
-std::string markText(const std::optional<Number>& mark) {
+std::string numberOrDash(const std::optional<Number>& number) {
     if constexpr (std::is_floating_point_v<Number>)
-        return mark ? figure(*mark) : NoValue;
+        return number ? figure(*number) : NoValue;
     else
-        return mark ? std::to_string(*mark) : NoValue;
+        return number ? std::to_string(*number) : NoValue;
 }
 
 std::string probeText(const ProbeFindings& probe) {
     if (probe.verdict == Verdict::NoDifferenceSeen)
-        return probe.witness == Witness::Shown ? "none seen" : "none seen*";
+        return probe.condition.witness == Witness::Shown ? "none seen" : "none seen*";
     if (probe.verdict != Verdict::Differs)
         return probe.verdict == Verdict::NotMeasured ? "not measured" : "inconclusive";
-    return probe.status == FactorStatus::Cause ? "CAUSE" : probe.status == FactorStatus::Suspect ? "suspect" : "differs";
+    return probe.status == FactorStatus::Cause     ? "CAUSE"
+           : probe.status == FactorStatus::Suspect ? "suspect"
+                                                   : "differs";
 }
 
 Section overviewSection(const Findings& findings) {
@@ -46,19 +49,19 @@ Section overviewSection(const Findings& findings) {
     if (!findings.comparisons.empty())
         table.header.emplace_back("against control");
     Section section{.title = "What repeats", .leading = true};
-    for (int index = 0; index < std::ssize(findings.arms); ++index) {
+    for (const ArmId index : IdRange<ArmId>(findings.arms.size())) {
         const ArmFindings& arm = findings.arms[index];
         auto& row =
             table.rows.emplace_back(std::vector{arm.name, std::string(arm.evidence ? nameOf(*arm.evidence) : NoValue)});
         for (const ProbeFindings& probe : arm.probes) {
             row.push_back(probeText(probe));
-            if (row.back().ends_with('*'))
+            if (probe.verdict == Verdict::NoDifferenceSeen && !probe.rulesOutItsFactor())
                 section.footnote =
                     "* No difference was seen, but the condition was not shown to hold, so it is not ruled out.";
         }
         const auto compared = std::ranges::find(findings.comparisons, index, &ArmComparison::arm);
         if (compared != findings.comparisons.end())
-            row.push_back(probeText({.verdict = compared->verdict, .witness = Witness::Shown}));
+            row.push_back(probeText({{.verdict = compared->verdict, .condition = {Witness::Shown}}}));
         else if (!findings.comparisons.empty())
             row.emplace_back(index == 0 ? "(control)" : NoValue);
     }
@@ -66,24 +69,24 @@ Section overviewSection(const Findings& findings) {
     return section;
 }
 
-Section armSection(const Findings& findings, int index) {
-    const ArmFindings& arm = findings.arms[index];
-    Section section{.title = fmt::format("Arm {}: {}", index + 1, arm.name)};
+Section armSection(const Findings& findings, const FindingsText& all, ArmId id) {
+    const ArmFindings& arm = findings.arms[id];
+    const ArmText& text = all.arms[id];
+    Section section{.title = fmt::format("Arm {}: {}", id + 1, arm.name)};
     if (findings.arms.size() > 1)
-        section.paragraphs.push_back(arm.headline);
+        section.paragraphs.push_back(text.headline);
     for (const ProbeFindings& probe : arm.probes)
         if (arm.answers > 0)
-            section.items.push_back(fmt::format("{}: {}", probe.name, probe.summary));
-    for (const ArmComparison& comparison : findings.comparisons)
-        if (comparison.arm == index)
-            section.items.push_back("against the control: " + comparison.summary);
-    if (!arm.forks.empty())
-        section.items.push_back("forks: " + arm.forks);
-    for (const std::string& alert : arm.alerts)
+            section.items.push_back(fmt::format("{}: {}", probe.name, text.probes.at(probe.name).summary));
+    if (all.comparisons.contains(id))
+        section.items.push_back("against the control: " + all.comparisons.at(id).summary);
+    if (!text.forks.empty())
+        section.items.push_back("forks: " + text.forks);
+    for (const std::string& alert : text.alerts)
         section.items.push_back("alert: " + alert);
-    for (const std::string& error : arm.errors)
+    for (const std::string& error : text.errors)
         section.items.push_back("error: " + error);
-    for (const std::string& note : arm.notes)
+    for (const std::string& note : text.notes)
         section.items.push_back("note: " + note);
     return section;
 }
@@ -93,17 +96,17 @@ std::vector<std::string> cellRow(const ArmFindings& arm, const Cell& cell, bool 
     if (agreement) {
         row.insert(row.end(),
                    {shareText(cell.roundsAgreeing), shareText(cell.sameByCopy), shareText(cell.sameAsMultiset),
-                    percentText(cell.tokensKept), percentText(cell.commonestText), markText(cell.meanDrift),
+                    percentText(cell.tokensKept), percentText(cell.commonestText), numberOrDash(cell.meanDrift),
                     std::to_string(cell.positionsCompared)});
         return row;
     }
     if (cell.width > 1)
         row.back() += fmt::format(" ({})", cell.widthReached ? std::to_string(*cell.widthReached) : "?");
-    row.insert(row.end(),
-               {std::to_string(cell.answers.size()), std::to_string(cell.failed), std::to_string(cell.states),
-                std::to_string(cell.texts), shareText(cell.identicalToSolo), markText(cell.maxDrift),
-                markText(cell.firstBit),
-                cell.firstFork || !cell.firstChar ? markText(cell.firstFork) : "char " + markText(cell.firstChar)});
+    row.insert(row.end(), {std::to_string(cell.answers.size()), std::to_string(cell.failed),
+                           std::to_string(cell.states), std::to_string(cell.texts), shareText(cell.identicalToSolo),
+                           numberOrDash(cell.maxDrift), numberOrDash(cell.firstBit),
+                           cell.firstFork || !cell.firstChar ? numberOrDash(cell.firstFork)
+                                                             : "char " + numberOrDash(cell.firstChar)});
     return row;
 }
 
@@ -123,8 +126,8 @@ Section cellSection(const Findings& findings, bool agreement) {
     }
     for (const ArmFindings& arm : findings.arms)
         for (const Cell& cell : arm.cells)
-            if (agreement ? cell.width > 1 && (cell.probe == "width" || cell.probe == "pinned")
-                          : cell.probe != "warm-up" || cell.differing.size() + cell.failed > 0)
+            if (agreement ? cell.width > 1 && (cell.probe == probe::Width || cell.probe == probe::Pinned)
+                          : cell.probe != probe::WarmUp || cell.differing.size() + cell.failed > 0)
                 table.rows.push_back(cellRow(arm, cell, agreement));
     section.reference = table.rows.size() > 60;
     if (!table.rows.empty())
@@ -142,8 +145,8 @@ Section decisionSection(const Findings& findings) {
                                   grouped(each.changed.size())});
             for (const ChangedChoice& choice : each.changed)
                 choices.rows.push_back({arm.name, each.probe, std::to_string(choice.prompt), choice.question,
-                                        choice.from, markText(choice.marginBefore), choice.to,
-                                        markText(choice.marginAfter)});
+                                        choice.from, numberOrDash(choice.marginBefore), choice.to,
+                                        numberOrDash(choice.marginAfter)});
         }
     }
     Section section{.title = "Decisions",
@@ -181,7 +184,7 @@ Section promptSection(const Study& study) {
 
 Section environmentSection(const Recording& recording) {
     Table table{"environment", {"arm", "fact", "value"}};
-    for (int arm = 0; arm < std::ssize(recording.study.arms); ++arm) {
+    for (const ArmId arm : recording.study.armIds()) {
         Facts seen;
         for (const Start& start : recording.starts) {
             for (const Fact& fact : start.arm == arm ? start.facts : Facts()) {
@@ -195,8 +198,9 @@ Section environmentSection(const Recording& recording) {
             }
         }
     }
-    const std::time_t began =
-        recording.starts.empty() ? 0 : std::clamp<std::int64_t>(recording.starts[0].beganAtMs / 1000, 0, 1LL << 36U);
+    const std::time_t began = recording.starts.empty()
+                                  ? 0
+                                  : std::clamp<std::int64_t>(recording.starts.front().beganAtMs / 1000, 0, 1LL << 36U);
     return {.title = "Commands and environment",
             .paragraphs = {fmt::format("Measured by Neartie {} on {:%Y-%m-%d %H:%M} UTC, with seed {}.",
                                        recording.neartieVersion, fmt::gmtime(began), recording.seed)},
@@ -207,18 +211,19 @@ Section environmentSection(const Recording& recording) {
 } // namespace
 
 Document documentOf(const Recording& recording, const Findings& findings) {
-    Document document{recording.study.name, findings.verdict, findings.headline};
+    const FindingsText text = textOf(recording, findings);
+    Document document{recording.study.name, findings.verdict, text.headline};
     if (findings.arms.empty())
         return document;
-    document.lead = findings.notes;
+    document.lead = text.notes;
     document.lead.insert(document.lead.begin(),
-                         {findings.detail, findings.next.empty() ? "" : "Next: " + uncapitalised(findings.next)});
+                         {text.detail, text.next.empty() ? "" : "Next: " + uncapitalised(text.next)});
     std::erase(document.lead, "");
     document.sections.push_back(overviewSection(findings));
-    if (recording.study.decides())
+    if (std::ranges::any_of(findings.arms, [](const ArmFindings& arm) { return !arm.decisions.empty(); }))
         document.sections.push_back(decisionSection(findings));
     if (const auto& pair = findings.clearestPair) {
-        const auto label = [&](int id) {
+        const auto label = [&](AnswerId id) {
             return fmt::format("{}, {}", findings.arms[recording.startOf(id).arm].name, describeAnswer(recording, id));
         };
         if (const PairFindings judged = analysePair(recording, findings, pair->a, pair->b); judged.comparison.differs())
@@ -226,9 +231,9 @@ Document documentOf(const Recording& recording, const Findings& findings) {
                                                     label(pair->a), label(pair->b)));
     }
     document.sections.push_back(ruledOutSection(findings));
-    for (int arm = 0; arm < std::ssize(findings.arms); ++arm)
-        document.sections.push_back(armSection(findings, arm));
-    std::ranges::move(comparisonSections(recording, findings), std::back_inserter(document.sections));
+    for (const ArmId arm : recording.study.armIds())
+        document.sections.push_back(armSection(findings, text, arm));
+    std::ranges::move(comparisonSections(recording, findings, text), std::back_inserter(document.sections));
     for (const bool agreement : {false, true})
         if (Section section = cellSection(findings, agreement); !section.tables.empty())
             document.sections.push_back(std::move(section));

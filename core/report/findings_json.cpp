@@ -1,6 +1,10 @@
 #include "report/findings_json.h"
 
 #include "stats/statistics.h"
+#include "wording/pair_text.h"
+#include "wording/wording.h"
+
+#include <cmath>
 
 #include <nlohmann/json.hpp>
 
@@ -26,7 +30,7 @@ Json effectToJson(const EffectSize& size) {
     const auto meanOf = [](const std::vector<double>& values, double mean) {
         return values.empty() ? Json() : Json(mean);
     };
-    return {{"measure", size.measure},
+    return {{"measure", nameOf(size.measure)},
             {"between", meanOf(size.across, size.between)},
             {"control_noise", meanOf(size.withinControl, size.controlNoise)},
             {"arm_noise", meanOf(size.withinArm, size.armNoise)},
@@ -43,9 +47,9 @@ Json sweepToJson(const Study& study, const Findings& findings) {
                          {"within", nameOf(step.repeats)},
                          {"against", step.against ? Json(findings.arms[*step.against].name) : Json()},
                          {"verdict", nameOf(step.verdict)},
-                         {"first_bit", orNull(step.marks.firstBit)},
-                         {"first_fork", orNull(step.marks.fork)},
-                         {"max_abs_drift", orNull(step.marks.maxDrift)}});
+                         {"first_bit", orNull(step.comparison.firstBit)},
+                         {"first_fork", orNull(step.comparison.fork)},
+                         {"max_abs_drift", orNull(step.comparison.maxDrift)}});
     return steps.empty() ? Json() : Json{{"name", study.sweep->name}, {"steps", steps}};
 }
 
@@ -87,7 +91,7 @@ Json cellToJson(const Cell& cell) {
             {"same_as_last_round_as_multiset", shareToJson(cell.sameAsMultiset)}};
 }
 
-Json armFindingsToJson(const ArmFindings& arm) {
+Json armFindingsToJson(const ArmFindings& arm, const ArmText& text) {
     Json json{{"name", arm.name},
               {"engine", arm.engine.empty() ? Json() : Json(arm.engine)},
               {"verdict", nameOf(arm.verdict)},
@@ -95,31 +99,31 @@ Json armFindingsToJson(const ArmFindings& arm) {
               {"answers", arm.answers},
               {"failed", arm.failed},
               {"starts", arm.starts},
-              {"headline", arm.headline},
-              {"detail", arm.detail}};
+              {"headline", text.headline},
+              {"detail", text.detail}};
     for (const ProbeFindings& probe : arm.probes) {
         json["probes"][probe.name] = nameOf(probe.verdict);
-        json["witnesses"][probe.name] = nameOf(probe.witness);
+        json["witnesses"][probe.name] = nameOf(probe.condition.witness);
         json["standings"][probe.name] = nameOf(probe.status);
-        json["summaries"][probe.name] = probe.summary;
+        json["summaries"][probe.name] = text.probes.at(probe.name).summary;
         json["p"][probe.name] = orNull(probe.p);
     }
     json["causes"] = arm.causes;
     json["suspects"] = arm.suspects;
-    json["notes"] = arm.notes;
-    json["errors"] = arm.errors;
-    json["alerts"] = arm.alerts;
+    json["notes"] = text.notes;
+    json["errors"] = text.errors;
+    json["alerts"] = text.alerts;
     for (const ForkKind kind : {ForkKind::NearTie, ForkKind::Suspicious, ForkKind::Sampled, ForkKind::Unknown})
-        json["forks"][std::string(nameOf(kind))] = arm.forkKinds.contains(kind) ? arm.forkKinds.at(kind) : 0;
-    json["fork_positions"] = arm.forkPositions;
-    json["prompts_that_fork"] = shareToJson(arm.promptsThatFork);
-    if (const Interval interval = wilson(arm.promptsThatFork.count, arm.promptsThatFork.of); arm.promptsThatFork.of > 0)
+        json["forks"][std::string(nameOf(kind))] = arm.forks.kinds.contains(kind) ? arm.forks.kinds.at(kind) : 0;
+    json["fork_positions"] = arm.forks.positions;
+    json["prompts_that_fork"] = shareToJson(arm.forks.prompts);
+    if (const Interval interval = wilson(arm.forks.prompts.count, arm.forks.prompts.of); arm.forks.prompts.of > 0)
         json["prompts_that_fork"]["interval"] = Json::array({interval.low, interval.high});
-    json["grid_step"] = orNull(arm.gridStep);
-    json["forced"] = !arm.forced ? Json()
-                                 : Json{{"max_abs_drift_alone", orNull(arm.forced->driftAlone)},
-                                        {"argmax_flips", shareToJson(arm.forced->flips)},
-                                        {"mean_nll_change", orNull(arm.forced->nllChange)}};
+    json["grid_step"] = orNull(arm.forks.gridStep);
+    json["forced"] = arm.forced() == nullptr ? Json()
+                                             : Json{{"max_abs_drift_alone", orNull(arm.forced()->driftAlone)},
+                                                    {"argmax_flips", shareToJson(arm.forced()->flips)},
+                                                    {"mean_nll_change", orNull(arm.forced()->nllChange)}};
     json["timings"] = {{"first_token_ms", spreadToJson(arm.timings.firstTokenMs)},
                        {"tokens_per_second", spreadToJson(arm.timings.tokensPerSecond)},
                        {"tokens_per_second_at_widest", spreadToJson(arm.timings.tokensPerSecondAtWidest)}};
@@ -132,53 +136,86 @@ Json armFindingsToJson(const ArmFindings& arm) {
     return json;
 }
 
-Json comparisonToJson(const Findings& findings, const ArmComparison& comparison) {
+Json comparisonToJson(const Findings& findings, const ArmComparison& comparison, const ComparisonText& text) {
     return {{"arm", findings.arms[comparison.arm].name},
             {"control", findings.arms[comparison.control].name},
             {"verdict", nameOf(comparison.verdict)},
             {"p", orNull(comparison.p)},
             {"starts_needed", orNull(comparison.startsNeeded)},
             {"effect", comparison.effect ? effectToJson(*comparison.effect) : Json()},
-            {"warnings", comparison.warnings},
-            {"summary", comparison.summary}};
+            {"warnings", text.warnings},
+            {"summary", text.summary}};
 }
 
 } // namespace
 
 Json pairToJson(const Payload& a, const Payload& b, const PairFindings& pair) {
-    const Comparison& marks = pair.comparison;
+    const Comparison& comparison = pair.comparison;
     const auto length = [](const Payload& payload) { return payload.size() == 0 ? Json() : Json(payload.size()); };
-    return {{"relation", nameOf(marks.relation)},
-            {"evidence", nameOf(marks.evidence)},
+    return {{"relation", nameOf(comparison.relation)},
+            {"evidence", nameOf(comparison.evidence)},
             {"lengths", Json::array({length(a), length(b)})},
-            {"first_bit", orNull(marks.firstBit)},
-            {"first_fork", orNull(marks.fork)},
-            {"first_char", orNull(marks.firstChar)},
+            {"first_bit", orNull(comparison.firstBit)},
+            {"first_fork", orNull(comparison.fork)},
+            {"first_char", orNull(comparison.firstChar)},
             {"fork_kind", pair.fork ? Json(nameOf(pair.fork->kind)) : Json()},
             {"margins", pair.fork ? Json::array({orNull(pair.fork->marginA), orNull(pair.fork->marginB)}) : Json()},
-            {"positions_compared", marks.positionsCompared},
-            {"max_abs_drift", orNull(marks.maxDrift)},
-            {"summary", pair.summary}};
+            {"positions_compared", comparison.positionsCompared},
+            {"max_abs_drift", orNull(comparison.maxDrift)},
+            {"summary", describe(pair)}};
+}
+
+Json withoutSentences(Json findings) {
+    if (findings.is_object())
+        for (const char* key : {"headline", "detail", "next", "notes", "alerts", "errors", "summary", "summaries",
+                                "warnings", "analysis_version"})
+            findings.erase(key);
+    if (findings.is_structured())
+        for (Json& each : findings)
+            each = withoutSentences(std::move(each));
+    return findings;
+}
+
+std::optional<std::string> firstMismatch(const Json& stated, const Json& computed, const std::string& path) {
+    if (stated.is_number_float() && computed.is_number_float()) {
+        constexpr double RelativeTolerance = 1e-6;
+        // A difference of two equal means is zero on one machine, and a rounding error on another.
+        constexpr double AbsoluteTolerance = 1e-15;
+        const auto value = computed.get<double>();
+        const bool close =
+            std::abs(stated.get<double>() - value) <= RelativeTolerance * std::abs(value) + AbsoluteTolerance;
+        return close ? std::nullopt : std::optional(path);
+    }
+    if (!stated.is_structured() || stated.type() != computed.type() ||
+        (stated.is_array() && stated.size() != computed.size()))
+        return stated == computed ? std::nullopt : std::optional(path);
+    for (std::size_t index = 0; const auto& item : stated.items()) {
+        const Json& other = stated.is_array() ? computed[index++] : member(computed, item.key());
+        if (auto found = firstMismatch(item.value(), other, path + "/" + item.key()))
+            return found;
+    }
+    return std::nullopt;
 }
 
 Json findingsToJson(const Recording& recording, const Findings& findings) {
+    const FindingsText text = textOf(recording, findings);
     Json json{{"verdict", nameOf(findings.verdict)},
               {"complete", findings.complete},
               {"study", recording.study.name},
               {"seed", recording.seed},
               {"analysis_version", AnalysisVersion},
-              {"headline", findings.headline},
-              {"detail", findings.detail},
-              {"next", findings.next.empty() ? Json() : Json(findings.next)},
-              {"notes", findings.notes},
+              {"headline", text.headline},
+              {"detail", text.detail},
+              {"next", text.next.empty() ? Json() : Json(text.next)},
+              {"notes", text.notes},
               {"arms", Json::array()},
               {"comparisons", Json::array()},
               {"sweep", sweepToJson(recording.study, findings)},
               {"pair", nullptr}};
-    for (const ArmFindings& arm : findings.arms)
-        json["arms"].push_back(armFindingsToJson(arm));
+    for (const ArmId arm : recording.study.armIds())
+        json["arms"].push_back(armFindingsToJson(findings.arms[arm], text.arms[arm]));
     for (const ArmComparison& comparison : findings.comparisons)
-        json["comparisons"].push_back(comparisonToJson(findings, comparison));
+        json["comparisons"].push_back(comparisonToJson(findings, comparison, text.comparisons.at(comparison.arm)));
     if (const auto& pair = findings.clearestPair) {
         json["pair"] = pairToJson(recording.payloadOf(pair->a), recording.payloadOf(pair->b),
                                   analysePair(recording, findings, pair->a, pair->b));

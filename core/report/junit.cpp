@@ -48,7 +48,7 @@ private:
 
 } // namespace
 
-std::string toJunit(const Findings& findings, Gate gate) {
+std::string toJunit(const Findings& findings, const FindingsText& text, Gate gate) {
     JunitSuite suite;
     const auto add = [&](Gate question, const std::string& arm, const std::string& name, Verdict verdict,
                          const std::string& message) {
@@ -56,16 +56,16 @@ std::string toJunit(const Findings& findings, Gate gate) {
         suite.add(arm, name, counts ? verdict : Verdict::NotMeasured,
                   counts ? message : "Outside the gate. " + message);
     };
-    for (const ArmFindings& arm : findings.arms)
-        for (const ProbeFindings& probe : arm.probes)
-            add(Gate::Repeats, arm.name, probe.name, probe.verdict, probe.summary);
+    for (const ArmId arm : IdRange<ArmId>(findings.arms.size()))
+        for (const ProbeFindings& probe : findings.arms[arm].probes)
+            add(Gate::Repeats, findings.arms[arm].name, probe.name, probe.verdict,
+                text.arms[arm].probes.at(probe.name).summary);
     for (const ArmComparison& comparison : findings.comparisons)
         add(Gate::MatchesControl, findings.arms[comparison.arm].name, "matches control", comparison.verdict,
-            comparison.summary);
+            text.comparisons.at(comparison.arm).summary);
     // A run can be inconclusive with no case that is, and then the file must not read as a pass.
     if (verdictAt(findings, gate) == Verdict::Inconclusive && !suite.has(Verdict::Inconclusive))
-        suite.add("run", "measured everything", Verdict::Inconclusive,
-                  findings.headline + " " + join(findings.notes, " "));
+        suite.add("run", "measured everything", Verdict::Inconclusive, text.headline + " " + join(text.notes, " "));
     return suite.xml();
 }
 

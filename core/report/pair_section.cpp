@@ -1,6 +1,8 @@
 #include "report/document.h"
 
 #include "base/text.h"
+#include "wording/pair_text.h"
+#include "wording/terms.h"
 
 #include <fmt/format.h>
 
@@ -11,13 +13,6 @@ namespace {
 
 constexpr std::size_t ExcerptBytes = 160;
 constexpr std::size_t MostTopRows = 10;
-
-std::size_t characterStart(std::string_view text, std::size_t at) {
-    at = std::min(at, text.size());
-    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
-        --at;
-    return at;
-}
 
 Excerpt excerptOf(const Payload& own, const Payload& other, std::optional<std::size_t> fork, const std::string& label) {
     const std::string_view text = own.text();
@@ -59,12 +54,11 @@ void appendRank(std::vector<std::string>& row, const Payload& payload, std::size
 }
 
 Table topTable(const Payload& a, const Payload& b, std::size_t position) {
-    const char* number = a.kind() == Payload::Kind::Tokens ? "logprob" : "probability";
+    const std::string number(termsOf(a.kind()).number);
     const std::string place =
         a.label(position).empty() ? fmt::format("position {}", position) : std::string(a.label(position));
     Table table{"top-k", {"A at " + place, number, "B at " + place, number}};
-    const std::size_t inB =
-        a.kind() == Payload::Kind::Tokens ? position : b.positionOf(a.label(position)).value_or(b.size());
+    const std::size_t inB = a.labels().empty() ? position : b.positionOf(a.label(position)).value_or(b.size());
     const auto ranks = [](const Payload& payload, std::size_t at) {
         return at < payload.size() ? payload.top(at).size() : 0;
     };
@@ -83,18 +77,19 @@ std::string marginText(std::optional<double> margin, bool isBound) {
 
 Section pairSection(const Payload& a, const Payload& b, const PairFindings& pair, const std::string& labelA,
                     const std::string& labelB) {
-    const Comparison& marks = pair.comparison;
-    Section section{.title = "Where they part", .paragraphs = {pair.summary}, .leading = true};
+    const Comparison& comparison = pair.comparison;
+    Section section{.title = "Where they part", .paragraphs = {describe(pair)}, .leading = true};
     if (const auto& fork = pair.fork)
         section.paragraphs.push_back(fmt::format(
             "The fork is judged {}. Margins: {} in A, {} in B; top-k drift before it: {}. {}", nameOf(fork->kind),
             marginText(fork->marginA, fork->marginAIsBound), marginText(fork->marginB, fork->marginBIsBound),
-            marginText(fork->driftBefore, false), fork->reason));
-    if (a.kind() == Payload::Kind::Distributions)
+            marginText(fork->driftBefore, false), describe(*fork, pair.kind)));
+    if (a.kind() == AnswerKind::Choices)
         section.paragraphs.push_back(fmt::format("A: {}. B: {}.", labelA, labelB));
     else
-        section.excerpts = {excerptOf(a, b, marks.fork, "A: " + labelA), excerptOf(b, a, marks.fork, "B: " + labelB)};
-    if (const auto position = marks.fork ? marks.fork : marks.firstBit)
+        section.excerpts = {excerptOf(a, b, comparison.fork, "A: " + labelA),
+                            excerptOf(b, a, comparison.fork, "B: " + labelB)};
+    if (const auto position = comparison.fork ? comparison.fork : comparison.firstBit)
         if (Table table = topTable(a, b, *position); !table.rows.empty())
             section.tables.push_back(std::move(table));
     return section;

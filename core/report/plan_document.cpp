@@ -1,12 +1,13 @@
 #include "report/plan_document.h"
 
 #include "analysis/arm_comparison.h"
-#include "stats/statistics.h"
 #include "base/text.h"
-#include "probes/probe.h"
-#include "store/secrets.h"
 #include "model/command_line.h"
 #include "model/variations.h"
+#include "probes/probe.h"
+#include "stats/statistics.h"
+#include "store/secrets.h"
+#include "wording/probe_text.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -25,7 +26,7 @@ void describeDesign(const Study& study, PlanOutline& outline) {
                     duration(outline.soloTokens / 30), duration(outline.soloTokens / 150)));
     std::size_t fewest = 0;
     for (const PlanOutline::Row& row : outline.rows)
-        if (row.probe == "width" && row.rounds > 0)
+        if (row.probe == probe::Width && row.rounds > 0)
             fewest = fewest == 0 ? row.rounds : std::min(fewest, row.rounds);
     if (fewest > 0)
         outline.sentences.push_back(fmt::format(
@@ -58,7 +59,7 @@ void describeDesign(const Study& study, PlanOutline& outline) {
 PlanOutline outlineOf(const Study& given) {
     const Study study = expandSweep(given);
     PlanOutline outline;
-    for (int index = 0; index < std::ssize(study.arms); ++index) {
+    for (const ArmId index : study.armIds()) {
         const PlanContext context{study, study.arms[index], {true, true, true}};
         const auto starts = static_cast<std::size_t>(study.startsFor(context.arm));
         std::map<std::string, PlanOutline::Row, std::less<>> rows;
@@ -77,9 +78,10 @@ PlanOutline outlineOf(const Study& given) {
         outline.starts += starts;
         for (const Probe* probe : probesOf(study)) {
             const PlanOutline::Row& counts = rows[std::string(probe->name())];
+            const std::optional<Obstacle> obstacle = probe->obstacleIn(context);
             if (probe->listed() || counts.rounds > 0)
                 outline.rows.push_back({index, std::string(probe->name()), counts.rounds, counts.requests,
-                                        probe->obstacle(context).value_or("")});
+                                        obstacle ? describe(*obstacle) : ""});
         }
     }
     describeDesign(study, outline);

@@ -8,7 +8,7 @@ namespace neartie {
 /// What a study will do, told before any server is met. An engine that lacks a capability will do less.
 struct PlanOutline {
     struct Row {
-        int arm = 0;
+        ArmId arm{};
         std::string probe;
         std::size_t rounds = 0;
         std::size_t requests = 0;

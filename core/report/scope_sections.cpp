@@ -2,26 +2,30 @@
 
 #include "base/text.h"
 #include "probes/probe.h"
+#include "wording/probe_text.h"
+
+#include <algorithm>
 
 #include <fmt/format.h>
 
 namespace neartie {
 
 Section ruledOutSection(const Findings& findings) {
+    std::vector<std::string_view> factors;
+    for (const Probe* probe : probes())
+        if (probe->listed() && probe->testsFactor() && std::ranges::count(factors, probe->name()) == 0)
+            factors.push_back(probe->name());
     Table table{"ruled-out", {"arm", "causes", "ruled out", "still open", "not tested"}};
     for (const ArmFindings& arm : findings.arms) {
         std::vector<std::string> ruledOut;
         std::vector<std::string> open;
         std::vector<std::string> untested;
-        for (const Probe* probe : probes()) {
-            const ProbeFindings* found = arm.probe(probe->name());
-            if (!probe->listed() || probe->factor().empty() || (found != nullptr && found->status == FactorStatus::Cause))
+        for (const std::string_view factor : factors) {
+            const ProbeFindings* found = arm.probe(factor);
+            if (found != nullptr && found->status == FactorStatus::Cause)
                 continue;
             const bool measured = found != nullptr && found->verdict != Verdict::NotMeasured;
-            (!measured                               ? untested
-             : found->status == FactorStatus::RuledOut ? ruledOut
-                                                     : open)
-                .emplace_back(probe->name());
+            (!measured ? untested : found->status == FactorStatus::RuledOut ? ruledOut : open).emplace_back(factor);
         }
         const auto cell = [](const std::vector<std::string>& names) { return names.empty() ? "-" : join(names, ", "); };
         table.rows.push_back({arm.name, cell(arm.causes), cell(ruledOut), cell(open), cell(untested)});
@@ -48,8 +52,8 @@ Section limitsSection(const Recording& recording, const Findings& findings) {
                 fmt::format("{}: the server gave only {}, so a smaller difference could not be seen.", arm.name,
                             nameOf(*arm.evidence)));
         for (const ProbeFindings& probe : arm.probes)
-            if (!probe.caveat.empty())
-                section.items.push_back(fmt::format("{}, {}: {}.", arm.name, probe.name, probe.caveat));
+            if (probe.condition.caveat != Caveat::None)
+                section.items.push_back(fmt::format("{}, {}: {}.", arm.name, probe.name, describe(probe.condition)));
     }
     section.items.emplace_back("No difference seen is not proof of none, and counts of states are lower bounds.");
     section.items.emplace_back(

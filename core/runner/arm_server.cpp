@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "engines/openai_adapter.h"
 #include "http/rate_limit.h"
+#include "model/command_line.h"
 #include "replies/reply.h"
 #include "runner/run_context.h"
-#include "model/command_line.h"
 #include "store/fresh_edit.h"
 
 #include <fmt/format.h>
@@ -21,7 +21,7 @@ LaunchSpec launchSpecOf(const Study& study, const Arm& arm) {
                     .env = arm.env,
                     .cwd =
                         std::filesystem::absolute(study.folder / (arm.cwd.empty() ? "." : arm.cwd)).lexically_normal(),
-                    .port = arm.fixedPort(),
+                    .port = fixedPortOf(arm),
                     .stopCommand = arm.stop,
                     .stopTimeout = Seconds(arm.stopTimeoutSeconds)};
     // The lab is found beside Neartie, so that a study of it runs anywhere.
@@ -40,8 +40,16 @@ std::string keyWanted(const HttpReply& reply) {
 
 } // namespace
 
+Study withEnginesOfItsKind(Study study) {
+    for (Arm& arm : study.arms)
+        if (study.kind() == AnswerKind::Choices && arm.engine.empty())
+            arm.engine = decisionEngine().name;
+    return study;
+}
+
 ArmServer::ArmServer(const Study& study, const Arm& arm, const Masker& masker, LogSink sink, std::stop_token stop)
-    : m_study(study), m_arm(arm), m_masker(masker), m_sink(std::move(sink)), m_stop(std::move(stop)) {}
+    : m_study(study), m_arm(arm), m_masker(masker), m_sink(std::move(sink)), m_stop(std::move(stop)),
+      m_host(hostOf(arm)) {}
 
 void ArmServer::open(Facts& facts) {
     try {
@@ -57,7 +65,7 @@ void ArmServer::open(Facts& facts) {
     }
     // This machine says nothing of a server elsewhere.
     if (m_endpoint.loopback)
-        std::ranges::copy(machineFacts(), std::back_inserter(facts));
+        std::ranges::copy(m_host->machineFacts(), std::back_inserter(facts));
     waitUntilReady();
     recognise();
     std::ranges::copy(m_adapter->facts(), std::back_inserter(facts));
@@ -68,8 +76,8 @@ void ArmServer::launch(Facts& facts) {
     facts.push_back({"Command", joinCommand(m_arm.command)});
     for (const auto& [name, edit] : m_arm.edits)
         facts.push_back({"Edit of " + name, edit});
-    std::ranges::copy(launchFacts(spec, m_stop), std::back_inserter(facts));
-    m_server = std::make_unique<Server>(spec, [this](const std::string& raw) {
+    std::ranges::copy(m_host->launchFacts(spec, m_stop), std::back_inserter(facts));
+    m_server = m_host->launch(spec, [this](const std::string& raw) {
         const std::string line = m_masker.mask(raw);
         const auto announces = [&](const Engine& engine) {
             return !engine.readyLine.empty() && contains(line, engine.readyLine);

@@ -2,8 +2,8 @@
 
 #include "engines/adapter.h"
 #include "engines/engine.h"
+#include "hosts/host.h"
 #include "runner/server_log.h"
-#include "hosts/server.h"
 
 #include <atomic>
 #include <memory>
@@ -11,6 +11,10 @@
 namespace neartie {
 
 class Masker;
+
+/// The study, with the engine named wherever the kind of its prompts decides it. A decision server may have text routes
+/// as well, so it could not be recognised by its routes.
+Study withEnginesOfItsKind(Study study);
 
 /// An arm's server for one start: launched or attached to, waited for, and recognised.
 class ArmServer {
@@ -48,6 +52,7 @@ private:
     ServerLog m_log;
     std::atomic<bool> m_saidReady = false;
     std::optional<Clock::time_point> m_firstAnswered;
+    std::unique_ptr<Host> m_host;
     std::unique_ptr<Server> m_server;
     Endpoint m_endpoint;
     const Engine* m_engine = nullptr;

@@ -20,7 +20,7 @@ std::vector<std::string> tokensIn(std::string_view events, std::size_t& shown) {
     for (std::size_t position = fromTheStart ? shown : 0; position < payload->size(); ++position)
         tokens.emplace_back(payload->bytes(payload->chosen(position)));
     shown += tokens.size();
-    if (payload->columns().pieces.empty() && !payload->text().empty())
+    if (!payload->hasBytes() && !payload->text().empty())
         tokens = {payload->text()};
     return tokens;
 }

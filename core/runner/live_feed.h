@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/ids.h"
+
 #include <cstddef>
 #include <map>
 #include <mutex>
@@ -10,11 +12,11 @@
 namespace neartie {
 
 struct LiveRound {
-    int id = -1;
-    int arm = 0;
+    RoundId id{-1};
+    ArmId arm{};
     std::string title; ///< "width 4, staggered, round 2"
     std::string prompt;
-    std::vector<bool> background; ///< One entry a copy: true for other traffic, which is compared with nothing.
+    std::vector<bool> background; ///< For each copy: whether it is a background request, compared with nothing.
 };
 
 /// What one copy has said since the last drain.

@@ -10,9 +10,9 @@ void LiveTexts::apply(const LiveUpdate& update) {
         m_copies.clear();
         m_reference = -1;
         for (const bool background : update.round.background) {
-            if (!company && m_reference < 0)
+            if (!background && m_reference < 0)
                 m_reference = static_cast<int>(m_copies.size());
-            m_copies.push_back({.background = company});
+            m_copies.push_back({.background = background});
         }
     }
     for (const LiveTokens& arrived : update.copies) {

@@ -29,8 +29,8 @@ public:
 private:
     void seekFork(Copy& copy) const;
 
-    int m_round = -1;
-    int m_reference = -1; ///< The first copy that is not company.
+    RoundId m_round{-1};
+    int m_reference = -1; ///< The first copy that is not in the background.
     std::vector<Copy> m_copies;
 };
 

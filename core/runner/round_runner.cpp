@@ -57,12 +57,7 @@ bool scoresForcedTokens(const Payload& payload, const std::vector<int>& forced) 
 
 } // namespace
 
-std::string titleOf(const PlannedRound& round) {
-    return describeRound(
-        {.probe = round.probe, .step = round.step, .width = round.width(), .repetition = round.repetition});
-}
-
-RoundRunner::RoundRunner(RunContext& context, ArmServer& server, int arm, int start)
+RoundRunner::RoundRunner(const RunContext& context, ArmServer& server, ArmId arm, StartId start)
     : m_context(context), m_server(server), m_arm(arm), m_start(start) {}
 
 std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& planned) {
@@ -73,7 +68,7 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
     };
     Prepared prepared;
     for (const PlannedRequest& each : planned.requests) {
-        Request request{.prompt = study.prompts[each.prompt],
+        Request request{.prompt = study.prompts[planned.prompt],
                         .settings = study.requestFor(study.arms[m_arm]),
                         .cold = !each.warm,
                         .copies = each.copies};
@@ -109,43 +104,43 @@ Witness RoundRunner::witnessIdle() {
     return idle;
 }
 
-std::optional<RoundRunner::Result> RoundRunner::run(const PlannedRound& planned, const std::string& block) {
+std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std::string& block) {
     if (const Clock::time_point now = Clock::now(); now < m_quietUntil)
         sleepFor(m_quietUntil - now, m_context.stop);
     const std::optional<Prepared> made = prepare(planned);
     if (!made)
         return std::nullopt;
     const Prepared& prepared = *made;
-    Result result{.round = {.start = m_start,
-                            .probe = planned.probe,
-                            .step = planned.step,
-                            .block = block,
-                            .prompt = planned.prompt,
-                            .width = planned.width(),
-                            .repetition = planned.repetition,
-                            .idleBefore = witnessIdle(),
-                            .beganAtMs = unixTimeMs()},
-                  .firstBody = *prepared.wire.front().body};
-    result.id = m_context.recorder.putRound(result.round);
-    if (m_context.options.live) {
-        LiveRound live{result.id, m_arm, titleOf(planned), m_context.study.prompts[planned.prompt].text};
+    SentRound sent{.round = {.start = m_start,
+                             .probe = planned.probe,
+                             .step = planned.step,
+                             .block = block,
+                             .prompt = planned.prompt,
+                             .width = planned.width(),
+                             .repetition = planned.repetition,
+                             .idleBefore = witnessIdle(),
+                             .beganAtMs = unixTimeMs()},
+                   .firstBody = *prepared.wire.front().body};
+    sent.id = m_context.recorder.putRound(sent.round);
+    if (m_context.live != nullptr) {
+        LiveRound live{sent.id, m_arm, describeRound(planned), m_context.study.prompts[planned.prompt].text};
         for (const PlannedRequest& each : planned.requests)
             live.background.push_back(each.background);
-        m_context.live.beginRound(std::move(live));
+        m_context.live->beginRound(std::move(live));
     }
-    release(planned, prepared, result);
+    release(planned, prepared, sent);
     throwIfStopped(m_context.stop);
-    result.round.finished = true;
-    m_context.recorder.putRound(result.round, result.id);
-    if (planned.probe == "repeat" && !planned.requests.front().background && result.answers.front().whole())
-        notePace(planned.prompt, result.answers.front());
+    sent.round.finished = true;
+    m_context.recorder.putRound(sent.round, sent.id);
+    if (sent.round.isRepeat() && !planned.requests.front().background && sent.answers.front().whole())
+        notePace(planned.prompt, sent.answers.front());
     // A server that cannot say when it is idle gets the time to finish what was aborted.
     if (planned.requests.front().abortAt && !m_tellsIdle)
         sleepFor(m_paces[planned.prompt].decoding, m_context.stop);
-    return result;
+    return sent;
 }
 
-void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared, Result& result) {
+void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared, SentRound& sent) {
     // A round that cannot be stored is not worth finishing.
     std::stop_source halt;
     const std::stop_callback forward(m_context.stop, [&] { halt.request_stop(); });
@@ -154,22 +149,23 @@ void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared,
     callbacks.finished = [&](std::size_t index, HttpReply reply) {
         if (const std::optional<Seconds> wait = waitAskedBy(reply))
             m_quietUntil = std::max(m_quietUntil, Clock::now() + std::chrono::ceil<Clock::duration>(*wait));
-        m_context.live.finish(static_cast<int>(index));
+        if (m_context.live != nullptr)
+            m_context.live->finish(static_cast<int>(index));
         storing.post([&, index, kept = std::move(reply)] {
             for (int choice = 0; choice < planned.requests[index].copies; ++choice)
-                store(planned, prepared, index, choice, kept, result);
+                store(planned, prepared, index, choice, kept, sent);
         });
     };
-    if (m_context.options.live)
+    if (m_context.live != nullptr)
         callbacks.received = [&](std::size_t index, std::string_view bytes) {
-            m_context.live.push(static_cast<int>(index), bytes);
+            m_context.live->push(static_cast<int>(index), bytes);
         };
     releaseRound(m_server.endpoint(), prepared.wire, planned.concurrency, callbacks, halt.get_token());
     storing.finish();
 }
 
 void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, int choice,
-                        const HttpReply& reply, Result& result) {
+                        const HttpReply& reply, SentRound& sent) {
     const PlannedRequest& place = planned.requests[index];
     const Masker& masker = m_context.masker;
     ReplyContext context{.httpStatus = reply.status,
@@ -188,15 +184,14 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         parseReply(body, context).answer.payload->fingerprint() != parsed.answer.payload->fingerprint())
         body = reply.body;
 
-    RecordedAnswer answer{
-        std::move(parsed.answer), result.id, static_cast<int>(index) + choice, place.prompt, place.background,
-        prepared.variants[index]};
+    RecordedAnswer answer{std::move(parsed.answer), sent.id,          static_cast<int>(index) + choice,
+                          planned.prompt,           place.background, prepared.variants[index]};
     answer.error = masker.mask(answer.error);
     m_server.adapter().readHeaders(reply, answer.counts);
     answer.timing = timingOf(reply, parsed.tokenEventEnds);
     if (reply.abandoned && !answer.whole())
         answer.outcome = Outcome::Abandoned;
-    result.answers.push_back(static_cast<const Answer&>(answer));
+    sent.answers.push_back(static_cast<const Answer&>(answer));
     m_context.recorder.addAnswer(std::move(answer), {.route = prepared.wire[index].route,
                                                      .request = masker.mask(*prepared.wire[index].body),
                                                      .maxTokens = context.maxTokens,
@@ -207,7 +202,7 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
                                                                   reply.arrivals.size() * sizeof(Arrival)}});
 }
 
-void RoundRunner::notePace(int prompt, const Answer& answer) {
+void RoundRunner::notePace(PromptId prompt, const Answer& answer) {
     using Micros = std::chrono::microseconds;
     const Timing& timing = answer.timing;
     const Seconds total = Micros(timing.ended - timing.released);

@@ -8,20 +8,21 @@
 
 namespace neartie {
 
+/// A round as it was recorded.
+struct SentRound {
+    RoundId id{};
+    Round round;
+    std::vector<Answer> answers; ///< In the order of their arrival.
+    std::string firstBody;       ///< Of the first request.
+};
+
 /// Sends the rounds of one start, and records each answer as it arrives.
 class RoundRunner {
 public:
-    RoundRunner(RunContext& context, ArmServer& server, int arm, int start);
-
-    struct Result {
-        int id = 0;
-        Round round;
-        std::vector<Answer> answers; ///< In the order of their arrival.
-        std::string firstBody;       ///< Of the first request.
-    };
+    RoundRunner(const RunContext& context, ArmServer& server, ArmId arm, StartId start);
 
     /// Empty if the round needs an answer that is missing. Throws Cancelled on a stop, after recording what arrived.
-    std::optional<Result> run(const PlannedRound& planned, const std::string& block);
+    std::optional<SentRound> run(const PlannedRound& planned, const std::string& block);
 
 private:
     struct Prepared {
@@ -38,22 +39,19 @@ private:
 
     std::optional<Prepared> prepare(const PlannedRound& planned);
     Witness witnessIdle();
-    void release(const PlannedRound& planned, const Prepared& prepared, Result& result);
+    void release(const PlannedRound& planned, const Prepared& prepared, SentRound& sent);
     void store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, int choice,
-               const HttpReply& reply, Result& result);
-    void notePace(int prompt, const Answer& answer);
+               const HttpReply& reply, SentRound& sent);
+    void notePace(PromptId prompt, const Answer& answer);
 
-    RunContext& m_context;
+    const RunContext& m_context;
     ArmServer& m_server;
-    int m_arm;
-    int m_start;
-    std::map<int, Pace> m_paces;
+    ArmId m_arm;
+    StartId m_start;
+    std::map<PromptId, Pace> m_paces;
     Clock::time_point m_quietUntil; ///< A rate limit asked for no request before this.
     bool m_tellsIdle = true;
     bool m_wasBusy = false;
 };
-
-/// "width 4, staggered, round 2"
-std::string titleOf(const PlannedRound& round);
 
 } // namespace neartie

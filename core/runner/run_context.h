@@ -1,22 +1,23 @@
 #pragma once
 
 #include "base/clock.h"
+#include "runner/live_feed.h"
+#include "runner/observer.h"
 #include "store/recorder.h"
 #include "store/secrets.h"
-#include "search/run.h"
+
+#include <stop_token>
 
 namespace neartie {
 
-/// What the parts of one run share.
+/// What the parts of a session share.
 struct RunContext {
     const Study& study; ///< With its secrets, unlike the recorder's.
-    const RunOptions& options;
     const Masker& masker;
     Recorder& recorder;
-    LiveFeed& live;
+    LiveFeed* live = nullptr; ///< Null if nobody watches.
     RunObserver& observer;
     std::stop_token stop;
-    std::uint64_t seed = 0;
     std::size_t startsBefore = 0; ///< Those that the recording had when this run began.
 };
 

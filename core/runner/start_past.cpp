@@ -3,7 +3,7 @@
 namespace neartie {
 namespace {
 
-PayloadPtr firstOpening(const Recording& recording, int prompt, const std::function<bool(int start)>& accept) {
+PayloadPtr firstOpening(const Recording& recording, PromptId prompt, const std::function<bool(StartId start)>& accept) {
     for (const Round& round : recording.rounds)
         if (round.prompt == prompt && round.step == step::Opening && !round.answers.empty() && accept(round.start) &&
             recording.answers[round.answers.front()].whole())
@@ -13,17 +13,17 @@ PayloadPtr firstOpening(const Recording& recording, int prompt, const std::funct
 
 } // namespace
 
-PayloadPtr StartPast::solo(int prompt) const {
+PayloadPtr StartPast::solo(PromptId prompt) const {
     return m_recorder.read([&](const Recording& recording) {
-        return firstOpening(recording, prompt, [&](int start) { return start == m_start; });
+        return firstOpening(recording, prompt, [&](StartId start) { return start == m_start; });
     });
 }
 
-PayloadPtr StartPast::reference(int prompt) const {
+PayloadPtr StartPast::reference(PromptId prompt) const {
     return m_recorder.read([&](const Recording& recording) {
         const Start& own = recording.starts[m_start];
         const std::string tokens = valueOf(own.facts, PromptTokensFact);
-        return firstOpening(recording, prompt, [&](int index) {
+        return firstOpening(recording, prompt, [&](StartId index) {
             // Another arm's ids mean the same only if it has this vocabulary.
             const Start& start = recording.starts[index];
             const bool related = recording.study.arms[start.arm].compare && recording.study.arms[own.arm].compare;

@@ -8,17 +8,17 @@ namespace neartie {
 /// What a run has recorded, as one start sees it.
 class StartPast : public Past {
 public:
-    StartPast(const Recorder& recorder, Adapter& adapter, int start)
+    StartPast(const Recorder& recorder, Adapter& adapter, StartId start)
         : m_recorder(recorder), m_adapter(adapter), m_start(start) {}
 
-    PayloadPtr solo(int prompt) const override;
-    PayloadPtr reference(int prompt) const override;
+    PayloadPtr solo(PromptId prompt) const override;
+    PayloadPtr reference(PromptId prompt) const override;
     std::vector<int> tokenize(const std::string& text) const override { return m_adapter.tokenize(text); }
 
 private:
     const Recorder& m_recorder;
     Adapter& m_adapter;
-    int m_start;
+    StartId m_start;
 };
 
 } // namespace neartie

@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "http/client.h"
-#include "store/secrets.h"
-#include "runner/arm_server.h"
 #include "model/variations.h"
+#include "runner/arm_server.h"
+#include "store/secrets.h"
 
 #include <nlohmann/json.hpp>
 
@@ -12,9 +12,7 @@ namespace neartie {
 
 LaunchReport testLaunch(Study study, int arm, const std::stop_token& stop) {
     study.arms = {study.arms.at(arm)};
-    study = expandSweep(std::move(study));
-    if (study.decides() && study.arms.front().engine.empty())
-        study.arms.front().engine = "decision";
+    study = withEnginesOfItsKind(expandSweep(std::move(study)));
     const Masker masker(study);
     ArmServer server(
         study, study.arms.front(), masker, [](const std::string&) {}, stop);

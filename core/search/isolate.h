@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings.h"
+#include "analysis/remedies.h"
 #include "search/run.h"
 
 #include <optional>
@@ -9,6 +9,11 @@
 
 namespace neartie {
 
+struct AnalysedRun {
+    Recording recording;
+    Findings findings;
+};
+
 /// One set of switches, tried on fresh starts.
 struct Trial {
     std::vector<std::string> switches;
@@ -16,18 +21,19 @@ struct Trial {
     bool serialises = false; ///< It repeats, but requests that overlapped before no longer do.
     std::size_t rounds = 0;
     std::size_t starts = 0;
-    std::string summary;
     ArmTimings timings;
     std::vector<Path> recordings;
+    std::shared_ptr<const AnalysedRun> lastRun; ///< The one that gave the verdict.
 };
 
 struct Isolation {
     /// The smallest set found that makes the arm repeat. Empty if it does already, and nothing if none was found.
     std::optional<std::vector<std::string>> switches;
     bool serialises = false;
-    bool complete = false; ///< False if it was stopped.
-    std::string summary;
-    std::vector<Trial> trials; ///< The first is the arm as it is.
+    bool complete = false;           ///< False if it was stopped.
+    bool requestsOverlapped = false; ///< In the arm as it is.
+    bool tooFewRounds = false;       ///< The difference was too rare for a trial to rule it out within the limits.
+    std::vector<Trial> trials;       ///< The first is the arm as it is.
 };
 
 struct IsolateOptions {
@@ -47,9 +53,6 @@ public:
 /// Finds the switches that make the study's first arm repeat. A cure that keeps the batch is preferred to a smaller one
 /// that serialises. Throws Error if the arm cannot be launched.
 Isolation isolate(Study study, const IsolateOptions& options, IsolateObserver& observer, const std::stop_token& stop);
-
-/// The engine's switches for the factors that move this arm's answers.
-std::vector<std::string> suggestedSwitches(const Study& study, const Arm& arm, const ArmFindings& findings);
 
 /// The rounds without a difference that rule out, at 99%, the least rate that `seen` makes likely.
 std::size_t roundsToConfirm(Share seen);

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "base/clock.h"
 #include "probes/plan.h"
-#include "runner/run_context.h"
+#include "runner/observer.h"
 
 #include <map>
 
@@ -28,7 +29,7 @@ private:
 
     RunObserver& m_observer;
     Clock::time_point m_began = Clock::now();
-    std::map<std::pair<int, int>, Work> m_left;
+    std::map<std::pair<ArmId, int>, Work> m_left;
     Work m_done;
     double m_roundSeconds = 0;
     double m_launchSeconds = 0;

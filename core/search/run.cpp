@@ -1,48 +1,33 @@
 #include "search/run.h"
 
-#include "base/random.h"
-#include "runner/start_runner.h"
-#include "import/study_file.h"
-#include "model/variations.h"
+#include "base/text.h"
+#include "runner/session.h"
+#include "search/progress_meter.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <set>
 #include <thread>
+#include <utility>
 
 namespace neartie {
 namespace {
 
-/// Arms may be added, and starts raised. Anything else would mix two studies in one recording.
-void checkResumable(const Recording& recording, const Study& study, const Path& out) {
-    Study recorded = recording.study;
-    std::set<std::size_t> measured;
-    for (const Round& round : recording.rounds)
-        measured.insert(recording.starts[round.start].arm);
-    const auto refuse = [&](const std::string& what) {
-        throw Error(fmt::format("{} cannot be resumed with this study: {}. Undo that, or record to a new file.",
-                                out.string(), what));
-    };
-    for (std::size_t index = 0; index < recorded.arms.size(); ++index) {
-        Arm& arm = recorded.arms[index];
-        if (index >= study.arms.size())
-            refuse(fmt::format("the arm \"{}\" is gone", arm.name));
-        arm.readyTimeoutSeconds = study.arms[index].readyTimeoutSeconds;
-        arm.stopTimeoutSeconds = study.arms[index].stopTimeoutSeconds;
-        // An arm that never started may be mended.
-        if (arm != study.arms[index] && measured.contains(index))
-            refuse(fmt::format("the arm \"{}\" has changed or moved (new arms go last)", arm.name));
+/// The blocks that an earlier start of the same pass got to the end of. Blocks run in order, so one is done once a
+/// later one has begun in the same start.
+std::set<std::string> blocksDone(const Recording& recording, PlannedStart planned) {
+    std::set<std::string> done;
+    const Round* last = nullptr;
+    for (const Round& round : recording.rounds) {
+        const Start& start = recording.starts[round.start];
+        if (last != nullptr && start.arm == planned.arm && start.pass == planned.pass && round.start == last->start &&
+            round.block != last->block)
+            done.insert(last->block);
+        last = &round;
     }
-    recorded.name = study.name;
-    recorded.folder = study.folder;
-    recorded.arms = study.arms;
-    recorded.starts = study.starts;
-    recorded.request.timeoutSeconds = study.request.timeoutSeconds;
-    if (recorded != study)
-        refuse("its prompts, probes, rounds, widths or request have changed");
+    return done;
 }
 
 bool isFinished(const Recording& recording, PlannedStart planned) {
@@ -51,88 +36,107 @@ bool isFinished(const Recording& recording, PlannedStart planned) {
     });
 }
 
-Status runStarts(RunContext& context) {
-    std::vector<PlannedStart> starts = planStarts(context.study, context.seed);
-    ProgressMeter meter(context.observer);
-    context.recorder.read([&](const Recording& recording) {
-        context.startsBefore = recording.starts.size();
-        std::erase_if(starts, [&](PlannedStart start) { return isFinished(recording, start); });
+/// Works through what the recording still lacks of the study's plan.
+class PlanFollower {
+public:
+    PlanFollower(Runner& runner, const RunOptions& options, RunObserver& observer, std::stop_token stop)
+        : m_runner(runner), m_options(options), m_observer(observer), m_stop(std::move(stop)),
+          m_before(runner.snapshot()), m_meter(observer) {}
+
+    Status run() {
+        std::vector<PlannedStart> starts = planStarts(m_runner.study(), m_before.seed);
+        std::erase_if(starts, [&](PlannedStart start) { return isFinished(m_before, start); });
+        // Until a server is met, the estimate assumes that it can do everything.
         for (const PlannedStart start : starts)
-            meter.plan(start,
-                       planStart({context.study, context.study.arms[start.arm], {true, true, true}, context.seed},
-                                 start.pass, blocksDone(recording, start)));
-    });
-    std::set<int> failedArms;
-    Status status = Status::Finished;
-    for (const PlannedStart start : starts) {
-        if (context.stop.stop_requested())
-            status = Status::Stopped;
-        if (status == Status::Stopped || failedArms.contains(start.arm)) {
-            meter.plan(start, {});
-            continue;
+            m_meter.plan(start, blocksLeft(start, {true, true, true}));
+
+        std::set<ArmId> failedArms;
+        Status status = Status::Finished;
+        for (const PlannedStart start : starts) {
+            if (m_stop.stop_requested())
+                status = Status::Stopped;
+            if (status != Status::Stopped && !failedArms.contains(start.arm)) {
+                const Status ended = runStart(start);
+                if (ended == Status::Failed)
+                    failedArms.insert(start.arm);
+                if (ended != Status::Finished)
+                    status = ended;
+            }
+            m_meter.plan(start, {});
         }
-        const Status ended = StartRunner(context, meter, start).run();
-        if (ended == Status::Failed)
-            failedArms.insert(start.arm);
-        if (ended != Status::Finished)
-            status = ended;
+        m_meter.report(std::string(nameOf(status)));
+        return status;
     }
-    meter.report(std::string(nameOf(status)));
-    return status;
-}
+
+private:
+    const Arm& armOf(PlannedStart start) const { return m_runner.study().arms[start.arm]; }
+
+    std::vector<Block> blocksLeft(PlannedStart start, Capabilities capabilities) const {
+        return planStart({m_runner.study(), armOf(start), capabilities, m_before.seed}, start.pass,
+                         blocksDone(m_before, start));
+    }
+
+    void report(PlannedStart start, std::string_view what) {
+        m_meter.report(fmt::format("{}, start {}: {}", armOf(start).name, start.pass + 1, what));
+    }
+
+    Status runStart(PlannedStart start) {
+        report(start, armOf(start).launched() ? "starting the server" : "connecting");
+        const Clock::time_point began = Clock::now();
+        return m_runner.withSession(start, m_observer, m_stop, [&](Session& session) {
+            m_meter.launched(secondsSince(began));
+            sendBlocks(session, start, blocksLeft(start, session.capabilities()));
+        });
+    }
+
+    void sendBlocks(Session& session, PlannedStart start, const std::vector<Block>& blocks) {
+        m_meter.plan(start, blocks);
+        int repetition = -1;
+        double repetitionBegan = 0;
+        for (const Block& block : blocks) {
+            if (block.repetition != repetition) {
+                // This looks only at the clock and never at the answers, so it biases nothing.
+                const double lastTook = m_meter.elapsed() - std::exchange(repetitionBegan, m_meter.elapsed());
+                if (m_options.budget && repetition >= 0 &&
+                    m_meter.elapsed() + lastTook * 1.15 > m_options.budget->count())
+                    return session.note(fmt::format("The time budget allowed {} of {}.", block.repetition,
+                                                    counted(m_runner.study().rounds, "round")));
+                repetition = block.repetition;
+            }
+            for (const PlannedRound& round : block.rounds) {
+                throwIfStopped(m_stop);
+                report(start, describeRound(round));
+                const Clock::time_point began = Clock::now();
+                session.send(round, block.name);
+                m_meter.finished(start, round, secondsSince(began));
+                if (m_options.hasSeenEnough && m_options.hasSeenEnough(m_runner.snapshot()))
+                    throw Cancelled();
+            }
+        }
+    }
+
+    Runner& m_runner;
+    const RunOptions& m_options;
+    RunObserver& m_observer;
+    std::stop_token m_stop;
+    Recording m_before;
+    ProgressMeter m_meter;
+};
 
 } // namespace
 
-std::string_view nameOf(ServerState state) {
-    constexpr std::array<std::string_view, 6> names{"waiting", "starting", "ready", "stopping", "stopped", "failed"};
-    return names.at(static_cast<std::size_t>(state));
-}
-
-struct Run::State {
-    State(Study given, RunOptions chosen) : study(std::move(given)), options(std::move(chosen)), masker(study) {}
-
-    Study study;
-    RunOptions options;
-    Masker masker;
-    std::optional<Recorder> recorder;
-    LiveFeed live;
-};
-
-Run::Run(Study study, RunOptions options) : m_state(std::make_unique<State>(std::move(study), std::move(options))) {
-    State& state = *m_state;
-    for (const StudyProblem& problem : findProblems(state.study))
-        throw Error(problem.message);
-    state.study = expandSweep(std::move(state.study));
-    for (Arm& arm : state.study.arms) {
-        apiKeyOf(arm);
-        // A server may have text routes as well, so it is the requests that tell.
-        if (state.study.decides() && arm.engine.empty())
-            arm.engine = "decision";
-    }
-    const Study masked = state.masker.mask(state.study);
-    const Path& out = state.options.out;
-    if (std::error_code ignored; !state.options.resume || !std::filesystem::exists(out, ignored)) {
-        state.recorder.emplace(out, masked, state.options.seed.value_or(freshSeed()));
-        return;
-    }
-    state.recorder.emplace(out);
-    checkResumable(snapshot(), masked, out);
-    state.recorder->setStatus(Status::Running);
-    state.recorder->setStudy(masked);
-}
-
-Run::~Run() = default;
+Run::Run(Study study, RunOptions options)
+    : m_options(std::move(options)),
+      m_runner(std::move(study), {m_options.out, m_options.resume, m_options.seed, m_options.live}) {}
 
 void Run::execute(RunObserver& observer, std::stop_token stop) {
-    State& state = *m_state;
-    Recorder& recorder = *state.recorder;
     std::stop_source halt;
     const std::stop_callback forward(std::move(stop), [&] { halt.request_stop(); });
     std::atomic_bool overBudget = false;
     const std::jthread timer([&](const std::stop_token& ended) {
         try {
-            if (state.options.budget) {
-                sleepFor(*state.options.budget, ended);
+            if (m_options.budget) {
+                sleepFor(*m_options.budget, ended);
                 overBudget = true;
                 halt.request_stop();
             }
@@ -140,26 +144,9 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
             // The run ended within its budget.
         }
     });
-    RunContext context{state.study,      state.options,
-                       state.masker,     recorder,
-                       state.live,       observer,
-                       halt.get_token(), recorder.read([](const Recording& recording) { return recording.seed; })};
-    try {
-        const Status status = runStarts(context);
-        recorder.setStatus(status, overBudget && status == Status::Stopped ? "The time budget ran out. Raise it." : "");
-    } catch (const Error&) {
-        recorder.close();
-        throw;
-    }
-    recorder.close();
-}
 
-Recording Run::snapshot() const {
-    return m_state->recorder->read([](const Recording& recording) { return recording; });
-}
-
-LiveFeed& Run::live() {
-    return m_state->live;
+    const Status status = PlanFollower(m_runner, m_options, observer, halt.get_token()).run();
+    m_runner.finish(status, overBudget && status == Status::Stopped ? "The time budget ran out. Raise it." : "");
 }
 
 } // namespace neartie

@@ -1,6 +1,12 @@
 #include "stats/statistics.h"
 
+#include "base/clock.h"
 #include "base/random.h"
+
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/binomial.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -12,11 +18,12 @@ namespace {
 constexpr double MostExactOrders = 20'000;
 constexpr int DrawnOrders = 3999;
 
+// A thousand starts an arm have more orders than a double can count. Infinity is the right answer then.
+using Overflowing =
+    boost::math::policies::policy<boost::math::policies::overflow_error<boost::math::policies::ignore_error>>;
+
 double choose(std::size_t count, std::size_t taken) {
-    double ways = 1;
-    for (std::size_t index = 1; index <= taken; ++index)
-        ways = ways * static_cast<double>(count - taken + index) / static_cast<double>(index);
-    return ways;
+    return boost::math::binomial_coefficient<double>(count, taken, Overflowing());
 }
 
 /// The dispersion within groups. The total is fixed, so less of this means more energy between them.
@@ -44,12 +51,13 @@ bool isEnumerable(const Stratum& stratum) {
 
 /// The dispersion within groups for each order tried. The first is the observed one. `strata` of one shape get the same
 /// orders.
-std::vector<double> dispersions(std::span<const Stratum> strata) {
+std::vector<double> dispersions(std::span<const Stratum> strata, const std::stop_token& stop) {
     std::vector<std::vector<int>> orders;
     for (const Stratum& stratum : strata)
         orders.push_back(stratum.groups);
     std::vector<double> sums;
     const auto add = [&] {
+        throwIfStopped(stop);
         double& sum = sums.emplace_back();
         for (std::size_t index = 0; index < strata.size(); ++index)
             sum += within(strata[index], orders[index]);
@@ -87,10 +95,11 @@ std::vector<double> scoresOf(std::vector<double> sums) {
 
 } // namespace
 
-double permutationP(std::span<const Stratum> strata, std::span<const Stratum> byAnotherDistance) {
-    std::vector<double> scores = scoresOf(dispersions(strata));
+double permutationP(std::span<const Stratum> strata, std::span<const Stratum> byAnotherDistance,
+                    const std::stop_token& stop) {
+    std::vector<double> scores = scoresOf(dispersions(strata, stop));
     const std::vector<double> others =
-        byAnotherDistance.empty() ? std::vector<double>() : scoresOf(dispersions(byAnotherDistance));
+        byAnotherDistance.empty() ? std::vector<double>() : scoresOf(dispersions(byAnotherDistance, stop));
     if (scores.empty())
         scores = others;
     for (std::size_t index = 0; index < others.size(); ++index)
@@ -121,13 +130,17 @@ std::vector<double> holm(std::span<const double> ps) {
 }
 
 double rateRuledOut(std::size_t trials) {
-    return trials == 0 ? 1 : 1 - std::pow(Significance, 1 / static_cast<double>(trials));
+    return trials == 0 ? 1 : boost::math::binomial::find_upper_bound_on_p(static_cast<double>(trials), 0, Significance);
+}
+
+double studentQuantile(double probability, double freedom) {
+    return quantile(boost::math::students_t(freedom), probability);
 }
 
 Interval wilson(std::size_t count, std::size_t of) {
     if (of == 0)
         return {};
-    constexpr double z = 1.959964;
+    const double z = quantile(boost::math::normal(), 1 - Significance / 2);
     const auto n = static_cast<double>(of);
     const double share = static_cast<double>(count) / n;
     const double centre = share + z * z / (2 * n);

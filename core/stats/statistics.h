@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 namespace neartie {
@@ -21,7 +22,8 @@ struct Stratum {
 ///
 /// With the same strata under another distance, each order counts by the one that parts its groups better. That is
 /// still one test, so it needs no correction.
-double permutationP(std::span<const Stratum> strata, std::span<const Stratum> byAnotherDistance = {});
+double permutationP(std::span<const Stratum> strata, std::span<const Stratum> byAnotherDistance = {},
+                    const std::stop_token& stop = {});
 
 /// The smallest p that two groups of these sizes can give.
 double smallestP(std::size_t first, std::size_t second);
@@ -31,6 +33,9 @@ std::vector<double> holm(std::span<const double> ps);
 
 /// The rate that `trials` trials without an event rule out, at 95% confidence.
 double rateRuledOut(std::size_t trials);
+
+/// The value that Student's t, with so many degrees of freedom, stays below with this probability.
+double studentQuantile(double probability, double freedom);
 
 struct Interval {
     double low = 0;

@@ -1,5 +1,6 @@
 #include "store/format.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -50,10 +51,11 @@ struct Contradiction : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-int indexBelow(std::int64_t value, std::size_t count, const char* what) {
+template <typename Index = int>
+Index indexBelow(std::int64_t value, std::size_t count, const char* what) {
     if (value < 0 || static_cast<std::size_t>(value) >= count)
         throw Contradiction(fmt::format("a row names a {} that is not there", what));
-    return static_cast<int>(value);
+    return static_cast<Index>(value);
 }
 
 void expectNextId(const Rows& rows, std::size_t count) {
@@ -82,12 +84,13 @@ void readMeta(Database& database, Recording& recording) {
     recording.status = enumNamed(meta["status"], Status::Failed);
     recording.error = meta["error"];
     recording.neartieVersion = meta["neartie"];
+    recording.parserVersion = static_cast<int>(integerOf(parseJsonOrNull(meta["parser"])).value_or(1));
 }
 
 void readStarts(Database& database, Recording& recording) {
     for (Rows rows = database.query("SELECT * FROM starts ORDER BY id"); rows.next();) {
         expectNextId(rows, recording.starts.size());
-        Start start{.arm = indexBelow(rows.integer(1), recording.study.arms.size(), "arm"),
+        Start start{.arm = indexBelow<ArmId>(rows.integer(1), recording.study.arms.size(), "arm"),
                     .pass = indexBelow(rows.integer(2), 1'000'000, "pass"),
                     .status = enumNamed(rows.bytes(3), Status::Failed),
                     .error = rows.text(4),
@@ -107,21 +110,22 @@ void readStarts(Database& database, Recording& recording) {
 void readRounds(Database& database, Recording& recording) {
     for (Rows rows = database.query("SELECT * FROM rounds ORDER BY id"); rows.next();) {
         expectNextId(rows, recording.rounds.size());
-        recording.rounds.push_back({.start = indexBelow(rows.integer(1), recording.starts.size(), "start"),
-                                    .probe = rows.text(2),
-                                    .step = rows.text(3),
-                                    .block = rows.text(4),
-                                    .prompt = indexBelow(rows.integer(5), recording.study.prompts.size(), "prompt"),
-                                    .width = indexBelow(rows.integer(6), 1'000'000, "width"),
-                                    .repetition = indexBelow(rows.integer(7), 100'000'000, "repetition"),
-                                    .finished = rows.integer(8) != 0,
-                                    .idleBefore = enumNamed(rows.bytes(9), Witness::Refuted),
-                                    .beganAtMs = rows.integer(10)});
+        recording.rounds.push_back(
+            {.start = indexBelow<StartId>(rows.integer(1), recording.starts.size(), "start"),
+             .probe = rows.text(2),
+             .step = rows.text(3),
+             .block = rows.text(4),
+             .prompt = indexBelow<PromptId>(rows.integer(5), recording.study.prompts.size(), "prompt"),
+             .width = indexBelow(rows.integer(6), 1'000'000, "width"),
+             .repetition = indexBelow(rows.integer(7), 100'000'000, "repetition"),
+             .finished = rows.integer(8) != 0,
+             .idleBefore = enumNamed(rows.bytes(9), Witness::Refuted),
+             .beganAtMs = rows.integer(10)});
     }
 }
 
 /// Unpacking and fingerprinting are most of the time that opening takes, so every core shares them.
-std::vector<PayloadPtr> readPayloads(Database& database) {
+std::vector<PayloadPtr> readPayloads(Database& database, const std::stop_token& stop) {
     std::vector<PayloadPtr> payloads;
     std::mutex mutex;
     Rows rows = database.query("SELECT id, packed FROM payloads ORDER BY id");
@@ -129,6 +133,7 @@ std::vector<PayloadPtr> readPayloads(Database& database) {
     std::size_t entries = 0;
     const auto work = [&] {
         for (std::unique_lock lock(mutex); std::exchange(more, false) && rows.next();) {
+            throwIfStopped(stop);
             const std::size_t index = payloads.size();
             expectNextId(rows, index);
             payloads.emplace_back();
@@ -142,8 +147,8 @@ std::vector<PayloadPtr> readPayloads(Database& database) {
                 throw Contradiction(failure.what());
             }
             lock.lock();
-            entries +=
-                payload->columns().entries.size() + (payload->text().size() + payload->columns().pieces.size()) / 16;
+            entries += payload->positions().entries.size() +
+                       (payload->text().size() + payload->positions().pieces.size()) / 16;
             if (entries > MostEntries)
                 throw Contradiction(fmt::format("it holds more than the limit of {} logprobs", grouped(MostEntries)));
             payloads[index] = std::move(payload);
@@ -157,12 +162,13 @@ std::vector<PayloadPtr> readPayloads(Database& database) {
     return payloads;
 }
 
-void readAnswers(Database& database, Recording& recording) {
-    const std::vector<PayloadPtr> payloads = readPayloads(database);
+void readAnswers(Database& database, Recording& recording, const std::stop_token& stop) {
+    const std::vector<PayloadPtr> payloads = readPayloads(database, stop);
     for (Rows rows = database.query("SELECT * FROM answers ORDER BY id"); rows.next();) {
+        throwIfStopped(stop);
         expectNextId(rows, recording.answers.size());
         RecordedAnswer answer;
-        answer.round = indexBelow(rows.integer(1), recording.rounds.size(), "round");
+        answer.round = indexBelow<RoundId>(rows.integer(1), recording.rounds.size(), "round");
         answer.copy = indexBelow(rows.integer(2), 100'000'000, "copy");
         answer.prompt = recording.rounds[answer.round].prompt;
         if (rows.integer(3) != answer.prompt)
@@ -177,7 +183,7 @@ void readAnswers(Database& database, Recording& recording) {
                          rows.maybeInteger(13), rows.maybeReal(14),    rows.maybeReal(15)};
         answer.timing = {rows.integer(16),      rows.integer(17),      rows.maybeInteger(18),
                          rows.maybeInteger(19), rows.maybeInteger(20), rows.maybeInteger(21)};
-        recording.rounds[answer.round].answers.push_back(static_cast<int>(recording.answers.size()));
+        recording.rounds[answer.round].answers.push_back(recording.answers.nextId());
         recording.answers.push_back(std::move(answer));
     }
 }
@@ -204,13 +210,13 @@ void checkFormat(Database& database, const Path& name) {
         database.corrupt("it has no format version");
 }
 
-Recording readRecording(Database& database) {
+Recording readRecording(Database& database, const std::stop_token& stop) {
     Recording recording;
     try {
         readMeta(database, recording);
         readStarts(database, recording);
         readRounds(database, recording);
-        readAnswers(database, recording);
+        readAnswers(database, recording, stop);
     } catch (const Contradiction& contradiction) {
         database.corrupt(contradiction.what());
     }

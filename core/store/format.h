@@ -1,7 +1,9 @@
 #pragma once
 
-#include "store/database.h"
 #include "model/recording.h"
+#include "store/database.h"
+
+#include <stop_token>
 
 namespace neartie {
 
@@ -16,8 +18,8 @@ inline constexpr std::size_t LargestBody = 1024 * MiB;
 void createSchema(Database& database);
 /// Throws Error unless this version of Neartie can read the database.
 void checkFormat(Database& database, const Path& name);
-/// Throws Error if the rows contradict each other.
-Recording readRecording(Database& database);
+/// Throws Error if the rows contradict each other, and Cancelled on a stop.
+Recording readRecording(Database& database, const std::stop_token& stop = {});
 
 std::string capabilitiesToText(const Capabilities& capabilities);
 std::string factsToText(const Facts& facts);

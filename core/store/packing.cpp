@@ -17,7 +17,7 @@ constexpr std::size_t LargestPayload = 256 * MiB;
 // The default of 3 leaves a recording above a third of its raw replies.
 constexpr int CompressionLevel = 7;
 
-enum PackedFlags : std::uint32_t { IsDistributions = 1, IsRounded = 2, HasDoubles = 4 };
+enum PackedFlags : std::uint32_t { IsChoices = 1, IsRounded = 2, HasDoubles = 4 };
 
 template <typename Column>
 void appendColumn(std::string& out, const Column& column) {
@@ -107,17 +107,17 @@ std::string decompress(std::string_view frame, std::size_t limit) {
 }
 
 std::string pack(const Payload& payload) {
-    const Payload::Columns& columns = payload.columns();
+    const Positions& columns = payload.positions();
     const bool doubles = !std::ranges::all_of(columns.entries, &Logprob::isFloat32, &Entry::logprob);
-    const std::uint32_t flags = (columns.kind == Payload::Kind::Distributions ? IsDistributions : 0U) |
+    const std::uint32_t flags = (payload.kind() == AnswerKind::Choices ? IsChoices : 0U) |
                                 (columns.rounded ? IsRounded : 0U) | (doubles ? HasDoubles : 0U);
     std::string out;
     appendColumn(out, std::vector{flags});
-    appendColumn(out, columns.text);
-    appendColumn(out, columns.ending);
+    appendColumn(out, payload.text());
+    appendColumn(out, payload.ending());
     appendColumn(out, columns.pieces);
     appendColumn(out, columns.pieceEnds);
-    appendColumn(out, columns.labels);
+    appendColumn(out, payload.labels());
     appendColumn(out, columns.ends);
     appendEntries<std::int32_t>(out, columns.entries, &Entry::id);
     appendEntries<std::uint32_t>(out, columns.entries, &Entry::piece);
@@ -135,14 +135,12 @@ PayloadPtr unpack(std::string_view packed) {
     const auto header = reader.read<Numbers>();
     if (header.size() != 1)
         throw Error("an answer's payload has no header");
-    Payload::Columns columns;
-    columns.kind = (header[0] & IsDistributions) != 0 ? Payload::Kind::Distributions : Payload::Kind::Tokens;
-    columns.rounded = (header[0] & IsRounded) != 0;
-    columns.text = reader.read<std::string>();
-    columns.ending = reader.read<std::string>();
+    Positions columns{.rounded = (header[0] & IsRounded) != 0};
+    auto text = reader.read<std::string>();
+    auto ending = reader.read<std::string>();
     columns.pieces = reader.read<std::string>();
     columns.pieceEnds = reader.read<Numbers>();
-    columns.labels = reader.read<Numbers>();
+    auto labels = reader.read<Numbers>();
     columns.ends = reader.read<Numbers>();
     reader.readInto<std::int32_t>(columns.entries, true, [](Entry& entry, auto id) { entry.id = id; });
     reader.readInto<std::uint32_t>(columns.entries, false, [](Entry& entry, auto piece) { entry.piece = piece; });
@@ -151,7 +149,9 @@ PayloadPtr unpack(std::string_view packed) {
         reader.readInto<double>(columns.entries, false, store);
     else
         reader.readInto<float>(columns.entries, false, store);
-    return std::make_shared<const Payload>(std::move(columns));
+    Content content = (header[0] & IsChoices) != 0 ? Content(Choices{std::move(columns), std::move(labels)})
+                                                   : Content(Tokens{std::move(columns)});
+    return std::make_shared<const Payload>(std::move(content), std::move(text), std::move(ending));
 }
 
 } // namespace neartie

@@ -20,13 +20,11 @@ namespace {
 // A commit then survives the death of the process at once, and the loss of power after a checkpoint.
 constexpr const char* WhileRunning = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL";
 
-template <typename Row>
-int putRow(std::vector<Row>& rows, std::optional<int> id, const Row& row) {
-    if (!id)
-        rows.push_back(row);
-    else
-        rows.at(*id) = row;
-    return id.value_or(static_cast<int>(rows.size()) - 1);
+template <typename Id, typename Row>
+Id putRow(IdVector<Id, Row>& rows, std::optional<Id> id, const Row& row) {
+    const Id place = id.value_or(rows.nextId());
+    (id ? rows.at(place) : rows.emplace_back()) = row;
+    return place;
 }
 
 } // namespace
@@ -108,6 +106,12 @@ void Recorder::setStudy(const Study& study) {
     m_recording.study = study;
 }
 
+void Recorder::setParserVersion(int version) {
+    const std::scoped_lock lock(m_mutex);
+    putMeta("parser", std::to_string(version));
+    m_recording.parserVersion = version;
+}
+
 void Recorder::setStatus(Status status, const std::string& error) {
     const std::scoped_lock lock(m_mutex);
     m_recording.status = status;
@@ -118,31 +122,31 @@ void Recorder::setStatus(Status status, const std::string& error) {
     });
 }
 
-int Recorder::putStart(const Start& start, std::optional<int> id) {
+StartId Recorder::putStart(const Start& start, std::optional<StartId> id) {
     const std::scoped_lock lock(m_mutex);
     m_database->run("INSERT OR REPLACE INTO starts VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    id.value_or(m_recording.starts.size()), start.arm, start.pass, nameOf(start.status), start.error,
+                    id.value_or(m_recording.starts.nextId()), start.arm, start.pass, nameOf(start.status), start.error,
                     start.engine, capabilitiesToText(start.capabilities), factsToText(start.facts),
                     dumpJson(start.notes), start.beganAtMs, start.endedAtMs);
     return putRow(m_recording.starts, id, start);
 }
 
-int Recorder::putRound(const Round& round, std::optional<int> id) {
+RoundId Recorder::putRound(const Round& round, std::optional<RoundId> id) {
     const std::scoped_lock lock(m_mutex);
     m_database->run("INSERT OR REPLACE INTO rounds VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    id.value_or(m_recording.rounds.size()), round.start, round.probe, round.step, round.block,
+                    id.value_or(m_recording.rounds.nextId()), round.start, round.probe, round.step, round.block,
                     round.prompt, round.width, round.repetition, static_cast<int>(round.finished),
                     nameOf(round.idleBefore), round.beganAtMs);
     Round kept = round;
-    kept.answers = id ? m_recording.rounds.at(*id).answers : std::vector<int>();
+    kept.answers = id ? m_recording.rounds.at(*id).answers : AnswerIds();
     return putRow(m_recording.rounds, id, kept);
 }
 
-int Recorder::addAnswer(RecordedAnswer answer, const RawExchange& raw) {
+AnswerId Recorder::addAnswer(RecordedAnswer answer, const RawExchange& raw) {
     const std::string body = compress(raw.reply);
     const Digest requestKey = sha256(fmt::format("{} {} {}", raw.maxTokens.value_or(0), raw.route, raw.request));
     const std::scoped_lock lock(m_mutex);
-    const auto id = static_cast<int>(m_recording.answers.size());
+    const AnswerId id = m_recording.answers.nextId();
     const auto knownPayload = m_payloads.find(answer.payload->fingerprint());
     const auto knownRequest = m_requests.find(requestKey);
     std::int64_t payload = 0;
@@ -164,11 +168,11 @@ int Recorder::addAnswer(RecordedAnswer answer, const RawExchange& raw) {
         const ServerCounts& counts = answer.counts;
         const Timing& timing = answer.timing;
         m_database->run("INSERT INTO answers VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                        id, answer.round, answer.copy, answer.prompt, static_cast<int>(answer.background), answer.variant,
-                        payload, nameOf(answer.outcome), answer.error, answer.httpStatus, counts.promptTokens,
-                        counts.reusedTokens, counts.generatedTokens, counts.draftedTokens, counts.promptMs,
-                        counts.decodeMs, timing.released, timing.ended, timing.firstToken, timing.lastToken,
-                        timing.innerBegin, timing.innerEnd);
+                        id, answer.round, answer.copy, answer.prompt, static_cast<int>(answer.background),
+                        answer.variant, payload, nameOf(answer.outcome), answer.error, answer.httpStatus,
+                        counts.promptTokens, counts.reusedTokens, counts.generatedTokens, counts.draftedTokens,
+                        counts.promptMs, counts.decodeMs, timing.released, timing.ended, timing.firstToken,
+                        timing.lastToken, timing.innerBegin, timing.innerEnd);
         m_database->run("INSERT INTO replies VALUES(?, ?, ?, ?, ?, ?)", id, request, static_cast<int>(raw.choice),
                         raw.transportError, Blob{body}, Blob{compress(raw.arrivals)});
     });
@@ -179,7 +183,7 @@ int Recorder::addAnswer(RecordedAnswer answer, const RawExchange& raw) {
     return id;
 }
 
-void Recorder::addLog(int start, std::string_view lines) {
+void Recorder::addLog(StartId start, std::string_view lines) {
     const std::scoped_lock lock(m_mutex);
     m_database->run("INSERT INTO logs(start, text) VALUES(?, ?)", start, lines);
 }

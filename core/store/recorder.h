@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/resources.h"
-#include "store/database.h"
 #include "model/recording.h"
+#include "store/database.h"
 
 #include <map>
 #include <mutex>
@@ -30,12 +30,13 @@ public:
     ~Recorder();
 
     void setStudy(const Study& study);
+    void setParserVersion(int version);
     void setStatus(Status status, const std::string& error = {});
     /// With no id, adds the row. Gives the id.
-    int putStart(const Start& start, std::optional<int> id = std::nullopt);
-    int putRound(const Round& round, std::optional<int> id = std::nullopt);
-    int addAnswer(RecordedAnswer answer, const RawExchange& raw);
-    void addLog(int start, std::string_view lines);
+    StartId putStart(const Start& start, std::optional<StartId> id = std::nullopt);
+    RoundId putRound(const Round& round, std::optional<RoundId> id = std::nullopt);
+    AnswerId addAnswer(RecordedAnswer answer, const RawExchange& raw);
+    void addLog(StartId start, std::string_view lines);
     /// Leaves one plain file. Only `read` works afterwards.
     void close();
 

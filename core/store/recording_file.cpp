@@ -1,5 +1,6 @@
 #include "store/recording_file.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/zip.h"
 #include "store/format.h"
@@ -17,7 +18,7 @@ Path sidecar(const Path& path, const char* suffix) {
     return std::filesystem::canonical(path).string() + suffix;
 }
 
-void extractRecording(const Path& bundle, const Path& copy) {
+void extractRecording(const Path& bundle, const Path& copy, const std::stop_token& stop) {
     const ZipReader archive(bundle);
     if (!archive.has(RecordingMember))
         throw Error(fmt::format("{} is a ZIP file with no {} in it, so it is not a Neartie bundle. Check the path.",
@@ -25,7 +26,10 @@ void extractRecording(const Path& bundle, const Path& copy) {
     // A recording's bodies are compressed already, so an honest one inflates only a little.
     const std::size_t limit = 16 * MiB + 100 * std::filesystem::file_size(bundle);
     std::ofstream out(copy, std::ios::binary);
-    archive.read(RecordingMember, limit, [&](std::string_view block) { out << block; });
+    archive.read(RecordingMember, limit, [&](std::string_view block) {
+        throwIfStopped(stop);
+        out << block;
+    });
     if (!out.flush())
         throw Error(
             fmt::format("Cannot unpack {}: {}. Set TMPDIR to a folder with room.", bundle.string(), systemError()));
@@ -67,7 +71,7 @@ FileKind kindOf(const Path& path) {
     return start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06") ? FileKind::Bundle : FileKind::Other;
 }
 
-RecordingFile::RecordingFile(const Path& path) : m_state(std::make_unique<State>()) {
+RecordingFile::RecordingFile(const Path& path, const std::stop_token& stop) : m_state(std::make_unique<State>()) {
     const FileKind kind = kindOf(path);
     if (kind == FileKind::Other)
         throw Error(fmt::format("{} is neither a recording nor a bundle. Give the file that `neartie run` or `neartie "
@@ -75,7 +79,7 @@ RecordingFile::RecordingFile(const Path& path) : m_state(std::make_unique<State>
                                 path.string()));
     if (kind == FileKind::Bundle) {
         const Path copy = m_state->folder.emplace() / RecordingMember;
-        extractRecording(path, copy);
+        extractRecording(path, copy, stop);
         m_state->database.emplace(copy, Database::Access::ReadImmutable, path);
     } else if (exists(sidecar(path, "-wal")) || exists(sidecar(path, "-journal"))) {
         const Path copy = m_state->folder.emplace() / RecordingMember;
@@ -89,12 +93,12 @@ RecordingFile::RecordingFile(const Path& path) : m_state(std::make_unique<State>
 
 RecordingFile::~RecordingFile() = default;
 
-Recording RecordingFile::load() const {
+Recording RecordingFile::load(const std::stop_token& stop) const {
     const std::scoped_lock lock(m_state->mutex);
-    return readRecording(*m_state->database);
+    return readRecording(*m_state->database, stop);
 }
 
-Exchange RecordingFile::exchange(int answer) const {
+Exchange RecordingFile::exchange(AnswerId answer) const {
     const std::scoped_lock lock(m_state->mutex);
     Database& database = *m_state->database;
     Rows rows =
@@ -117,7 +121,7 @@ Exchange RecordingFile::exchange(int answer) const {
     }
 }
 
-std::string RecordingFile::log(int start) const {
+std::string RecordingFile::log(StartId start) const {
     const std::scoped_lock lock(m_state->mutex);
     std::string text;
     for (Rows rows = m_state->database->query("SELECT text FROM logs WHERE start = ? ORDER BY id", start); rows.next();)

@@ -4,6 +4,7 @@
 #include "model/recording.h"
 
 #include <memory>
+#include <stop_token>
 #include <string>
 
 namespace neartie {
@@ -27,12 +28,13 @@ struct Exchange {
 /// crashed or still being written. Every call reads the disk, may throw Error, and is safe from any thread.
 class RecordingFile {
 public:
-    explicit RecordingFile(const Path& path);
+    /// Unpacking a bundle and loading can take long, so both throw Cancelled on a stop.
+    explicit RecordingFile(const Path& path, const std::stop_token& stop = {});
     ~RecordingFile();
 
-    Recording load() const;
-    Exchange exchange(int answer) const;
-    std::string log(int start) const;
+    Recording load(const std::stop_token& stop = {}) const;
+    Exchange exchange(AnswerId answer) const;
+    std::string log(StartId start) const;
 
 private:
     struct State;

@@ -3,14 +3,16 @@
 #include "base/text.h"
 #include "base/zip.h"
 #include "bundle/bundle.h"
+#include "bundle/manifest.h"
+#include "bundle/members.h"
 #include "bundle/verify.h"
+#include "hosts/local_server.h"
+#include "model/command_line.h"
+#include "model/prompt_json.h"
+#include "report/markdown.h"
 #include "store/database.h"
 #include "store/packing.h"
 #include "store/recording_file.h"
-#include "report/markdown.h"
-#include "hosts/server.h"
-#include "model/command_line.h"
-#include "model/prompt_json.h"
 #include "support/paths.h"
 
 #include <fmt/format.h>
@@ -75,11 +77,61 @@ protected:
 };
 
 TEST_F(Bundles, OfFormatOneOpenWholeAndVerify) {
-    const Recording recording = RecordingFile(m_sample).load();
-    EXPECT_EQ(recording.answers.size(), 147U);
-    EXPECT_EQ(analyse(recording).arms[0].causes, std::vector<std::string>{"width"});
-    // If this fails, the findings of a stored bundle have changed, and AnalysisVersion must be raised.
-    EXPECT_EQ(run("verify " + fixture("format-1.zip").string()).err, "");
+    const auto result = run("verify " + fixture("format-1/bundle.zip").string());
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(result.out, HasSubstr("follow from their raw replies"));
+}
+
+TEST_F(Bundles, DoNotVerifyWithARewrittenReport) {
+    const Members members = exported(measureFake(forkingUnderLoad()).file);
+    for (const char* name : {IssueMember, ReportMember, "reproduce.py", "tables/cells.csv"}) {
+        Members changed = members;
+        changed[name] = "No difference seen.";
+        EXPECT_THAT(verdictOn(changed, true), AllOf(HasSubstr("2: "), HasSubstr(name)));
+    }
+    for (const auto& forge :
+         std::vector<void (*)(Json&)>{[](Json& json) { json["headline"] = "No difference seen."; },
+                                      [](Json& json) { json["arms"][0].erase("causes"); },
+                                      [](Json& json) {
+                                          json.update({{"analysis_version", 1}, {"verdict", "no-difference-seen"}});
+                                      }}) {
+        Json findings = parseJson(members.at(FindingsMember));
+        forge(findings);
+        Members changed = members;
+        changed[FindingsMember] = dumpJson(findings);
+        EXPECT_THAT(verdictOn(changed, true), AllOf(HasSubstr("2: "), HasSubstr(FindingsMember)));
+    }
+}
+
+TEST_F(Bundles, OfAnotherVersionNameWhatCouldOnlyBeHashed) {
+    Members members = exported(measureFake(forkingUnderLoad()).file);
+    EXPECT_TRUE(verifyBundle(m_zip).complete);
+    members.erase(ManifestMember);
+    members[IssueMember] = "No difference seen.";
+    ASSERT_EQ(verdictOn(members, true), "0: ");
+
+    const Verification result = verifyBundle(m_folder / "changed.zip");
+    EXPECT_FALSE(result.complete);
+    EXPECT_THAT(result.onlyHashed, testing::ElementsAre(IssueMember));
+    EXPECT_THAT(result.sentences, Contains(HasSubstr("The recording shows: Batch width moves")));
+}
+
+TEST_F(Bundles, ThatAnOlderParserOrAnalysisReadOtherwiseAreNotCalledTampered) {
+    Members members = exported(measureFake(forkingUnderLoad()).file);
+    members.erase(ManifestMember);
+    Json findings = parseJson(members[FindingsMember]);
+    findings.update({{"analysis_version", 1}, {"verdict", "inconclusive"}});
+    members[FindingsMember] = dumpJson(findings);
+    write("r", members[RecordingMember]);
+    Database(m_folder / "r", Database::Access::Write)
+        .script("UPDATE meta SET value = '0' WHERE key = 'parser'; UPDATE answers SET prompt_tokens = 1 WHERE id = 3");
+    members[RecordingMember] = readFile(m_folder / "r");
+    ASSERT_EQ(verdictOn(members, true), "0: ");
+
+    const Verification result = verifyBundle(m_folder / "changed.zip");
+    EXPECT_FALSE(result.complete);
+    EXPECT_THAT(result.sentences, AllOf(Contains(HasSubstr("differently, first answer 3")),
+                                        Contains(HasSubstr("differently, first at /verdict"))));
 }
 
 TEST_F(Bundles, VerifyUntilOneDigitOfAReplyOrOfTheFindingsIsChanged) {
@@ -94,7 +146,7 @@ TEST_F(Bundles, VerifyUntilOneDigitOfAReplyOrOfTheFindingsIsChanged) {
 
     changed = members;
     write("r", changed[RecordingMember]);
-    std::string reply = RecordingFile(m_zip).exchange(3).reply;
+    std::string reply = RecordingFile(m_zip).exchange(AnswerId{3}).reply;
     reply[reply.find("\"logprob\":-0.3") + 13] = '4';
     Database(m_folder / "r", Database::Access::Write)
         .run("UPDATE replies SET body = ? WHERE answer = 3", Blob{compress(reply)});

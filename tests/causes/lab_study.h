@@ -15,11 +15,4 @@ inline Study labStudy(const std::string& flags) {
             .arms = {launching("neartie-lab", "--step-ms 1 " + flags, "lab")}};
 }
 
-inline std::string storyOf(const ArmFindings& arm) {
-    std::string story = arm.headline;
-    for (const ProbeFindings& probe : arm.probes)
-        story += "\n" + probe.name + ": " + probe.summary;
-    return story;
-}
-
 } // namespace neartie::test

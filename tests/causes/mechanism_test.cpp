@@ -40,25 +40,25 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_P(Mechanism, IsNamedAndNoOther) {
     const Measured run(labStudy(GetParam().flags));
     EXPECT_EQ(run.findings.verdict, Verdict::Differs);
-    EXPECT_EQ(run.arm().causes, GetParam().causes) << storyOf(run.arm());
-    EXPECT_EQ(run.arm().forkKinds.contains(ForkKind::Suspicious), contains(GetParam().flags, "--stale-slot"));
+    EXPECT_EQ(run.arm().causes, GetParam().causes) << run.story();
+    EXPECT_EQ(run.arm().forks.kinds.contains(ForkKind::Suspicious), contains(GetParam().flags, "--stale-slot"));
 }
 
 TEST(Lab, WithNothingPlantedHasNoCauseAndEveryFactorIsRuledOut) {
     const Measured run(labStudy("--batch-invariant"));
-    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << storyOf(run.arm());
+    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.story();
     EXPECT_THAT(run.arm().suspects, IsEmpty());
     EXPECT_EQ(run.arm().probes.size(), 6U);
     for (const ProbeFindings& probe : run.arm().probes)
         EXPECT_EQ(probe.status, FactorStatus::RuledOut) << probe.name;
-    EXPECT_THAT(run.findings.notes, Contains(HasSubstr("results of the lab")));
-    EXPECT_FALSE(run.arm().gridStep);
+    EXPECT_THAT(run.text.notes, Contains(HasSubstr("results of the lab")));
+    EXPECT_FALSE(run.arm().forks.gridStep);
 }
 
 TEST(Lab, Bf16LogitsAreNoCauseButTheirGridIsReported) {
     const Measured run(labStudy("--batch-invariant --bf16-logits"));
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.arm().forks, HasSubstr("grid of 1/"));
+    EXPECT_THAT(run.armText().forks, HasSubstr("grid of 1/"));
 }
 
 TEST(Lab, AProfileThatIsRewrittenMovesRestartsUnlessItIsFresh) {
@@ -86,7 +86,7 @@ TEST(Lab, NoiseAloneRarelyNamesAnotherCause) {
 
 TEST(Lab, ALargeFactorIsFoundAboveTheNoise) {
     const Measured run(labStudy("--batch-invariant --timed-share --stale-slot"));
-    EXPECT_THAT(run.arm().causes, ElementsAre("repeat", "history")) << storyOf(run.arm());
+    EXPECT_THAT(run.arm().causes, ElementsAre("repeat", "history")) << run.story();
     EXPECT_LE(run.probe("history").p, 0.05);
 }
 
@@ -103,11 +103,11 @@ TEST(Lab, UnderLoadGivesSeveralTextsUnlessBatchInvariant) {
     EXPECT_EQ(run.cell("load", 32, 1).states, 1U);
     EXPECT_THAT(run.arm(0).causes, IsEmpty());
     EXPECT_EQ(run.cell("pinned", 4, 0).answers.size(), 16U);
-    EXPECT_THAT(run.probe("pinned", 0).summary, HasSubstr("arithmetic"));
-    EXPECT_EQ(run.arm(0).forced->driftAlone, 0.0);
+    EXPECT_THAT(run.summary("pinned", 0), HasSubstr("arithmetic"));
+    EXPECT_EQ(run.arm(0).forced()->driftAlone, 0.0);
     EXPECT_EQ(run.cell("forced", 4, 0).positionsCompared, 4U * 48);
     EXPECT_GT(run.cell("forced", 4, 0).maxDrift, 0.0);
-    EXPECT_EQ(run.arm(1).verdict, Verdict::NoDifferenceSeen) << storyOf(run.arm(1));
+    EXPECT_EQ(run.arm(1).verdict, Verdict::NoDifferenceSeen) << run.story(1);
 }
 
 TEST(Lab, ASeedRepeatsAndAnotherDiffers) {
@@ -116,16 +116,16 @@ TEST(Lab, ASeedRepeatsAndAnotherDiffers) {
     study.request.seed = 11;
     const Measured run(study);
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.arm().notes, Contains(HasSubstr("another seed differs")));
+    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("another seed differs")));
 }
 
 TEST(Lab, ThePreflightFindsAPenalty) {
     Study study = labStudy("--batch-invariant --repeat-penalty 3");
     study.probes = {"repeat"};
     study.request.maxTokens = 48;
-    EXPECT_THAT(Measured(study).arm().notes, Contains(HasSubstr("defaults include a penalty")));
+    EXPECT_THAT(Measured(study).armText().notes, Contains(HasSubstr("defaults include a penalty")));
     study.request.extra = R"({"repeat_penalty":3})";
-    EXPECT_THAT(Measured(study).findings.detail, HasSubstr("still active"));
+    EXPECT_THAT(Measured(study).text.detail, HasSubstr("still active"));
 }
 
 TEST(Lab, ThePreflightFindsAnotherTemplateAndAPromptThatIsTooLong) {
@@ -137,8 +137,8 @@ TEST(Lab, ThePreflightFindsAnotherTemplateAndAPromptThatIsTooLong) {
     study.arms[1].request.chat = false;
     study.prompts.push_back({.text = std::string(100'000, '#')});
     const Measured run(study);
-    EXPECT_THAT(run.findings.comparisons.at(0).summary, HasSubstr("template or tokenise"));
-    EXPECT_THAT(run.arm().alerts, Contains(HasSubstr("do not fit the context")));
+    EXPECT_THAT(run.comparisonSummary(0), HasSubstr("template or tokenise"));
+    EXPECT_THAT(run.armText().alerts, Contains(HasSubstr("do not fit the context")));
 }
 
 TEST(Lab, TheDemoReachesAForkInAnyFolder) {

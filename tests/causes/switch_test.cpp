@@ -27,9 +27,9 @@ TEST(NoisyControl, ARealChangeDiffersAndTheFixedShareRepeats) {
     const Measured run(
         soloStudy({"--timed-share", "--timed-share --bf16-logits", "--timed-share --fixed-share 0.5"}, 6));
     EXPECT_EQ(run.arm(0).verdict, Verdict::Differs);
-    EXPECT_EQ(run.findings.comparisons[0].verdict, Verdict::Differs) << run.findings.comparisons[0].summary;
+    EXPECT_EQ(run.findings.comparisons[0].verdict, Verdict::Differs) << run.comparisonSummary(0);
     EXPECT_EQ(run.arm(2).verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.findings.comparisons[1].summary, HasSubstr("The arm repeats, and the control does not"));
+    EXPECT_THAT(run.comparisonSummary(1), HasSubstr("The arm repeats, and the control does not"));
     EXPECT_GT(run.arm(2).timings.tokensPerSecond->median, 0);
 }
 
@@ -124,7 +124,7 @@ TEST(Sweep, ShowsWhereTheBitsChange) {
     const Measured run(study);
     ASSERT_EQ(run.findings.sweep.size(), 3U);
     EXPECT_EQ(run.findings.sweep[1].verdict, Verdict::NoDifferenceSeen);
-    EXPECT_EQ(run.findings.sweepSummary, "Along share, answers change at 0.75.");
+    EXPECT_EQ(run.text.sweep, "Along share, answers change at 0.75.");
 }
 
 TEST(Sweep, OfMaxTokensComparesWhatTheAnswersShare) {
@@ -138,7 +138,7 @@ TEST(Sweep, OfPromptTokensMakesAPromptForEachLength) {
     study.sweep = {"prompt_tokens", {"20", "200"}};
     const Measured run(study);
     EXPECT_GT(run.recording.study.prompts[1].text.size(), 8 * run.recording.study.prompts[0].text.size());
-    EXPECT_THAT(run.findings.sweepSummary, HasSubstr("leave the control's at 20 and 200"));
+    EXPECT_THAT(run.text.sweep, HasSubstr("leave the control's at 20 and 200"));
 }
 
 TEST(Arms, MayDifferOnlyInTheirRequest) {

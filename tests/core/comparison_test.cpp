@@ -111,13 +111,13 @@ TEST(ComparisonProperty, AnyFlippedBitIsSeenWhereItIs) {
     EXPECT_TRUE(rc::check([] {
         const PayloadPtr a = arbitraryPayload();
         RC_PRE(a->size() > 0U);
-        Payload::Columns columns = a->columns();
+        Tokens columns = std::get<Tokens>(a->content());
         const std::size_t index = *rc::gen::inRange<std::size_t>(0, columns.entries.size());
         Logprob& logprob = columns.entries[index].logprob;
         logprob = Logprob::fromBits(logprob.bits() ^ (1ULL << *rc::gen::inRange(0U, 64U)));
         const auto position =
             static_cast<std::size_t>(std::ranges::upper_bound(columns.ends, index) - columns.ends.begin());
-        const Payload b(columns);
+        const Payload b(columns, a->text(), a->ending());
         RC_ASSERT(a->fingerprint() != b.fingerprint());
         RC_ASSERT((compare(*a, b).firstBit == position));
         RC_ASSERT(unpack(pack(b))->fingerprint() == b.fingerprint());

@@ -1,8 +1,9 @@
 #include "import/drafts.h"
 
-#include "runner/live_texts.h"
-#include "model/command_line.h"
+#include "hosts/host.h"
 #include "import/study_file.h"
+#include "model/command_line.h"
+#include "runner/live_texts.h"
 
 #include <gmock/gmock.h>
 
@@ -23,7 +24,7 @@ TEST(PastedText, BecomesAStudyThatCanRun) {
         EXPECT_TRUE(findProblems(study).empty()) << text;
     }
     EXPECT_EQ(armFromCommand("A='1 2' B=3 server").env, (std::map<std::string, std::string>{{"A", "1 2"}, {"B", "3"}}));
-    EXPECT_EQ(armFromCommand("OLLAMA_HOST=127.0.0.1:9999 ollama serve").fixedPort(), 9999);
+    EXPECT_EQ(fixedPortOf(armFromCommand("OLLAMA_HOST=127.0.0.1:9999 ollama serve")), 9999);
     EXPECT_THROW(studyFromPaste("A=1"), Error);
 }
 

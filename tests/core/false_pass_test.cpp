@@ -64,7 +64,7 @@ TEST_P(AnyServer, WhoseTopKAloneMovesDiffers) {
     EXPECT_THAT(run.arm().causes, ElementsAre("width"));
     EXPECT_EQ(run.cell("width", 4).firstBit, 7U);
     EXPECT_EQ(run.cell("width", 4).maxDrift, 0.0);
-    EXPECT_THAT(run.arm().detail, HasSubstr("logprobs only"));
+    EXPECT_THAT(run.armText().detail, HasSubstr("logprobs only"));
 }
 
 TEST_P(AnyServer, WithANullLogprobInEveryOtherReplyDiffers) {
@@ -81,7 +81,7 @@ TEST_P(AnyServer, WhoseCopyIsACutPrefixIsInconclusive) {
     const Measured run = measure(underLoad([](FakeReply& reply) { reply.tokens.resize(12); }));
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
     EXPECT_GT(run.cell("width", 4).failed, 0U);
-    EXPECT_THAT(run.probe("width").summary, HasSubstr("after 12 of 20 tokens"));
+    EXPECT_THAT(run.summary("width"), HasSubstr("after 12 of 20 tokens"));
 }
 
 TEST_P(AnyServer, WhoseCutCopyAlsoDriftsDiffers) {
@@ -96,7 +96,7 @@ TEST_P(AnyServer, WhoseEveryCopyFailsIsInconclusive) {
     const Measured run = measure([](const FakeRequest&, FakeReply& reply) { reply.status = 500; });
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
     EXPECT_EQ(run.arm().failed, run.arm().answers);
-    EXPECT_THAT(run.findings.detail, HasSubstr("out of order"));
+    EXPECT_THAT(run.text.detail, HasSubstr("out of order"));
 }
 
 TEST_P(AnyServer, WhoseEveryAnswerIsEmptyIsInconclusive) {
@@ -117,7 +117,7 @@ TEST_P(AnyServer, WhereOneCopyHangsIsInconclusive) {
     const Measured run = measure(underLoad([&](FakeReply& reply) { reply.hang = !hung.exchange(true); }), 1.5);
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
     EXPECT_EQ(run.cell("width", 4).failed, 1U);
-    EXPECT_THAT(run.probe("width").summary, HasSubstr("timed out"));
+    EXPECT_THAT(run.summary("width"), HasSubstr("timed out"));
 }
 
 TEST_P(AnyServer, HasItsDriftMeasuredOnlyUpToTheFork) {
@@ -143,7 +143,7 @@ TEST(Stream, WithoutItsEndMarkerIsInconclusive) {
         const Measured run = measureFake(
             {.behave = [](const FakeRequest&, FakeReply& reply) { reply.endMarker = false; }, .llama = llama});
         EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-        EXPECT_THAT(run.findings.detail, HasSubstr("no end marker"));
+        EXPECT_THAT(run.text.detail, HasSubstr("no end marker"));
     }
 }
 

@@ -45,7 +45,7 @@ TEST(Cache, CannotBeToldFromHistoryWithoutAColdReadOrAShownEviction) {
             reply.reusedTokens = seen.insert(request.prompt).second ? 0 : reused;
         };
         const Measured run = measureFake({.behave = behave, .llama = false}, everyCause);
-        EXPECT_EQ(run.probe("cache").witness == Witness::Shown, reused > 0);
+        EXPECT_EQ(run.probe("cache").condition.witness == Witness::Shown, reused > 0);
         EXPECT_EQ(run.findings.verdict, Verdict::Differs);
         EXPECT_THAT(run.arm().causes, ElementsAre());
         EXPECT_THAT(run.arm().suspects, testing::IsSupersetOf({"cache", "history"}));
@@ -58,7 +58,7 @@ TEST(Forced, ThatIsSetUpButCannotRunIsNoPass) {
         study.forcedText = "hi there";
     });
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.findings.detail, HasSubstr("Forced"));
+    EXPECT_THAT(run.text.detail, HasSubstr("Forced"));
 }
 
 TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
@@ -74,14 +74,14 @@ TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
     });
     EXPECT_THAT(run.arm().causes, ElementsAre("width"));
     EXPECT_EQ(run.probe("repeat").verdict, Verdict::Differs);
-    EXPECT_THAT(run.findings.detail, HasSubstr("samples with no seed"));
+    EXPECT_THAT(run.text.detail, HasSubstr("samples with no seed"));
 }
 
 TEST(Cache, ThatIsNeverHitIsNotRuledOut) {
     const Measured run = measureFake({}, everyCause);
-    EXPECT_EQ(run.probe("cache").witness, Witness::Refuted);
+    EXPECT_EQ(run.probe("cache").condition.witness, Witness::Refuted);
     EXPECT_EQ(run.probe("cache").status, FactorStatus::Unknown);
-    EXPECT_THAT(run.findings.detail, HasSubstr("the cache was never hit"));
+    EXPECT_THAT(run.text.detail, HasSubstr("the cache was never hit"));
 }
 
 TEST(History, AnotherRequestsMarkerIsCalledALeak) {
@@ -95,12 +95,12 @@ TEST(History, AnotherRequestsMarkerIsCalledALeak) {
     };
     const Measured run = measureFake({.behave = behave}, everyCause);
     EXPECT_THAT(run.arm().causes, ElementsAre("history"));
-    EXPECT_THAT(run.findings.detail, HasSubstr("A leak"));
+    EXPECT_THAT(run.text.detail, HasSubstr("A leak"));
 }
 
 TEST(Preflight, TellsOfASeedThatIsIgnored) {
     const auto sampling = [](Study& study) { study.request = {.maxTokens = 20, .temperature = 1, .seed = 11}; };
-    EXPECT_THAT(measureFake({}, sampling).findings.detail, HasSubstr("Another seed gave the same text"));
+    EXPECT_THAT(measureFake({}, sampling).text.detail, HasSubstr("Another seed gave the same text"));
 }
 
 TEST(Preflight, TellsOfTokensThatChangeWithLogprobsOrStreaming) {
@@ -110,8 +110,8 @@ TEST(Preflight, TellsOfTokensThatChangeWithLogprobsOrStreaming) {
     };
     const Measured run = measureFake({.behave = behave});
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.arm().notes, Contains(HasSubstr("whether logprobs are asked for")));
-    EXPECT_THAT(run.arm().notes, Contains(HasSubstr("whether streaming is asked for")));
+    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("whether logprobs are asked for")));
+    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("whether streaming is asked for")));
 }
 
 } // namespace

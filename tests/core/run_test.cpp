@@ -21,7 +21,7 @@ using testing::UnorderedElementsAre;
 TEST(Witness, OverlapIsShownByInterleavedTokensOrTheServersTimings) {
     for (const bool stream : {true, false}) {
         const Measured run = measureFake({.stepMs = 8}, [&](Study& study) { study.request.stream = stream; });
-        EXPECT_EQ(run.probe("width").witness, Witness::Shown);
+        EXPECT_EQ(run.probe("width").condition.witness, Witness::Shown);
         EXPECT_EQ(run.cell("width", 4).widthReached, 4);
         EXPECT_EQ(run.probe("width").status, FactorStatus::RuledOut);
     }
@@ -30,16 +30,16 @@ TEST(Witness, OverlapIsShownByInterleavedTokensOrTheServersTimings) {
 TEST(Witness, AServerThatTakesTurnsDoesNotRuleOutWidth) {
     const Measured run = measureFake({.serial = true});
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_EQ(run.probe("width").witness, Witness::Refuted);
+    EXPECT_EQ(run.probe("width").condition.witness, Witness::Refuted);
     EXPECT_EQ(run.probe("width").status, FactorStatus::Unknown);
-    EXPECT_THAT(run.findings.headline, HasSubstr("requests were served one at a time"));
+    EXPECT_THAT(run.text.headline, HasSubstr("requests were served one at a time"));
 }
 
 TEST(Witness, WithoutStreamsOrTimingsOverlapIsUnknown) {
     const Measured run = measureFake({.llama = false}, [](Study& study) { study.request.stream = false; });
-    EXPECT_EQ(run.probe("width").witness, Witness::Unknown);
+    EXPECT_EQ(run.probe("width").condition.witness, Witness::Unknown);
     EXPECT_FALSE(run.cell("width", 4).widthReached);
-    EXPECT_THAT(run.findings.detail, AllOf(HasSubstr("not shown to overlap"), HasSubstr("other traffic not excluded")));
+    EXPECT_THAT(run.text.detail, AllOf(HasSubstr("not shown to overlap"), HasSubstr("other traffic not excluded")));
 }
 
 TEST(Width, LateCopiesArriveWhileTheFirstDecodes) {
@@ -73,7 +73,7 @@ TEST(Run, AProbeNamedButNotMeasuredIsInconclusive) {
     const Measured run = measureFake({}, [](Study& study) { study.probes.emplace_back("restart"); });
     EXPECT_EQ(run.probe("restart").verdict, Verdict::NotMeasured);
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.findings.detail, HasSubstr("Give the arm a `command`"));
+    EXPECT_THAT(run.text.detail, HasSubstr("Give the arm a `command`"));
 }
 
 TEST(Run, SendsNeutralColdRequestsToLlamaServer) {
@@ -83,7 +83,7 @@ TEST(Run, SendsNeutralColdRequestsToLlamaServer) {
     EXPECT_THAT(server.requests().front(),
                 AllOf(HasSubstr(R"("cache_prompt":false)"), HasSubstr(R"("repeat_penalty":1)"),
                       HasSubstr(R"("n_probs":5)"), HasSubstr(R"("temperature":0)")));
-    EXPECT_EQ(RecordingFile(run.file).exchange(0).request, server.requests().front());
+    EXPECT_EQ(RecordingFile(run.file).exchange(AnswerId{0}).request, server.requests().front());
 }
 
 TEST(Run, DropsAFieldThatTheServerRejectsAndSaysSo) {
@@ -94,8 +94,8 @@ TEST(Run, DropsAFieldThatTheServerRejectsAndSaysSo) {
     const Measured run = measureFake({.behave = behave, .llama = false});
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.arm().evidence, Grade::Text);
-    EXPECT_THAT(run.arm().notes, Contains(HasSubstr("rejected the field logprobs")));
-    EXPECT_THAT(run.findings.detail, HasSubstr("only the text"));
+    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("rejected the field logprobs")));
+    EXPECT_THAT(run.text.detail, HasSubstr("only the text"));
 }
 
 Study launchedStudy(const std::vector<std::string>& flagsOfArms) {
@@ -123,7 +123,7 @@ TEST(Arms, ThatEachRepeatAreComparedByBits) {
     EXPECT_FALSE(run.findings.comparisons[1].p);
     EXPECT_EQ(run.findings.comparisons[2].verdict, Verdict::Inconclusive);
     EXPECT_EQ(run.arm(2).verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(valueOf(run.recording.starts[0].facts, "Engine version"), "b0-fake");
+    EXPECT_THAT(valueOf(run.recording.starts.front().facts, "Engine version"), "b0-fake");
 }
 
 TEST(Run, KeepsFinishedAnswersWhenTheServerDies) {
@@ -132,26 +132,27 @@ TEST(Run, KeepsFinishedAnswersWhenTheServerDies) {
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
     EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.arm(1).answers - run.arm(1).failed, 2U);
-    EXPECT_THAT(run.arm(1).errors, ElementsAre(AllOf(HasSubstr("status 7"), HasSubstr("out of memory"))));
+    EXPECT_THAT(run.armText(1).errors, ElementsAre(AllOf(HasSubstr("status 7"), HasSubstr("out of memory"))));
 }
 
 TEST(Run, AServerThatNeverGetsReadyIsAnErrorWithItsLog) {
     Study study = launchedStudy({"--never-ready"});
     study.arms[0].readyTimeoutSeconds = 1;
-    EXPECT_THAT(Measured(study).arm().errors, ElementsAre(AllOf(HasSubstr("not ready"), HasSubstr("fake engine:"))));
+    EXPECT_THAT(Measured(study).armText().errors,
+                ElementsAre(AllOf(HasSubstr("not ready"), HasSubstr("fake engine:"))));
 }
 
 TEST(Run, NeverTakesAnotherProcessOnThePortForTheArm) {
     const FakeServer stranger;
     Study study = launchedStudy({"--never-ready"});
     study.arms[0].url = stranger.url();
-    EXPECT_THAT(Measured(study).arm().errors, ElementsAre(HasSubstr("taken")));
+    EXPECT_THAT(Measured(study).armText().errors, ElementsAre(HasSubstr("taken")));
     EXPECT_THAT(stranger.requests(), IsEmpty());
 }
 
 TEST(Run, AKeyInTheCommandReachesNeitherTheRecordingNorItsLog) {
     const Measured run(launchedStudy({"--api-key hunter2hunter2"}));
-    EXPECT_THAT(RecordingFile(run.file).log(0), HasSubstr("--api-key MASKED"));
+    EXPECT_THAT(RecordingFile(run.file).log(StartId{0}), HasSubstr("--api-key MASKED"));
     EXPECT_THAT(readFile(run.file), Not(HasSubstr("hunter2")));
 }
 

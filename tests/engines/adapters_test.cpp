@@ -60,14 +60,14 @@ TEST(Adapters, SglangIsReadColdPinnedAndForcedAndNeverAskedForItsHealth) {
     Study study = server.study({"repeat", "cache", "pinned", "forced"});
     study.request.extra = R"({"top_k":1})";
     const Measured run(study);
-    EXPECT_EQ(run.recording.starts[0].engine, "sglang");
+    EXPECT_EQ(run.recording.starts.front().engine, "sglang");
     EXPECT_EQ(run.arm().failed, 0U);
-    EXPECT_EQ(run.probe("repeat").witness, Witness::Shown);
-    EXPECT_EQ(run.probe("cache").witness, Witness::Shown);
+    EXPECT_EQ(run.probe("repeat").condition.witness, Witness::Shown);
+    EXPECT_EQ(run.probe("cache").condition.witness, Witness::Shown);
     EXPECT_EQ(run.cell("pinned", 2).answers.size(), 4U);
-    ASSERT_TRUE(run.arm().forced);
-    EXPECT_EQ(run.arm().forced->positionsAlone, 3U);
-    EXPECT_EQ(run.arm().forced->driftAlone, 0.0);
+    ASSERT_TRUE(run.arm().forced());
+    EXPECT_EQ(run.arm().forced()->positionsAlone, 3U);
+    EXPECT_EQ(run.arm().forced()->driftAlone, 0.0);
     const std::vector<Received> sent = server.received("/generate");
     EXPECT_NE(sent[0].body["cache_salt"], sent[1].body["cache_salt"]);
     EXPECT_EQ(sent[0].body["sampling_params"]["top_k"], 1);
@@ -86,9 +86,9 @@ TEST(Adapters, StrataGivesDecimalsOrTextIfItRefusesLogprobs) {
                   return threeTokens(request, -0.143422);
               }}});
         const Measured run(server.study());
-        EXPECT_EQ(run.recording.starts[0].engine, "strata");
+        EXPECT_EQ(run.recording.starts.front().engine, "strata");
         EXPECT_EQ(run.arm().evidence, batchSlots ? Grade::Text : Grade::Decimals);
-        EXPECT_EQ(run.recording.starts[0].notes.size(), batchSlots ? 1U : 0U);
+        EXPECT_EQ(run.recording.starts.front().notes.size(), batchSlots ? 1U : 0U);
         EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     }
 }
@@ -96,7 +96,7 @@ TEST(Adapters, StrataGivesDecimalsOrTextIfItRefusesLogprobs) {
 TEST(Adapters, OneBitIsReadColdWithoutTheNativeRoute) {
     const ScriptedServer server(oneBitRoutes());
     const Measured run(server.study());
-    EXPECT_EQ(run.recording.starts[0].engine, "1bit");
+    EXPECT_EQ(run.recording.starts.front().engine, "1bit");
     EXPECT_EQ(run.arm().evidence, Grade::Bits);
     EXPECT_EQ(server.received("/v1/completions").at(0).body["prompt"], "rendered");
     EXPECT_EQ(server.received("/v1/completions").at(0).body["cache_prompt"], false);
@@ -116,8 +116,8 @@ TEST(Adapters, AnAnswerThatIgnoresItsForcedTokensFails) {
 TEST(Adapters, AnOldLlamaServerGetsTheChatRouteAndNoClaimToPinOrForce) {
     const ScriptedServer server({{"/props", always(R"({"total_slots":1})")}, {ChatRoute, plainChat}});
     const Measured run(server.study());
-    EXPECT_EQ(run.recording.starts[0].engine, "llama.cpp");
-    EXPECT_EQ(run.recording.starts[0].capabilities, Capabilities{.coldRead = true});
+    EXPECT_EQ(run.recording.starts.front().engine, "llama.cpp");
+    EXPECT_EQ(run.recording.starts.front().capabilities, Capabilities{.coldRead = true});
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
 }
 
@@ -142,9 +142,9 @@ TEST(Adapters, AVllmWithoutSaltsHasNoColdReadAndABusyOneIsNotAlone) {
                                  {"/metrics", always("vllm:num_requests_running{engine=\"0\"} 1.0\n")},
                                  {ChatRoute, plainChat}});
     const Measured run(server.study());
-    EXPECT_EQ(run.recording.starts[0].engine, "vllm");
-    EXPECT_FALSE(run.recording.starts[0].capabilities.coldRead);
-    EXPECT_EQ(run.probe("repeat").witness, Witness::Refuted);
+    EXPECT_EQ(run.recording.starts.front().engine, "vllm");
+    EXPECT_FALSE(run.recording.starts.front().capabilities.coldRead);
+    EXPECT_EQ(run.probe("repeat").condition.witness, Witness::Refuted);
 }
 
 TEST(Hosted, AKeyGoesOverTlsOnlyToATrustedServer) {
@@ -153,13 +153,13 @@ TEST(Hosted, AKeyGoesOverTlsOnlyToATrustedServer) {
     Study study = server.study();
     study.arms[0].apiKeyEnv = "NEARTIE_TEST_KEY";
     setenv("NEARTIE_TEST_KEY", "a-made-up-key", 1);
-    EXPECT_THAT(Measured(study).recording.starts[0].error, testing::HasSubstr("certificate"));
+    EXPECT_THAT(Measured(study).recording.starts.front().error, testing::HasSubstr("certificate"));
     EXPECT_TRUE(server.received("/v1/models").empty());
     unsetenv("CURL_CA_BUNDLE");
     setenv("SSL_CERT_FILE", (folder / "certificate.pem").c_str(), 1);
     const Measured run(study);
     unsetenv("SSL_CERT_FILE");
-    EXPECT_EQ(run.recording.starts[0].engine, "openai");
+    EXPECT_EQ(run.recording.starts.front().engine, "openai");
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(server.received(ChatRoute).at(0).authorization, "Bearer a-made-up-key");
     EXPECT_TRUE(server.received("/health").empty());

@@ -11,12 +11,12 @@ TEST_F(RealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache"));
     for (const char* cleared : {"repeat", "restart", "history"})
-        EXPECT_EQ(run.probe(cleared).status, FactorStatus::RuledOut) << run.probe(cleared).summary;
-    EXPECT_TRUE(run.arm().forkKinds.contains(ForkKind::NearTie));
-    EXPECT_FALSE(run.arm().forkKinds.contains(ForkKind::Suspicious));
-    ASSERT_TRUE(run.arm().forced);
-    EXPECT_EQ(run.arm().forced->driftAlone, 0.0);
-    EXPECT_EQ(run.arm().forced->flips.of, 40U);
+        EXPECT_EQ(run.probe(cleared).status, FactorStatus::RuledOut) << run.summary(cleared);
+    EXPECT_TRUE(run.arm().forks.kinds.contains(ForkKind::NearTie));
+    EXPECT_FALSE(run.arm().forks.kinds.contains(ForkKind::Suspicious));
+    ASSERT_TRUE(run.arm().forced());
+    EXPECT_EQ(run.arm().forced()->driftAlone, 0.0);
+    EXPECT_EQ(run.arm().forced()->flips.of, 40U);
 }
 
 } // namespace

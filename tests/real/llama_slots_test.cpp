@@ -5,12 +5,12 @@ namespace {
 
 TEST_F(RealLlama, SlotsThatShareABatchDifferAndOneSlotTakesTurns) {
     const Measured run(feynman({llama(""), llama("-np 4"), llama("-np 1")}));
-    ASSERT_TRUE(run.findings.complete) << run.findings.detail;
+    ASSERT_TRUE(run.findings.complete) << run.text.detail;
     for (const std::size_t arm : {0, 1, 2}) {
         EXPECT_EQ(run.arm(arm).evidence, Grade::Bits);
         EXPECT_EQ(run.arm(arm).failed, 0U);
         EXPECT_EQ(run.cell("repeat", 1, arm).states, 1U);
-        EXPECT_EQ(run.probe("repeat", arm).witness, Witness::Shown);
+        EXPECT_EQ(run.probe("repeat", arm).condition.witness, Witness::Shown);
     }
     EXPECT_GT(run.cell("width", 4, 0).states, 1U);
     EXPECT_GT(run.cell("width", 4, 0).textChanged.count, 0U);
@@ -18,8 +18,7 @@ TEST_F(RealLlama, SlotsThatShareABatchDifferAndOneSlotTakesTurns) {
     EXPECT_THAT(run.arm(1).causes, testing::ElementsAre("width"));
     EXPECT_EQ(run.cell("width", 4, 2).states, 1U);
     EXPECT_EQ(run.cell("width", 4, 2).widthReached, 1);
-    EXPECT_THAT(run.findings.headline,
-                testing::HasSubstr("-np 1: no difference seen; requests were served one at a time"));
+    EXPECT_THAT(run.text.headline, testing::HasSubstr("-np 1: no difference seen; requests were served one at a time"));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "real/llama_fixture.h"
 
 #include "search/isolate.h"
+#include "wording/isolation_text.h"
 
 namespace neartie::test {
 namespace {
@@ -23,11 +24,11 @@ TEST_F(RealLlama, IsolateFindsACureForWidthThatKeepsTheBatch) {
     const TemporaryFolder folder;
     IsolateObserver nobody;
     const Isolation found = isolate(study, {{"-np 4", "-nocb", "-fa off", "--no-repack"}, folder / "r"}, nobody, {});
-    ASSERT_TRUE(found.switches) << found.summary;
+    ASSERT_TRUE(found.switches) << describe(found);
     // Which others are needed depends on the CPU's kernels. The unified cache must go on any.
     EXPECT_THAT(*found.switches, testing::Contains("-np 4"));
     EXPECT_FALSE(found.serialises);
-    std::cout << found.summary << "\n";
+    std::cout << describe(found) << "\n";
 }
 
 } // namespace

@@ -43,11 +43,11 @@ TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
     study.prompts = {{.text = "Once upon a time, in a small village by the sea, there lived"}};
     study.request = {.maxTokens = 12, .chat = false, .extra = R"({"options":{"num_thread":1,"num_ctx":512}})"};
     const Measured run(study);
-    std::cout << run.findings.headline << "\n" << run.findings.detail << "\n";
+    std::cout << run.text.headline << "\n" << run.text.detail << "\n";
     for (const std::string& name : study.probes)
-        std::cout << name << ": " << run.probe(name).summary << "\n";
+        std::cout << name << ": " << run.summary(name) << "\n";
     ASSERT_TRUE(run.findings.complete);
-    EXPECT_EQ(run.recording.starts[0].engine, "ollama");
+    EXPECT_EQ(run.recording.starts.front().engine, "ollama");
     EXPECT_EQ(run.arm().evidence, Grade::Bits);
     EXPECT_EQ(run.arm().failed, 0U);
     EXPECT_EQ(run.probe("repeat").verdict, Verdict::NoDifferenceSeen);

@@ -26,19 +26,19 @@ TEST(RealVllm, RepeatsAloneHitsItsCacheAndScoresForcedTokens) {
     study.widths = {1, 3};
     study.request = {.maxTokens = 8};
     const Measured run(study);
-    std::cout << run.findings.headline << "\n" << run.findings.detail << "\n";
+    std::cout << run.text.headline << "\n" << run.text.detail << "\n";
     ASSERT_TRUE(run.findings.complete);
     for (const std::string& name : study.probes)
-        std::cout << name << ": " << run.probe(name).summary << "\n";
-    EXPECT_EQ(run.recording.starts[0].engine, "vllm");
+        std::cout << name << ": " << run.summary(name) << "\n";
+    EXPECT_EQ(run.recording.starts.front().engine, "vllm");
     EXPECT_EQ(run.arm().evidence, Grade::Bits);
     EXPECT_EQ(run.arm().failed, 0U);
     EXPECT_EQ(run.probe("repeat").status, FactorStatus::RuledOut);
     EXPECT_EQ(run.cell("width", 3).textChanged.count, 0U);
-    EXPECT_EQ(run.probe("cache").witness, Witness::Shown);
-    ASSERT_TRUE(run.arm().forced);
-    EXPECT_EQ(run.arm().forced->positionsAlone, 8U);
-    EXPECT_LT(run.arm().forced->driftAlone, 1e-3);
+    EXPECT_EQ(run.probe("cache").condition.witness, Witness::Shown);
+    ASSERT_TRUE(run.arm().forced());
+    EXPECT_EQ(run.arm().forced()->positionsAlone, 8U);
+    EXPECT_LT(run.arm().forced()->driftAlone, 1e-3);
     const Payload& first = run.recording.payloadOf(0);
     EXPECT_TRUE(first.hasIds());
     EXPECT_FALSE(first.bytes(first.top(0).back()).empty());

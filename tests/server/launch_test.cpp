@@ -26,7 +26,7 @@ TEST_F(Launch, ACrashNamesTheSignalAndTakesTheWorkersWithIt) {
 }
 
 TEST_F(Launch, ALauncherThatLeavesItsServerBehindHasNotEnded) {
-    const Server server(script("(sleep 0.2; echo alone; exec sleep 600) &"), sink());
+    const LocalServer server(script("(sleep 0.2; echo alone; exec sleep 600) &"), sink());
     ASSERT_TRUE(logs("alone"));
     EXPECT_EQ(server.ended(), std::nullopt);
 }
@@ -74,7 +74,7 @@ TEST_F(Launch, ArgumentsAndEnvironmentArriveAsWrittenWithThePortFilledIn) {
     LaunchSpec spec = running(
         {"sh", "-c", R"(printf '[%s]\n' "$@" "$TEST_KEPT" "$TEST_REPLACED")", "sh", "", "a b;$HOME", "--port={port}"});
     spec.env["TEST_REPLACED"] = "host:{port}";
-    const Server server(spec, sink());
+    const LocalServer server(spec, sink());
     endOf(server);
     const std::string port = std::to_string(server.port());
     EXPECT_THAT(log(), ElementsAre("[]", "[a b;$HOME]", "[--port=" + port + "]", "[inherited]", "[host:" + port + "]"));
@@ -91,7 +91,7 @@ TEST_F(Launch, TheServerInheritsNoSignalSettingsAndNoDescriptors) {
 }
 
 TEST_F(Launch, TheServerLeadsItsOwnGroupOutsideOurSession) {
-    const Server server(script("echo $$; exec sleep 600"), sink());
+    const LocalServer server(script("echo $$; exec sleep 600"), sink());
     ASSERT_TRUE(comesTrue([&] { return !log().empty(); }));
     const pid_t id = std::stoi(log().front());
     EXPECT_EQ(getpgid(id), id);
@@ -99,7 +99,7 @@ TEST_F(Launch, TheServerLeadsItsOwnGroupOutsideOurSession) {
 }
 
 TEST_F(Launch, ASinkThatThrowsDoesNotBlockTheServer) {
-    const Server server(script("seq -f %0100g 2000"), [](const std::string&) { throw Error("disk full"); });
+    const LocalServer server(script("seq -f %0100g 2000"), [](const std::string&) { throw Error("disk full"); });
     EXPECT_EQ(endOf(server), "exited with status 0");
 }
 
@@ -136,7 +136,7 @@ TEST_F(FreshCopy, EveryStartGetsItsOwnAndTheOriginalsStay) {
 TEST_F(FreshCopy, EditedContentIsFilledInAndRemovedAfterwards) {
     LaunchSpec spec = script("cat {fresh}/config; exec sleep 600");
     spec.fresh = {{m_folder / "config", "{fresh}\n{port}\n"}};
-    Server server(spec, sink());
+    LocalServer server(spec, sink());
     ASSERT_TRUE(logs(std::to_string(server.port())));
     EXPECT_TRUE(std::filesystem::is_directory(log().front()));
     server.stop();
@@ -154,7 +154,8 @@ TEST_F(FreshCopy, AMissingSourceOrASharedNameIsAnError) {
 }
 
 TEST_F(Port, AWorkerInAnotherSessionIsOurListener) {
-    Server server(script("until [ -e go ]; do sleep 0.02; done; setsid $PUPPET listen 127.0.0.1 {port} &"), sink());
+    LocalServer server(script("until [ -e go ]; do sleep 0.02; done; setsid $PUPPET listen 127.0.0.1 {port} &"),
+                       sink());
     EXPECT_EQ(server.listener(), Server::Listener::None);
     put("go", "");
     ASSERT_TRUE(logs("listening"));
@@ -164,7 +165,7 @@ TEST_F(Port, AWorkerInAnotherSessionIsOurListener) {
 }
 
 TEST_F(Port, AListenerOnIpv6IsSeen) {
-    const Server server(running({puppet(), "listen", "::1", "{port}"}), sink());
+    const LocalServer server(running({puppet(), "listen", "::1", "{port}"}), sink());
     ASSERT_TRUE(comesTrue([&] { return server.ended() || !log().empty(); }));
     if (server.ended())
         GTEST_SKIP() << "This machine has no IPv6 loopback address.";
@@ -172,27 +173,27 @@ TEST_F(Port, AListenerOnIpv6IsSeen) {
 }
 
 TEST_F(Port, AStrangerThatGetsThereFirstIsNotTakenForTheServer) {
-    const Server slow(running({"sleep", "600"}), sink());
-    const Server stranger(running({puppet(), "listen", "127.0.0.1", std::to_string(slow.port())}), sink());
+    const LocalServer slow(running({"sleep", "600"}), sink());
+    const LocalServer stranger(running({puppet(), "listen", "127.0.0.1", std::to_string(slow.port())}), sink());
     ASSERT_TRUE(logs("listening"));
     EXPECT_EQ(slow.listener(), Server::Listener::Foreign);
 }
 
 TEST_F(Port, OneSharedWithAStrangerIsNotOurs) {
-    const Server server(running({puppet(), "listen", "127.0.0.2", "{port}"}), sink());
-    const Server stranger(running({puppet(), "listen", "127.0.0.1", std::to_string(server.port())}), sink());
+    const LocalServer server(running({puppet(), "listen", "127.0.0.2", "{port}"}), sink());
+    const LocalServer stranger(running({puppet(), "listen", "127.0.0.1", std::to_string(server.port())}), sink());
     ASSERT_TRUE(comesTrue([&] { return log().size() == 2; }));
     EXPECT_EQ(server.listener(), Server::Listener::Foreign);
 }
 
 TEST_F(Port, AFixedOneIsRefusedWhileItIsTaken) {
     LaunchSpec spec = running({puppet(), "listen", "127.0.0.1", "{port}"});
-    Server first(spec, sink());
+    LocalServer first(spec, sink());
     ASSERT_TRUE(logs("listening"));
     spec.port = first.port();
     EXPECT_THAT(launchError(spec), HasSubstr("Port " + std::to_string(first.port()) + " is taken"));
     first.stop();
-    EXPECT_EQ(Server(spec, sink()).port(), first.port());
+    EXPECT_EQ(LocalServer(spec, sink()).port(), first.port());
     spec.port = 70000;
     EXPECT_THAT(launchError(spec), HasSubstr("is not a port"));
 }

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "hosts/local_server.h"
 #include "hosts/process_tree.h"
-#include "hosts/server.h"
 
 #include <gmock/gmock.h>
 
@@ -77,11 +77,11 @@ protected:
         comesTrue([&] { return server.ended().has_value(); });
         return server.ended().value_or("is still running");
     }
-    std::string runToEnd(const LaunchSpec& spec) { return endOf(Server(spec, sink())); }
+    std::string runToEnd(const LaunchSpec& spec) { return endOf(LocalServer(spec, sink())); }
 
     std::string launchError(const LaunchSpec& spec) {
         try {
-            const Server server(spec, sink());
+            const LocalServer server(spec, sink());
         } catch (const Error& error) {
             return error.what();
         }

@@ -12,7 +12,8 @@ using testing::HasSubstr;
 using Stop = ServerFixture;
 
 TEST_F(Stop, AServerMayFinishItsCleaningUp) {
-    Server server(script("trap 'sleep 0.3 && echo saved; exit 0' TERM; (echo ready; exec sleep 600) & wait"), sink());
+    LocalServer server(script("trap 'sleep 0.3 && echo saved; exit 0' TERM; (echo ready; exec sleep 600) & wait"),
+                       sink());
     ASSERT_TRUE(logs("ready"));
     server.stop();
     EXPECT_THAT(log(), ElementsAre("ready", "saved"));
@@ -22,7 +23,7 @@ TEST_F(Stop, AServerMayFinishItsCleaningUp) {
 TEST_F(Stop, AServerThatIgnoresSigtermGetsOneAndIsKilledAtTheDeadline) {
     LaunchSpec spec = running({puppet(), "count-terms"});
     spec.stopTimeout = std::chrono::seconds(1);
-    Server server(spec, sink());
+    LocalServer server(spec, sink());
     ASSERT_TRUE(logs("ready"));
     const auto start = std::chrono::steady_clock::now();
     server.stop();
@@ -34,7 +35,7 @@ TEST_F(Stop, AServerThatIgnoresSigtermGetsOneAndIsKilledAtTheDeadline) {
 TEST_F(Stop, WorkersInOtherSessionsAreAskedAndThenKilled) {
     LaunchSpec spec = script("(setsid $PUPPET count-terms &); setsid $PUPPET count-terms & wait");
     spec.stopTimeout = std::chrono::seconds(1);
-    Server server(spec, sink());
+    LocalServer server(spec, sink());
     ASSERT_TRUE(comesTrue([&] { return log().size() == 2; }));
     EXPECT_EQ(marked().size(), 3U);
     server.stop();
@@ -45,22 +46,22 @@ TEST_F(Stop, WorkersInOtherSessionsAreAskedAndThenKilled) {
 TEST_F(Stop, AServerThatKeepsStartingWorkersIsEnded) {
     LaunchSpec spec = script("trap '' TERM; echo ready; while :; do (setsid sleep 600 &); sleep 0.02; done");
     spec.stopTimeout = std::chrono::milliseconds(200);
-    Server server(spec, sink());
+    LocalServer server(spec, sink());
     ASSERT_TRUE(logs("ready"));
     server.stop();
     EXPECT_TRUE(marked().empty());
 }
 
 TEST_F(Stop, ASuspendedServerIsWokenToTakeItsSigterm) {
-    Server server(script("trap 'exit 7' TERM; echo $$; kill -STOP $$; sleep 600"), sink());
+    LocalServer server(script("trap 'exit 7' TERM; echo $$; kill -STOP $$; sleep 600"), sink());
     ASSERT_TRUE(comesTrue([&] { return !log().empty() && contains(readFile("/proc/" + log()[0] + "/stat"), ") T"); }));
     server.stop();
     EXPECT_EQ(server.ended(), "exited with status 7");
 }
 
 TEST_F(Stop, OneServersEndLeavesAnotherAlone) {
-    Server first(running({"sleep", "600"}), sink());
-    const Server second(running({"sleep", "600"}), sink());
+    LocalServer first(running({"sleep", "600"}), sink());
+    const LocalServer second(running({"sleep", "600"}), sink());
     first.stop();
     first.stop();
     EXPECT_EQ(first.ended(), "was killed by signal 15 (SIGTERM)");
@@ -71,7 +72,7 @@ TEST_F(Stop, OneServersEndLeavesAnotherAlone) {
 TEST_F(Stop, TheStopCommandRunsBeforeAnySignal) {
     LaunchSpec spec = script("trap 'echo term; exit' TERM; (echo ready; exec sleep 600) & wait");
     spec.stopCommand = {"sh", "-c", "sleep 0.2; echo stop {port} $TEST_MARK"};
-    Server server(spec, sink());
+    LocalServer server(spec, sink());
     ASSERT_TRUE(logs("ready"));
     server.stop();
     EXPECT_THAT(log(),
@@ -81,7 +82,7 @@ TEST_F(Stop, TheStopCommandRunsBeforeAnySignal) {
 TEST_F(Stop, ACommandThatLeftItsServerToADaemonLastsUntilItIsStopped) {
     LaunchSpec spec = running({"true"});
     spec.stopCommand = {"echo", "stopped"};
-    Server server(spec, sink());
+    LocalServer server(spec, sink());
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
     EXPECT_EQ(server.ended(), std::nullopt);
     EXPECT_TRUE(log().empty());
@@ -92,11 +93,11 @@ TEST_F(Stop, ACommandThatLeftItsServerToADaemonLastsUntilItIsStopped) {
 TEST_F(Stop, AStopCommandThatFailsOrHangsIsLoggedAndTheServerStillEnds) {
     LaunchSpec spec = running({"sleep", "600"});
     spec.stopCommand = {"false"};
-    Server(spec, sink()).stop();
+    LocalServer(spec, sink()).stop();
     EXPECT_THAT(log(), ElementsAre(HasSubstr("stop command exited with status 1")));
     spec.stopCommand = {"sleep", "600"};
     spec.stopTimeout = std::chrono::milliseconds(200);
-    Server(spec, sink()).stop();
+    LocalServer(spec, sink()).stop();
     EXPECT_THAT(log(), Contains(HasSubstr("stop command outlasted")));
 }
 
@@ -114,7 +115,7 @@ TEST_F(Stop, ASignalToTheGuardianStopsTheServer) {
 }
 
 TEST_F(Stop, AKilledGuardianIsReportedAndTakesTheCommandWithIt) {
-    const Server server(script("echo $PPID; exec sleep 600"), sink());
+    const LocalServer server(script("echo $PPID; exec sleep 600"), sink());
     ASSERT_TRUE(comesTrue([&] { return !log().empty(); }));
     kill(std::stoi(log().front()), SIGKILL);
     EXPECT_THAT(endOf(server), HasSubstr("lost its guardian"));

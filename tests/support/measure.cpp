@@ -1,7 +1,7 @@
 #include "support/measure.h"
 
-#include "store/recording_file.h"
 #include "model/command_line.h"
+#include "store/recording_file.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -36,6 +36,16 @@ Measured::Measured(const Study& study, RunOptions options) {
     Run(study, options).execute(nobody, {});
     recording = RecordingFile(file).load();
     findings = analyse(recording);
+    text = textOf(recording, findings);
+    if (const char* keep = std::getenv("KEEP"))
+        std::filesystem::copy(file, unusedPath(keep, std::to_string(getpid()), ".neartie")); // TEMP
+}
+
+std::string Measured::story(std::size_t index) const {
+    std::string story = armText(index).headline;
+    for (const ProbeFindings& each : arm(index).probes)
+        story += "\n" + each.name + ": " + summary(each.name, index);
+    return story;
 }
 
 const ProbeFindings& Measured::probe(std::string_view name, std::size_t index) const {
@@ -48,7 +58,7 @@ const Cell& Measured::cell(std::string_view probeName, int width, std::size_t in
     for (const Cell& each : arm(index).cells)
         if (each.probe == probeName && each.width == width)
             return each;
-    throw std::out_of_range("no such cell: " + findings.headline + " " + findings.detail);
+    throw std::out_of_range("no such cell: " + text.headline + " " + text.detail);
 }
 
 Measured measureFake(FakeOptions options, const std::function<void(Study&)>& adjust) {

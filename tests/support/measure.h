@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "search/run.h"
 #include "support/fake_server.h"
+#include "wording/wording.h"
 
 #include <string>
 #include <vector>
@@ -24,10 +25,21 @@ struct Measured {
     const ProbeFindings& probe(std::string_view name, std::size_t index = 0) const;
     const Cell& cell(std::string_view probeName, int width, std::size_t index = 0) const;
 
+    const ArmText& armText(std::size_t index = 0) const { return text.arms.at(index); }
+    const std::string& summary(const std::string& probeName, std::size_t index = 0) const {
+        return armText(index).probes.at(probeName).summary;
+    }
+    const std::string& comparisonSummary(std::size_t index) const {
+        return text.comparisons.at(findings.comparisons.at(index).arm).summary;
+    }
+    /// All that is said of an arm, to print when a test fails.
+    std::string story(std::size_t index = 0) const;
+
     TemporaryFolder folder;
     Path file = folder / "run.neartie";
     Recording recording;
     Findings findings;
+    FindingsText text;
 };
 
 /// Runs the quick study against a fake.

@@ -4,10 +4,10 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/zip.h"
+#include "report/terminal.h"
 #include "store/database.h"
 #include "store/packing.h"
 #include "store/recording_file.h"
-#include "report/terminal.h"
 
 namespace neartie::test {
 namespace {
@@ -24,7 +24,7 @@ protected:
             const Recording recording = file.load();
             toTerminal(documentOf(recording, analyse(recording)), {});
             if (!recording.answers.empty())
-                file.exchange(0);
+                file.exchange(AnswerId{0});
             return "opens";
         } catch (const Error& failure) {
             return failure.what();

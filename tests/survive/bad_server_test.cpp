@@ -33,8 +33,8 @@ void expectFailure(const std::function<bool(httplib::DataSink&)>& goOn, const st
     const Measured run(study);
     server.stop();
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.findings.detail, HasSubstr(message));
-    EXPECT_TRUE(RecordingFile(run.file).exchange(0).reply.starts_with(OneToken));
+    EXPECT_THAT(run.text.detail, HasSubstr(message));
+    EXPECT_TRUE(RecordingFile(run.file).exchange(AnswerId{0}).reply.starts_with(OneToken));
 }
 
 bool sendAndEnd(httplib::DataSink& sink, std::string_view bytes) {
@@ -80,7 +80,7 @@ TEST(WideRound, Of512LosesNoAnswer) {
         study.request.maxTokens = 4;
     });
     EXPECT_EQ(run.cell("width", 512).answers.size(), 1024U);
-    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.findings.detail;
+    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.text.detail;
 }
 
 } // namespace

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "store/recording_file.h"
 #include "import/study_file.h"
+#include "store/recording_file.h"
 
 #include <csignal>
 
@@ -78,7 +78,7 @@ TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
         ASSERT_TRUE(allProcessesEnd()) << "kill " << kill;
         const Recording after = recorded();
         ASSERT_GE(after.answers.size(), before.answers.size()) << "kill " << kill;
-        for (int id = 0; id < std::ssize(before.answers); ++id)
+        for (const AnswerId id : before.answers.ids())
             ASSERT_EQ(after.payloadOf(id).fingerprint(), before.payloadOf(id).fingerprint());
         killedMidway += after.status == Status::Running && !after.answers.empty() ? 1 : 0;
         if (kill % 10 == 9) {

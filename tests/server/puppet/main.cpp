@@ -3,7 +3,7 @@
 //   count-terms              prints a line for each SIGTERM, and never exits
 //   own SCRIPT STOP-SCRIPT   stands in for Neartie: launches the script as a server, and waits to be killed
 
-#include "hosts/server.h"
+#include "hosts/local_server.h"
 
 #include <csignal>
 #include <iostream>
@@ -44,10 +44,10 @@ int listenOn(const std::string& host, const std::string& port) {
 }
 
 [[noreturn]] void own(const std::string& script, const std::string& stopScript) {
-    const neartie::Server server({.command = {"sh", "-c", script},
-                                  .stopCommand = {"sh", "-c", stopScript},
-                                  .stopTimeout = std::chrono::seconds(3)},
-                                 [](const std::string&) {});
+    const neartie::LocalServer server({.command = {"sh", "-c", script},
+                                       .stopCommand = {"sh", "-c", stopScript},
+                                       .stopTimeout = std::chrono::seconds(3)},
+                                      [](const std::string&) {});
     waitForEver();
 }
 

@@ -1,0 +1,4 @@
+// What most tests include.
+#include "core.h"
+
+#include <gmock/gmock.h>

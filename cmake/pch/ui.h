@@ -1,0 +1,4 @@
+// What most of the window includes.
+#include "core.h"
+
+#include <QtWidgets>

@@ -1,0 +1,191 @@
+#include "analysis/arm_findings.h"
+
+#include "analysis/arm_remarks.h"
+#include "analysis/noise_floor.h"
+#include "analysis/remedies.h"
+#include "analysis/timings.h"
+#include "probes/probe.h"
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+/// A difference always counts. So one that a probe set aside comes back if the probe that should show it does not.
+void countWhatWasSetAside(ArmObservations& seen) {
+    std::vector<Observation*> unexplained;
+    for (auto& [name, own] : seen.byProbe)
+        if (own.setAside && !own.differs() && !seen.of(own.setAside->factor).differs())
+            unexplained.push_back(&own);
+    for (Observation* own : unexplained) {
+        static_cast<Measurement&>(*own) = own->setAside->measurement;
+        own->cells = own->setAside->cells;
+        own->signs.merge(own->setAside->signs);
+    }
+}
+
+/// First answers have no row of their own, so they count under `repeat`. Their differences do not if a rival's probe
+/// has shown such differences as its own.
+void countFirstAnswersUnderRepeat(const ArmObservations& seen, const ProbeFindings& firstAnswers, ArmFindings& arm) {
+    ProbeFindings& repeat = *std::ranges::find(arm.probes, probe::Repeat, &ProbeFindings::name);
+    const bool shownElsewhere =
+        std::ranges::any_of(firstAnswers.rivals, [&](const Rival& rival) { return seen.of(rival.factor).differs(); });
+    const Verdict verdict = !shownElsewhere             ? firstAnswers.verdict
+                            : firstAnswers.firstFailure ? Verdict::Inconclusive
+                                                        : Verdict::NotMeasured;
+    if (verdict >= std::min(repeat.verdict, Verdict::NoDifferenceSeen))
+        return;
+    repeat.verdict = verdict;
+    repeat.status = FactorStatus::Unknown;
+    repeat.clearestPair = firstAnswers.clearestPair;
+    arm.firstAnswers = firstAnswers;
+}
+
+void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings& arm) {
+    for (const ProbeFindings& probe : probes)
+        if (probe.status == FactorStatus::Cause)
+            arm.causes.push_back(probe.name);
+    const auto suspect = [&](const std::string& factor) {
+        if (!factor.empty() && std::ranges::count(arm.causes, factor) + std::ranges::count(arm.suspects, factor) == 0)
+            arm.suspects.push_back(factor);
+    };
+    for (const ProbeFindings& probe : probes) {
+        if (probe.status == FactorStatus::Suspect)
+            suspect(probe.name);
+        for (const Rival& rival : probe.rivals)
+            suspect(rival.factor);
+    }
+}
+
+/// A cause's pair is preferred, unless only another pair changes the text.
+std::optional<Pair> clearestPairOf(const ArmEvidence& evidence, const std::vector<ProbeFindings>& probes) {
+    std::vector<std::optional<Pair>> ofCauses;
+    std::vector<std::optional<Pair>> ofOthers;
+    for (const ProbeFindings& probe : probes)
+        (probe.status == FactorStatus::Cause ? ofCauses : ofOthers).push_back(probe.clearestPair);
+    const std::optional<Pair> ofCause = ofOthers.emplace_back(evidence.comparer().clearestOf(ofCauses));
+    const std::optional<Pair> ofAny = evidence.comparer().clearestOf(ofOthers);
+    const auto changesText = [&](const std::optional<Pair>& pair) {
+        return pair && evidence.compare(pair->a, pair->b).firstChar;
+    };
+    return ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasUnseededRequest()) ? ofCause : ofAny;
+}
+
+/// An answer that several probes compare keeps the baseline of the first.
+void noteBaselines(const ArmEvidence& evidence, const Cells& cells, IdVector<AnswerId, AnswerFindings>& answers) {
+    for (const Cell& cell : cells) {
+        for (const Pair& pair : cell.compared) {
+            if (!answers[pair.b].baseline) {
+                answers[pair.b].baseline = pair.a;
+                answers[pair.b].against = evidence.compare(pair.a, pair.b);
+            }
+        }
+    }
+}
+
+void countStartsAndAnswers(const ArmEvidence& evidence, ArmFindings& arm) {
+    const auto& starts = evidence.recording().starts;
+    for (const StartId id : starts.ids()) {
+        const Start& start = starts[id];
+        if (start.arm != evidence.id())
+            continue;
+        if (start.metServer()) {
+            arm.engine = start.engine;
+            ++arm.starts;
+        }
+        const auto madeItGood = [&](const Start& other) {
+            return other.arm == start.arm && other.pass == start.pass && other.status == Status::Finished;
+        };
+        if (!start.error.empty() && std::ranges::none_of(starts, madeItGood))
+            arm.failedStarts.push_back(id);
+    }
+    for (const AnswerId id : evidence.answers()) {
+        const RecordedAnswer& answer = evidence.answer(id);
+        if (answer.background)
+            continue;
+        ++arm.answers;
+        arm.failed += answer.failed() ? 1 : 0;
+        if (answer.whole())
+            arm.evidence = std::min(arm.evidence.value_or(Grade::Bits), answer.payload->grade());
+    }
+}
+
+/// An arm cannot pass if a start failed, or if something that the study asks for was not measured. A default probe that
+/// does not apply is not such a thing.
+Verdict verdictOfArm(const Recording& recording, const ArmFindings& arm) {
+    Verdict verdict = Verdict::NotMeasured;
+    bool unmeasured = std::ranges::any_of(recording.study.probes,
+                                          [&](const std::string& name) { return arm.probe(name) == nullptr; });
+    for (const ProbeFindings& probe : arm.probes) {
+        verdict = std::min(verdict, probe.verdict);
+        // A probe that only measures is in a study only on request.
+        const bool asked = !probe.testsFactor || std::ranges::count(recording.study.probes, probe.name) > 0;
+        unmeasured = unmeasured || (asked && probe.verdict == Verdict::NotMeasured);
+    }
+    // A merged study lists the probes of both its recordings, so each arm may lack some.
+    const bool open = (unmeasured && !recording.merged) || !arm.failedStarts.empty();
+    return verdict == Verdict::NoDifferenceSeen && open ? Verdict::Inconclusive : verdict;
+}
+
+ProbeFindings findingsOf(const Probe& probe, const ArmObservations& seen) {
+    const Observation& own = seen.of(probe.name());
+    const Attribution attribution =
+        probe.testsFactor() || !own.differs() ? Attributor(seen).attribute(probe.name()) : Attribution();
+    const auto p = seen.p.find(probe.name());
+    return {own, attribution, std::string(probe.name()), probe.testsFactor(),
+            p == seen.p.end() ? std::nullopt : std::optional(p->second)};
+}
+
+} // namespace
+
+const ProbeFindings* ArmFindings::probe(std::string_view probeName) const {
+    const auto found = std::ranges::find(probes, probeName, &ProbeFindings::name);
+    return found == probes.end() ? nullptr : &*found;
+}
+
+const remark::ForcedScores* ArmFindings::forced() const {
+    const ProbeFindings* found = probe(probe::Forced);
+    return found == nullptr ? nullptr : findRemark<remark::ForcedScores>(found->details);
+}
+
+ArmObservations observeArm(const ArmEvidence& evidence) {
+    const PlanContext context{evidence.study(), evidence.arm(), evidence.capabilities(), evidence.recording().seed};
+    ArmObservations seen{.coldRead = evidence.capabilities().coldRead, .solosVary = evidence.solosVary()};
+    std::vector<std::string> factors;
+    for (const Probe* probe : probesOf(evidence.study())) {
+        const std::optional<Obstacle> obstacle = probe->obstacleIn(context);
+        seen.byProbe.emplace(probe->name(), obstacle ? notMeasured(*obstacle) : probe->observe(evidence));
+        if (probe->testsFactor())
+            factors.emplace_back(probe->name());
+    }
+    testAgainstNoiseFloor(evidence, factors, seen);
+    countWhatWasSetAside(seen);
+    return seen;
+}
+
+ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFindings>& answers) {
+    ArmFindings arm{.name = evidence.arm().name, .timings = timingsOf(evidence)};
+    countStartsAndAnswers(evidence, arm);
+
+    const ArmObservations seen = observeArm(evidence);
+    std::vector<ProbeFindings> all;
+    for (const Probe* probe : probesOf(evidence.study())) {
+        const Observation& own = seen.of(probe->name());
+        noteBaselines(evidence, own.setAside ? own.setAside->cells : own.cells, answers);
+        arm.cells.insert(arm.cells.end(), own.cells.begin(), own.cells.end());
+        arm.remarks.insert(arm.remarks.end(), own.remarks.begin(), own.remarks.end());
+        all.push_back(findingsOf(*probe, seen));
+        if (probe->listed())
+            arm.probes.push_back(all.back());
+    }
+    countFirstAnswersUnderRepeat(seen, *std::ranges::find(all, probe::WarmUp, &ProbeFindings::name), arm);
+    listCausesAndSuspects(all, arm);
+    addRemarksAcrossProbes(evidence, arm);
+    arm.clearestPair = clearestPairOf(evidence, all);
+    arm.verdict = verdictOfArm(evidence.recording(), arm);
+    if (arm.verdict == Verdict::Differs)
+        arm.remedy = nextRemedy(evidence.study(), evidence.arm(), arm);
+    return arm;
+}
+
+} // namespace neartie

@@ -1,0 +1,44 @@
+#include "analysis/arm_remarks.h"
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
+    bool sentOwn = false;
+    bool ownDiffers = false;
+    bool pastedDiffers = false;
+    for (const Cell& cell : arm.cells) {
+        const bool pasted = evidence.study().prompts[cell.prompt].isSentAsItIs();
+        sentOwn = sentOwn || !pasted;
+        (pasted ? pastedDiffers : ownDiffers) |= !cell.differing.empty();
+    }
+    if (sentOwn && pastedDiffers && !ownDiffers)
+        arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
+    else if (evidence.hasUnseededRequest())
+        arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);
+}
+
+/// Copies within one request always arrive together. So they tell the batch's arithmetic from the order of arrival.
+void remarkOnArrival(const ArmEvidence& evidence, ArmFindings& arm) {
+    const auto pinned = std::ranges::find(arm.probes, probe::Pinned, &ProbeFindings::name);
+    if (pinned == arm.probes.end() || evidence.solosVary() || pinned->condition.witness != Witness::Shown)
+        return;
+    const ProbeFindings* width = arm.probe(probe::Width);
+    if (pinned->differs())
+        pinned->details.emplace_back(remark::Simple::BatchArithmetic);
+    else if (pinned->verdict == Verdict::NoDifferenceSeen && width != nullptr && width->differs())
+        pinned->details.emplace_back(remark::Simple::ArrivalOrderMatters);
+}
+
+} // namespace
+
+void addRemarksAcrossProbes(const ArmEvidence& evidence, ArmFindings& arm) {
+    remarkOnPastedRequest(evidence, arm);
+    remarkOnArrival(evidence, arm);
+    if (const std::string fact = serverVersionsOf(evidence).firstChange; !fact.empty())
+        arm.remarks.emplace_back(remark::ServerChanged{fact});
+}
+
+} // namespace neartie

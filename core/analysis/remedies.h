@@ -1,0 +1,17 @@
+// The switches that an engine has against the factors that were found.
+#pragma once
+
+#include "analysis/findings.h"
+
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// The words of the first remedy for a cause, or else for a suspect, that no arm of the study has already.
+std::vector<std::string> nextRemedy(const Study& study, const Arm& arm, const ArmFindings& findings);
+
+/// Every switch of those remedies that this arm lacks.
+std::vector<std::string> suggestedSwitches(const Study& study, const Arm& arm, const ArmFindings& findings);
+
+} // namespace neartie

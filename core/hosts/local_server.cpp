@@ -1,0 +1,112 @@
+#include "hosts/local_server.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "hosts/fresh_files.h"
+#include "hosts/guardian_link.h"
+#include "hosts/launch_context.h"
+#include "hosts/ports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+std::vector<std::string> filledWords(std::vector<std::string> words, const LaunchValues& values) {
+    for (std::string& word : words)
+        word = values.fill(word);
+    return words;
+}
+
+Environment filledEnvironment(Environment added, const LaunchValues& values) {
+    for (auto& [name, value] : added) {
+        if (name.empty() || contains(name, "="))
+            throw Error(fmt::format("\"{}\" cannot name an environment variable. Correct the arm's `env`.", name));
+        value = values.fill(value);
+    }
+    return environmentWith(std::move(added));
+}
+
+std::string requireProgram(const std::string& name, std::string_view key, const Path& folder,
+                           const Environment& environment) {
+    if (const auto program = findProgram(name, folder, environment))
+        return *program;
+    if (contains(name, "/"))
+        throw Error(fmt::format("The program {} was not found. Correct its path in the arm's `{}`.",
+                                (folder / name).lexically_normal().string(), key));
+    throw Error(fmt::format("The program {} was not found on PATH. Install it, or give its path in the arm's `{}`.",
+                            name, key));
+}
+
+} // namespace
+
+struct LocalServer::State {
+    State(const LaunchSpec& spec, LogSink sink) : port(choosePort(spec.port)), link(std::move(sink)) {}
+
+    int port;
+    std::vector<std::string> command;
+    TemporaryFolder fresh;
+    GuardianLink link;
+};
+
+LocalServer::LocalServer(const LaunchSpec& spec, LogSink sink)
+    : m_state(std::make_unique<State>(spec, std::move(sink))) {
+    using guardian::Tag;
+    GuardianLink& link = m_state->link;
+    const LaunchValues values{m_state->port, std::filesystem::absolute(m_state->fresh.path())};
+    // First, so that the guardian removes the folder even if Neartie is killed while it copies.
+    link.send(Tag::FreshFolder, values.fresh.native());
+
+    if (spec.command.empty())
+        throw Error("The arm's `command` is empty. Give the command that starts its server.");
+    const Path folder = workingFolder(spec);
+    if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
+        throw Error(
+            fmt::format("There is no folder {} to run the server in. Correct the arm's `cwd`.", folder.string()));
+    link.send(Tag::Folder, folder.native());
+    copyFreshFiles(spec.fresh, folder, values);
+
+    const Environment environment = filledEnvironment(spec.env, values);
+    for (const auto& [name, value] : environment)
+        link.send(Tag::Variable, fmt::format("{}={}", name, value));
+
+    m_state->command = filledWords(spec.command, values);
+    link.send(Tag::Program, requireProgram(m_state->command.front(), "command", folder, environment));
+    for (const std::string& word : m_state->command)
+        link.send(Tag::Argument, word);
+
+    // Looked for now: a server that only a missing program can stop must not start.
+    const std::vector<std::string> stopCommand = filledWords(spec.stopCommand, values);
+    if (!stopCommand.empty())
+        link.send(Tag::StopProgram, requireProgram(stopCommand.front(), "stop", folder, environment));
+    for (const std::string& word : stopCommand)
+        link.send(Tag::StopArgument, word);
+    link.send(Tag::StopMilliseconds, fmt::format("{:.0f}", std::clamp(spec.stopTimeout.count(), 0.0, 1e6) * 1000));
+    link.launch();
+}
+
+LocalServer::~LocalServer() = default;
+
+int LocalServer::port() const {
+    return m_state->port;
+}
+
+const std::vector<std::string>& LocalServer::command() const {
+    return m_state->command;
+}
+
+Server::Listener LocalServer::listener() const {
+    return listenerOn(m_state->port, m_state->link.id());
+}
+
+std::optional<std::string> LocalServer::ended() const {
+    return m_state->link.ended();
+}
+
+void LocalServer::stop() {
+    m_state->link.stop();
+}
+
+} // namespace neartie

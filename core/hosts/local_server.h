@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/facts.h"
+#include "hosts/server.h"
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// A server on this machine, under a guardian process that ends it if Neartie dies.
+class LocalServer : public Server {
+public:
+    /// Returns once the command runs. Throws Error if it cannot, or if a fixed port is taken.
+    LocalServer(const LaunchSpec& spec, LogSink sink);
+    ~LocalServer() override;
+
+    /// The command as it was run.
+    const std::vector<std::string>& command() const;
+
+    int port() const override;
+    Listener listener() const override;
+    std::optional<std::string> ended() const override;
+    void stop() override;
+
+private:
+    struct State;
+    std::unique_ptr<State> m_state;
+};
+
+/// Host::machineFacts of this machine.
+Facts machineFacts();
+/// The same, with /proc, /sys, /etc and /usr read under `root`.
+Facts machineFacts(const Path& root);
+
+/// Host::launchFacts on this machine. Hashes are remembered until the file changes.
+Facts launchFacts(const LaunchSpec& spec, const std::stop_token& stop);
+
+} // namespace neartie

@@ -1,0 +1,52 @@
+// Names that study files, recordings and JSON hold. They are released, so none may change.
+#pragma once
+
+namespace neartie {
+
+/// The probes that other code refers to. A factor has the name of the probe that tests it.
+namespace probe {
+inline constexpr const char* Repeat = "repeat";
+inline constexpr const char* WarmUp = "warm-up";
+inline constexpr const char* Width = "width";
+inline constexpr const char* Neighbours = "neighbours";
+inline constexpr const char* Cache = "cache";
+inline constexpr const char* History = "history";
+inline constexpr const char* Restart = "restart";
+inline constexpr const char* Pinned = "pinned";
+inline constexpr const char* Load = "load";
+inline constexpr const char* Forced = "forced";
+} // namespace probe
+
+/// What a round is for. These steps have a meaning outside the probe that sends them; a probe may have more of its own.
+namespace step {
+/// One of the study's `warmup` prompts.
+inline constexpr const char* WarmUp = "warm-up request";
+/// The server refused a field of the request, and generated nothing.
+inline constexpr const char* Rejected = "rejected";
+/// A start's first answer.
+inline constexpr const char* First = "first";
+/// The request before can affect an answer. So where another request came before a baseline, the prompt is first sent
+/// once more, and that answer is kept apart.
+inline constexpr const char* Priming = "lead-in";
+/// A solo answer in the part that every start has.
+inline constexpr const char* Opening = "opening";
+/// A solo answer between the rounds of other probes.
+inline constexpr const char* Between = "between";
+/// Identical copies, released together.
+inline constexpr const char* AtOnce = "at once";
+/// The same, sent only as a baseline for a round of different prompts.
+inline constexpr const char* AmongCopies = "among copies";
+/// Identical copies, released one after another.
+inline constexpr const char* Staggered = "staggered";
+/// Identical copies within one request.
+inline constexpr const char* OneRequest = "in one request";
+/// One question of a decision request, without the others.
+inline constexpr const char* QuestionAlone = "one question alone";
+/// Given tokens, scored with no other traffic.
+inline constexpr const char* ForcedAlone = "alone";
+} // namespace step
+
+/// The block with which every start begins.
+inline constexpr const char* OpeningBlock = "opening";
+
+} // namespace neartie

@@ -1,0 +1,91 @@
+#include "observation/observation.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace neartie {
+namespace {
+
+void countFailures(const ArmEvidence& evidence, const Cells& cells, Measurement& measurement) {
+    // If a background request failed, the condition did not hold as planned.
+    AnswerIds failed = filtered(evidence.backgroundOf(cells.front().probe), [&](AnswerId id) {
+        return evidence.answer(id).outcome == Outcome::Failed || evidence.answer(id).outcome == Outcome::Cut;
+    });
+    measurement.failures.of = measurement.tally.answers + failed.size();
+    for (const Cell& cell : cells)
+        std::ranges::copy_if(cell.answers, std::back_inserter(failed),
+                             [&](AnswerId id) { return evidence.answer(id).failed(); });
+    measurement.failures.count = failed.size();
+    if (!failed.empty())
+        measurement.firstFailure = failed.front();
+}
+
+} // namespace
+
+std::string_view nameOf(Verdict verdict) {
+    constexpr std::array<std::string_view, 4> names{"differs", "inconclusive", "no-difference-seen", "not-measured"};
+    return names.at(static_cast<std::size_t>(verdict));
+}
+
+Signs signsWhere(std::initializer_list<std::pair<Sign, bool>> conditions) {
+    Signs signs;
+    for (const auto& [sign, holds] : conditions)
+        if (holds)
+            signs.insert(sign);
+    return signs;
+}
+
+bool Observation::some(Sign sign) const {
+    return std::ranges::any_of(differences, [&](const Signs& each) { return each.contains(sign); });
+}
+
+bool Observation::every(Sign sign) const {
+    return !differences.empty() &&
+           std::ranges::all_of(differences, [&](const Signs& each) { return each.contains(sign); });
+}
+
+Observation notMeasured(Obstacle obstacle) {
+    return {{.obstacle = obstacle}};
+}
+
+Observation observeCells(const ArmEvidence& evidence, Cells cells, Condition condition, bool enoughAnswers) {
+    if (cells.empty())
+        return notMeasured(Obstacle::NoAnswersYet);
+
+    Measurement measurement{.condition = condition, .tally = tallyOf(cells), .enoughAnswers = enoughAnswers};
+    countFailures(evidence, cells, measurement);
+    measurement.verdict = measurement.tally.differing > 0              ? Verdict::Differs
+                          : measurement.firstFailure || !enoughAnswers ? Verdict::Inconclusive
+                                                                       : Verdict::NoDifferenceSeen;
+    std::vector<std::optional<Pair>> pairs;
+    std::ranges::transform(cells, std::back_inserter(pairs), &Cell::clearestPair);
+    measurement.clearestPair = evidence.comparer().clearestOf(pairs);
+    return {std::move(measurement), std::move(cells)};
+}
+
+std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& ids) {
+    const auto placeOf = [&](AnswerId id) { return std::pair(evidence.roundOf(id).start, evidence.answer(id).prompt); };
+    std::map<RoundId, AnswerIds> rounds;
+    for (const AnswerId id : evidence.whole(ids))
+        rounds[evidence.answer(id).round].push_back(id);
+
+    // The mean of a wide round varies less than a solo answer does, so a round is represented by its last copy.
+    std::map<std::pair<StartId, PromptId>, Groups> strata;
+    for (const auto& [round, answers] : rounds) {
+        const AnswerId last =
+            *std::ranges::max_element(answers, {}, [&](AnswerId id) { return evidence.answer(id).copy; });
+        strata.try_emplace(placeOf(last), 2).first->second[1].push_back(last);
+    }
+    for (const AnswerId id : evidence.whole(evidence.solos()))
+        if (strata.contains(placeOf(id)))
+            strata[placeOf(id)][0].push_back(id);
+
+    std::vector<Groups> list;
+    list.reserve(strata.size());
+    for (auto& stratum : strata)
+        list.push_back(std::move(stratum.second));
+    return list;
+}
+
+} // namespace neartie

@@ -1,0 +1,97 @@
+// Things worth saying that are not verdicts. Each holds only facts: `wording` has its sentence.
+#pragma once
+
+#include "observation/cell.h"
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace neartie {
+
+namespace remark {
+
+/// Remarks that need no figures.
+enum class Simple {
+    RanWarm, ///< The engine has no cold read.
+    OtherTrafficNotExcluded,
+    BaselineIsCopies,
+    BatchArithmetic,     ///< Copies within one request differ too.
+    ArrivalOrderMatters, ///< Copies within one request agree, and separate requests do not.
+    EveryQuestionIsInThePrompt,
+    OnlyPastedRequestDiffers,
+    PastedRequestIsUnseeded,
+    OtherSeedGaveSameText,
+    OtherSeedGaveOtherText,
+    SeedIgnored,
+    LikeliestTokenPassedOver,
+    TokensWereDrafted,
+    TokensNotCounted,
+    ContextTooSmall,
+};
+
+/// How many copies differed, by how they were released.
+struct Releases {
+    Share atOnce, staggered;
+};
+
+/// The prompt with the most texts under load.
+struct Variety {
+    PromptId prompt{};
+    std::size_t texts = 0, states = 0;
+    Share commonestText;
+};
+
+struct ForcedScores {
+    std::optional<double> driftAlone; ///< The largest, against the solo answer whose tokens were forced.
+    std::size_t positionsAlone = 0;
+    Share flips;                     ///< Positions under load where another token became the likeliest.
+    std::optional<double> nllChange; ///< Mean negative log-likelihood under load, minus that alone.
+};
+
+/// An answer holds the marker that was sent in another request.
+struct Leak {
+    std::string marker;
+};
+
+struct ServerChanged {
+    std::string fact;
+};
+
+struct CheckFailed {
+    AnswerId answer{};
+};
+
+/// The text changed when one thing in the request did.
+struct TextDependsOn {
+    enum class Change { Logprobs, Streaming, ServerDefaults };
+    Change change = Change::Logprobs;
+    std::size_t firstChar = 0;
+};
+
+struct SuspiciousForks {
+    Share forks;
+};
+
+struct FarMoreDrift {
+    double ofArm = 0, ofControl = 0;
+};
+
+} // namespace remark
+
+using Remark = std::variant<remark::Simple, remark::Releases, remark::Variety, remark::ForcedScores, remark::Leak,
+                            remark::ServerChanged, remark::CheckFailed, remark::TextDependsOn, remark::SuspiciousForks,
+                            remark::FarMoreDrift>;
+using Remarks = std::vector<Remark>;
+
+/// The first remark of a type, or null.
+template <typename Type>
+const Type* findRemark(const Remarks& remarks) {
+    for (const Remark& each : remarks)
+        if (const Type* found = std::get_if<Type>(&each))
+            return found;
+    return nullptr;
+}
+
+} // namespace neartie

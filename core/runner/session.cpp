@@ -1,0 +1,148 @@
+#include "runner/session.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace neartie {
+namespace {
+
+// Each may take a whole timeout, and a night can go to a server that will never answer.
+constexpr int MostFailedSoloRounds = 3;
+
+} // namespace
+
+Session::Session(const RunContext& context, PlannedStart planned)
+    : m_context(context), m_arm(context.study.arms[planned.arm]), m_start{.arm = planned.arm,
+                                                                          .pass = planned.pass,
+                                                                          .beganAtMs = unixTimeMs()},
+      m_id(context.recorder.putStart(m_start)),
+      m_server(
+          context.study, m_arm, context.masker,
+          [&context, arm = planned.arm](const std::string& line) { context.observer.logged(arm, line); }, context.stop),
+      m_rounds(context, m_server, planned.arm, m_id) {}
+
+Status Session::run(const std::function<void(Session&)>& drive) {
+    try {
+        open();
+        drive(*this);
+        m_start.status = Status::Finished;
+    } catch (const Cancelled&) {
+        m_start.status = Status::Stopped;
+    } catch (const StartError& failure) {
+        m_start.status = Status::Failed;
+        m_start.error = m_context.masker.mask(failure.what());
+    }
+
+    announce(ServerState::Stopping);
+    m_server.stop();
+    m_start.endedAtMs = unixTimeMs();
+    save();
+    announce(m_start.status == Status::Failed ? ServerState::Failed : ServerState::Stopped, m_start.error);
+    return m_start.status;
+}
+
+void Session::open() {
+    announce(ServerState::Starting);
+    m_server.open(m_start.facts);
+    m_start.engine = m_server.engine().name;
+    m_start.capabilities = m_server.adapter().capabilities();
+    notePromptTokens();
+    noteResumption();
+    save();
+    announce(ServerState::Ready, m_context.masker.mask(m_server.endpoint().root));
+}
+
+void Session::notePromptTokens() {
+    constexpr std::size_t MostPromptsTokenised = 16;
+    const Study& study = m_context.study;
+    std::vector<int> all;
+    for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsTokenised); ++index) {
+        const std::vector<int> ids = m_server.adapter().promptTokens({study.prompts[index], study.requestFor(m_arm)});
+        if (ids.empty())
+            return;
+        all.insert(all.end(), ids.begin(), ids.end());
+    }
+    const std::string hash = toHex(sha256(fmt::format("{}", fmt::join(all, " "))));
+    m_start.facts.push_back({PromptTokensFact, fmt::format("{}, with SHA-256 {}", all.size(), hash.substr(0, 16))});
+}
+
+void Session::noteResumption() {
+    const bool resumed = m_context.recorder.read([&](const Recording& all) {
+        for (int id = m_id; id-- > 0;)
+            if (const Start& earlier = all.starts[StartId{id}]; earlier.arm == m_start.arm && earlier.metServer())
+                return std::cmp_less(id, m_context.startsBefore);
+        return false;
+    });
+    if (resumed)
+        m_start.facts.push_back({ResumedFact, "yes"});
+}
+
+std::optional<SentRound> Session::send(const PlannedRound& planned, const std::string& block) {
+    throwIfStopped(m_context.stop);
+    std::optional<SentRound> sent = m_rounds.run(planned, block);
+    while (sent && !m_answered && dropsRejectedField(*sent))
+        sent = m_rounds.run(planned, block);
+    saveLog();
+    if (sent)
+        giveUpIfHopeless(*sent);
+    return sent;
+}
+
+bool Session::dropsRejectedField(SentRound& sent) {
+    const Answer& answer = sent.answers.front();
+    if (answer.httpStatus < 400 || answer.httpStatus == 429 || answer.httpStatus > 501 || answer.httpStatus == 500)
+        return false;
+    const std::string note = m_server.adapter().dropRejectedField(sent.firstBody, answer.error);
+    if (note.empty())
+        return false;
+    m_start.notes.push_back(note);
+    save();
+    sent.round.step = step::Rejected;
+    m_context.recorder.putRound(sent.round, sent.id);
+    return true;
+}
+
+void Session::giveUpIfHopeless(const SentRound& sent) {
+    const auto broke = [](const Answer& answer) { return answer.failed() && answer.outcome != Outcome::Empty; };
+    const auto cameToNothing = [&](const Answer& answer) { return broke(answer) && answer.payload->text().empty(); };
+    if (std::ranges::any_of(sent.answers, broke)) {
+        // A dying server closes its sockets a moment before it is seen to have ended.
+        if (m_arm.launched())
+            sleepFor(Seconds(0.1), m_context.stop);
+        m_server.checkAlive();
+    }
+    if (!std::ranges::all_of(sent.answers, cameToNothing)) {
+        m_answered = true;
+        m_failedRoundsInARow = 0;
+        return;
+    }
+    // One prompt may fail where others do not, as when it is too long.
+    const bool refused = sent.answers.front().httpStatus == 400 && m_context.study.prompts.size() > 1;
+    if (sent.round.isRepeat() && !refused && ++m_failedRoundsInARow == MostFailedSoloRounds)
+        throw StartError(fmt::format("{} solo requests in a row failed, so this start was given up. The last: {}.{}",
+                                     MostFailedSoloRounds, sent.answers.front().error,
+                                     m_arm.launched() ? m_server.log().tail() : ""));
+}
+
+void Session::save() {
+    for (Fact& fact : m_start.facts)
+        fact.value = m_context.masker.mask(fact.value);
+    saveLog();
+    m_context.recorder.putStart(m_start, m_id);
+}
+
+void Session::saveLog() {
+    if (const std::string lines = m_server.log().take(); !lines.empty())
+        m_context.recorder.addLog(m_id, lines);
+}
+
+void Session::announce(ServerState state, const std::string& detail) {
+    m_context.observer.serverChanged(m_start.arm, m_start.pass, state, detail);
+}
+
+} // namespace neartie

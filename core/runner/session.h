@@ -1,0 +1,51 @@
+#pragma once
+
+#include "runner/arm_server.h"
+#include "runner/round_runner.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace neartie {
+
+/// One start of an arm, while its server is ready. Runner::withSession hands it out.
+class Session {
+public:
+    const Capabilities& capabilities() const { return m_start.capabilities; }
+
+    /// Sends a round and records its answers. Empty if the round needs an earlier answer that is missing. Rounds with
+    /// the same `block` are resumed together. It throws if the run is stopped or the server is lost, and that should be
+    /// left to withSession.
+    std::optional<SentRound> send(const PlannedRound& planned, const std::string& block);
+
+    /// Keeps a sentence with this start, for the report.
+    void note(std::string sentence) { m_start.notes.push_back(std::move(sentence)); }
+
+private:
+    friend class Runner;
+
+    Session(const RunContext& context, PlannedStart planned);
+    Status run(const std::function<void(Session&)>& drive);
+
+    void open();
+    void notePromptTokens();
+    void noteResumption();
+    /// True if the server refused an optional field, which will be left out from now on.
+    bool dropsRejectedField(SentRound& sent);
+    void giveUpIfHopeless(const SentRound& sent);
+    void saveLog();
+    void save();
+    void announce(ServerState state, const std::string& detail = {});
+
+    const RunContext& m_context;
+    const Arm& m_arm;
+    Start m_start;
+    StartId m_id;
+    ArmServer m_server;
+    RoundRunner m_rounds;
+    bool m_answered = false;
+    int m_failedRoundsInARow = 0;
+};
+
+} // namespace neartie

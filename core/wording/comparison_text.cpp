@@ -1,0 +1,124 @@
+// Whether an arm matches the control.
+#include "base/text.h"
+#include "wording/pair_text.h"
+#include "wording/terms.h"
+#include "wording/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+std::string_view describe(Mismatch mismatch) {
+    switch (mismatch) {
+    case Mismatch::NotInterleaved:
+        return "Their starts were not interleaved, so whatever changed on the machine in between counts as the arm's.";
+    case Mismatch::Build:
+        return "They ran on different builds.";
+    case Mismatch::GpuDriver:
+        return "They ran on different GPU drivers.";
+    case Mismatch::Machine:
+        return "They ran on different machines.";
+    case Mismatch::PromptTokens:
+        return "They template or tokenise the prompts differently, so the model is not asked the same.";
+    }
+    return {};
+}
+
+std::string describeBits(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
+    const std::size_t starts = std::min(comparison.startsOfControl, comparison.startsOfArm);
+    const std::string basis = counted(starts, "start") + (starts == 1 ? " each; restarts were not excluded" : " each");
+    const std::string prompts = counted(comparison.promptsDiffering.of, "prompt");
+    const Comparison clearest =
+        analysePair(recording, findings, comparison.clearestPair->a, comparison.clearestPair->b).comparison;
+    if (comparison.verdict != Verdict::Differs)
+        return fmt::format("No difference in the {} of solo answers to {} ({}).", nameOf(clearest.evidence), prompts,
+                           basis);
+    const Terms& terms = termsOf(recording.study.kind());
+    return fmt::format("Each repeats alone; they disagree on {} of {} ({}): {}.", comparison.promptsDiffering.count,
+                       prompts, basis,
+                       clearest.firstChar ? terms.textChanges
+                       : clearest.fork    ? terms.entriesChange
+                                          : terms.numbersOnly);
+}
+
+std::string describeSavedReplies(const Recording& recording, const Findings& findings,
+                                 const ArmComparison& comparison) {
+    const Pair& pair = *comparison.clearestPair;
+    std::string text = describe(analysePair(recording, findings, pair.a, pair.b));
+    const auto unfinished = std::ranges::count_if(comparison.pairs, [&](const Pair& each) {
+        return findings.answers[each.b].against.relation == Relation::CutShort;
+    });
+    if (comparison.pairs.size() > 1)
+        text = fmt::format("{} of {} differ, and {} failed, are missing or are cut. {}: {}",
+                           grouped(comparison.promptsDiffering.count), counted(comparison.pairs.size(), "request"),
+                           grouped(unfinished), recording.study.prompts[recording.answers[pair.a].prompt].text, text);
+    for (const AnswerId id : {pair.a, pair.b})
+        if (!recording.answers[id].whole())
+            text += fmt::format(" In {}, {}.", recording.armOf(id).name, recording.answers[id].error);
+    return text;
+}
+
+std::string describeBasis(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
+    const std::string test = fmt::format("p = {}, {} against {}", figure(comparison.p.value_or(1)),
+                                         counted(comparison.startsOfArm, "start"), comparison.startsOfControl);
+    switch (comparison.basis) {
+    case ArmComparison::Basis::Bits:
+        return describeBits(recording, findings, comparison);
+    case ArmComparison::Basis::TooFewAnswers:
+        return comparison.startsOfControl == 0 || comparison.startsOfArm == 0
+                   ? "One of the two has no whole solo answer so far."
+                   : "Too few whole solo answers to compare.";
+    case ArmComparison::Basis::Permutation:
+        return comparison.verdict == Verdict::Differs
+                   ? fmt::format("It differs from the control by more than their noise ({}).", test)
+                   : fmt::format("No difference beyond the noise ({}), which does not show that they are the same.",
+                                 test);
+    case ArmComparison::Basis::TooFewStarts:
+        return fmt::format("Solo answers vary, so whole starts are compared, and that takes {} starts an arm ({}).",
+                           *comparison.startsNeeded, test);
+    case ArmComparison::Basis::FailedAnswers:
+        return fmt::format("Solo answers failed, and the rest show no difference ({}).", test);
+    case ArmComparison::Basis::SaturatedNoise:
+        return "Every start differs from every other alike, so no change could show. Add prompts, or get logprobs.";
+    case ArmComparison::Basis::SavedReplies:
+        return describeSavedReplies(recording, findings, comparison);
+    }
+    return {};
+}
+
+std::string describeEffect(const EffectSize& size) {
+    std::string text =
+        fmt::format("In {}, the arm lies {} from the control", nameOf(size.measure), figure(size.between));
+    if (!size.withinControl.empty())
+        text += fmt::format(", whose own starts lie {} apart", figure(size.controlNoise));
+    if (size.bound)
+        text += fmt::format("; the effect beyond noise is {}, and at most {} (95%)", figure(std::max(size.effect, 0.0)),
+                            figure(*size.bound));
+    if (size.noise == Noise::Unknown)
+        return text + ".";
+    if (size.noise == Noise::Less && size.armNoise == 0 && !size.noiseByDrift)
+        return text + ". The arm repeats, and the control does not.";
+    const char* how = size.noise == Noise::More   ? "more noisy than"
+                      : size.noise == Noise::Less ? "less noisy than"
+                                                  : "about as noisy as";
+    if (size.noiseByDrift)
+        return text + fmt::format(". In drift, the arm is {} the control.", how);
+    return text + fmt::format(". The arm is {} the control ({} against {}).", how, figure(size.armNoise),
+                              figure(size.controlNoise));
+}
+
+} // namespace
+
+ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
+    ComparisonText text{describeBasis(recording, findings, comparison)};
+    if (comparison.effect && !comparison.effect->across.empty())
+        text.summary += " " + describeEffect(*comparison.effect);
+    for (const Mismatch mismatch : comparison.mismatches)
+        text.summary += " " + text.warnings.emplace_back(describe(mismatch));
+    return text;
+}
+
+} // namespace neartie

@@ -1,0 +1,124 @@
+#include "wording/pair_text.h"
+
+#include "base/text.h"
+#include "wording/terms.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+std::string describeChoices(const PairFindings& pair) {
+    const Comparison& comparison = pair.comparison;
+    const std::string what = comparison.fork        ? fmt::format("The choice for \"{}\" changed", pair.labelAtFork)
+                             : comparison.differs() ? "Same choices, other probabilities"
+                             : comparison.relation == Relation::CutShort
+                                 ? "The same probabilities, but only for the questions that both have"
+                                 : "The same probabilities";
+    return fmt::format("{}; largest move {} over {}.", what, figure(comparison.maxDrift.value_or(0)),
+                       counted(comparison.positionsCompared, "question"));
+}
+
+std::string describeRelation(const Comparison& comparison) {
+    switch (comparison.relation) {
+    case Relation::Identical:
+        return comparison.evidence == Grade::Bits
+                   ? "Identical to the bit"
+                   : fmt::format("Identical, as far as {} can show", nameOf(comparison.evidence));
+    case Relation::CutShort:
+        return "One is cut short; they agree as far as it goes";
+    case Relation::LogprobsDiffer:
+        return fmt::format("Same tokens, other logprobs from position {}", comparison.firstBit.value_or(0));
+    case Relation::TokensDiffer:
+        return fmt::format("First differing bit at position {}, fork at {}{}", comparison.firstBit.value_or(0),
+                           comparison.fork.value_or(0), comparison.firstChar ? "" : " (the text is the same)");
+    case Relation::TextDiffers:
+        break;
+    }
+    return comparison.firstChar ? fmt::format("The text differs from character {}", *comparison.firstChar)
+                                : "The same text, but it ended in another way";
+}
+
+} // namespace
+
+std::string describe(const PairFindings& pair) {
+    const Comparison& comparison = pair.comparison;
+    if (!pair.sameRequest)
+        return "These answer different requests, so their differences say nothing about the server.";
+    if (pair.kind == AnswerKind::Choices && comparison.positionsCompared > 0)
+        return describeChoices(pair);
+    if (!comparison.maxDrift)
+        return describeRelation(comparison) + ".";
+    return fmt::format("{}; {} over {}.", describeRelation(comparison),
+                       *comparison.maxDrift > 0 ? "largest drift " + figure(*comparison.maxDrift) : "no drift",
+                       counted(comparison.positionsCompared, "position"));
+}
+
+std::string describe(const ForkJudgement& fork, AnswerKind kind) {
+    const Terms& terms = termsOf(kind);
+    const std::string drift = fork.referenceDrift > 0
+                                  ? fmt::format("a {} of {}", terms.topDrift, figure(fork.referenceDrift))
+                                  : "no drift to compare";
+    const char* source = fork.referenceDrift > fork.driftBefore.value_or(0)
+                             ? " That is the most that the first arm drifted anywhere."
+                             : "";
+    switch (fork.reason) {
+    case ForkReason::NoTopK:
+        return "There are no top-k logprobs at the fork to take margins from.";
+    case ForkReason::NotLikeliest:
+        return fmt::format("An answer did not choose its likeliest {}: a sampler or penalty is active.", terms.entry);
+    case ForkReason::ConfidentTokenReplaced:
+        return fmt::format("A confident {} was replaced: a margin of {}, with {}.{}", terms.entry,
+                           figure(std::max(fork.marginA.value_or(0), fork.marginB.value_or(0))), drift, source);
+    case ForkReason::ExactTie:
+        return fmt::format("The two {}s tie exactly.", terms.entry);
+    case ForkReason::WithinGridStep:
+        return "The two tokens tie within one step of the logprobs' grid.";
+    case ForkReason::WithinDrift:
+        return fmt::format("Margins this small are consistent with rounding, given {}.{}", drift, source);
+    case ForkReason::SomewhatBeyondDrift:
+        return fmt::format("The margins are somewhat more than {} explains.{}", drift, source);
+    case ForkReason::FarBeyondDrift:
+        return fmt::format("The margins are far more than {} could close.{}", drift, source);
+    case ForkReason::OutsideTopK:
+        return fmt::format("One answer's {} is outside the other's top-k. Raise top_logprobs to see it.", terms.entry);
+    case ForkReason::NoDrift:
+        return "There is no drift to set the margins against.";
+    case ForkReason::Sampled:
+        return "The temperature is above 0, so any drift can change which token is drawn.";
+    }
+    return {};
+}
+
+std::string describe(const BranchTree& tree) {
+    if (tree.branches.empty())
+        return {};
+    const Branch& root = tree.branches.front();
+    const std::string all = counted(root.answers.size(), "answer");
+    const std::string stretch = counted(root.end, tree.characters ? "character" : "token");
+    if (root.children.empty())
+        return root.answers.size() == 1 ? fmt::format("1 answer, of {}.", stretch)
+                                        : fmt::format("{} agree to the end, for {}.", all, stretch);
+    const std::size_t most = tree.branches[root.children.front()].answers.size();
+    const std::size_t rest = root.answers.size() - most;
+    const auto texts = static_cast<std::size_t>(
+        std::ranges::count_if(tree.branches, [](const Branch& branch) { return branch.children.empty(); }));
+    return fmt::format(
+        "{} {} {} {} one way and {} {}.{}", all, root.end == 0 ? "part at once:" : "agree for " + stretch + ", then",
+        grouped(most), most == 1 ? "goes" : "go", grouped(rest),
+        root.children.size() == 2 ? "the other" : fmt::format("go {} other ways", root.children.size() - 1),
+        texts > root.children.size() ? fmt::format(" They end in {} ways.", grouped(texts)) : "");
+}
+
+std::string describeAnswer(const Recording& recording, AnswerId answer) {
+    const Round& round = recording.roundOf(answer);
+    if (recording.saved)
+        return recording.startOf(answer).engine;
+    if (round.isRepeat())
+        return fmt::format("{}, start {}", describeRound(round), recording.startOf(answer).pass + 1);
+    return describeRound(round) + (round.width > 1 ? fmt::format(", copy {}", recording.answers[answer].copy + 1) : "");
+}
+
+} // namespace neartie

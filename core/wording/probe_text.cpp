@@ -1,0 +1,197 @@
+#include "wording/probe_text.h"
+
+#include "base/text.h"
+#include "stats/statistics.h"
+#include "wording/remarks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace neartie {
+namespace {
+
+/// Why a factor cannot be told from its rival. Empty for a row that is not worded in this way.
+std::string_view clauseFor(Reason reason) {
+    switch (reason) {
+    case Reason::ServerWasBusy:
+        return "the server was busy with other traffic, so these answers were not alone";
+    case Reason::OnlyColdRead:
+        return "the first answer to a prompt is also its only cold read";
+    case Reason::SolosDependOnRequestBefore:
+        return "solo answers also depend on the request before them";
+    case Reason::CopiesAreUnsteady:
+        return "identical copies at this width do not keep to one state either";
+    case Reason::ServedOneAtATime:
+        return "the requests were served one at a time, so no batch was wider than 1";
+    case Reason::CopiesFollowedAnotherRequest:
+        return "only copies that may have followed another request differ";
+    case Reason::SlotHeldAnotherRequest:
+        return "the prompt may have taken a slot after another request";
+    case Reason::OnlyShorterCopiesDiffer:
+        return "only copies that shared a step with a longer one may have moved";
+    case Reason::ReusedOtherPrefix:
+        return "the answers that differ reused another part of the prompt than the solo answer";
+    case Reason::OnlyFirstReadsDiffer:
+        return "only the first read of a question alone differs";
+    case Reason::NothingWasReused:
+        return "no answer that differs reused any tokens";
+    case Reason::ColdReadFollowsAnotherRequest:
+        return "a prompt's cold read is also the one that follows another request";
+    case Reason::CacheMayHaveChanged:
+        return "the other request may have changed what was cached";
+    case Reason::AbortedRequestMayStillRun:
+        return "the aborted request may still have been running";
+    case Reason::ServerChanged:
+        return "only starts differ that did not run the same server";
+    case Reason::OnlyUnseededRequestVaries:
+    case Reason::RestartedOnResume:
+    case Reason::OtherTrafficOnResume:
+    case Reason::FirstAnswerAgrees:
+    case Reason::MarkerLeaked:
+        break;
+    }
+    return {};
+}
+
+std::string describeAgreement(const ProbeFindings& probe) {
+    // A bound from the number of rounds would be too tight where the trials are starts.
+    if (probe.starts)
+        return fmt::format("No difference in {} from {}.", counted(probe.tally.answers, "solo answer"),
+                           counted(*probe.starts, "start"));
+    std::string text = fmt::format("No difference in {}, {}", counted(probe.tally.answers, "answer"),
+                                   counted(probe.tally.rounds, "round"));
+    if (probe.condition.caveat != Caveat::None)
+        text += "; " + describe(probe.condition);
+    if (probe.condition.witness != Witness::Refuted)
+        text += fmt::format(". At 95% confidence, under {:.0f}% of such rounds would differ",
+                            std::ceil(100 * rateRuledOut(probe.tally.rounds)));
+    return text + ".";
+}
+
+std::vector<std::string> describeMeasurement(const Recording& recording, const ProbeFindings& probe) {
+    if (probe.obstacle)
+        return {describe(*probe.obstacle)};
+    if (std::ranges::count(probe.rivals, Reason::RestartedOnResume, &Rival::reason) > 0)
+        return {"Solo answers agree within each start, but differ from before the run was resumed."};
+
+    std::vector<std::string> sentences;
+    if (probe.tally.differing > 0)
+        sentences.push_back(capitalised(describeDifference(probe.tally, recording.study.kind())) + ".");
+    if (probe.firstFailure)
+        sentences.push_back(fmt::format("{} of {} failed or were cut ({}).", grouped(probe.failures.count),
+                                        counted(probe.failures.of, "answer"),
+                                        shortened(recording.answers[*probe.firstFailure].error, 200)));
+    if (sentences.empty())
+        sentences.push_back(probe.enoughAnswers ? describeAgreement(probe) : "Too few whole answers to compare.");
+    return sentences;
+}
+
+std::vector<std::string> ownSentencesOf(const Recording& recording, const ProbeFindings& probe) {
+    std::vector<std::string> sentences = describeMeasurement(recording, probe);
+    for (const Remark& detail : probe.details)
+        if (const RemarkText text = textOf(recording, detail); !text.sentence.empty())
+            sentences.insert(text.prominent ? sentences.begin() : sentences.end(), text.sentence);
+    if (probe.p)
+        sentences.push_back(fmt::format("That is {} than solo answers vary (p = {}).",
+                                        *probe.p > Significance ? "not shown to be more" : "more", figure(*probe.p)));
+    for (const Rival& rival : probe.rivals)
+        if (const std::string_view why = clauseFor(rival.reason); !why.empty())
+            sentences.push_back(fmt::format("It cannot be told from {}: {}.",
+                                            rival.factor.empty() ? "that change of the server" : rival.factor, why));
+    return sentences;
+}
+
+} // namespace
+
+std::string describe(Obstacle obstacle) {
+    switch (obstacle) {
+    case Obstacle::NoAnswersYet:
+        return "The run ended before it had answers for this probe.";
+    case Obstacle::NoWideRound:
+        return "No width above 1 was asked for. Add one to `widths`.";
+    case Obstacle::NeedsText:
+        return "This probe is for servers that generate text. Remove it from `probes`.";
+    case Obstacle::NotLaunched:
+        return "Neartie did not start this server, so it cannot restart it. Give the arm a `command`.";
+    case Obstacle::OneStart:
+        return "There is only one start. Set `starts` to 2 or more.";
+    case Obstacle::OneQuestion:
+        return "No request has more than one question. Add one that has.";
+    case Obstacle::CannotPin:
+        return "This engine cannot queue several prompts together. `width` measures the same without that.";
+    case Obstacle::CannotForce:
+        return "This engine cannot score given tokens over HTTP, so drift is known only up to each fork.";
+    case Obstacle::NoLogprobs:
+        return "Forced tokens show nothing without logprobs. Set top_logprobs to 1 or more.";
+    case Obstacle::NothingToForce:
+        return "Nothing was forced: that takes a whole solo answer with token ids, or `forced.text_file`.";
+    }
+    return {};
+}
+
+std::string describe(const Condition& condition) {
+    switch (condition.caveat) {
+    case Caveat::None:
+        break;
+    case Caveat::ServerWasBusy:
+        return "the server was busy with other traffic";
+    case Caveat::OtherTrafficPossible:
+        return "other traffic not excluded";
+    case Caveat::NarrowerThanAsked:
+        return fmt::format("width {} was reached, of {} asked for", condition.widthReached, condition.widthAsked);
+    case Caveat::OverlapNotShown:
+        return "the requests were not shown to overlap";
+    case Caveat::ServedOneAtATime:
+        return "requests were served one at a time";
+    case Caveat::CacheNeverHit:
+        return "the cache was never hit";
+    case Caveat::CacheHitsNotShown:
+        return "the server does not show whether its cache was hit";
+    case Caveat::NoAnswersAroundAnother:
+        return "no like answers before and after another request";
+    case Caveat::NothingForcedUnderLoad:
+        return "nothing was forced under load";
+    }
+    return {};
+}
+
+std::string describeDifference(const Tally& tally, AnswerKind kind) {
+    const std::string answers = counted(tally.answers, "answer");
+    const std::string differing = grouped(tally.differing);
+    if (kind == AnswerKind::Choices)
+        return fmt::format(
+            "probabilities moved in {} of {}, by up to {}; {}", differing, answers, figure(tally.maxDrift),
+            tally.textChanged == 0 ? "no choice changed" : "a choice changed in " + grouped(tally.textChanged));
+
+    std::string text;
+    if (tally.textChanged > 0)
+        text =
+            fmt::format("the text changed in {} of {}, first at {} {}", grouped(tally.textChanged), answers,
+                        tally.firstFork ? "token" : "character", tally.firstFork.value_or(tally.firstChar.value_or(0)));
+    else if (tally.firstFork)
+        text = fmt::format("{} of {} differ, with other tokens from position {}", differing, answers, *tally.firstFork);
+    else if (tally.firstBit)
+        text = fmt::format("logprobs only, in {} of {}, first at token {}", differing, answers, *tally.firstBit);
+    else
+        text = fmt::format("{} of {} differ in how they end", differing, answers);
+    if (tally.maxDrift > 0)
+        text += fmt::format("; drift up to {} over {}", figure(tally.maxDrift),
+                            counted(tally.positionsCompared, "position"));
+    return text;
+}
+
+std::vector<std::string> sentencesOf(const Recording& recording, const ArmFindings& arm, const ProbeFindings& probe) {
+    std::vector<std::string> own = ownSentencesOf(recording, probe);
+    if (probe.name != probe::Repeat || !arm.firstAnswers)
+        return own;
+    std::vector<std::string> sentences = ownSentencesOf(recording, *arm.firstAnswers);
+    sentences.front() = "First answers, of a start or after other traffic: " + uncapitalised(sentences.front());
+    own.front() = "Later ones: " + uncapitalised(own.front());
+    if (!probe.obstacle)
+        sentences.insert(sentences.end(), own.begin(), own.end());
+    return sentences;
+}
+
+} // namespace neartie

@@ -1,0 +1,140 @@
+#include "wording/remarks.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <variant>
+
+namespace neartie {
+namespace {
+
+constexpr bool Prominent = true;
+
+struct RemarkWriter {
+    const Recording& recording;
+
+    RemarkText operator()(remark::Simple remark) const {
+        using enum remark::Simple;
+        switch (remark) {
+        case RanWarm:
+            return {"This engine has no cheap cold read, so repeat and width ran warm, after one priming request."};
+        case OtherTrafficNotExcluded:
+            return {"Other traffic was not excluded."};
+        case BaselineIsCopies:
+            return {"The baseline is identical copies at the same width, not the solo answer."};
+        case BatchArithmetic:
+            return {"These copies were queued together, so it is the batch's arithmetic and not their arrival."};
+        case ArrivalOrderMatters:
+            return {"Separate requests do differ, so their order of arrival matters."};
+        case EveryQuestionIsInThePrompt:
+            return {"Under the header layout every question is in the prompt, so together and alone are different "
+                    "prompts. That is not rounding. Compare them under --layout plain.",
+                    Prominent};
+        case OnlyPastedRequestDiffers:
+            return {"Only your request, sent as it is, differs; with temperature 0 and neutral penalties it does not. "
+                    "Look at its temperature, seed and penalties.",
+                    Prominent};
+        case PastedRequestIsUnseeded:
+            return {
+                "Your request, sent as it is, samples with no seed, so its answers are meant to differ. Causes were "
+                "judged without it.",
+                Prominent};
+        case OtherSeedGaveSameText:
+            return {"Another seed gave the same text, so the seed or the temperature is being ignored, or this prompt "
+                    "leaves no choice. Sampling was not shown to repeat.",
+                    Prominent};
+        case OtherSeedGaveOtherText:
+            return {"The same seed repeats alone, and another seed differs."};
+        case SeedIgnored:
+            return {"One seed drew other tokens from the same logprobs, so the seed is being ignored.", Prominent};
+        case LikeliestTokenPassedOver:
+            return {"A token other than the likeliest was chosen at temperature 0, so a penalty, bias or sampler is "
+                    "still active. Look at the server's flags and the model's generation config.",
+                    Prominent};
+        case TokensWereDrafted:
+            return {
+                "Tokens were drafted by speculation. Where their logprobs are placeholders, they were not compared. "
+                "Turn speculation off to compare every bit."};
+        case TokensNotCounted:
+            return {"The server counts no tokens, so answers that stopped for length could not be checked against "
+                    "max_tokens.",
+                    Prominent};
+        case ContextTooSmall:
+            return {"A prompt and its answer do not fit the context of a slot. Shorten them, or give the server more "
+                    "context or fewer slots.",
+                    Prominent};
+        }
+        return {};
+    }
+
+    RemarkText operator()(const remark::Releases& releases) const {
+        return {fmt::format("Differing: {} of {} at once, {} of {} staggered.", releases.atOnce.count,
+                            releases.atOnce.of, releases.staggered.count, releases.staggered.of)};
+    }
+
+    RemarkText operator()(const remark::Variety& variety) const {
+        return {fmt::format("{} and at least {} in {} to prompt {}; the commonest text in {}.",
+                            counted(variety.texts, "text"), counted(variety.states, "state"),
+                            counted(variety.commonestText.of, "answer"), int{variety.prompt},
+                            grouped(variety.commonestText.count)),
+                Prominent};
+    }
+
+    RemarkText operator()(const remark::ForcedScores& scores) const {
+        std::vector<std::string> sentences;
+        if (scores.driftAlone)
+            sentences.push_back(fmt::format("Alone, drift against the solo answer is {} over {}.",
+                                            figure(*scores.driftAlone), counted(scores.positionsAlone, "position")));
+        if (scores.nllChange)
+            sentences.push_back(fmt::format(
+                "Under load the likeliest token flipped at {} of {}, and mean NLL changed by {}.",
+                grouped(scores.flips.count), counted(scores.flips.of, "position"), figure(*scores.nllChange)));
+        return {join(sentences, " ")};
+    }
+
+    RemarkText operator()(const remark::Leak& leak) const {
+        return {fmt::format("A leak: an answer contains {}, the marker of another request.", leak.marker), Prominent};
+    }
+
+    RemarkText operator()(const remark::ServerChanged& change) const {
+        return {fmt::format("The server was not the same in every start: \"{}\" changed.", change.fact), Prominent};
+    }
+
+    RemarkText operator()(const remark::CheckFailed& check) const {
+        const RecordedAnswer& answer = recording.answers[check.answer];
+        return {fmt::format("The preflight's request \"{}\" failed, so that was not checked ({}).", answer.variant,
+                            shortened(answer.error, 160))};
+    }
+
+    RemarkText operator()(const remark::TextDependsOn& dependence) const {
+        using Change = remark::TextDependsOn::Change;
+        if (dependence.change == Change::ServerDefaults)
+            return {fmt::format(
+                "The server's defaults include a penalty or sampler: without neutral ones the text differs from character {}.",
+                dependence.firstChar)};
+        return {
+            fmt::format("The text changes with whether {} asked for, from character {}. Compare only like requests.",
+                        dependence.change == Change::Logprobs ? "logprobs are" : "streaming is", dependence.firstChar)};
+    }
+
+    RemarkText operator()(const remark::SuspiciousForks& suspicious) const {
+        return {fmt::format("{} of {} {} suspicious: more than rounding explains.", grouped(suspicious.forks.count),
+                            counted(suspicious.forks.of, "fork"), suspicious.forks.count == 1 ? "is" : "are"),
+                Prominent};
+    }
+
+    RemarkText operator()(const remark::FarMoreDrift& drift) const {
+        return {fmt::format("This arm drifts by up to {}, far more than the control's {}.", figure(drift.ofArm),
+                            figure(drift.ofControl)),
+                Prominent};
+    }
+};
+
+} // namespace
+
+RemarkText textOf(const Recording& recording, const Remark& remark) {
+    return std::visit(RemarkWriter{recording}, remark);
+}
+
+} // namespace neartie

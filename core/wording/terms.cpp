@@ -1,0 +1,36 @@
+#include "wording/terms.h"
+
+#include "model/names.h"
+
+#include <array>
+#include <map>
+#include <variant>
+
+namespace neartie {
+
+const Terms& termsOf(AnswerKind kind) {
+    static constexpr std::array<Terms, std::variant_size_v<Content>> terms{
+        Terms{"position", "token", "logprob", "top-k drift", "the text changes", "the tokens change", "logprobs only"},
+        Terms{"question", "option", "probability", "move in probability", "a choice changes", "a choice changes",
+              "probabilities only"},
+    };
+    return terms.at(static_cast<std::size_t>(kind));
+}
+
+FactorPhrase phraseOf(std::string_view factor, AnswerKind kind) {
+    static const std::map<std::string_view, FactorPhrase> phrases{
+        {probe::Repeat, {"noise between solo answers"}},
+        {probe::WarmUp, {"being the first request"}},
+        {probe::Width, {"batch width"}},
+        {probe::Neighbours, {"other prompts in the batch", true}},
+        {probe::Cache, {"the prefix cache"}},
+        {probe::History, {"an earlier request"}},
+        {probe::Restart, {"a restart"}},
+    };
+    if (factor == probe::Neighbours && kind == AnswerKind::Choices)
+        return {"a request's other questions", true};
+    const auto found = phrases.find(factor);
+    return found == phrases.end() ? FactorPhrase{std::string(factor)} : found->second;
+}
+
+} // namespace neartie

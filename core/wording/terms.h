@@ -1,0 +1,31 @@
+#pragma once
+
+#include "evidence/payload.h"
+
+#include <string>
+#include <string_view>
+
+namespace neartie {
+
+/// The words for the parts of one kind of answer.
+struct Terms {
+    std::string_view position; ///< "position", "question"
+    std::string_view entry;    ///< "token", "option"
+    std::string_view number;   ///< "logprob", "probability"
+    std::string_view topDrift; ///< "top-k drift", "move in probability"
+    /// How answers can differ, from what a user feels most to what they feel least.
+    std::string_view textChanges, entriesChange, numbersOnly;
+};
+
+const Terms& termsOf(AnswerKind kind);
+
+/// A factor as the subject of a sentence.
+struct FactorPhrase {
+    std::string words; ///< "batch width"
+    bool plural = false;
+};
+
+/// A factor that has no phrase of its own goes by its name.
+FactorPhrase phraseOf(std::string_view factor, AnswerKind kind);
+
+} // namespace neartie

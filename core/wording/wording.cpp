@@ -1,0 +1,142 @@
+#include "wording/wording.h"
+
+#include "base/text.h"
+#include "engines/engine.h"
+#include "wording/arm_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+std::string describeComparisons(const Findings& findings) {
+    std::vector<std::string> differing;
+    for (const ArmComparison& comparison : findings.comparisons)
+        if (comparison.verdict == Verdict::Differs)
+            differing.push_back(findings.arms[comparison.arm].name);
+    if (!differing.empty())
+        return fmt::format("{} {} not match the control.", listed(differing), differing.size() == 1 ? "does" : "do");
+    const bool open = std::ranges::count(findings.comparisons, Verdict::Inconclusive, &ArmComparison::verdict) > 0;
+    return open ? "The comparison with the control is inconclusive." : "";
+}
+
+/// Arms with the same outcome share a sentence.
+std::string headlineOfArms(const Study& study, const Findings& findings) {
+    std::vector<std::pair<std::string, std::vector<std::string>>> outcomes;
+    for (const ArmFindings& arm : findings.arms) {
+        const std::string outcome = outcomeOf(study, arm, "the answers");
+        auto same = std::ranges::find_if(outcomes, [&](const auto& known) { return known.first == outcome; });
+        (same != outcomes.end() ? *same : outcomes.emplace_back(outcome, 0)).second.push_back(arm.name);
+    }
+    std::vector<std::string> sentences;
+    sentences.reserve(outcomes.size() + 1);
+    for (const auto& [outcome, names] : outcomes)
+        sentences.push_back(fmt::format("{}: {}.", outcomes.size() == 1 ? "In each arm" : listed(names), outcome));
+    const bool eachRepeats =
+        std::ranges::all_of(findings.arms, [](auto& arm) { return arm.verdict == Verdict::NoDifferenceSeen; });
+    if (eachRepeats && findings.verdict == Verdict::Differs)
+        sentences = {"Each arm repeats; they disagree:"};
+    if (const std::string compared = describeComparisons(findings); !compared.empty())
+        sentences.push_back(compared);
+    return join(sentences, " ");
+}
+
+std::string describeSweep(const Study& study, const std::vector<SweepStep>& steps) {
+    const auto valuesWhere = [&](Verdict SweepStep::*question, Verdict verdict) {
+        std::vector<std::string> values;
+        for (const SweepStep& step : steps)
+            if (step.*question == verdict && std::ranges::count(values, step.value) == 0)
+                values.push_back(step.value);
+        return listed(values);
+    };
+    std::vector<std::string> clauses;
+    if (const std::string values = valuesWhere(&SweepStep::verdict, Verdict::Differs); !values.empty())
+        clauses.push_back(fmt::format("answers {} at {}",
+                                      study.sweep->name == "prompt_tokens" ? "leave the control's" : "change", values));
+    if (const std::string values = valuesWhere(&SweepStep::repeats, Verdict::Differs); !values.empty())
+        clauses.push_back("answers do not repeat at " + values);
+    if (const std::string values = valuesWhere(&SweepStep::verdict, Verdict::Inconclusive); !values.empty())
+        clauses.push_back("bits cannot be compared at " + values);
+    return fmt::format("Along {}, {}.", study.sweep->name,
+                       clauses.empty() ? "no change was seen" : join(clauses, "; "));
+}
+
+std::vector<std::string> notesOfRun(const Recording& recording, const Findings& findings) {
+    std::vector<std::string> notes;
+    for (const ArmFindings& arm : findings.arms)
+        if (const Engine* engine = findEngine(arm.engine);
+            engine != nullptr && !engine->disclaimer.empty() && std::ranges::count(notes, engine->disclaimer) == 0)
+            notes.push_back(engine->disclaimer);
+    if (recording.status == Status::Failed)
+        notes.emplace_back("A start failed, so part of the study was not measured. Mend it, then resume.");
+    else if (!recording.error.empty())
+        notes.push_back(recording.error);
+    else if (recording.status == Status::Stopped)
+        notes.emplace_back("The run was stopped early. Resume it to measure the rest.");
+    else if (recording.status == Status::Running)
+        notes.emplace_back("The run has not ended, or it crashed. What it had measured is here.");
+    return notes;
+}
+
+std::string withArmName(const Findings& findings, ArmId arm, const std::string& sentences) {
+    return fmt::format("[{}] {}", findings.arms[arm].name, sentences);
+}
+
+void describeRun(const Recording& recording, const Findings& findings, FindingsText& text) {
+    const auto worst =
+        idAt<ArmId>(std::ranges::min_element(findings.arms, {}, &ArmFindings::verdict) - findings.arms.begin());
+    const ArmText& lead = text.arms[worst];
+    const bool several = findings.arms.size() > 1;
+    text.headline = several ? headlineOfArms(recording.study, findings) : lead.headline;
+    text.detail = several ? withArmName(findings, worst, lead.detail) : lead.detail;
+    text.next = lead.next;
+    text.notes = notesOfRun(recording, findings);
+
+    if (findings.leadComparison) {
+        const ArmComparison& comparison = findings.comparisons[*findings.leadComparison];
+        const std::string summary = withArmName(findings, comparison.arm, text.comparisons.at(comparison.arm).summary);
+        // A p means little without the noise that it was set against, so the arm's own detail stays before it.
+        text.detail = comparison.p ? text.detail + " " + summary : summary;
+        if (comparison.startsNeeded)
+            text.next = fmt::format("Set starts = {} and resume.", *comparison.startsNeeded);
+    }
+    if (!findings.sweep.empty()) {
+        text.sweep = describeSweep(recording.study, findings.sweep);
+        text.detail = text.sweep + " " + text.detail;
+    }
+    if (recording.status == Status::Failed)
+        text.headline = "The run is incomplete. " + text.headline;
+    else if (!findings.complete)
+        text.headline = "So far: " + (several ? text.headline : uncapitalised(text.headline));
+}
+
+void describeFiles(const Findings& findings, FindingsText& text) {
+    text.headline = findings.verdict == Verdict::Differs        ? "These replies differ."
+                    : findings.verdict == Verdict::Inconclusive ? "These replies agree only as far as they go."
+                                                                : "No difference seen in these replies.";
+    const ArmId lead = findings.comparisons[*findings.leadComparison].arm;
+    const std::string& summary = text.comparisons.at(lead).summary;
+    text.detail = findings.arms.size() > 2 ? withArmName(findings, lead, summary) : summary;
+    if (std::ranges::count(findings.arms, findings.arms.front().engine, &ArmFindings::engine) <
+        std::ssize(findings.arms))
+        text.notes.emplace_back("Their forms differ, so they were compared only on the evidence that they share.");
+}
+
+} // namespace
+
+FindingsText textOf(const Recording& recording, const Findings& findings) {
+    FindingsText text;
+    if (findings.arms.empty())
+        return text;
+    // A file of saved replies has no probes, so there is nothing to say of it by itself.
+    for (const ArmId arm : recording.study.armIds())
+        text.arms.push_back(recording.saved ? ArmText() : textOf(recording, findings, arm));
+    for (const ArmComparison& comparison : findings.comparisons)
+        text.comparisons[comparison.arm] = textOf(recording, findings, comparison);
+    recording.saved ? describeFiles(findings, text) : describeRun(recording, findings, text);
+    return text;
+}
+
+} // namespace neartie

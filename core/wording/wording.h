@@ -1,0 +1,50 @@
+// Every sentence that is said about findings. The window, the terminal, JSON and the report all take theirs from here,
+// and nothing reads one back.
+#pragma once
+
+#include "analysis/findings.h"
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+struct ProbeText {
+    std::string summary; ///< A sentence or two, with denominators. If not measured: why, and how to make it possible.
+    std::string caveat;  ///< What the witness could not show: "requests were served one at a time".
+};
+
+struct ArmText {
+    std::string headline; ///< "Batch width moves this server's answers."
+    std::string detail;   ///< "Alone: 8 of 8 identical. Width 8: 5 states in 32 ..."
+    std::string next;     ///< What to try. May be empty.
+    std::string forks;    ///< May be empty.
+    std::map<std::string, ProbeText, std::less<>> probes;
+    std::vector<std::string> notes;
+    std::vector<std::string> alerts; ///< Notes that belong beside the verdict: a leak, an active sampler.
+    std::vector<std::string> errors;
+};
+
+struct ComparisonText {
+    std::string summary;
+    std::vector<std::string> warnings; ///< They end the summary too.
+};
+
+struct FindingsText {
+    std::string headline;
+    std::string detail;
+    std::string next;
+    std::string sweep; ///< "Along ub, answers change at 32 and 64."
+    std::vector<std::string> notes;
+    std::vector<ArmText> arms;                   ///< An ArmId indexes it.
+    std::map<ArmId, ComparisonText> comparisons; ///< By the arm that is compared with the control.
+};
+
+FindingsText textOf(const Recording& recording, const Findings& findings);
+
+ArmText textOf(const Recording& recording, const Findings& findings, ArmId arm);
+ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison);
+
+} // namespace neartie

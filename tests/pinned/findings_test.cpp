@@ -1,0 +1,49 @@
+// Stored recordings keep their findings. If a change is meant to alter them, raise AnalysisVersion, run these tests
+// with NEARTIE_UPDATE_PINNED=1, and read the difference that git shows.
+#include "base/error.h"
+#include "base/text.h"
+#include "pinned/pinned.h"
+#include "report/findings_json.h"
+#include "store/recording_file.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+namespace neartie::test {
+namespace {
+
+class Pinned : public testing::TestWithParam<Path> {};
+
+INSTANTIATE_TEST_SUITE_P(Recording, Pinned, testing::ValuesIn(storedRecordings()), [](const auto& each) {
+    return replaceAll(each.param.parent_path().filename().string() + "_" + each.param.stem().string(), "-", "_");
+});
+
+TEST_P(Pinned, KeepsItsFindings) {
+    const Recording recording = RecordingFile(GetParam()).load();
+    const Json computed = withoutSentences(findingsToJson(recording, analyse(recording)));
+    const Path stored = Path(GetParam()).replace_extension(".json");
+    if (std::getenv("NEARTIE_UPDATE_PINNED") != nullptr)
+        writeFile(stored, dumpJson(computed, 1) + "\n", Overwrite::Yes);
+    EXPECT_EQ(firstMismatch(parseJson(readFile(stored)), computed), std::nullopt);
+    EXPECT_EQ(firstMismatch(computed, parseJson(readFile(stored))), std::nullopt);
+}
+
+TEST(Stopping, CancelsOpeningAndAnalysingARecording) {
+    std::stop_source stop;
+    stop.request_stop();
+    EXPECT_THROW(RecordingFile(fixture("format-1/bundle.zip"), stop.get_token()), Cancelled);
+    const RecordingFile file(fixture("format-1/noisy-comparison.neartie"));
+    EXPECT_THROW(file.load(stop.get_token()), Cancelled);
+    EXPECT_THROW(analyse(file.load(), stop.get_token()), Cancelled);
+}
+
+TEST(Mismatch, AllowsTheLastDigitsOfADoubleAndNothingElse) {
+    const Json computed{{"drift", 0.25}, {"forks", 3}, {"added", true}};
+    EXPECT_EQ(firstMismatch({{"drift", 0.25 + 1e-12}, {"forks", 3}}, computed), std::nullopt);
+    EXPECT_EQ(firstMismatch({{"drift", 0.2501}}, computed), "/drift");
+    EXPECT_EQ(firstMismatch({{"drift", 0.0}}, {{"drift", 1e-9}}), "/drift");
+    EXPECT_EQ(firstMismatch({{"forks", 4}}, computed), "/forks");
+}
+
+} // namespace
+} // namespace neartie::test
