@@ -8,7 +8,7 @@ install(FILES ${here}/neartie.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONE
 install(FILES ${here}/neartie.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME neartie
         COMPONENT headless)
 install(DIRECTORY docs resources/studies DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/neartie COMPONENT headless)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/neartie COMPONENT headless)
+install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/neartie COMPONENT headless)
 
 if(NEARTIE_GUI)
   install(TARGETS neartie-gui COMPONENT gui)

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "http/client.h"
 #include "store/recording_file.h"
-#include "hosts/server.h"
+#include "hosts/local_server.h"
 #include "model/command_line.h"
 #include "support/measure.h"
 
@@ -22,10 +22,10 @@ Json requestsOf(const test::Measured& run) {
     const RecordingFile file(run.file);
     Json rounds = Json::array();
     for (const Round& round : run.recording.rounds) {
-        const auto released = [&](int id) { return run.recording.answers[id].timing.released; };
+        const auto released = [&](AnswerId id) { return run.recording.answers[id].timing.released; };
         const std::int64_t first = released(std::ranges::min(round.answers, {}, released));
         rounds.push_back(Json::array());
-        for (const int id : round.answers)
+        for (const AnswerId id : round.answers)
             rounds.back().push_back({{"route", file.exchange(id).route},
                                      {"body", file.exchange(id).request},
                                      {"delay", 1e-6 * static_cast<double>(released(id) - first)}});
@@ -40,7 +40,7 @@ void studyOnLlamaServer(benchmark::State& state) {
         return state.SkipWithError("SKIPPED: ./run llama fetches the server and the model that this needs");
     std::vector<std::string> command = splitCommand("--host 127.0.0.1 --port {port} -c 4096 -t 1");
     command.insert(command.begin(), {program, "-m", model});
-    const Server server({.command = command}, [](const std::string&) {});
+    const LocalServer server({.command = command}, [](const std::string&) {});
     const std::string url = "http://127.0.0.1:" + std::to_string(server.port());
     while (!fetch(Endpoint::parse(url), {"/health"}).ok() && !server.ended())
         sleepFor(Seconds(0.05), {});

@@ -60,7 +60,7 @@ std::size_t writeSyntheticRecording(const Path& path, int answers, int tokens) {
     Recorder recorder(path, test::quickStudy({.name = "synthetic", .url = "localhost:1"}), 1);
     recorder.putStart({.status = Status::Finished, .engine = "llama.cpp", .capabilities = {.coldRead = true}});
     std::size_t raw = 0;
-    int round = 0;
+    RoundId round{};
     for (int serial = 0; serial < answers; ++serial) {
         const bool solo = serial < 8;
         if (solo || serial % 8 == 0)

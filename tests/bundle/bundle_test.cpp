@@ -49,7 +49,7 @@ protected:
         for (const auto& member : members)
             all += member.second;
         const RecordingFile file(m_zip);
-        for (int id = 0, count = static_cast<int>(file.load().answers.size()); id < count; ++id)
+        for (const AnswerId id : file.load().answers.ids())
             all += file.exchange(id).request + file.exchange(id).reply;
         return all;
     }
@@ -250,8 +250,9 @@ TEST_F(Bundles, ReproduceTheFindingOnAFreshServerAndNotOnACuredOne) {
     study.prompts[0].text = "Tell me about the lighthouse keeper";
     write("reproduce.py", exported(Measured(study).file)["reproduce.py"]);
     for (const bool cured : {false, true}) {
-        const Server lab({.command = launching("neartie-lab", cured ? "--batch-invariant" : "--step-ms 5").command},
-                         [](const std::string&) {});
+        const LocalServer lab(
+            {.command = launching("neartie-lab", cured ? "--batch-invariant" : "--step-ms 5").command},
+            [](const std::string&) {});
         while (lab.listener() != Server::Listener::Ours && !lab.ended())
             std::this_thread::yield();
         const auto result = python(fmt::format("127.0.0.1:{}", lab.port()));

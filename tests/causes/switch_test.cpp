@@ -49,7 +49,7 @@ TEST(NoisyControl, ForcedTokensAreTheMeasureWhereThereAreAny) {
     study.probes.emplace_back("forced");
     study.widths = {1};
     const ArmComparison comparison = Measured(study).findings.comparisons[0];
-    EXPECT_EQ(comparison.effect->measure, "forced drift");
+    EXPECT_EQ(comparison.effect->measure, Distance::ForcedDrift);
     EXPECT_EQ(comparison.verdict, Verdict::Differs);
 }
 

@@ -1,9 +1,10 @@
 // Seeded simulations of whole studies: noise between starts, with and without a true effect.
-#include "stats/statistics.h"
 #include "base/random.h"
 #include "search/isolate.h"
 #include "search/subset_search.h"
+#include "stats/statistics.h"
 #include "support/payloads.h"
+#include "wording/wording.h"
 
 #include <gmock/gmock.h>
 
@@ -39,24 +40,31 @@ PayloadPtr forkingText(Random& random, double chance) {
 }
 
 /// Every start repeats its own answer to each prompt.
-Findings simulate(int starts, int prompts, const std::function<PayloadPtr(int arm)>& answerOf, int arms = 2) {
+Recording simulated(int starts, int prompts, const std::function<PayloadPtr(int arm)>& answerOf, int arms = 2) {
     Recording recording{.study = {.probes = {"repeat"}, .starts = starts}, .status = Status::Finished};
     recording.study.prompts.resize(prompts, {.text = "p"});
     recording.study.arms.resize(arms, {.command = {"serve"}});
-    for (int start = 0; start < starts * arms; ++start) {
+    for (const StartId start : IdRange<StartId>(starts * arms)) {
         recording.starts.push_back(
-            {.arm = start % arms, .pass = start / arms, .status = Status::Finished, .engine = "openai"});
-        for (int prompt = 0; prompt < prompts; ++prompt) {
+            {.arm = ArmId{start % arms}, .pass = start / arms, .status = Status::Finished, .engine = "openai"});
+        for (const PromptId prompt : recording.study.promptIds()) {
             const PayloadPtr payload = answerOf(start % arms);
             for (int copy = 0; copy < 2; ++copy) {
-                const auto id = static_cast<int>(recording.answers.size());
-                recording.rounds.push_back(
-                    {.start = start, .probe = "repeat", .step = step::Opening, .prompt = prompt, .answers = {id}});
-                recording.answers.push_back({{.outcome = Outcome::Whole, .payload = payload}, id, 0, prompt});
+                const RoundId round = recording.rounds.nextId();
+                recording.rounds.push_back({.start = start,
+                                            .probe = "repeat",
+                                            .step = step::Opening,
+                                            .prompt = prompt,
+                                            .answers = {recording.answers.nextId()}});
+                recording.answers.push_back({{.outcome = Outcome::Whole, .payload = payload}, round, 0, prompt});
             }
         }
     }
-    return analyse(recording);
+    return recording;
+}
+
+Findings simulate(int starts, int prompts, const std::function<PayloadPtr(int arm)>& answerOf, int arms = 2) {
+    return analyse(simulated(starts, prompts, answerOf, arms));
 }
 
 int timesItDiffers(int times, int prompts, const std::function<PayloadPtr(int arm)>& answerOf) {
@@ -105,7 +113,7 @@ TEST(Simulation, AnotherTextIsFoundThoughTheDriftBeforeItIsAllNoise) {
     EXPECT_EQ(timesItDiffers(50, 1, answerOf), 50);
     const Findings findings = simulate(4, 1, answerOf);
     EXPECT_EQ(findings.comparisons[0].verdict, Verdict::Differs);
-    EXPECT_EQ(findings.comparisons[0].effect->measure, "text");
+    EXPECT_EQ(findings.comparisons[0].effect->measure, Distance::Text);
     EXPECT_EQ(findings.clearestPair->position, 20U);
     const PayloadPtr steady = driftingAndForking(random, 0, false);
     EXPECT_EQ(simulate(5, 1, [&](int arm) { return arm == 0 ? steady : answerOf(arm); }).comparisons[0].effect->noise,
@@ -123,11 +131,12 @@ TEST(Simulation, ForksByChanceNeitherRaiseAlarmsNorHideAShift) {
 TEST(Simulation, TooFewStartsAreInconclusiveAndSayHowManyAreNeeded) {
     Random random(5);
     const auto farApart = [&](int arm) { return driftingAnswer(random, 100.0 * arm); };
-    const ArmComparison two = simulate(2, 1, farApart).comparisons[0];
+    const Recording ofTwo = simulated(2, 1, farApart);
+    const ArmComparison two = analyse(ofTwo).comparisons[0];
     EXPECT_EQ(two.verdict, Verdict::Inconclusive);
     EXPECT_NEAR(*two.p, 1.0 / 3, 1e-9);
     EXPECT_EQ(two.startsNeeded, 4);
-    EXPECT_THAT(two.summary, HasSubstr("4 starts an arm"));
+    EXPECT_THAT(textOf(ofTwo, analyse(ofTwo), two).summary, HasSubstr("4 starts an arm"));
     EXPECT_NEAR(*simulate(4, 1, farApart).comparisons[0].p, 2.0 / 70, 1e-9);
     const ArmComparison shared = simulate(4, 1, farApart, 3).comparisons[0];
     EXPECT_EQ(shared.verdict, Verdict::Inconclusive);

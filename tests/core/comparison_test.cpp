@@ -36,12 +36,12 @@ TEST(Logprob, StandInsForMinusInfinityAreNoMeasurements) {
 TEST(Comparison, FindsTheMarksOfARealWarmRead) {
     const PayloadPtr cold = recordedReply("llamacpp_completion_cold.json").payload;
     const PayloadPtr warm = recordedReply("llamacpp_completion_warm.json").payload;
-    const Comparison marks = compare(*cold, *warm);
-    EXPECT_EQ(marks.relation, Relation::TokensDiffer);
-    EXPECT_EQ(marks.firstBit, 0U);
-    EXPECT_EQ(marks.fork, 33U);
-    EXPECT_EQ(marks.positionsCompared, 34U);
-    EXPECT_NEAR(*marks.maxDrift, 0.147, 0.001);
+    const Comparison comparison = compare(*cold, *warm);
+    EXPECT_EQ(comparison.relation, Relation::TokensDiffer);
+    EXPECT_EQ(comparison.firstBit, 0U);
+    EXPECT_EQ(comparison.fork, 33U);
+    EXPECT_EQ(comparison.positionsCompared, 34U);
+    EXPECT_NEAR(*comparison.maxDrift, 0.147, 0.001);
     const ForkJudgement fork = *judgeFork(*cold, *warm, {});
     EXPECT_NEAR(*fork.marginA, 0.133, 0.001);
     EXPECT_NEAR(*fork.marginB, 0.054, 0.001);
@@ -49,10 +49,10 @@ TEST(Comparison, FindsTheMarksOfARealWarmRead) {
 }
 
 TEST(Comparison, ATokenMissingFromTheOtherTopKGivesNoDrift) {
-    const Comparison marks = compare(*payloadOf({{{1, -0.1}, {2, -3}}}), *payloadOf({{{7, -0.2}, {8, -3}}}));
-    EXPECT_EQ(marks.fork, 0U);
-    EXPECT_EQ(marks.positionsCompared, 0U);
-    EXPECT_FALSE(marks.maxDrift);
+    const Comparison comparison = compare(*payloadOf({{{1, -0.1}, {2, -3}}}), *payloadOf({{{7, -0.2}, {8, -3}}}));
+    EXPECT_EQ(comparison.fork, 0U);
+    EXPECT_EQ(comparison.positionsCompared, 0U);
+    EXPECT_FALSE(comparison.maxDrift);
 }
 
 TEST(Comparison, AShorterWholeAnswerForksWhereItEnds) {

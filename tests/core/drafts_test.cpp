@@ -46,7 +46,7 @@ TEST(DifferencesFromTheControl, KeepEachFlagWithItsValue) {
 }
 
 TEST(LiveTexts, MarkAForkOnlyOnceBothCopiesHaveReachedIt) {
-    const LiveRound round{.id = 1, .background = {true, false, false}};
+    const LiveRound round{.id = RoundId{1}, .background = {true, false, false}};
     LiveTexts texts;
     texts.apply({round, {{0, {"other"}}, {1, {"born"}}, {2, {"born", " in", " New"}}}});
     EXPECT_FALSE(texts.copies()[2].fork);

@@ -141,7 +141,7 @@ TEST(Reply, GarbageIsAFailedAnswer) {
 
 TEST(LiveFeed, GivesTheTokensOfAStreamSplitAtEveryByte) {
     LiveFeed feed;
-    feed.beginRound({.id = 0});
+    feed.beginRound({.id = RoundId{0}});
     std::string text;
     for (const char byte : readFile(fixture("replies/llamacpp_completion_emoji_stream.sse"))) {
         feed.push(0, {&byte, 1});

@@ -48,7 +48,7 @@ TEST(Width, LateCopiesArriveWhileTheFirstDecodes) {
         if (round.step != step::Staggered)
             continue;
         std::map<int, Timing> copies;
-        for (const int id : round.answers)
+        for (const AnswerId id : round.answers)
             copies[run.recording.answers[id].copy] = run.recording.answers[id].timing;
         EXPECT_GT(copies[3].released, copies[0].released + 15'000);
         EXPECT_LT(copies[1].released, copies[0].ended);
@@ -185,10 +185,11 @@ TEST(Restart, IsOnlyASuspectWhereTheServerWasChangedBeforeResuming) {
         study.starts = starts;
         neartie::Run(study, {.out = folder / "r", .resume = true}).execute(nobody, {});
     }
-    const Findings findings = analyse(RecordingFile(folder / "r").load());
+    const Recording recording = RecordingFile(folder / "r").load();
+    const Findings findings = analyse(recording);
     EXPECT_THAT(findings.arms[0].causes, IsEmpty());
     EXPECT_THAT(findings.arms[0].suspects, testing::ElementsAre("restart"));
-    EXPECT_THAT(findings.detail, HasSubstr("\"SHA-256 of serve\" changed"));
+    EXPECT_THAT(textOf(recording, findings).detail, HasSubstr("\"SHA-256 of serve\" changed"));
 }
 
 TEST(Arms, WithOtherLimitsMatchOnlyIfNeitherEndsBeforeTheShorterLimit) {

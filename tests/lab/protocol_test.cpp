@@ -112,7 +112,7 @@ TEST(LabProtocol, PromptsInOneRequestShareEveryStep) {
 }
 
 TEST(LabProtocol, MixedLoadGivesSeveralTextsUnlessBatchInvariant) {
-    // With company of varied size: slots that are always full would keep the width, and so the text, the same.
+    // With other requests of varied size: slots that are always full would keep the width, and so the text, the same.
     std::vector<HttpRequest> requests;
     for (std::size_t index = 0; index < 26; ++index) {
         std::vector<Json> prompts(1 + index * index % 13, "Describe a harbour.");

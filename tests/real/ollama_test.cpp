@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "engines/engine.h"
-#include "hosts/server.h"
+#include "hosts/local_server.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -11,12 +11,12 @@ namespace {
 /// Ollama takes a model in only through a running server.
 void importModel(const Arm& arm, const Path& folder, const std::string& model) {
     writeFile(folder / "Modelfile", "FROM " + model + "\n");
-    const Server server({.command = arm.command, .env = arm.env, .cwd = folder}, [](const std::string&) {});
+    const LocalServer server({.command = arm.command, .env = arm.env, .cwd = folder}, [](const std::string&) {});
     while (server.listener() != Server::Listener::Ours && !server.ended())
         sleepFor(Seconds(0.05), {});
     LaunchSpec create{.command = {arm.command[0], "create", "model"}, .env = arm.env, .cwd = folder};
     create.env["OLLAMA_HOST"] = "127.0.0.1:" + std::to_string(server.port());
-    const Server client(create, [](const std::string&) {});
+    const LocalServer client(create, [](const std::string&) {});
     while (!client.ended())
         sleepFor(Seconds(0.05), {});
     ASSERT_EQ(client.ended(), "exited with status 0");

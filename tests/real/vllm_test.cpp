@@ -39,7 +39,7 @@ TEST(RealVllm, RepeatsAloneHitsItsCacheAndScoresForcedTokens) {
     ASSERT_TRUE(run.arm().forced());
     EXPECT_EQ(run.arm().forced()->positionsAlone, 8U);
     EXPECT_LT(run.arm().forced()->driftAlone, 1e-3);
-    const Payload& first = run.recording.payloadOf(0);
+    const Payload& first = run.recording.payloadOf(AnswerId{0});
     EXPECT_TRUE(first.hasIds());
     EXPECT_FALSE(first.bytes(first.top(0).back()).empty());
 }

@@ -37,8 +37,6 @@ Measured::Measured(const Study& study, RunOptions options) {
     recording = RecordingFile(file).load();
     findings = analyse(recording);
     text = textOf(recording, findings);
-    if (const char* keep = std::getenv("KEEP"))
-        std::filesystem::copy(file, unusedPath(keep, std::to_string(getpid()), ".neartie")); // TEMP
 }
 
 std::string Measured::story(std::size_t index) const {

@@ -35,8 +35,9 @@ TEST(Resume, AfterAnyRoundEveryProbeComesToItsVerdict) {
         ASSERT_EQ(analyse(RecordingFile(folder / "r").load()).verdict, Verdict::Inconclusive) << rounds;
         RunObserver nobody;
         neartie::Run(study, {.out = folder / "r", .resume = true}).execute(nobody, {});
-        const Findings findings = analyse(RecordingFile(folder / "r").load());
-        EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << rounds << ": " << findings.detail;
+        const Recording recording = RecordingFile(folder / "r").load();
+        const Findings findings = analyse(recording);
+        EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << rounds << ": " << textOf(recording, findings).detail;
     }
 }
 
