@@ -36,6 +36,8 @@ bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, AnswerId id, c
         reply == raw.reply || parseReply(reply, {answer.httpStatus, raw.transportError, raw.maxTokens, raw.choice})
                                       .answer.payload->fingerprint() == answer.payload->fingerprint();
     answer.error = redactor.text(answer.error);
+    for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
+        *name = redactor.text(*name);
     copy.addAnswer(std::move(answer),
                    {redactor.text(raw.route), redactor.request(raw.request), raw.maxTokens, raw.choice,
                     redactor.text(raw.transportError), faithful ? reply : raw.reply, raw.arrivals});
@@ -55,7 +57,7 @@ std::vector<std::string> writeShareable(const Path& recording, const Path& copy,
                                          .substr(answer.error.starts_with("HTTP ") ? answer.error.find(": ") + 2 : 0));
     const Study study = redactor.study(original.study);
     Recorder recorder(copy, study, original.seed, original.neartieVersion);
-    recorder.setParserVersion(original.parserVersion);
+    recorder.setVersions(original.versions);
     copyStarts(file, original, redactor, keepPrompts, recorder);
     for (const Round& round : original.rounds)
         recorder.putRound(round);

@@ -19,14 +19,17 @@
 namespace neartie {
 namespace {
 
-bool followsFromItsReply(const RecordedAnswer& stored, const Exchange& raw) {
+bool followsFromItsReply(const RecordedAnswer& stored, const Exchange& raw, Versions versions) {
     Answer derived = parseReply(raw.reply, {stored.httpStatus, raw.transportError, raw.maxTokens, raw.choice}).answer;
     // A decision server gives this count in a header.
     if (!derived.counts.reusedTokens)
         derived.counts.reusedTokens = stored.counts.reusedTokens;
     const bool sameOutcome =
         derived.outcome == stored.outcome || (stored.outcome == Outcome::Abandoned && !derived.whole());
-    return sameOutcome && derived.payload->fingerprint() == stored.payload->fingerprint() &&
+    // The first parser kept no stamps. The responder's names are not compared, because masking may have changed them.
+    const bool sameStamp =
+        versions.parser < 2 || (derived.stamp.id == stored.stamp.id && derived.stamp.created == stored.stamp.created);
+    return sameOutcome && sameStamp && derived.payload->fingerprint() == stored.payload->fingerprint() &&
            derived.counts == stored.counts;
 }
 
@@ -83,20 +86,21 @@ private:
     void checkAnswers(const RecordingFile& file, const Recording& recording) {
         AnswerIds others;
         for (const AnswerId id : recording.answers.ids())
-            if (!followsFromItsReply(recording.answers[id], file.exchange(id)))
+            if (!followsFromItsReply(recording.answers[id], file.exchange(id), recording.versions))
                 others.push_back(id);
         if (others.empty())
             return say(fmt::format("{} follow from their raw replies.", counted(recording.answers.size(), "answer")));
 
         const std::string first =
             fmt::format("answer {} ({})", int{others.front()}, describeAnswer(recording, others.front()));
-        if (recording.parserVersion == ParserVersion)
+        if (recording.versions.parser == ParserVersion)
             refuse(first + " is not what its raw reply says");
         m_result.complete = false;
         say(fmt::format(
             "Parser {} read these replies, and parser {} of this Neartie reads {} of {} differently, first {}. "
             "The findings use the stored answers.",
-            recording.parserVersion, ParserVersion, grouped(others.size()), grouped(recording.answers.size()), first));
+            recording.versions.parser, ParserVersion, grouped(others.size()), grouped(recording.answers.size()),
+            first));
     }
 
     void checkFindings(const Json& computed) {

@@ -1,12 +1,15 @@
 #include "engines/adapter.h"
 
 #include "base/text.h"
+#include "engines/gateways.h"
+#include "engines/pasted_request.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace neartie {
 namespace {
@@ -82,19 +85,58 @@ Json extraOf(const RequestSettings& settings) {
     return settings.extra.empty() ? Json::object() : parseJson(settings.extra);
 }
 
+Capabilities Adapter::capabilities() const {
+    Capabilities can = offered();
+    can.coldRead = can.coldRead && !m_rejected.contains("cache_salt") && !m_rejected.contains("cache_prompt");
+    return can;
+}
+
+Json Adapter::pastedBody(const Request& request) const {
+    Json body = parseJson(request.prompt.body);
+    if (!m_connection.model.empty())
+        body["model"] = m_connection.model;
+    applyOverrides(body, request.prompt.route, request.overrides);
+    // A study that was made from the paste repeats some of its fields, and those stay where they were pasted.
+    const Json given = extraOf(request.settings);
+    Json extra = Json::object();
+    for (const auto& [name, value] : given.items())
+        if (member(body, name) != value)
+            extra[name] = value;
+    body.merge_patch(placeExtra(std::move(extra), body));
+    return body;
+}
+
 WireRequest Adapter::build(const Request& request) {
-    if (!request.prompt.body.empty() && request.prompt.kind() != AnswerKind::Choices && request.copies == 1 &&
-        request.forced.empty())
-        return {request.prompt.route, request.prompt.body};
-    Json body = Json::object();
-    std::string route = compose(request, body);
-    for (const std::string& field : m_rejected) {
-        if (field == "max_tokens")
-            body["max_completion_tokens"] = request.settings.maxTokens;
-        body.erase(field);
+    const bool pasted = request.prompt.isSentAsItIs() && request.prompt.kind() != AnswerKind::Choices &&
+                        request.copies == 1 && request.forced.empty();
+    Json body = pasted ? pastedBody(request) : Json::object();
+    std::string route = request.prompt.route;
+    if (!pasted) {
+        Request accepted = request;
+        if (request.background && m_rejectsBackgroundSeed)
+            accepted.settings.seed.reset();
+        route = compose(accepted, body);
+        for (const std::string& field : m_rejected) {
+            if (field == "max_tokens")
+                body["max_completion_tokens"] = request.settings.maxTokens;
+            body.erase(field);
+        }
+        body.merge_patch(placeExtra(extraOf(request.settings), body));
     }
-    body.merge_patch(placeExtra(extraOf(request.settings), body));
-    return {std::move(route), dumpJson(body)};
+    if (m_behindLiteLlm)
+        body["cache"] = {{"no-cache", true}, {"no-store", true}};
+    // A paste that nothing changed keeps its very bytes.
+    return {std::move(route), pasted && body == parseJson(request.prompt.body) ? request.prompt.body : dumpJson(body)};
+}
+
+void Adapter::noteGateway(const HttpReply& reply) {
+    m_behindLiteLlm = m_behindLiteLlm || cameThroughLiteLlm(reply);
+}
+
+std::string Adapter::dropRejectedSeed(const std::string& error) {
+    if (!contains(lowercase(error), "seed") || std::exchange(m_rejectsBackgroundSeed, true))
+        return {};
+    return fmt::format("The server rejected the field seed, so no neighbour had one ({}).", shortened(error, 160));
 }
 
 std::string Adapter::dropRejectedField(const std::string& sentBody, const std::string& error) {

@@ -38,7 +38,8 @@ public:
     explicit Adapter(Connection connection) : m_connection(std::move(connection)) {}
     virtual ~Adapter() = default;
 
-    virtual Capabilities capabilities() const { return {}; }
+    /// What the engine offers, less what needs a field that this server has rejected.
+    Capabilities capabilities() const;
     virtual Facts facts() const = 0;
     /// Shown if the server says that it is working on nothing.
     virtual Witness idle() const { return Witness::Unknown; }
@@ -49,12 +50,22 @@ public:
     virtual std::vector<int> tokenize(const std::string& /*text*/) { return {}; }
     virtual std::vector<int> promptTokens(const Request&) { return {}; }
 
+    /// Called before each round. A chat template can hold the time, so a prompt that it made must not be kept longer.
+    virtual void forgetPrompts() {}
+
     /// The engine's body, with the study's `extra` merged in and without the fields that the server rejected.
     WireRequest build(const Request& request);
     /// Leaves out from now on an optional field that this error names, and says which. Empty if there is none.
     std::string dropRejectedField(const std::string& sentBody, const std::string& error);
+    /// The same for a field that only background requests have. It can be left out at any time.
+    std::string dropRejectedSeed(const std::string& error);
+
+    /// If this reply shows a gateway whose cache a request can bypass, every request does so from now on.
+    void noteGateway(const HttpReply& reply);
+    bool bypassesGatewayCache() const { return m_behindLiteLlm; }
 
 protected:
+    virtual Capabilities offered() const { return {}; }
     /// Fills in the body and gives its route.
     virtual std::string compose(const Request& request, Json& body) = 0;
     /// Moves fields of the study's `extra` to where the engine reads them.
@@ -63,8 +74,12 @@ protected:
     const Connection& connection() const { return m_connection; }
 
 private:
+    Json pastedBody(const Request& request) const;
+
     Connection m_connection;
     std::set<std::string> m_rejected;
+    bool m_rejectsBackgroundSeed = false;
+    bool m_behindLiteLlm = false;
 };
 
 bool isChat(const Request& request);

@@ -24,7 +24,7 @@ public:
                 m_facts.push_back({name, value->is_string() ? textOf(*value) : dumpJson(*value)});
     }
 
-    Capabilities capabilities() const override { return {.decisions = true}; }
+    Capabilities offered() const override { return {.decisions = true}; }
     Facts facts() const override { return m_facts; }
 
     void readHeaders(const HttpReply& reply, ServerCounts& counts) const override {

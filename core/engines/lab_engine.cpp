@@ -16,6 +16,7 @@ Engine labEngine() {
             .remedies = {{probe::Width, {"--batch-invariant"}},
                          {probe::Neighbours, {"--slots 1"}},
                          {probe::Cache, {"--no-cache-prompt"}},
+                         {probe::Sampler, {"--xtc-probability 0"}},
                          {probe::Repeat, {"--fixed-share 0.5"}}},
             .disclaimer =
                 "These are results of the lab, Neartie's small teaching server, and say nothing of any other engine.",

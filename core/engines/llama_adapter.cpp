@@ -1,11 +1,13 @@
 #include "engines/llama_adapter.h"
 
+#include "base/text.h"
 #include "engines/engine.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace neartie {
@@ -19,6 +21,24 @@ bool predatesTokenRules(const std::string& build) {
     return number > 1000 && number < 7300;
 }
 
+/// The settings that can change a token even at temperature 0, each with the value that turns it off.
+constexpr std::array<std::pair<const char*, int>, 8> NeutralSamplers{{{"frequency_penalty", 0},
+                                                                      {"presence_penalty", 0},
+                                                                      {"repeat_penalty", 1},
+                                                                      {"dry_multiplier", 0},
+                                                                      {"xtc_probability", 0},
+                                                                      {"typical_p", 1},
+                                                                      {"mirostat", 0},
+                                                                      {"dynatemp_range", 0}}};
+
+std::string activeSamplersIn(const Json& defaults) {
+    std::vector<std::string> active;
+    for (const auto& [name, off] : NeutralSamplers)
+        if (const double value = numberOf(member(defaults, name)).value_or(off); value != off)
+            active.push_back(fmt::format("{} = {}", name, static_cast<float>(value)));
+    return join(active, ", ");
+}
+
 } // namespace
 
 LlamaAdapter::LlamaAdapter(Connection connection, const Json& props, Route route)
@@ -27,13 +47,17 @@ LlamaAdapter::LlamaAdapter(Connection connection, const Json& props, Route route
     addFact(m_facts, "Model", member(props, "model_path"));
     addFact(m_facts, "Slots", member(props, "total_slots"));
     addFact(m_facts, "Context of a slot", member(member(props, "default_generation_settings"), "n_ctx"));
+    if (std::string active = activeSamplersIn(member(member(props, "default_generation_settings"), "params"));
+        !active.empty())
+        m_facts.push_back({DefaultSamplersFact, std::move(active)});
+    // The first adapter is turned off if it is on, and on if it is off.
+    if (const Json first = element(this->connection().get("/lora-adapters"), 0); member(first, "id").is_number())
+        m_otherAdapters =
+            dumpJson(Json::array({{{"id", first["id"]}, {"scale", numberOf(member(first, "scale")) == 0.0 ? 1 : 0}}}));
+    m_can.otherAdapter = !m_otherAdapters.empty();
     // Without /apply-template there is only the chat route, which takes one prompt.
     m_can.pinning = render({.prompt = {.text = "a"}}).has_value();
     m_can.forcing = m_can.pinning && !predatesTokenRules(textOf(member(props, "build_info")));
-}
-
-Capabilities LlamaAdapter::capabilities() const {
-    return m_can;
 }
 
 Facts LlamaAdapter::facts() const {
@@ -56,7 +80,7 @@ Witness idleBySlots(const Connection& connection) {
 std::optional<std::string> LlamaAdapter::render(const Request& request) {
     if (!isChat(request))
         return request.prompt.text;
-    if (needsChatRoute(request))
+    if (needsChatRoute(request) || request.byClientsRoute)
         return std::nullopt;
     Json body = extraOf(request.settings);
     body["messages"] = messagesOf(request.prompt);
@@ -87,7 +111,7 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
                          : request.copies > 1 ? Json(std::vector(request.copies, *prompt))
                                               : Json(*prompt);
     if (prompt && m_route == Route::OpenAi) {
-        Request raw{.prompt = {.text = *prompt}, .settings = settings, .neutral = request.neutral};
+        Request raw{.prompt = {.text = *prompt}, .settings = settings, .sampler = request.sampler};
         raw.settings.chat = false;
         route = OpenAiAdapter::compose(raw, body);
         body["prompt"] = prompts;
@@ -103,14 +127,20 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
         if (!connection().model.empty())
             body["model"] = connection().model;
     } else {
-        route = OpenAiAdapter::compose(request, body);
+        Request ofOwnModel = request;
+        ofOwnModel.otherAdapter = false;
+        route = OpenAiAdapter::compose(ofOwnModel, body);
     }
-    if (request.neutral)
-        body.update({{"frequency_penalty", 0},
-                     {"presence_penalty", 0},
-                     {"repeat_penalty", 1},
-                     {"dry_multiplier", 0},
-                     {"xtc_probability", 0}});
+
+    if (request.sampler != Sampler::ServerDefaults) {
+        for (const auto& [name, off] : NeutralSamplers)
+            body[name] = off;
+        body.update({{"frequency_penalty", request.additivePenalty()},
+                     {"presence_penalty", request.additivePenalty()},
+                     {"repeat_penalty", request.repetitionPenalty()}});
+    }
+    if (request.otherAdapter && m_can.otherAdapter)
+        body["lora"] = parseJson(m_otherAdapters);
     if (request.ignoreEnd)
         body["ignore_eos"] = true;
     // Logprobs are raw, so a grammar that allows one token at each position scores that token.
@@ -136,6 +166,8 @@ Engine llamaEngine() {
                          {probe::Neighbours, {"-np 1"}},
                          {probe::Cache, {"--no-cache-prompt"}},
                          {probe::History, {"--cache-ram 0"}},
+                         {probe::Sampler, {"--xtc-probability 0"}},
+                         {probe::Sampler, {"--dynatemp-range 0"}},
                          {probe::Repeat, {"-t 1"}},
                          {probe::Restart, {"--fit off"}}},
             .launchTemplate = {"llama-server -m model.gguf --host 127.0.0.1 --port {port} -c 4096"}};

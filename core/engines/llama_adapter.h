@@ -14,13 +14,14 @@ public:
 
     LlamaAdapter(Connection connection, const Json& props, Route route = Route::Native);
 
-    Capabilities capabilities() const override;
+    void forgetPrompts() override { m_rendered.clear(); }
     Facts facts() const override;
     Witness idle() const override;
     std::vector<int> tokenize(const std::string& text) override;
     std::vector<int> promptTokens(const Request& request) override;
 
 protected:
+    Capabilities offered() const override { return m_can; }
     std::string compose(const Request& request, Json& body) override;
 
 private:
@@ -30,6 +31,7 @@ private:
     Route m_route;
     Capabilities m_can{.coldRead = true};
     Facts m_facts;
+    std::string m_otherAdapters; ///< The JSON of a `lora` field that differs from the server's default.
     std::map<std::string, std::optional<std::string>> m_rendered;
 };
 

@@ -44,8 +44,8 @@ protected:
         Json options{{"temperature", settings.temperature}, {"num_predict", settings.maxTokens}};
         if (settings.seed)
             options["seed"] = *settings.seed;
-        if (request.neutral)
-            options.update({{"repeat_penalty", 1}, {"frequency_penalty", 0}, {"presence_penalty", 0}});
+        if (request.sampler != Sampler::ServerDefaults)
+            options.update({{"repeat_penalty", request.repetitionPenalty()}, {"frequency_penalty", request.additivePenalty()}, {"presence_penalty", request.additivePenalty()}});
         body["options"] = std::move(options);
         return isChat(request) ? "/api/chat" : "/api/generate";
     }

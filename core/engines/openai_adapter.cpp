@@ -10,11 +10,18 @@
 namespace neartie {
 
 OpenAiAdapter::OpenAiAdapter(Connection connection) : Adapter(std::move(connection)) {
+    const Json models = arrayAt(this->connection().get(this->connection().apiPath + "/models"), "data");
     m_model = this->connection().model;
     if (m_model.empty()) {
-        const Json models = arrayAt(this->connection().get(this->connection().apiPath + "/models"), "data");
         m_model = textOf(member(element(models, 0), "id"));
         m_modelsListed = models.size();
+    }
+    // An adapter names its base model as its parent. Asking for any other listed model could make the server load it.
+    for (const Json& each : models) {
+        const std::string name = textOf(member(each, "id"));
+        const std::string parent = textOf(member(each, "parent"));
+        if (m_otherModel.empty() && !parent.empty() && (parent == m_model) != (name == m_model))
+            m_otherModel = name == m_model ? parent : name;
     }
 }
 
@@ -28,7 +35,7 @@ std::string OpenAiAdapter::compose(const Request& request, Json& body) {
     const RequestSettings& settings = request.settings;
     const bool chat = isChat(request);
     if (!m_model.empty())
-        body["model"] = m_model;
+        body["model"] = modelFor(request);
     if (chat)
         body["messages"] = messagesOf(request.prompt);
     else
@@ -37,8 +44,9 @@ std::string OpenAiAdapter::compose(const Request& request, Json& body) {
     body["temperature"] = settings.temperature;
     if (settings.seed)
         body["seed"] = *settings.seed;
-    if (request.neutral)
-        body.update({{"frequency_penalty", 0}, {"presence_penalty", 0}});
+    if (request.sampler != Sampler::ServerDefaults)
+        body.update(
+            {{"frequency_penalty", request.additivePenalty()}, {"presence_penalty", request.additivePenalty()}});
     if (settings.topLogprobs > 0 && chat) {
         body["logprobs"] = true;
         body["top_logprobs"] = settings.topLogprobs;

@@ -11,8 +11,14 @@ class OpenAiAdapter : public Adapter {
 public:
     explicit OpenAiAdapter(Connection connection);
     Facts facts() const override;
+    void forgetPrompts() override { m_tokenized.clear(); }
 
 protected:
+    Capabilities offered() const override { return {.otherAdapter = !m_otherModel.empty()}; }
+    /// The arm's model, or for a request that asks for another adapter, that adapter's name.
+    const std::string& modelFor(const Request& request) const {
+        return request.otherAdapter && !m_otherModel.empty() ? m_otherModel : m_model;
+    }
     std::string compose(const Request& request, Json& body) override;
 
     const std::string& model() const { return m_model; }
@@ -22,6 +28,7 @@ protected:
 private:
     std::map<std::string, std::vector<int>> m_tokenized;
     std::string m_model;
+    std::string m_otherModel; ///< Another adapter of the same base model, or that base itself.
     std::size_t m_modelsListed = 0;
 };
 

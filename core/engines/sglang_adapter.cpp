@@ -24,11 +24,12 @@ public:
         addFact(m_facts, "Deterministic inference", member(info, "enable_deterministic_inference"));
         m_streamsIncrements = member(info, "incremental_streaming_output") == true;
         const std::string schema = server.text("/openapi.json");
+        m_can = OpenAiAdapter::offered();
         m_can.coldRead = mayAccept(schema, "cache_salt") || mayAccept(schema, "extra_key");
         m_can.pinning = m_can.forcing = !tokenizePrompt({.prompt = {.text = "a"}}).empty();
     }
 
-    Capabilities capabilities() const override { return m_can; }
+    Capabilities offered() const override { return m_can; }
     Facts facts() const override { return m_facts; }
 
     Witness idle() const override {
@@ -47,19 +48,22 @@ public:
     }
 
     std::vector<int> promptTokens(const Request& request) override {
-        return needsChatRoute(request) ? std::vector<int>() : tokenizePrompt(request);
+        return needsChatRoute(request) || request.byClientsRoute || request.otherAdapter ? std::vector<int>()
+                                                                                         : tokenizePrompt(request);
     }
 
 protected:
     std::string compose(const Request& request, Json& body) override {
         std::vector<int> ids = promptTokens(request);
-        const bool native = !ids.empty() || !isChat(request);
+        const bool native = !ids.empty() || (!isChat(request) && !request.otherAdapter);
         std::string route = native ? "/generate" : OpenAiAdapter::compose(request, body);
         if (native)
             composeNative(request, std::move(ids), body);
         Json& sampling = native ? body["sampling_params"] : body;
-        if (request.neutral)
-            sampling.update({{"frequency_penalty", 0}, {"presence_penalty", 0}, {"repetition_penalty", 1}});
+        if (request.sampler != Sampler::ServerDefaults)
+            sampling.update({{"frequency_penalty", request.additivePenalty()},
+                             {"presence_penalty", request.additivePenalty()},
+                             {"repetition_penalty", request.repetitionPenalty()}});
         if (request.ignoreEnd)
             sampling["ignore_eos"] = true;
         // The field was renamed, and each release ignores the name that it does not know.

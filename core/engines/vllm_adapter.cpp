@@ -16,11 +16,12 @@ public:
     explicit VllmAdapter(const Connection& server) : OpenAiAdapter(server), m_facts(OpenAiAdapter::facts()) {
         addFact(m_facts, "Engine version", member(server.get("/version"), "version"));
         const std::string schema = server.text("/openapi.json");
+        m_can = OpenAiAdapter::offered();
         m_can.coldRead = mayAccept(schema, "cache_salt");
         m_can.forcing = mayAccept(schema, "return_token_ids") && !VllmAdapter::tokenize("a").empty();
     }
 
-    Capabilities capabilities() const override { return m_can; }
+    Capabilities offered() const override { return m_can; }
     Facts facts() const override { return m_facts; }
 
     Witness idle() const override {
@@ -46,7 +47,8 @@ public:
 protected:
     std::string compose(const Request& request, Json& body) override {
         std::string route = request.forced.empty() ? composeAnswer(request, body) : composeScoring(request, body);
-        body["return_token_ids"] = true;
+        if (!request.byClientsRoute)
+            body["return_token_ids"] = true;
         if (request.cold && m_can.coldRead)
             body["cache_salt"] = freshSalt();
         return route;
@@ -59,8 +61,8 @@ private:
         // so its alternatives can keep their text.
         if (!isChat(request) && request.settings.topLogprobs > 0)
             body["return_tokens_as_token_ids"] = true;
-        if (request.neutral)
-            body["repetition_penalty"] = 1;
+        if (request.sampler != Sampler::ServerDefaults)
+            body["repetition_penalty"] = request.repetitionPenalty();
         if (request.ignoreEnd)
             body["ignore_eos"] = true;
         return route;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace neartie {
 
@@ -34,6 +35,21 @@ struct Timing {
     std::optional<std::int64_t> innerBegin, innerEnd;
 };
 
+inline constexpr std::size_t LongestResponderName = 200;
+
+/// Who gave a reply, as far as it says. What it does not say is empty.
+struct Responder {
+    std::string model, fingerprint, provider;
+    bool operator==(const Responder&) const = default;
+};
+
+/// What tells a fresh reply from one that a gateway stored.
+struct ReplyStamp {
+    std::string id;
+    std::optional<std::int64_t> created; ///< In seconds, by the server's clock.
+    bool fromCache = false;              ///< A header says so.
+};
+
 /// One reply.
 struct Answer {
     Outcome outcome = Outcome::Failed;
@@ -42,9 +58,21 @@ struct Answer {
     PayloadPtr payload = Payload::empty(); ///< Never null. What arrived, even if the answer is not whole.
     ServerCounts counts;
     Timing timing;
+    Responder responder;
+    ReplyStamp stamp;
 
     bool whole() const { return outcome == Outcome::Whole; }
     bool failed() const { return outcome != Outcome::Whole && outcome != Outcome::Abandoned; }
 };
+
+enum class Attribute { Model, Fingerprint, Provider, PromptTokens, ReusedTokens };
+
+/// Something that two replies both state about themselves, with different values.
+struct Discrepancy {
+    Attribute attribute = Attribute::Model;
+    std::string a, b;
+};
+
+std::vector<Discrepancy> discrepanciesBetween(const Answer& a, const Answer& b);
 
 } // namespace neartie

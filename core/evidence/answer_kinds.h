@@ -24,8 +24,8 @@ ForkJudgement judgeForkAs(const Choices&, const Payload& a, const Payload& b, st
 std::optional<double> differenceOf(Logprob a, Logprob b);
 /// The one that lies further from zero.
 std::optional<double> largerDrift(std::optional<double> one, std::optional<double> other);
-/// Whether two numbers have the same bits. Where only shared evidence counts, a missing one equals any other.
-bool sameNumber(Logprob a, Logprob b, Scope scope);
+/// Whether two numbers have the same bits. One that a side lacks is no difference.
+bool sameNumber(Logprob a, Logprob b);
 
 /// Adds one position's drift to the count, the largest and the mean.
 void addDrift(Comparison& comparison, double drift);

@@ -16,10 +16,10 @@ std::optional<double> largestMove(const Payload& a, std::size_t i, const Payload
     return largest;
 }
 
-bool sameOptions(const Payload& a, std::size_t i, const Payload& b, std::size_t j, Scope scope) {
+bool sameOptions(const Payload& a, std::size_t i, const Payload& b, std::size_t j) {
     return a.top(i).size() == b.top(j).size() && std::ranges::all_of(a.top(i), [&](const Entry& option) {
                const Logprob other = lookUp(b, j, a, option);
-               return other != Logprob::absent() && sameNumber(option.logprob, other, scope);
+               return other != Logprob::absent() && sameNumber(option.logprob, other);
            });
 }
 
@@ -34,7 +34,7 @@ Comparison compareAs(const Choices&, const Payload& a, const Payload& b, Compare
         const bool same = j && sameToken(a, a.chosen(i), b, b.chosen(*j));
         if (const auto move = j ? largestMove(a, i, b, *j) : std::nullopt)
             addDrift(result, *move);
-        if (!result.firstBit && (!same || !sameOptions(a, i, b, *j, options.scope)))
+        if (!result.firstBit && (!same || !sameOptions(a, i, b, *j)))
             result.firstBit = i;
         if (!result.fork && !same)
             result.fork = i;

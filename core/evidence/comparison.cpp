@@ -17,6 +17,13 @@ std::string_view nameOf(Relation relation) {
 }
 
 Comparison compare(const Payload& a, const Payload& b, CompareOptions options) {
+    if (options.scope == Scope::Text) {
+        const std::optional<std::size_t> firstChar = firstDifferingCharacter(a.text(), b.text(), options.cut);
+        return {.relation = firstChar     ? Relation::TextDiffers
+                            : options.cut ? Relation::CutShort
+                                          : Relation::Identical,
+                .firstChar = firstChar};
+    }
     return std::visit([&](const auto& content) { return compareAs(content, a, b, options); }, a.content());
 }
 
@@ -51,9 +58,8 @@ std::optional<double> largerDrift(std::optional<double> one, std::optional<doubl
     return !one || (other && std::abs(*other) > std::abs(*one)) ? other : one;
 }
 
-bool sameNumber(Logprob a, Logprob b, Scope scope) {
-    const auto missing = [](Logprob each) { return each == Logprob::absent() || each == Logprob::placeholder(); };
-    return a == b || (scope == Scope::Shared && (missing(a) || missing(b)));
+bool sameNumber(Logprob a, Logprob b) {
+    return a == b || a.missing() || b.missing();
 }
 
 void addDrift(Comparison& comparison, double drift) {
@@ -76,9 +82,10 @@ Comparison withRelation(Comparison comparison, const Payload& a, const Payload& 
         comparison.relation = Relation::TokensDiffer;
     } else if (comparison.firstChar || endingsDiffer) {
         comparison.relation = Relation::TextDiffers;
-    } else if (comparison.firstBit || (options.strict() && a.fingerprint() != b.fingerprint())) {
+    } else if (comparison.firstBit ||
+               (options.strict() && a.fingerprint() != b.fingerprint() && !a.hasGaps() && !b.hasGaps())) {
         comparison.relation = Relation::LogprobsDiffer;
-        // No position is known if one of the two came without tokens.
+        // Fingerprints can differ at no one position, as when a decision server's derived score moves.
         comparison.firstBit = comparison.firstBit.value_or(0);
     } else {
         comparison.relation = options.cut ? Relation::CutShort : Relation::Identical;

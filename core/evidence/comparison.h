@@ -15,6 +15,7 @@ std::string_view nameOf(Relation relation);
 enum class Scope {
     Everything, ///< Answers to one request form: any difference of fingerprints counts.
     Shared,     ///< Answers of two shapes: only evidence that both carry counts.
+    Text,       ///< Answers to two forms of a request: only their texts count.
 };
 
 /// Where and how far two answers part. Positions count from 0.

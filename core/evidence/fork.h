@@ -23,6 +23,7 @@ enum class ForkReason {
     OutsideTopK,
     NoDrift,
     Sampled,
+    OtherConditions, ///< The two replies did not come from the same request, server and cache state.
 };
 
 /// What a fork is set against, besides the two answers.

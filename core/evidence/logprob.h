@@ -25,6 +25,8 @@ public:
     static constexpr Logprob minusInfinity() { return exactly(-std::numeric_limits<double>::infinity()); }
 
     bool measured() const { return std::isfinite(value()); }
+    /// The server gave no value here. That is no difference from any value, whereas a null or minus infinity is.
+    bool missing() const { return *this == absent() || *this == placeholder(); }
     bool isFloat32() const { return exactly(static_cast<float>(value())) == *this; }
     constexpr double value() const { return std::bit_cast<double>(m_bits); }
     constexpr std::uint64_t bits() const { return m_bits; }

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 namespace neartie {
 namespace {
@@ -47,6 +48,16 @@ private:
     std::size_t m_used = 0;
 };
 
+/// Some servers fill in logprobs without computing them, such as 0 for the chosen token and -9999 for every other.
+bool takesOnlyTwoValues(const std::vector<Entry>& entries) {
+    std::set<std::uint64_t> values;
+    for (auto entry = entries.begin(); entry != entries.end() && values.size() <= 2; ++entry)
+        if (!entry->logprob.missing())
+            values.insert(entry->logprob.bits());
+    // One token with one alternative has only two values anyway.
+    return values.size() <= 2 && entries.size() > 3;
+}
+
 } // namespace
 
 std::string_view nameOf(Grade grade) {
@@ -63,10 +74,15 @@ Payload::Payload(Content content, std::string text, std::string ending)
     for (std::size_t position = 0; position < size(); ++position) {
         measured += chosen(position).logprob.measured() ? 1 : 0;
         m_hasIds = m_hasIds || chosen(position).id != NoId;
+        m_hasGaps = m_hasGaps || chosen(position).logprob.missing();
     }
+    m_hasGaps = kind() == AnswerKind::Tokens && (m_hasGaps || size() == 0);
+    const bool filledIn = kind() == AnswerKind::Tokens && takesOnlyTwoValues(m_positions.entries);
     // Under speculation a few tokens keep their logprobs, which is too little to claim bits on.
     if (size() > 0)
-        m_grade = measured * 2 < size() ? Grade::Tokens : m_positions.rounded ? Grade::Decimals : Grade::Bits;
+        m_grade = measured * 2 < size() || filledIn ? Grade::Tokens
+                  : m_positions.rounded             ? Grade::Decimals
+                                                    : Grade::Bits;
     m_fingerprint = hash();
 }
 

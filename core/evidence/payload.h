@@ -88,6 +88,9 @@ public:
 
     Grade grade() const { return m_grade; }
     bool hasIds() const { return m_hasIds; }
+    /// Whether a chosen token lacks its logprob, or there are no tokens. Two such answers can agree though their
+    /// fingerprints differ.
+    bool hasGaps() const { return m_hasGaps; }
     /// False if the server gave its tokens only as ids.
     bool hasBytes() const { return !m_positions.pieces.empty(); }
     const Digest& fingerprint() const { return m_fingerprint; }
@@ -104,6 +107,7 @@ private:
     std::string m_ending;
     Grade m_grade = Grade::Text;
     bool m_hasIds = false;
+    bool m_hasGaps = false;
     Digest m_fingerprint{};
 };
 

@@ -79,7 +79,7 @@ private:
     }
 
     bool sameLogprob(Logprob a, Logprob b) const {
-        if (sameNumber(a, b, m_options.scope))
+        if (sameNumber(a, b))
             return true;
         // One engine may print in full the logprob that another rounds to six decimals.
         const auto gap = differenceOf(a, b);
@@ -91,7 +91,8 @@ private:
     bool sameLogprobs(std::size_t i, std::size_t j) const {
         if (!sameLogprob(m_a.chosen(i).logprob, m_b.chosen(j).logprob))
             return false;
-        if (m_shared)
+        // A token without a logprob, such as a drafted one, has no top-k either.
+        if (m_shared || m_a.chosen(i).logprob.missing() || m_b.chosen(j).logprob.missing())
             return sameSharedTop(i, j);
         return std::ranges::equal(m_a.top(i), m_b.top(j), [&](const Entry& ofA, const Entry& ofB) {
             return ofA.logprob == ofB.logprob && sameToken(m_a, ofA, m_b, ofB);

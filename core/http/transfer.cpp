@@ -37,6 +37,9 @@ Transfer::Transfer(const Endpoint& endpoint, const HttpRequest& request, Sink si
         set(CURLOPT_READDATA, this);
         m_headers = curl_slist_append(m_headers, "Content-Type: application/json");
         m_headers = curl_slist_append(m_headers, "Expect:");
+        // A stored reply says nothing about the server, so gateways are asked for a fresh one.
+        m_headers = curl_slist_append(m_headers, "Cache-Control: no-cache, no-store");
+        m_headers = curl_slist_append(m_headers, "cf-aig-skip-cache: true");
     }
     if (!endpoint.apiKey.empty())
         m_headers = curl_slist_append(m_headers, ("Authorization: Bearer " + endpoint.apiKey).c_str());

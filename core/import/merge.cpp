@@ -24,6 +24,7 @@ void addFirstArm(const Recording& from, Recording& merged) {
         if (probe->listed() && std::ranges::find(merged.study.probes, probe->name()) == merged.study.probes.end())
             merged.study.probes.emplace_back(probe->name());
     merged.study.starts = std::max(merged.study.starts, from.study.starts);
+    merged.versions.method = std::min(merged.versions.method, from.versions.method);
     if (from.status != Status::Finished)
         merged.status = from.status;
 

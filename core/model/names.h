@@ -7,6 +7,10 @@ namespace neartie {
 namespace probe {
 inline constexpr const char* Repeat = "repeat";
 inline constexpr const char* WarmUp = "warm-up";
+inline constexpr const char* Sampler = "sampler";
+inline constexpr const char* Form = "form";
+inline constexpr const char* Backend = "backend";
+inline constexpr const char* Time = "time";
 inline constexpr const char* Width = "width";
 inline constexpr const char* Neighbours = "neighbours";
 inline constexpr const char* Cache = "cache";
@@ -21,7 +25,7 @@ inline constexpr const char* Forced = "forced";
 namespace step {
 /// One of the study's `warmup` prompts.
 inline constexpr const char* WarmUp = "warm-up request";
-/// The server refused a field of the request, and generated nothing.
+/// The server refused a field of the request, or a gateway replayed its reply. The round was changed and sent again.
 inline constexpr const char* Rejected = "rejected";
 /// A start's first answer.
 inline constexpr const char* First = "first";
@@ -32,6 +36,8 @@ inline constexpr const char* Priming = "lead-in";
 inline constexpr const char* Opening = "opening";
 /// A solo answer between the rounds of other probes.
 inline constexpr const char* Between = "between";
+/// The request as a client sends it: with no logprobs, no streaming and no neutral samplers.
+inline constexpr const char* Plain = "plain";
 /// Identical copies, released together.
 inline constexpr const char* AtOnce = "at once";
 /// The same, sent only as a baseline for a round of different prompts.

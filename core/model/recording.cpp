@@ -23,6 +23,8 @@ std::string describeRound(const Round& round) {
         return round.step == step::First     ? "first answer"
                : round.step == step::Priming ? "priming request"
                                              : round.step;
+    if (round.hasOtherForm())
+        return round.step;
     const std::string probe = round.width > 1 ? fmt::format("{} {}", round.probe, round.width) : round.probe;
     return fmt::format("{}, {}, round {}", probe, round.step, round.repetition + 1);
 }

@@ -27,15 +27,18 @@ std::string_view nameOf(Status status);
 
 /// What an adapter can do on the server that it met.
 struct Capabilities {
-    bool coldRead = false;  ///< A request can bypass the prefix cache.
-    bool pinning = false;   ///< One request can hold several copies.
-    bool forcing = false;   ///< Given tokens can be scored.
-    bool decisions = false; ///< Answers are Choices.
+    bool coldRead = false;     ///< A request can bypass the prefix cache.
+    bool pinning = false;      ///< One request can hold several copies.
+    bool forcing = false;      ///< Given tokens can be scored.
+    bool decisions = false;    ///< Answers are Choices.
+    bool otherAdapter = false; ///< A request can name a LoRA adapter that the arm does not use.
     bool operator==(const Capabilities&) const = default;
 };
 
 /// The fact that tells whether two starts read the prompts as the same tokens.
 inline constexpr const char* PromptTokensFact = "Prompt tokens";
+/// The fact that lists the server's default samplers and penalties that act even at temperature 0.
+inline constexpr const char* DefaultSamplersFact = "Default samplers";
 /// The fact that marks an arm's first start after a run was resumed.
 inline constexpr const char* ResumedFact = "Resumed";
 
@@ -74,6 +77,8 @@ struct Round {
     bool isRepeat() const { return probe == probe::Repeat; }
     /// Its answer came alone, and after another such answer to the same prompt, so it can be a baseline.
     bool isSolo() const { return step == step::Opening || step == step::Between; }
+    /// Its request has another form than the solo answers', so only its text can be compared with theirs.
+    bool hasOtherForm() const { return probe == probe::Sampler || probe == probe::Form; }
 };
 
 /// A label such as "alone" or "width 4, staggered, round 2".
@@ -90,6 +95,16 @@ struct RecordedAnswer : Answer {
     std::string variant;
 };
 
+/// Goes up whenever a run makes checks that earlier ones did not. Version 2 added the plain request, neighbours that
+/// sample, other images and adapters, and who gave each reply.
+inline constexpr int MethodVersion = 2;
+
+/// What made a recording. One that was resumed keeps the versions with which it began.
+struct Versions {
+    int parser = 1; ///< See ParserVersion.
+    int method = MethodVersion;
+};
+
 /// The evidence of one run, without its raw bodies and logs. Copies share their payloads.
 struct Recording {
     Study study;
@@ -97,9 +112,9 @@ struct Recording {
     Status status = Status::Running;
     std::string error;
     std::string neartieVersion;
-    int parserVersion = 1; ///< Of the oldest parser that read any of its replies.
-    bool merged = false;   ///< Made in memory from two recordings.
-    bool saved = false;    ///< Made in memory from saved replies.
+    Versions versions;
+    bool merged = false; ///< Made in memory from two recordings.
+    bool saved = false;  ///< Made in memory from saved replies.
     IdVector<StartId, Start> starts;
     IdVector<RoundId, Round> rounds;
     IdVector<AnswerId, RecordedAnswer> answers;

@@ -6,15 +6,28 @@
 
 namespace neartie {
 
+enum class Sampler {
+    Neutral,        ///< Turn off the server's default penalties and samplers.
+    ServerDefaults, ///< Say nothing about them.
+    Penalised,      ///< Ask for mild penalties, as other people's requests do.
+};
+
 /// What to ask, in no engine's terms.
 struct Request {
     Prompt prompt;
     RequestSettings settings;
-    bool cold = true;        ///< Bypass the prefix cache, if the engine can.
-    bool neutral = true;     ///< Override the server's default penalties and samplers.
-    bool ignoreEnd = false;  ///< Go on to max_tokens, if the engine can.
-    int copies = 1;          ///< Above 1 only if the engine can pin.
-    std::vector<int> forced; ///< Tokens to score in place of an answer, if the engine can force.
+    bool cold = true; ///< Bypass the prefix cache, if the engine can.
+    Sampler sampler = Sampler::Neutral;
+    bool byClientsRoute = false; ///< Use the route that clients use, even if another gives better evidence.
+    bool otherAdapter = false;   ///< Name a LoRA adapter that the arm does not use, if the server has one.
+    bool background = false;
+    bool ignoreEnd = false;     ///< Go on to max_tokens, if the engine can.
+    int copies = 1;             ///< Above 1 only if the engine can pin.
+    std::vector<int> forced;    ///< Tokens to score in place of an answer, if the engine can force.
+    RequestOverrides overrides; ///< The arm's own keys. Only these change a request that is sent as it is.
+
+    double additivePenalty() const { return sampler == Sampler::Penalised ? 0.3 : 0; }
+    double repetitionPenalty() const { return sampler == Sampler::Penalised ? 1.1 : 1; }
 };
 
 } // namespace neartie

@@ -43,7 +43,7 @@ Prompt defaultDecision() {
 
 bool Study::samples(const Arm& arm, PromptId prompt) const {
     const Prompt& asked = prompts.at(prompt);
-    if (asked.body.empty() || asked.kind() == AnswerKind::Choices)
+    if (!asked.isSentAsItIs() || asked.kind() == AnswerKind::Choices || arm.request.temperature)
         return requestFor(arm).temperature > 0;
     const Json body = parseJsonOrNull(asked.body);
     const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };
@@ -52,7 +52,7 @@ bool Study::samples(const Arm& arm, PromptId prompt) const {
 }
 
 bool Study::samplesWithoutSeed(const Arm& arm, PromptId prompt) const {
-    if (prompts.at(prompt).body.empty() || !samples(arm, prompt))
+    if (!prompts.at(prompt).isSentAsItIs() || arm.request.seed || !samples(arm, prompt))
         return false;
     const Json body = parseJsonOrNull(prompts[prompt].body);
     // To llama.cpp and Ollama, -1 asks for a random seed.

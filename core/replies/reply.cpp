@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace neartie {
 namespace {
@@ -30,6 +31,29 @@ std::string errorIn(const Json& frame) {
     return shortened(message.empty() ? dumpJson(error) : message, 500);
 }
 
+/// Every event of a stream may repeat these. The first value of each is kept.
+void readResponder(const Json& frame, Answer& answer) {
+    const auto keep = [](std::string& kept, const Json& value) {
+        if (kept.empty())
+            kept = shortened(textOf(value), LongestResponderName);
+    };
+    keep(answer.responder.model, member(frame, "model"));
+    keep(answer.responder.fingerprint, member(frame, "system_fingerprint"));
+    keep(answer.responder.provider, member(frame, "provider"));
+    keep(answer.stamp.id, frame.contains("meta_info") ? member(member(frame, "meta_info"), "id") : member(frame, "id"));
+    // Ollama has no id, but its time has nanoseconds.
+    keep(answer.stamp.id, member(frame, "created_at"));
+    if (!answer.stamp.created)
+        answer.stamp.created = integerOf(member(frame, "created"));
+}
+
+/// The endings after which an answer is all that the model meant to say, or all that the request allowed.
+bool endsWhole(const std::string& ending) {
+    constexpr std::array known{"",         "stop",          "length",     "tool_calls", "function_call", "tool_use",
+                               "end_turn", "stop_sequence", "max_tokens", "eos",        "complete"};
+    return std::ranges::count(known, lowercase(ending)) > 0;
+}
+
 const Shape* readFrames(const Framing& framing, std::size_t choice, Reading& reading, ParsedReply& parsed) {
     const Shape* shape = nullptr;
     for (const Frame& frame : framing.frames) {
@@ -49,6 +73,7 @@ const Shape* readFrames(const Framing& framing, std::size_t choice, Reading& rea
         if (shape != nullptr && reading.error.empty()) {
             const std::size_t before = reading.payload.size() + reading.payload.text().size();
             shape->read(json, choice, reading);
+            readResponder(json.is_array() ? element(json, choice) : json, parsed.answer);
             if (framing.streamed && reading.payload.size() + reading.payload.text().size() > before)
                 parsed.tokenEventEnds.push_back(frame.end);
         }
@@ -68,6 +93,9 @@ std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional
     const Payload& payload = *answer.payload;
     if (payload.kind() == AnswerKind::Tokens ? payload.text().empty() && payload.size() <= 1 : payload.size() == 0)
         return {Outcome::Empty, "the answer is empty"};
+    if (payload.kind() == AnswerKind::Tokens && !endsWhole(payload.ending()))
+        return {Outcome::Cut, fmt::format("the server ended it with \"{}\", which is not known to be a whole answer",
+                                          shortened(payload.ending(), 60))};
     // Engines drop entries, so their own count comes first.
     std::optional<std::int64_t> length = answer.counts.generatedTokens;
     if (!length && payload.size() > 0)

@@ -65,7 +65,7 @@ PlanOutline outlineOf(const Study& given) {
         std::map<std::string, PlanOutline::Row, std::less<>> rows;
         for (const int pass : {0, 1}) {
             for (const Block& block : planStart(context, pass)) {
-                for (const PlannedRound& round : block.rounds) {
+                for (const PlannedRound& round : block.onlyIf ? std::vector<PlannedRound>() : block.rounds) {
                     const std::size_t times = pass == 0 ? 1 : starts - 1;
                     rows[round.probe].rounds += times;
                     rows[round.probe].requests += times * round.requests.size();

@@ -1,5 +1,6 @@
 #include "runner/round_runner.h"
 
+#include "engines/gateways.h"
 #include "http/rate_limit.h"
 #include "replies/reply.h"
 #include "runner/start_past.h"
@@ -66,12 +67,15 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
     const auto timeOf = [pace = m_paces[planned.prompt]](double share) {
         return pace.toFirstToken + share * pace.decoding;
     };
+    m_server.adapter().forgetPrompts();
     Prepared prepared;
     for (const PlannedRequest& each : planned.requests) {
         Request request{.prompt = study.prompts[planned.prompt],
                         .settings = study.requestFor(study.arms[m_arm]),
                         .cold = !each.warm,
-                        .copies = each.copies};
+                        .background = each.background,
+                        .copies = each.copies,
+                        .overrides = study.arms[m_arm].request};
         request.settings.stream = request.settings.stream && each.copies == 1;
         if (each.shape)
             each.shape(request);
@@ -187,11 +191,17 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
     RecordedAnswer answer{std::move(parsed.answer), sent.id,          static_cast<int>(index) + choice,
                           planned.prompt,           place.background, prepared.variants[index]};
     answer.error = masker.mask(answer.error);
+    if (body != reply.body)
+        answer.stamp = parseReply(body, context).answer.stamp;
     m_server.adapter().readHeaders(reply, answer.counts);
+    m_server.adapter().noteGateway(reply);
+    readGatewayHeaders(reply, answer);
+    for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
+        *name = masker.mask(*name);
     answer.timing = timingOf(reply, parsed.tokenEventEnds);
     if (reply.abandoned && !answer.whole())
         answer.outcome = Outcome::Abandoned;
-    sent.answers.push_back(static_cast<const Answer&>(answer));
+    sent.answers.push_back(answer);
     m_context.recorder.addAnswer(std::move(answer), {.route = prepared.wire[index].route,
                                                      .request = masker.mask(*prepared.wire[index].body),
                                                      .maxTokens = context.maxTokens,

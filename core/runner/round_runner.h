@@ -12,8 +12,8 @@ namespace neartie {
 struct SentRound {
     RoundId id{};
     Round round;
-    std::vector<Answer> answers; ///< In the order of their arrival.
-    std::string firstBody;       ///< Of the first request.
+    std::vector<RecordedAnswer> answers; ///< In the order of their arrival.
+    std::string firstBody;               ///< Of the first request.
 };
 
 /// Sends the rounds of one start, and records each answer as it arrives.

@@ -73,7 +73,7 @@ Runner::Runner(Study study, const RecordingOptions& options)
     const Study masked = state.masker.mask(state.study);
     if (std::error_code ignored; !options.resume || !std::filesystem::exists(options.out, ignored)) {
         state.recorder.emplace(options.out, masked, options.seed.value_or(freshSeed()));
-        state.recorder->setParserVersion(ParserVersion);
+        state.recorder->setVersions({ParserVersion, MethodVersion});
         return;
     }
     state.recorder.emplace(options.out);

@@ -51,6 +51,7 @@ void Session::open() {
     m_server.open(m_start.facts);
     m_start.engine = m_server.engine().name;
     m_start.capabilities = m_server.adapter().capabilities();
+    m_past.emplace(m_context.recorder, m_server.adapter(), m_id);
     notePromptTokens();
     noteResumption();
     save();
@@ -85,26 +86,37 @@ void Session::noteResumption() {
 std::optional<SentRound> Session::send(const PlannedRound& planned, const std::string& block) {
     throwIfStopped(m_context.stop);
     std::optional<SentRound> sent = m_rounds.run(planned, block);
-    while (sent && !m_answered && dropsRejectedField(*sent))
-        sent = m_rounds.run(planned, block);
+    for (std::string change; sent && !(change = adaptTo(*sent)).empty(); sent = m_rounds.run(planned, block)) {
+        note(change);
+        m_start.capabilities = m_server.adapter().capabilities();
+        save();
+        sent->round.step = step::Rejected;
+        m_context.recorder.putRound(sent->round, sent->id);
+    }
     saveLog();
     if (sent)
         giveUpIfHopeless(*sent);
     return sent;
 }
 
-bool Session::dropsRejectedField(SentRound& sent) {
-    const Answer& answer = sent.answers.front();
-    if (answer.httpStatus < 400 || answer.httpStatus == 429 || answer.httpStatus > 501 || answer.httpStatus == 500)
-        return false;
-    const std::string note = m_server.adapter().dropRejectedField(sent.firstBody, answer.error);
-    if (note.empty())
-        return false;
-    m_start.notes.push_back(note);
-    save();
-    sent.round.step = step::Rejected;
-    m_context.recorder.putRound(sent.round, sent.id);
-    return true;
+std::string Session::adaptTo(const SentRound& sent) {
+    Adapter& adapter = m_server.adapter();
+    if (adapter.bypassesGatewayCache() && !std::exchange(m_bypassesGatewayCache, true)) {
+        const std::string bypass = "The server is behind LiteLLM, so requests asked it not to use its cache.";
+        if (std::ranges::any_of(sent.answers, [](const Answer& answer) { return answer.stamp.fromCache; }))
+            return bypass;
+        note(bypass);
+    }
+    for (const RecordedAnswer& answer : sent.answers) {
+        if (answer.httpStatus < 400 || answer.httpStatus == 429 || answer.httpStatus > 501 || answer.httpStatus == 500)
+            continue;
+        // Once there is an answer, a compared request must stay as it is, or the next could not be compared with it.
+        if (!m_answered)
+            return adapter.dropRejectedField(sent.firstBody, answer.error);
+        if (answer.background)
+            return adapter.dropRejectedSeed(answer.error);
+    }
+    return {};
 }
 
 void Session::giveUpIfHopeless(const SentRound& sent) {

@@ -2,6 +2,7 @@
 
 #include "runner/arm_server.h"
 #include "runner/round_runner.h"
+#include "runner/start_past.h"
 
 #include <functional>
 #include <optional>
@@ -19,6 +20,9 @@ public:
     /// left to withSession.
     std::optional<SentRound> send(const PlannedRound& planned, const std::string& block);
 
+    /// What this start has been told so far.
+    const Past& past() const { return *m_past; }
+
     /// Keeps a sentence with this start, for the report.
     void note(std::string sentence) { m_start.notes.push_back(std::move(sentence)); }
 
@@ -31,8 +35,8 @@ private:
     void open();
     void notePromptTokens();
     void noteResumption();
-    /// True if the server refused an optional field, which will be left out from now on.
-    bool dropsRejectedField(SentRound& sent);
+    /// If the round shows that requests must be changed, it changes them from now on and says how. Otherwise empty.
+    std::string adaptTo(const SentRound& sent);
     void giveUpIfHopeless(const SentRound& sent);
     void saveLog();
     void save();
@@ -44,7 +48,9 @@ private:
     StartId m_id;
     ArmServer m_server;
     RoundRunner m_rounds;
+    std::optional<StartPast> m_past;
     bool m_answered = false;
+    bool m_bypassesGatewayCache = false;
     int m_failedRoundsInARow = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "runner/start_past.h"
 
+#include <algorithm>
+
 namespace neartie {
 namespace {
 
@@ -16,6 +18,26 @@ PayloadPtr firstOpening(const Recording& recording, PromptId prompt, const std::
 PayloadPtr StartPast::solo(PromptId prompt) const {
     return m_recorder.read([&](const Recording& recording) {
         return firstOpening(recording, prompt, [&](StartId start) { return start == m_start; });
+    });
+}
+
+std::set<std::string> StartPast::texts(PromptId prompt, std::string_view step) const {
+    return m_recorder.read([&](const Recording& recording) {
+        std::set<std::string> found;
+        for (const Round& round : recording.rounds)
+            if (round.start == m_start && round.prompt == prompt && round.step == step)
+                for (const AnswerId id : round.answers)
+                    if (recording.answers[id].whole())
+                        found.insert(recording.payloadOf(id).text());
+        return found;
+    });
+}
+
+bool StartPast::wasSent(PromptId prompt, std::string_view step) const {
+    return m_recorder.read([&](const Recording& recording) {
+        return std::ranges::any_of(recording.rounds, [&](const Round& round) {
+            return round.start == m_start && round.prompt == prompt && round.step == step;
+        });
     });
 }
 

@@ -13,6 +13,8 @@ public:
 
     PayloadPtr solo(PromptId prompt) const override;
     PayloadPtr reference(PromptId prompt) const override;
+    std::set<std::string> texts(PromptId prompt, std::string_view step) const override;
+    bool wasSent(PromptId prompt, std::string_view step) const override;
     std::vector<int> tokenize(const std::string& text) const override { return m_adapter.tokenize(text); }
 
 private:

@@ -5,6 +5,9 @@ namespace neartie {
 void ProgressMeter::plan(PlannedStart start, const std::vector<Block>& blocks) {
     Work work;
     for (const Block& block : blocks) {
+        // Most runs need no follow-up, so none is counted.
+        if (block.onlyIf)
+            continue;
         work.rounds += block.rounds.size();
         for (const PlannedRound& round : block.rounds)
             work.cost += costOf(round);

@@ -16,15 +16,22 @@ namespace neartie {
 namespace {
 
 /// The blocks that an earlier start of the same pass got to the end of. Blocks run in order, so one is done once a
-/// later one has begun in the same start.
+/// later one has begun in the same start. But the failures of a start whose server died may be owed to that, so their
+/// blocks are measured again.
 std::set<std::string> blocksDone(const Recording& recording, PlannedStart planned) {
     std::set<std::string> done;
     const Round* last = nullptr;
+    bool spoiled = false;
     for (const Round& round : recording.rounds) {
         const Start& start = recording.starts[round.start];
-        if (last != nullptr && start.arm == planned.arm && start.pass == planned.pass && round.start == last->start &&
-            round.block != last->block)
+        if (start.arm != planned.arm || start.pass != planned.pass)
+            continue;
+        if (last != nullptr && (round.start != last->start || round.block != last->block) &&
+            !std::exchange(spoiled, false) && round.start == last->start)
             done.insert(last->block);
+        spoiled = spoiled || (start.status == Status::Failed && std::ranges::any_of(round.answers, [&](AnswerId id) {
+                                  return recording.answers[id].failed();
+                              }));
         last = &round;
     }
     return done;
@@ -85,7 +92,14 @@ private:
         const Clock::time_point began = Clock::now();
         return m_runner.withSession(start, m_observer, m_stop, [&](Session& session) {
             m_meter.launched(secondsSince(began));
-            sendBlocks(session, start, blocksLeft(start, session.capabilities()));
+            std::vector<Block> blocks = blocksLeft(start, session.capabilities());
+            m_meter.plan(start, blocks);
+            sendRounds(session, start, blocks.front());
+            // The opening may have shown that the server rejects a field that it seemed to offer, so the rest is
+            // planned anew.
+            blocks = blocksLeft(start, session.capabilities());
+            blocks.erase(blocks.begin());
+            sendBlocks(session, start, blocks);
         });
     }
 
@@ -103,15 +117,21 @@ private:
                                                     counted(m_runner.study().rounds, "round")));
                 repetition = block.repetition;
             }
-            for (const PlannedRound& round : block.rounds) {
-                throwIfStopped(m_stop);
-                report(start, describeRound(round));
-                const Clock::time_point began = Clock::now();
-                session.send(round, block.name);
+            if (!block.onlyIf || block.onlyIf(session.past()))
+                sendRounds(session, start, block);
+        }
+    }
+
+    void sendRounds(Session& session, PlannedStart start, const Block& block) {
+        for (const PlannedRound& round : block.rounds) {
+            throwIfStopped(m_stop);
+            report(start, describeRound(round));
+            const Clock::time_point began = Clock::now();
+            session.send(round, block.name);
+            if (!block.onlyIf)
                 m_meter.finished(start, round, secondsSince(began));
-                if (m_options.hasSeenEnough && m_options.hasSeenEnough(m_runner.snapshot()))
-                    throw Cancelled();
-            }
+            if (m_options.hasSeenEnough && m_options.hasSeenEnough(m_runner.snapshot()))
+                throw Cancelled();
         }
     }
 

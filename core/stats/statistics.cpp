@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/binomial.hpp>
@@ -114,6 +115,11 @@ double permutationP(std::span<const Stratum> strata, std::span<const Stratum> by
 double smallestP(std::size_t first, std::size_t second) {
     // Groups of one size can swap, which gives the same split twice.
     return std::min(1.0, (first == second ? 2 : 1) / choose(first + second, first));
+}
+
+double fisherP(std::size_t events, std::size_t size, std::size_t otherEvents, std::size_t otherSize) {
+    const boost::math::hypergeometric distribution(events + otherEvents, size, size + otherSize);
+    return events <= support(distribution).first ? 1 : cdf(complement(distribution, events - 1));
 }
 
 std::vector<double> holm(std::span<const double> ps) {

@@ -28,6 +28,10 @@ double permutationP(std::span<const Stratum> strata, std::span<const Stratum> by
 /// The smallest p that two groups of these sizes can give.
 double smallestP(std::size_t first, std::size_t second);
 
+/// Fisher's exact test, one-sided: the chance that a group of `size` holds `events` or more of all the events, if the
+/// other group has `otherEvents` in `otherSize` and both have the same rate.
+double fisherP(std::size_t events, std::size_t size, std::size_t otherEvents, std::size_t otherSize);
+
 /// Holm's correction, in the order given.
 std::vector<double> holm(std::span<const double> ps);
 

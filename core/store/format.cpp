@@ -38,8 +38,15 @@ CREATE TABLE replies(answer INTEGER PRIMARY KEY, request INTEGER, choice INTEGER
 CREATE TABLE logs(id INTEGER PRIMARY KEY, start INTEGER, text TEXT);
 )";
 
-constexpr std::array<std::pair<const char*, bool Capabilities::*>, 4> CapabilityNames{
-    {{"cold-read", &Capabilities::coldRead},
+constexpr const char* AddedInFormat2 = R"(
+CREATE TABLE responders(answer INTEGER PRIMARY KEY, model TEXT, fingerprint TEXT, provider TEXT, reply_id TEXT,
+    created INTEGER, from_cache INTEGER);
+PRAGMA user_version = 2;
+)";
+
+constexpr std::array<std::pair<const char*, bool Capabilities::*>, 5> CapabilityNames{
+    {{"other-adapter", &Capabilities::otherAdapter},
+     {"cold-read", &Capabilities::coldRead},
      {"pinning", &Capabilities::pinning},
      {"forcing", &Capabilities::forcing},
      {"decisions", &Capabilities::decisions}}};
@@ -84,7 +91,10 @@ void readMeta(Database& database, Recording& recording) {
     recording.status = enumNamed(meta["status"], Status::Failed);
     recording.error = meta["error"];
     recording.neartieVersion = meta["neartie"];
-    recording.parserVersion = static_cast<int>(integerOf(parseJsonOrNull(meta["parser"])).value_or(1));
+    const auto versionOf = [&](const char* key) {
+        return static_cast<int>(integerOf(parseJsonOrNull(meta[key])).value_or(1));
+    };
+    recording.versions = {versionOf("parser"), versionOf("method")};
 }
 
 void readStarts(Database& database, Recording& recording) {
@@ -188,12 +198,27 @@ void readAnswers(Database& database, Recording& recording, const std::stop_token
     }
 }
 
+void readResponders(Database& database, Recording& recording) {
+    if (database.scalar("PRAGMA user_version") < 2)
+        return;
+    for (Rows rows = database.query("SELECT * FROM responders"); rows.next();) {
+        Answer& answer = recording.answers[indexBelow<AnswerId>(rows.integer(0), recording.answers.size(), "reply")];
+        answer.responder = {rows.text(1), rows.text(2), rows.text(3)};
+        answer.stamp = {rows.text(4), rows.maybeInteger(5), rows.integer(6) != 0};
+    }
+}
+
 } // namespace
 
 void createSchema(Database& database) {
     database.script(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};{}", ApplicationId, FormatVersion, Schema)
-            .c_str());
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1;{}", ApplicationId, Schema).c_str());
+    migrate(database);
+}
+
+void migrate(Database& database) {
+    if (database.scalar("PRAGMA user_version") < 2)
+        database.script(AddedInFormat2);
 }
 
 void checkFormat(Database& database, const Path& name) {
@@ -217,6 +242,7 @@ Recording readRecording(Database& database, const std::stop_token& stop) {
         readStarts(database, recording);
         readRounds(database, recording);
         readAnswers(database, recording, stop);
+        readResponders(database, recording);
     } catch (const Contradiction& contradiction) {
         database.corrupt(contradiction.what());
     }

@@ -106,10 +106,13 @@ void Recorder::setStudy(const Study& study) {
     m_recording.study = study;
 }
 
-void Recorder::setParserVersion(int version) {
+void Recorder::setVersions(Versions versions) {
     const std::scoped_lock lock(m_mutex);
-    putMeta("parser", std::to_string(version));
-    m_recording.parserVersion = version;
+    m_database->transaction([&] {
+        putMeta("parser", std::to_string(versions.parser));
+        putMeta("method", std::to_string(versions.method));
+    });
+    m_recording.versions = versions;
 }
 
 void Recorder::setStatus(Status status, const std::string& error) {
@@ -117,6 +120,8 @@ void Recorder::setStatus(Status status, const std::string& error) {
     m_recording.status = status;
     m_recording.error = error;
     m_database->transaction([&] {
+        // A resumed run begins here, so a recording that refuses its study stays in the format that it had.
+        migrate(*m_database);
         putMeta("status", std::string(nameOf(status)));
         putMeta("error", error);
     });
@@ -175,6 +180,10 @@ AnswerId Recorder::addAnswer(RecordedAnswer answer, const RawExchange& raw) {
                         timing.lastToken, timing.innerBegin, timing.innerEnd);
         m_database->run("INSERT INTO replies VALUES(?, ?, ?, ?, ?, ?)", id, request, static_cast<int>(raw.choice),
                         raw.transportError, Blob{body}, Blob{compress(raw.arrivals)});
+        const Responder& responder = answer.responder;
+        m_database->run("INSERT INTO responders VALUES(?, ?, ?, ?, ?, ?, ?)", id, responder.model,
+                        responder.fingerprint, responder.provider, answer.stamp.id, answer.stamp.created,
+                        static_cast<int>(answer.stamp.fromCache));
     });
     m_payloads.try_emplace(answer.payload->fingerprint(), payload, answer.payload);
     m_requests.try_emplace(requestKey, request);

@@ -30,7 +30,7 @@ public:
     ~Recorder();
 
     void setStudy(const Study& study);
-    void setParserVersion(int version);
+    void setVersions(Versions versions);
     void setStatus(Status status, const std::string& error = {});
     /// With no id, adds the row. Gives the id.
     StartId putStart(const Start& start, std::optional<StartId> id = std::nullopt);

@@ -1,0 +1,84 @@
+// The plain request, as a client sends it: no logprobs, no streaming and no neutral samplers. Neartie's other requests
+// override the server's samplers, so they cannot see one that draws tokens even at temperature 0.
+#include "probes/probe.h"
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+constexpr const char* PlainWithNeutralSamplers = "plain, with neutral samplers";
+
+constexpr int PlainRequestsAnOpening = 2;
+constexpr int SamplerConfirmations = 4;
+
+class SamplerProbe : public Probe {
+public:
+    SamplerProbe()
+        : Probe({.name = probe::Sampler, .kind = AnswerKind::Tokens, .listed = false, .closesRepetition = true}) {}
+
+    /// Every start has plain requests, because arms are compared on them too.
+    std::vector<PlannedRound> opening(const PlanContext& context, PromptId prompt) const override {
+        std::vector<PlannedRound> rounds;
+        for (int repetition = 0; repetition < PlainRequestsAnOpening; ++repetition)
+            std::ranges::move(plan(context, prompt, repetition), std::back_inserter(rounds));
+        return rounds;
+    }
+
+    /// A request that is sent as it is, is plain already.
+    std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
+        if (context.study.prompts[prompt].isSentAsItIs())
+            return {};
+        return {plainRound(step::Plain, prompt, repetition)};
+    }
+
+    /// If plain answers vary and solo answers do not, more are sent, every other one with neutral samplers.
+    FollowUp followUp(const PlanContext&, PromptId prompt, int repetition) const override {
+        FollowUp more{[prompt](const Past& past) {
+            return past.texts(prompt, step::Plain).size() > 1 && past.soloTexts(prompt).size() == 1 &&
+                   !past.wasSent(prompt, PlainWithNeutralSamplers);
+        }};
+        for (int count = 0; count < SamplerConfirmations; ++count)
+            for (const char* step : {PlainWithNeutralSamplers, step::Plain})
+                more.rounds.push_back(plainRound(step, prompt, repetition));
+        return more;
+    }
+
+    Observation observe(const ArmEvidence& evidence) const override {
+        const AnswerIds plain = evidence.answersAt(step::Plain);
+        Observation seen =
+            observeCells(evidence, cellsOf(evidence, name(), plain, commonestAmong(evidence, plain)), {});
+        seen.comparesOnlyText = true;
+
+        const AnswerIds neutral = evidence.whole(evidence.answersAt(PlainWithNeutralSamplers));
+        const bool neutralVaries =
+            !differingIn(cellsOf(evidence, name(), neutral, commonestAmong(evidence, neutral))).empty();
+        seen.signs =
+            signsWhere({{Sign::NeutralSamplersVaryToo, neutralVaries}, {Sign::Unconfirmed, neutral.size() < 2}});
+        if (seen.tally.differing > 1 && neutral.size() > 1 && !neutralVaries)
+            seen.remarks.emplace_back(remark::SamplerDraws{
+                valueOf(evidence.recording().startOf(neutral.front()).facts, DefaultSamplersFact)});
+        return seen;
+    }
+
+private:
+    PlannedRound plainRound(std::string_view step, PromptId prompt, int repetition) const {
+        const Sampler sampler = step == step::Plain ? Sampler::ServerDefaults : Sampler::Neutral;
+        return roundOfOne(name(), std::string(step), prompt, repetition,
+                          {.variant = std::string(step), .shape = [sampler](Request& request) {
+                               request.settings.topLogprobs = 0;
+                               request.settings.stream = false;
+                               request.sampler = sampler;
+                               request.byClientsRoute = true;
+                           }});
+    }
+};
+
+} // namespace
+
+const Probe& samplerProbe() {
+    static const SamplerProbe probe;
+    return probe;
+}
+
+} // namespace neartie
