@@ -1,9 +1,9 @@
 #include "base/error.h"
 #include "base/resources.h"
 #include "base/text.h"
+#include "kit/dialogs.h"
 #include "kit/strings.h"
 #include "pages/figures.h"
-#include "shell/dialogs.h"
 #include "shell/main_window.h"
 
 #include <QApplication>

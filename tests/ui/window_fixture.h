@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shell/dialogs.h"
+#include "kit/dialogs.h"
 #include "shell/main_window.h"
 #include "support/fake_server.h"
 

@@ -1,10 +1,10 @@
 #include "pages/view_sharing.h"
 
+#include "kit/dialogs.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "kit/worker.h"
 #include "plots/plot.h"
-#include "shell/dialogs.h"
 
 #include <QApplication>
 #include <QBuffer>

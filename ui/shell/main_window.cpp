@@ -1,5 +1,6 @@
 #include "shell/main_window.h"
 
+#include "kit/dialogs.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "lessons/lessons_page.h"
@@ -9,7 +10,6 @@
 #include "pages/setup_page.h"
 #include "pages/start_page.h"
 #include "setup/recent_list.h"
-#include "shell/dialogs.h"
 #include "shell/export_preview.h"
 
 #include <QApplication>

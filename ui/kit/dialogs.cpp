@@ -1,4 +1,4 @@
-#include "shell/dialogs.h"
+#include "kit/dialogs.h"
 
 #include <QFileDialog>
 #include <QMessageBox>
