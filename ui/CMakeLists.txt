@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg GLOBAL)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent PrintSupport Svg GLOBAL)
 find_package(QCustomPlotQt6 REQUIRED)
 
 add_library(neartie_ui STATIC)
@@ -8,5 +8,5 @@ qt_add_resources(neartie_ui lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resource
                  FILES ${PROJECT_SOURCE_DIR}/resources/lessons/llama-slots.neartie)
 set_target_properties(neartie_ui PROPERTIES AUTOMOC ON)
 target_include_directories(neartie_ui PUBLIC .)
-target_link_libraries(neartie_ui PUBLIC neartie_core Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport
-                      Qt6::Svg)
+target_link_libraries(neartie_ui PUBLIC neartie_core Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Concurrent
+                      Qt6::PrintSupport Qt6::Svg)

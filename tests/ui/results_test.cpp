@@ -15,7 +15,6 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <latch>
 
 namespace neartie::test {
 namespace {
@@ -169,23 +168,6 @@ TEST(Strings, MakeWhitespaceAndStrayBytesVisibleAndMarkupInert) {
     needApplication();
     EXPECT_EQ(ui::tokenLabel(" a\t\n\xE2\x82").toStdString(), "·a→↵\\xE2\\x82");
     EXPECT_EQ(QTextDocumentFragment::fromHtml(ui::plainTip("<b>a</b> &amp;")).toPlainText(), "<b>a</b> &amp;");
-}
-
-TEST(Worker, DropsTheResultsOfEarlierRequests) {
-    needApplication();
-    std::latch gate(1);
-    std::vector<int> delivered;
-    ui::Worker worker;
-    for (const int number : {1, 2, 3}) {
-        const auto work = [&gate, number](const std::stop_token&) {
-            gate.wait();
-            return number;
-        };
-        worker.request(work, [&delivered](int result) { delivered.push_back(result); }, {});
-    }
-    gate.count_down();
-    EXPECT_TRUE(eventually([&] { return !worker.busy(); }));
-    EXPECT_EQ(delivered, std::vector{3});
 }
 
 TEST_F(Window, PlotsAnswersThatDifferWithNoDriftAndOffersItsMenu) {

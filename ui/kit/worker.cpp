@@ -2,56 +2,79 @@
 
 #include "kit/strings.h"
 
-#include <memory>
+#include <QtConcurrentRun>
+
 #include <utility>
 
 namespace neartie::ui {
 namespace {
 
-/// Every undelivered job holds a copy.
-const std::shared_ptr<int>& jobTicket() {
-    static const auto ticket = std::make_shared<int>();
-    return ticket;
+int& busyWorkers() {
+    static int count = 0;
+    return count;
 }
 
 } // namespace
 
+Worker::Worker() {
+    m_pool.setMaxThreadCount(1);
+    connect(&m_watcher, &QFutureWatcherBase::finished, this, &Worker::finish);
+}
+
+Worker::~Worker() {
+    cancel();
+    m_pool.waitForDone();
+    setBusy(false);
+}
+
 bool Worker::anyBusy() {
-    return jobTicket().use_count() > 1;
+    return busyWorkers() > 0;
+}
+
+void Worker::setBusy(bool busy) {
+    if (std::exchange(m_busy, busy) != busy)
+        busyWorkers() += busy ? 1 : -1;
+}
+
+bool Worker::stop() {
+    return m_busy && m_stop.request_stop();
 }
 
 void Worker::cancel() {
     m_next = {};
-    m_thread.request_stop();
+    m_cancelled = true;
+    stop();
 }
 
 void Worker::enqueue(Job job) {
     cancel();
     m_next = std::move(job);
-    if (!busy())
+    if (!m_busy)
         startNext();
 }
 
 void Worker::startNext() {
-    m_thread = std::jthread([this, job = std::exchange(m_next, {}), ticket = jobTicket()](const std::stop_token& stop) {
-        Delivery delivery;
-        try {
-            delivery = job.work(stop);
-        } catch (const std::exception& error) {
-            delivery = [failed = job.failed, message = shownLines(error.what())] { failed(message); };
-        }
-        QMetaObject::invokeMethod(
-            this, [this, ticket, delivery = std::move(delivery)] { finish(delivery); }, Qt::QueuedConnection);
-    });
+    setBusy(true);
+    m_cancelled = false;
+    m_stop = {};
+    m_watcher.setFuture(
+        QtConcurrent::run(&m_pool, [job = std::exchange(m_next, {}), token = m_stop.get_token()]() -> Delivery {
+            try {
+                return job.work(token);
+            } catch (const std::exception& error) {
+                return [failed = job.failed, message = shownLines(error.what())] { failed(message); };
+            }
+        }));
 }
 
-void Worker::finish(const Delivery& delivery) {
-    const bool stale = m_thread.get_stop_token().stop_requested();
-    m_thread.join();
+void Worker::finish() {
+    // Taken out of the future, which would otherwise keep the result alive until the next job.
+    const Delivery deliver = m_watcher.future().takeResult();
+    setBusy(false);
     if (m_next.work)
         startNext();
-    if (!stale)
-        delivery();
+    else if (!m_cancelled)
+        deliver();
 }
 
 } // namespace neartie::ui

@@ -1,33 +1,15 @@
 #include "models/live_isolation.h"
 
-#include "kit/strings.h"
 #include "recording/recording_file.h"
 
 #include <utility>
 
 namespace neartie::ui {
 
-/// Carries what the search says to the GUI thread, in order.
+/// Turns the search's callbacks into signals on the GUI thread, in order.
 class LiveIsolation::Relay : public IsolateObserver {
 public:
     explicit Relay(LiveIsolation* owner) : m_owner(owner) {}
-
-    void search(const Study& study, const std::vector<std::string>& candidates, const Path& folder,
-                const std::stop_token& stop) {
-        Isolation result;
-        QString error;
-        try {
-            std::filesystem::create_directories(folder);
-            result = isolate(study, {candidates, unusedPath(folder, study.name + " isolate", RecordingExtension)},
-                             *this, stop);
-        } catch (const std::exception& failure) {
-            error = shownLines(failure.what());
-        }
-        post([owner = m_owner, result, error] {
-            owner->m_thread.join();
-            emit owner->ended(result, error);
-        });
-    }
 
     void trialBegan(const std::vector<std::string>& switches) override {
         post([owner = m_owner, switches] { emit owner->trialBegan(switches); });
@@ -51,14 +33,20 @@ private:
 void LiveIsolation::start(const Study& study, const std::vector<std::string>& candidates, const Path& folder) {
     if (running())
         return;
-    m_thread = std::jthread([this, study, candidates, folder](const std::stop_token& stop) {
-        Relay(this).search(study, candidates, folder, stop);
-    });
+    m_worker.request(
+        [this, study, candidates, folder](const std::stop_token& stop) {
+            std::filesystem::create_directories(folder);
+            Relay relay(this);
+            return isolate(study, {candidates, unusedPath(folder, study.name + " isolate", RecordingExtension)}, relay,
+                           stop);
+        },
+        [this](const Isolation& result) { emit ended(result, {}); },
+        [this](const QString& error) { emit ended({}, error); });
     emit started();
 }
 
 void LiveIsolation::stop() {
-    if (running() && m_thread.request_stop())
+    if (m_worker.stop())
         emit stopping();
 }
 

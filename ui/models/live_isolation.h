@@ -1,21 +1,18 @@
 #pragma once
 
 #include "isolate/isolate.h"
-
-#include <QObject>
-
-#include <thread>
+#include "kit/worker.h"
 
 namespace neartie::ui {
 
-/// Searches for a cure on its own thread, and tells of it on the GUI thread.
+/// Searches for a cure on a worker, and reports its progress as signals on the GUI thread.
 class LiveIsolation : public QObject {
     Q_OBJECT
 public:
-    /// On the study's first arm. The recordings go to `folder`.
+    /// Searches on the study's first arm. The recordings go to `folder`.
     void start(const Study& study, const std::vector<std::string>& candidates, const Path& folder);
     void stop();
-    bool running() const { return m_thread.joinable(); }
+    bool running() const { return m_worker.busy(); }
 
 signals:
     void started();
@@ -29,7 +26,7 @@ signals:
 private:
     class Relay;
 
-    std::jthread m_thread; ///< Its end stops a search that is still going, and waits for the server to end.
+    Worker m_worker; ///< Its destructor stops a search that is still going, and waits for the server to end.
 };
 
 } // namespace neartie::ui

@@ -10,7 +10,7 @@
 
 namespace neartie::ui {
 
-/// What the run's threads have said since the last poll.
+/// Collects what the run's threads report, until the GUI thread takes it.
 class LiveRun::Inbox : public RunObserver {
 public:
     struct Change {
@@ -25,26 +25,18 @@ public:
         std::vector<Change> changes;
         std::map<int, std::deque<std::string>> lines;
         std::optional<Progress> progress;
-        std::optional<std::string> ended; ///< With the error, if any.
     };
 
     void measure(const Study& study, const Path& folder, const Path& resume, const std::stop_token& stop) {
-        std::string error;
-        try {
-            if (resume.empty())
-                std::filesystem::create_directories(folder);
-            const Path path = resume.empty() ? unusedPath(folder, study.name, RecordingExtension) : resume;
-            const auto run =
-                std::make_shared<Run>(study, RunOptions{.out = path, .resume = !resume.empty(), .live = true});
-            post([&] {
-                m_news.run = run;
-                m_news.path = path;
-            });
-            run->execute(*this, stop);
-        } catch (const std::exception& failure) {
-            error = failure.what();
-        }
-        post([&] { m_news.ended = error; });
+        if (resume.empty())
+            std::filesystem::create_directories(folder);
+        const Path path = resume.empty() ? unusedPath(folder, study.name, RecordingExtension) : resume;
+        const auto run = std::make_shared<Run>(study, RunOptions{.out = path, .resume = !resume.empty(), .live = true});
+        post([&] {
+            m_news.run = run;
+            m_news.path = path;
+        });
+        run->execute(*this, stop);
     }
 
     News take() {
@@ -99,19 +91,19 @@ void LiveRun::start(const Study& study, const Path& folder, const Path& resume) 
     m_analyst.cancel();
     m_stale = false;
     m_inbox = std::make_unique<Inbox>();
-    m_thread = std::jthread([inbox = m_inbox.get(), study = m_study, folder, resume](const std::stop_token& stop) {
-        inbox->measure(study, folder, resume, stop);
-    });
+    m_runner.request([inbox = m_inbox.get(), study = m_study, folder,
+                      resume](const std::stop_token& stop) { inbox->measure(study, folder, resume, stop); },
+                     [this] { end({}); }, [this](const QString& error) { end(error); });
     m_timer.start();
     emit started();
 }
 
 void LiveRun::stop() {
-    if (running() && m_thread.request_stop())
+    if (m_runner.stop())
         emit stopping();
 }
 
-void LiveRun::poll() {
+void LiveRun::forwardNews() {
     const Inbox::News news = m_inbox->take();
     if (news.run) {
         m_run = news.run;
@@ -131,16 +123,23 @@ void LiveRun::poll() {
             emit streamed(update);
     if (news.progress)
         emit progressed(*news.progress);
-    m_stale = m_stale || news.progress || news.ended || !news.changes.empty();
-    // Waits its turn: rounds can come faster than analyses, and then none would ever be shown.
-    if (m_stale && m_run && (!m_analyst.busy() || news.ended))
+    m_stale = m_stale || news.progress || !news.changes.empty();
+}
+
+void LiveRun::poll() {
+    forwardNews();
+    // Rounds can come faster than analyses. If each round cancelled the analysis before it, none would be shown.
+    if (m_stale && m_run && !m_analyst.busy())
         analyseSoFar();
-    if (news.ended) {
-        m_timer.stop();
-        m_thread.join();
-        m_run.reset();
-        emit ended(m_path, shownLines(*news.ended));
-    }
+}
+
+void LiveRun::end(const QString& error) {
+    forwardNews();
+    if (m_run)
+        analyseSoFar();
+    m_timer.stop();
+    m_run.reset();
+    emit ended(m_path, error);
 }
 
 void LiveRun::analyseSoFar() {

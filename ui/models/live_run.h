@@ -8,7 +8,7 @@
 
 namespace neartie::ui {
 
-/// Runs a study on its own thread, and tells of it on the GUI thread, at the pace of a timer.
+/// Runs a study on a worker, and reports its progress as signals on the GUI thread, at the pace of a timer.
 class LiveRun : public QObject {
     Q_OBJECT
 public:
@@ -19,8 +19,8 @@ public:
     /// The recording takes an unused name in `folder`, unless there is one to `resume`.
     void start(const Study& study, const Path& folder, const Path& resume = {});
     void stop();
-    bool running() const { return m_thread.joinable(); }
-    /// With its sweep written out, as the run has it.
+    bool running() const { return m_timer.isActive(); }
+    /// The study that is run, with its sweep expanded into arms.
     const Study& study() const { return m_study; }
     bool resumes() const { return m_resumes; }
 
@@ -39,7 +39,9 @@ signals:
 private:
     class Inbox;
 
+    void forwardNews();
     void poll();
+    void end(const QString& error);
     void analyseSoFar();
 
     Study m_study;
@@ -50,7 +52,7 @@ private:
     bool m_stale = false; ///< Starts or rounds were committed since the last analysis began.
     QTimer m_timer;
     Worker m_analyst;
-    std::jthread m_thread;
+    Worker m_runner; ///< Last, because its job writes to the inbox.
 };
 
 } // namespace neartie::ui

@@ -177,16 +177,12 @@ void SetupPage::test(int index) {
     m_testing = true;
     m_tested = m_arms.at(index);
     m_tested->showTest(tr("Waiting for the server…"), Tone::Muted);
-    m_testStop = {};
     m_tester.request(
-        [study, index, readable = unreadable.empty(),
-         halt = m_testStop](const std::stop_token& stop) -> std::optional<LaunchReport> {
-            // Stopping goes through a source of its own, because the page must hear when the server has ended.
-            const std::stop_callback forward(stop, [&halt] { std::stop_source(halt).request_stop(); });
+        [study, index, readable = unreadable.empty()](const std::stop_token& stop) -> std::optional<LaunchReport> {
             if (!readable || std::ranges::count(findProblems(study), index, &StudyProblem::arm) > 0)
                 throw Error("Mend the marked fields first.");
             try {
-                return testLaunch(study, index, halt.get_token());
+                return testLaunch(study, index, stop);
             } catch (const Cancelled&) {
                 return std::nullopt;
             }

@@ -42,7 +42,7 @@ public:
     void markRecorded(const Study& study);
     /// A test launch is going, so no other server may start.
     bool testing() const { return m_testing; }
-    void stopTest() { m_testStop.request_stop(); }
+    void stopTest() { m_tester.stop(); }
 
 signals:
     void promptFileRequested();
@@ -77,7 +77,6 @@ private:
     bool m_running = false;
     bool m_testing = false;
     QPointer<ArmEditor> m_tested;
-    std::stop_source m_testStop;
     std::vector<ArmEditor*> m_arms;
     QBoxLayout* m_armColumn;
     QScrollArea* m_armArea = nullptr;
