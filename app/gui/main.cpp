@@ -26,13 +26,12 @@ int complain(std::string_view message) {
     return ErrorStatus;
 }
 
-std::optional<MainWindow::Page> pageNamed(const QString& name) {
-    using Page = MainWindow::Page;
-    const QMap<QString, MainWindow::Page> pages{{"start", Page::Start},
-                                                {"setup", Page::Setup},
-                                                {"run", Page::Run},
-                                                {"results", Page::Results},
-                                                {"learn", Page::Learn}};
+std::optional<Page> pageNamed(const QString& name) {
+    const QMap<QString, Page> pages{{"start", Page::Start},
+                                    {"setup", Page::Setup},
+                                    {"run", Page::Run},
+                                    {"results", Page::Results},
+                                    {"learn", Page::Learn}};
     return pages.contains(name) ? std::optional(pages[name]) : std::nullopt;
 }
 
@@ -102,7 +101,7 @@ void settle() {
     }
 }
 
-int takeScreenshot(MainWindow& window, bool loading, std::optional<MainWindow::Page> page, const Path& file) {
+int takeScreenshot(MainWindow& window, bool loading, std::optional<Page> page, const Path& file) {
     QObject::connect(&window, &MainWindow::opened, [] { QApplication::exit(0); });
     QObject::connect(&window, &MainWindow::failed,
                      [](const QString& message) { QApplication::exit(complain(message.toStdString())); });

@@ -49,7 +49,7 @@ struct ScriptedDialogs : ui::Dialogs {
 /// The whole window, driven by key and mouse events.
 class Window : public testing::Test {
 protected:
-    using Page = ui::MainWindow::Page;
+    using Page = ui::Page;
 
     void SetUp() override;
 

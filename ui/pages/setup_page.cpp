@@ -132,7 +132,7 @@ void SetupPage::setStudy(const Study& study, const QString& origin, const Path& 
     showProblems({});
     outline();
     std::vector<StudyProblem> ignored;
-    m_kept = read(ignored);
+    m_saved = read(ignored);
 }
 
 void SetupPage::offer(const Path& recording, bool ticked) {
@@ -143,7 +143,7 @@ void SetupPage::offer(const Path& recording, bool ticked) {
     m_resume->setChecked(ticked && !recording.empty());
 }
 
-bool SetupPage::goOnWith(const Study& study, const Path& recording, bool ticked) {
+bool SetupPage::offerToResume(const Study& study, const Path& recording, bool ticked) {
     if (!m_submitted || expandSweep(*m_submitted) != study)
         return false;
     offer(recording, ticked);
@@ -154,14 +154,14 @@ bool SetupPage::goOnWith(const Study& study, const Path& recording, bool ticked)
 
 bool SetupPage::modified() const {
     std::vector<StudyProblem> unreadable;
-    return !m_arms.empty() && (read(unreadable) != m_kept || !unreadable.empty());
+    return !m_arms.empty() && (read(unreadable) != m_saved || !unreadable.empty());
 }
 
 void SetupPage::markRecorded(const Study& study) {
     std::vector<StudyProblem> ignored;
     const Study edited = read(ignored);
     if (m_submitted == edited && expandSweep(edited) == study)
-        m_kept = edited;
+        m_saved = edited;
 }
 
 void SetupPage::takeModel(int arm, const Path& model) {
@@ -241,7 +241,7 @@ void SetupPage::showFirstProblem() {
 void SetupPage::takeCurl(const QString& command, int arm) {
     // It reads the disk if the command names an @file.
     m_reader.request(
-        [text = command.toStdString(), all = arms(), arm, folder = m_kept.folder](const std::stop_token&) {
+        [text = command.toStdString(), all = arms(), arm, folder = m_saved.folder](const std::stop_token&) {
             Study study = studyFromCurl(text, folder);
             Arm server = study.arms.at(0);
             if (all.size() > 1)
@@ -252,12 +252,12 @@ void SetupPage::takeCurl(const QString& command, int arm) {
             return std::pair(study, caveatOfCurl(text, folder));
         },
         [this](const auto& read) {
-            const Study kept = m_kept;
+            const Study kept = m_saved;
             setStudy(
                 read.first,
                 tr("From a curl command, which was read and not run. Run sends its request to the URL below, as it is and in a neutral form. %1")
                     .arg(shown(read.second)));
-            m_kept = kept;
+            m_saved = kept;
         },
         [this](const QString& message) { emit failed(message); });
 }

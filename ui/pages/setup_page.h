@@ -24,10 +24,10 @@ class SetupPage : public QWidget {
 public:
     SetupPage();
     /// `origin` says where the study came from, and what to look at before running it.
-    /// With a `recording`, a run goes on with that file, unless the user says otherwise.
+    /// With a `recording`, a run resumes that file, unless the user says otherwise.
     void setStudy(const Study& study, const QString& origin, const Path& recording = {});
-    /// Offers the recording of a run that has ended. False if the page has gone on to another study than the one run.
-    bool goOnWith(const Study& study, const Path& recording, bool ticked);
+    /// Offers to resume the recording of a run that has ended. False if the page now holds a different study.
+    bool offerToResume(const Study& study, const Path& recording, bool ticked);
     void setRunning(bool running);
     /// Takes the server for this arm, and the prompts and settings, from a curl command. Other arms are kept.
     void takeCurl(const QString& command, int arm);
@@ -35,10 +35,10 @@ public:
     void takeModel(int arm, const Path& model);
     /// Runs the study if it has no problems, and otherwise shows them.
     void run() { check(Then::Run); }
-    /// Whether it has edits that are in no file and no recording.
+    /// Whether it has edits that were neither saved nor run.
     bool modified() const;
-    void markKept(const Study& study) { m_kept = study; }
-    /// `study` has its sweep written out. If it is the one on this page, the edits are safe in its recording.
+    void markSaved(const Study& study) { m_saved = study; }
+    /// A run of `study`, with its sweep expanded, has a recording. If it is the study here, the edits count as saved.
     void markRecorded(const Study& study);
     /// A test launch is going, so no other server may start.
     bool testing() const { return m_testing; }
@@ -71,7 +71,7 @@ private:
     void outline();
     void showProblems(const std::vector<StudyProblem>& problems);
 
-    Study m_kept;
+    Study m_saved;
     std::optional<Study> m_submitted; ///< The last that was sent to run, which therefore has no problems.
     Path m_recording;
     bool m_running = false;

@@ -1,49 +1,71 @@
-#include "shell/main_window.h"
+#include "shell/menus.h"
+
+#include "models/selection.h"
+#include "shell/preferences.h"
 
 #include <QActionGroup>
+#include <QMainWindow>
 #include <QMenuBar>
-#include <QStackedWidget>
 #include <QTabBar>
 
 namespace neartie::ui {
 
-void MainWindow::addMenus() {
+Menus::Menus(QMainWindow& window, PageStack& pages, Selection& selection, Preferences& preferences)
+    : QObject(&window), m_window(window), m_preferences(preferences) {
+    window.menuBar()->setNativeMenuBar(false);
+    window.menuBar()->setCornerWidget(pages.tabs());
+    addFileAndGoMenus(pages, selection);
+    addViewMenu(pages);
+}
+
+void Menus::setCanStop(bool can) {
+    m_stop->setEnabled(can);
+}
+
+void Menus::setCanResume(bool can) {
+    m_resume->setEnabled(can);
+}
+
+void Menus::addFileAndGoMenus(PageStack& pages, Selection& selection) {
     using Keys = QList<QKeySequence>;
     const auto add = [this](QMenu* menu, const QString& text, const Keys& keys, auto act) {
         QAction* action = menu->addAction(text, this, act);
         action->setShortcuts(keys);
         return action;
     };
-    QMenu* file = menuBar()->addMenu(tr("&File"));
-    QMenu* go = menuBar()->addMenu(tr("&Go"));
-    add(file, tr("&New study"), {{"Ctrl+N"}}, &MainWindow::newStudy);
-    add(file, tr("&Open…"), {{"Ctrl+O"}}, &MainWindow::askToOpen);
-    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, &MainWindow::stopMeasuring);
-    m_resume = add(file, tr("&Resume"), {{"Ctrl+Shift+R"}}, &MainWindow::resume);
+    QMenu* file = m_window.menuBar()->addMenu(tr("&File"));
+    QMenu* go = m_window.menuBar()->addMenu(tr("&Go"));
+    add(file, tr("&New study"), {{"Ctrl+N"}}, &Menus::newStudyRequested);
+    add(file, tr("&Open…"), {{"Ctrl+O"}}, &Menus::openRequested);
+    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, &Menus::stopRequested);
+    m_resume = add(file, tr("&Resume"), {{"Ctrl+Shift+R"}}, &Menus::resumeRequested);
+    m_stop->setEnabled(false);
+    m_resume->setEnabled(false);
+    QAction* exportBundle = add(file, tr("&Export…"), {{"Ctrl+E"}}, &Menus::exportRequested);
     const QList<QAction*> forResults{
-        add(file, tr("&Export…"), {{"Ctrl+E"}}, &MainWindow::askToExport),
-        add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, &MainWindow::copyImage),
-        add(go, tr("&Fork"), {{"Ctrl+D"}}, [this] { m_selection.goToFork(); }),
-        add(go, tr("First &bit"), {{"Ctrl+B"}}, [this] { m_selection.goToFirstBit(); }),
-        add(go, tr("&Next difference"), {{"Alt+Down"}, {"Ctrl+Down"}}, [this] { m_selection.stepDifference(1); }),
-        add(go, tr("&Previous difference"), {{"Alt+Up"}, {"Ctrl+Up"}}, [this] { m_selection.stepDifference(-1); }),
-        add(go, tr("&Swap A and B"), {{"Ctrl+T"}}, [this] { m_selection.swapSides(); })};
-    const auto enable = [this, forResults] {
+        add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, [&pages] { pages.copyImage(); }),
+        add(go, tr("&Fork"), {{"Ctrl+D"}}, [&selection] { selection.goToFork(); }),
+        add(go, tr("First &bit"), {{"Ctrl+B"}}, [&selection] { selection.goToFirstBit(); }),
+        add(go, tr("&Next difference"), {{"Alt+Down"}, {"Ctrl+Down"}}, [&selection] { selection.stepDifference(1); }),
+        add(go, tr("&Previous difference"), {{"Alt+Up"}, {"Ctrl+Up"}}, [&selection] { selection.stepDifference(-1); }),
+        add(go, tr("&Swap A and B"), {{"Ctrl+T"}}, [&selection] { selection.swapSides(); })};
+    const auto enable = [&pages, &selection, exportBundle, forResults] {
+        const bool onResults = pages.current() == Page::Results;
         for (QAction* action : forResults)
-            action->setEnabled(page() == Page::Results);
-        forResults.front()->setEnabled(page() == Page::Results && m_selection.results()->file);
+            action->setEnabled(onResults);
+        exportBundle->setEnabled(onResults && selection.results()->file);
     };
-    connect(&m_selection, &Selection::resultsChanged, this, enable);
-    connect(m_pages, &QStackedWidget::currentChanged, this, enable);
+    connect(&selection, &Selection::resultsChanged, this, enable);
+    connect(&pages, &PageStack::turned, this, enable);
     enable();
-    add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { close(); });
+    add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { m_window.close(); });
 }
 
-void MainWindow::addViewMenu() {
-    QMenu* view = menuBar()->addMenu(tr("&View"));
-    for (int index = 0; index < m_tabs->count(); ++index) {
-        QAction* action =
-            view->addAction(m_tabs->tabText(index), this, [this, index] { visit(static_cast<Page>(index)); });
+void Menus::addViewMenu(const PageStack& pages) {
+    QMenu* view = m_window.menuBar()->addMenu(tr("&View"));
+    for (int index = 0; index < pages.tabs()->count(); ++index) {
+        QAction* action = view->addAction(pages.tabs()->tabText(index), this,
+                                          [this, index] { emit pageRequested(static_cast<Page>(index)); });
         action->setShortcut(QString("Ctrl+%1").arg(index + 1));
     }
     view->addSeparator();
@@ -60,11 +82,11 @@ void MainWindow::addViewMenu() {
     view->addSeparator();
     view->addAction(tr("&Reset the layout and the theme"), this, [this, desktop] {
         desktop->trigger();
-        m_preferences.resetLayout(*this);
+        m_preferences.resetLayout(m_window);
     });
 }
 
-void MainWindow::chooseTheme(std::optional<bool> dark) {
+void Menus::chooseTheme(std::optional<bool> dark) {
     m_preferences.setDark(dark);
     applyTheme(Theme::get(dark.value_or(m_preferences.desktopIsDark())));
 }

@@ -1,0 +1,108 @@
+#include "shell/follow_ups.h"
+
+#include "kit/widgets.h"
+#include "models/selection.h"
+#include "pages/isolate_page.h"
+#include "pages/setup_page.h"
+#include "shell/measurements.h"
+#include "shell/page_stack.h"
+#include "shell/study_editing.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace neartie::ui {
+
+FollowUps::FollowUps(const Selection& selection, PageStack& pages, SetupPage& setup, IsolatePage& isolate,
+                     Measurements& measurements, StudyEditing& editing)
+    : m_selection(selection), m_pages(pages), m_setup(setup), m_isolate(isolate), m_measurements(measurements),
+      m_editing(editing), m_resumeBar(new Card(4)) {
+    addResumeBar();
+    connect(&pages, &PageStack::turned, this, &FollowUps::updateResumeBar);
+    connect(&selection, &Selection::resultsChanged, this, &FollowUps::updateResumeBar);
+    connect(&measurements, &Measurements::busyChanged, this, &FollowUps::updateResumeBar);
+    connect(&isolate, &IsolatePage::searchRequested, &measurements, &Measurements::startSearch);
+    connect(&isolate, &IsolatePage::addArmRequested, this,
+            [this](const Arm& base, const std::vector<std::string>& words) { addArm(m_isolated, base, words); });
+}
+
+void FollowUps::addResumeBar() {
+    auto* go = button(tr("Resume"), "resumeRun", true);
+    go->setToolTip("Ctrl+Shift+R");
+    connect(go, &QPushButton::clicked, this, &FollowUps::resume);
+    auto* row = new QHBoxLayout;
+    row->addSpacing(10);
+    row->addWidget(new Label(tr("This run is unfinished. What it measured is kept, and Resume measures the rest.")), 1);
+    row->addWidget(go);
+    m_resumeBar->setTone(Tone::Doubt);
+    m_resumeBar->column()->addLayout(row);
+    m_resumeBar->hide();
+    m_pages.addBanner(m_resumeBar);
+}
+
+void FollowUps::updateResumeBar() {
+    const ResultsPtr results = m_selection.results();
+    const bool unfinished = results && results->resumable && results->recording.status != Status::Finished;
+    const Page page = m_pages.current();
+    const bool offered =
+        unfinished && !m_measurements.busy() &&
+        (page == Page::Results || (page == Page::Run && results->path == m_measurements.lastRun().recording));
+    m_resumeBar->setHidden(!offered);
+    emit canResumeChanged(offered);
+}
+
+FollowUps::Source FollowUps::sourceOfResults() const {
+    const Results& results = *m_selection.results();
+    const Measurements::LastRun& last = m_measurements.lastRun();
+    // A recording stores its study without the folder and with secrets masked, so prefer the study that was run here.
+    const bool ranHere =
+        results.path == last.recording && results.recording.study.arms.size() == last.study.arms.size();
+    return {ranHere ? last.study : results.recording.study, results.resumable ? results.path : Path(), ranHere};
+}
+
+void FollowUps::addArm(const Source& source, const Arm& base, const std::vector<std::string>& switches) {
+    m_editing.edit(
+        withArm(source.study, base, switches),
+        source.ranHere
+            ? tr("The last arm is new.")
+            : tr("From a recording, with a new last arm. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."),
+        source.recording);
+}
+
+void FollowUps::addSuggestedArm(int arm) {
+    const Source source = sourceOfResults();
+    const Arm& base = source.study.arms.at(arm);
+    addArm(source, base,
+           base.launched() ? m_selection.results()->findings.arms.at(arm).nextSwitches : std::vector<std::string>());
+}
+
+void FollowUps::setUpIsolate(int arm) {
+    if (!m_measurements.search().running()) {
+        m_isolated = sourceOfResults();
+        const Study& study = m_isolated.study;
+        m_isolate.setArm(
+            study, arm, suggestedSwitches(study, study.arms.at(arm), m_selection.results()->findings.arms.at(arm)),
+            m_isolated.ranHere
+                ? tr("Neartie looks for the smallest set, and prefers one that keeps the batch to one that only makes requests take turns.")
+                : tr("From a recording. Nothing has been run. Start executes the command below on this machine, so read it first. Check its paths, and fill in anything that was masked."));
+    }
+    m_pages.turnTo(Page::Isolate);
+}
+
+void FollowUps::resume() {
+    const Source source = sourceOfResults();
+    if (!source.ranHere) {
+        m_editing.edit(
+            source.study,
+            tr("From an unfinished recording. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."),
+            source.recording);
+    } else if (m_setup.modified() && m_setup.offerToResume(source.study, source.recording, true)) {
+        // The user may have edited the study to fix a failed arm, so the old study must not be run instead.
+        m_pages.turnTo(Page::Setup);
+        m_pages.tell(tr("The study has been edited. Run resumes with these edits."), Tone::Accent);
+    } else {
+        m_measurements.startRun(source.study, source.recording);
+    }
+}
+
+} // namespace neartie::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "shell/page_stack.h"
+
+#include <optional>
+
+class QMainWindow;
+
+namespace neartie::ui {
+
+class Preferences;
+class Selection;
+
+/// The menu bar and its shortcuts. It moves the selection and sets the theme itself, and signals the other commands.
+class Menus : public QObject {
+    Q_OBJECT
+public:
+    /// All pages must have been added. The window owns the menus.
+    Menus(QMainWindow& window, PageStack& pages, Selection& selection, Preferences& preferences);
+
+    void setCanStop(bool can);
+    void setCanResume(bool can);
+
+signals:
+    void newStudyRequested();
+    void openRequested();
+    void stopRequested();
+    void resumeRequested();
+    void exportRequested();
+    void pageRequested(neartie::ui::Page page);
+
+private:
+    void addFileAndGoMenus(PageStack& pages, Selection& selection);
+    void addViewMenu(const PageStack& pages);
+    /// Empty: follow the desktop.
+    void chooseTheme(std::optional<bool> dark);
+
+    QMainWindow& m_window;
+    Preferences& m_preferences;
+    QAction* m_stop = nullptr;
+    QAction* m_resume = nullptr;
+};
+
+} // namespace neartie::ui

@@ -1,0 +1,76 @@
+#include "shell/study_editing.h"
+
+#include "kit/dialogs.h"
+#include "kit/strings.h"
+#include "pages/setup_page.h"
+#include "shell/documents.h"
+#include "shell/measurements.h"
+#include "shell/page_stack.h"
+
+namespace neartie::ui {
+
+StudyEditing::StudyEditing(SetupPage& setup, PageStack& pages, Measurements& measurements, Documents& documents,
+                           Dialogs& dialogs)
+    : m_setup(setup), m_pages(pages), m_measurements(measurements), m_documents(documents), m_dialogs(dialogs) {
+    connect(&setup, &SetupPage::promptFileRequested, this, &StudyEditing::askForPrompts);
+    connect(&setup, &SetupPage::modelRequested, this, &StudyEditing::askForModel);
+    connect(&setup, &SetupPage::saveRequested, this, &StudyEditing::askToSave);
+    connect(&setup, &SetupPage::runRequested, &measurements, &Measurements::startRun);
+    connect(&documents, &Documents::studySaved, &setup, &SetupPage::markSaved);
+    connect(&measurements.run(), &LiveRun::recordingCreated, &setup,
+            [this] { m_setup.markRecorded(m_measurements.run().study()); });
+}
+
+bool StudyEditing::mayDiscardEdits() {
+    if (!m_setup.modified() || m_dialogs.discardEdits(m_pages.window()))
+        return true;
+    m_pages.turnTo(Page::Setup);
+    return false;
+}
+
+bool StudyEditing::edit(const Study& study, const QString& origin, const Path& recording) {
+    if (!mayDiscardEdits())
+        return false;
+    m_setup.setStudy(study, origin, recording);
+    m_pages.turnTo(Page::Setup);
+    return true;
+}
+
+void StudyEditing::newStudy() {
+    edit(
+        {.name = "study", .prompts = defaultPrompts(), .arms = {{.name = "control"}}},
+        tr("An arm is one server configuration. Give a command with {port} in it, or the URL of a server that runs already."));
+}
+
+void StudyEditing::runDemo() {
+    if (m_measurements.run().running())
+        m_pages.turnTo(Page::Run);
+    else if (edit(demoStudy(), tr("The demo. Its server is the lab, which is part of Neartie.")))
+        m_measurements.startRun(demoStudy());
+}
+
+void StudyEditing::takePasted(const Study& study, bool run) {
+    if (edit(study, tr("From what you pasted. Duplicate the arm and change a switch to compare the two.")) && run)
+        m_setup.run();
+}
+
+void StudyEditing::askForPrompts() {
+    if (const QString file = m_dialogs.fileToUse(m_pages.window(), tr("Load prompts")); !file.isEmpty())
+        m_setup.takePrompts(toPath(file));
+}
+
+void StudyEditing::askForModel(int arm, bool folder) {
+    const QString title = tr("Choose a model");
+    const QString model =
+        folder ? m_dialogs.folderToUse(m_pages.window(), title) : m_dialogs.fileToUse(m_pages.window(), title);
+    if (!model.isEmpty())
+        m_setup.takeModel(arm, toPath(model));
+}
+
+void StudyEditing::askToSave(const Study& study) {
+    const QString file = m_dialogs.fileToSave(m_pages.window(), tr("Save the study"), shown(study.name), "toml");
+    if (!file.isEmpty())
+        m_documents.save(study, toPath(file));
+}
+
+} // namespace neartie::ui
