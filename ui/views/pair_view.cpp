@@ -94,7 +94,7 @@ protected:
         std::optional<double> largest;
         for (int side = 1; side < m_selection.sides(); ++side)
             largest = std::max(largest, m_selection.pair(side).comparison.maxDrift);
-        if (m_streams.tint() == TokenStreams::Tint::Margin && !m_selection.textOnly())
+        if (m_streams.tint() == StreamTint::Margin && !m_selection.textOnly())
             chip(tr("tint: margins below 1"), theme.tint(theme.accent, 0.35), theme.text);
         else if (largest > 0)
             chip(tr("tint: drift, up to %1").arg(figureText(largest)), theme.tint(theme.drift, 0.45), theme.text);
@@ -246,8 +246,8 @@ void PairView::addTools(QWidget* page) {
             [this] { m_selection.stepDifference(1); });
     QToolButton* tint = tool(tr("Tint: drift"), "tint", tr("Tint the tokens by drift or by margin (Ctrl+M)"));
     const auto retint = [this, tint] {
-        const bool margins = m_streams->tint() == TokenStreams::Tint::Drift;
-        m_streams->setTint(margins ? TokenStreams::Tint::Margin : TokenStreams::Tint::Drift);
+        const bool margins = m_streams->tint() == StreamTint::Drift;
+        m_streams->setTint(margins ? StreamTint::Margin : StreamTint::Drift);
         tint->setText(margins ? tr("Tint: margin") : tr("Tint: drift"));
         m_key->update();
     };

@@ -7,6 +7,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QKeyEvent>
+#include <QPainter>
 #include <QScrollBar>
 #include <QToolTip>
 
@@ -46,13 +47,13 @@ void TokenStreams::loadPair() {
     for (int side = 0; !m_selection.empty() && side < sides(); ++side)
         m_streams[side] = Stream(m_selection.payload(side), m_selection.textOnly(), fontMetrics());
     m_side = std::min(m_side, sides() - 1);
-    m_overview.clear();
+    m_overview.invalidate();
     m_unfolded = false;
     layOut();
     match();
 }
 
-void TokenStreams::setTint(Tint tint) {
+void TokenStreams::setTint(StreamTint tint) {
     m_tint = tint;
     viewport()->update();
 }
@@ -94,7 +95,7 @@ void TokenStreams::copyText(int side) const {
 }
 
 void TokenStreams::layOut() {
-    m_rows = breakRows(m_streams, pane(0).width());
+    m_rows = breakRows(m_streams, currentGeometry().pane(0).width());
     std::optional<qsizetype> firstFork;
     for (int side = 1; side < std::min(sides(), m_selection.sides()); ++side)
         if (const auto fork = m_selection.fork(side))
@@ -103,7 +104,7 @@ void TokenStreams::layOut() {
         foldBefore(m_rows, *firstFork);
     verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(m_rows.size()) - visibleRows()));
     verticalScrollBar()->setPageStep(visibleRows());
-    // The answer's beginning stays in view where that leaves two rows after the position.
+    // Show the answer from its beginning if the position and two more rows fit. Otherwise centre on the position.
     const int row = rowOf(m_rows, m_selection.position());
     verticalScrollBar()->setValue(row + 2 < visibleRows() ? 0 : row - visibleRows() / 2);
     viewport()->update();
@@ -123,43 +124,28 @@ void TokenStreams::reveal() {
     verticalScrollBar()->setValue(near ? std::clamp(top, row - visibleRows() + 1, row) : row - visibleRows() / 2);
 }
 
-QRect TokenStreams::pane(int side) const {
-    const int share = (viewport()->width() - GutterWidth - OverviewWidth) / sides();
-    return {GutterWidth + side * share, 0, share - PaneGap, viewport()->height()};
-}
-
-QRect TokenStreams::overview() const {
-    return {viewport()->width() - OverviewWidth, 2, OverviewWidth - 1, viewport()->height() - 4};
-}
-
-int TokenStreams::rowHeight() const {
-    return fontMetrics().height() + 8;
-}
-
-int TokenStreams::rowTop(int row) const {
-    return 3 + (row - verticalScrollBar()->value()) * rowHeight();
-}
-
-int TokenStreams::visibleRows() const {
-    return std::max(1, (viewport()->height() - 3) / rowHeight());
-}
-
-std::vector<QRect> TokenStreams::boxes(int side, int row) const {
-    const Stream& stream = m_streams.at(side);
-    const QRect room = pane(side);
-    std::vector<QRect> made;
-    qsizetype position = m_rows[row].begin;
-    for (const int left : stream.lefts(position, m_rows[row].end, room.width()))
-        made.emplace_back(room.left() + left, rowTop(row), std::min(stream.width(position++), room.width()),
-                          rowHeight() - 4);
-    return made;
+StreamGeometry TokenStreams::currentGeometry() const {
+    return {m_streams, m_rows, viewport()->size(), fontMetrics().height() + 8, verticalScrollBar()->value()};
 }
 
 QRect TokenStreams::tokenRect(int side, qsizetype position) const {
-    if (position >= m_streams.at(side).size() || m_rows[rowOf(m_rows, position)].folded)
-        return {};
-    const int row = rowOf(m_rows, position);
-    return boxes(side, row).at(position - m_rows[row].begin);
+    return currentGeometry().tokenRect(side, position);
+}
+
+void TokenStreams::paintEvent(QPaintEvent* /*event*/) {
+    const Theme& theme = Theme::of(this);
+    QPainter painter(viewport());
+    if (m_rows.empty()) {
+        painter.setFont(QApplication::font());
+        painter.setPen(theme.muted);
+        painter.drawText(viewport()->rect(), Qt::AlignCenter,
+                         m_selection.empty() ? tr("No answer was recorded. The Notes and Log tabs say why.")
+                                             : tr("Nothing of these answers arrived."));
+        return;
+    }
+    const StreamGeometry places = currentGeometry();
+    StreamPainter(*this, m_selection, places, m_tint, m_matched).paint(painter);
+    m_overview.paint(painter, theme, m_selection, places);
 }
 
 void TokenStreams::resizeEvent(QResizeEvent* /*event*/) {
@@ -193,24 +179,12 @@ void TokenStreams::keyPressEvent(QKeyEvent* event) {
         QAbstractScrollArea::keyPressEvent(event);
 }
 
-std::optional<TokenStreams::Hit> TokenStreams::hitAt(const QPoint& point) const {
-    const int row = verticalScrollBar()->value() + (point.y() - 1) / rowHeight();
-    if (row < 0 || row >= std::ssize(m_rows) || row >= verticalScrollBar()->value() + visibleRows())
-        return std::nullopt;
-    if (m_rows[row].folded)
-        return Hit{.folded = true};
-    for (int side = 0; side < sides(); ++side)
-        for (qsizetype position = m_rows[row].begin; position < m_rows[row].end; ++position)
-            if (const QRect box = tokenRect(side, position); point.x() >= box.left() && point.x() <= box.right())
-                return Hit{side, position};
-    return std::nullopt;
-}
-
 void TokenStreams::mousePressEvent(QMouseEvent* event) {
-    m_draggingOverview = event->button() == Qt::LeftButton && event->pos().x() >= overview().left() - 3;
+    m_draggingOverview =
+        event->button() == Qt::LeftButton && event->pos().x() >= currentGeometry().overview().left() - 3;
     if (event->button() != Qt::LeftButton)
         return;
-    const auto hit = hitAt(event->pos());
+    const auto hit = currentGeometry().hitAt(event->pos());
     if (m_draggingOverview) {
         mouseMoveEvent(event);
     } else if (hit && hit->folded) {
@@ -224,16 +198,16 @@ void TokenStreams::mousePressEvent(QMouseEvent* event) {
 }
 
 void TokenStreams::mouseMoveEvent(QMouseEvent* event) {
+    const QRect strip = currentGeometry().overview();
     if (m_draggingOverview)
-        m_selection.setPosition((event->pos().y() - overview().top()) * m_selection.length() /
-                                std::max(1, overview().height()));
+        m_selection.setPosition((event->pos().y() - strip.top()) * m_selection.length() / std::max(1, strip.height()));
 }
 
 bool TokenStreams::viewportEvent(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return QAbstractScrollArea::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    const auto hit = hitAt(help->pos());
+    const auto hit = currentGeometry().hitAt(help->pos());
     QToolTip::showText(help->globalPos(),
                        hit && !hit->folded ? plainTip(tokenTip(m_selection, hit->side, hit->position)) : QString(),
                        this);
