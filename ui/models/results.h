@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "kit/theme.h"
+#include "models/terms.h"
 #include "recording/recording_file.h"
 
 #include <QString>
@@ -13,18 +14,20 @@ namespace neartie::ui {
 /// A recording with its findings. A worker makes it, and nothing changes it afterwards.
 struct Results {
     Path path;
-    std::shared_ptr<const RecordingFile> file; ///< For the logs, on a worker.
-    bool resumable = false; ///< A recording of its own, which a run can go on with. A bundle's is not.
+    std::shared_ptr<const RecordingFile> file; ///< For reading logs and raw replies, on a worker.
+    bool resumable = false;                    ///< A recording file can be resumed. One inside a bundle cannot.
     Recording recording;
     Findings findings;
     std::optional<Pair> replies; ///< Set for saved replies, which have no file: the pair to open on.
 
+    /// The kind of answer that the study asks for. A server may still answer with text only.
+    AnswerKind kind() const { return recording.study.decides() ? AnswerKind::Decisions : AnswerKind::Tokens; }
     int armOf(int answer) const { return recording.startOf(answer).arm; }
     QString armName(int arm) const;
     /// "four slots: width 4, staggered, round 2, copy 3"
     QString describe(int answer) const;
-    /// Its state's letter. Letters start anew for each request that a probe derives from a prompt, so those are
-    /// numbered.
+    /// The letter of the answer's state. Each request that a probe derives from a prompt has its own letters,
+    /// which a superscript number tells apart.
     QString stateName(int answer) const;
 };
 using ResultsPtr = std::shared_ptr<const Results>;
@@ -33,7 +36,7 @@ using ResultsPtr = std::shared_ptr<const Results>;
 ResultsPtr loadResults(const Path& path);
 ResultsPtr loadReplies(const std::vector<Path>& files);
 
-/// Its text, and whether it is a request that is sent as it is.
+/// The prompt's text, shortened. A pasted request that is sent unchanged is labelled so.
 QString promptName(const Prompt& prompt, std::size_t longest);
 
 /// How a verdict is shown.

@@ -22,23 +22,23 @@ void Selection::setResults(ResultsPtr results) {
 void Selection::load(int a, int b) {
     m_answers = {a, b};
     m_pair = empty() ? PairFindings() : analysePair(m_results->recording, m_results->findings, a, b);
-    m_textOnly = false;
+    std::erase_if(m_extras, [this](const Extra& extra) {
+        return empty() || m_results->recording.answers[extra.answer].prompt != prompt();
+    });
+    m_kind = kindOfAnswers();
     m_length = 0;
-    if (!empty()) {
-        std::erase_if(m_extras, [this](const Extra& extra) {
-            return m_results->recording.answers[extra.answer].prompt != prompt() || decisions();
-        });
-        for (Extra& extra : m_extras)
-            extra.pair = analysePair(m_results->recording, m_results->findings, a, extra.answer);
-        for (int side = 0; side < sides(); ++side)
-            m_textOnly = m_textOnly || (payload(side).size() == 0 && !payload(side).text().empty());
-        for (int side = 0; side < sides(); ++side) {
-            const std::size_t length = m_textOnly ? characterCount(payload(side).text()) : payload(side).size();
+    if (m_kind == AnswerKind::Decisions) {
+        // The view of the options has room for two answers only.
+        m_extras.clear();
+        alignQuestions();
+    } else {
+        for (int side = 0; !empty() && side < sides(); ++side) {
+            const std::size_t length = textOnly() ? characterCount(payload(side).text()) : payload(side).size();
             m_length = std::max(m_length, static_cast<qsizetype>(length));
         }
     }
-    if (decisions())
-        alignQuestions();
+    for (Extra& extra : m_extras)
+        extra.pair = analysePair(m_results->recording, m_results->findings, a, extra.answer);
     m_position = fork().value_or(firstBit().value_or(0));
 }
 
@@ -66,7 +66,7 @@ void Selection::selectPair(int a, int b) {
 
 void Selection::selectAnswer(int answer) {
     const auto& answers = m_results->recording.answers;
-    // A baseline has none of its own, so it is set against the answer that is A now, if they share a request.
+    // An answer without a baseline is compared with the present A, if both answer the same request.
     const bool comparable = !empty() && answers[id(0)].prompt == answers[answer].prompt &&
                             answers[id(0)].variant == answers[answer].variant;
     selectPair(m_results->findings.answers[answer].baseline.value_or(comparable ? id(0) : answer), answer);
@@ -110,7 +110,7 @@ void Selection::selectPrompt(int prompt) {
         selectPair(best->telling->a, best->telling->b);
     else if (best != nullptr)
         selectAnswer(best->answers.front());
-    // Saved replies are in no cell. The last file's is set against the first's.
+    // Saved replies belong to no cell, so compare the last file's reply with the first file's.
     const auto& answers = m_results->recording.answers;
     const auto last =
         std::find_if(answers.rbegin(), answers.rend(), [prompt](const auto& each) { return each.prompt == prompt; });
@@ -143,7 +143,7 @@ void Selection::stepDifference(int direction) {
     for (int side = 2; side < sides(); ++side)
         last = std::max(last, fork(side).value_or(m_length - 1));
     for (qsizetype at = std::min(m_position, last + 1) + direction; at >= 0 && at <= last; at += direction) {
-        bool differs = decisions() && choiceChanged(at);
+        bool differs = !terms().sequential && choiceChanged(at);
         for (int side = 1; side < sides(); ++side)
             differs = differs || at == fork(side) || at == firstBit(side) || driftAt(at, side).value_or(0) != 0;
         if (differs) {
@@ -153,16 +153,29 @@ void Selection::stepDifference(int direction) {
     }
 }
 
-bool Selection::decisions() const {
-    // A failed answer has no positions, and so no kind to speak of.
-    const auto suits = [this](int side) {
-        return payload(side).kind() == Payload::Kind::Distributions || payload(side).size() == 0;
-    };
-    return !empty() && !m_textOnly && suits(0) && suits(1) && payload(0).size() + payload(1).size() > 0;
+AnswerKind Selection::kindOfAnswers() const {
+    if (empty())
+        return AnswerKind::Tokens;
+    bool tokens = false;
+    bool decisions = false;
+    for (int side = 0; side < sides(); ++side) {
+        const Payload& own = payload(side);
+        if (own.size() == 0 && !own.text().empty())
+            return AnswerKind::Text;
+        // A failed answer has no positions, so it counts as neither.
+        if (own.size() > 0 && side < 2)
+            (own.kind() == Payload::Kind::Distributions ? decisions : tokens) = true;
+    }
+    return decisions && !tokens ? AnswerKind::Decisions : AnswerKind::Tokens;
+}
+
+const Terms& Selection::terms() const {
+    // Two failed answers do not show their kind, but the study still does.
+    return termsOf(m_kind == AnswerKind::Tokens && m_results ? m_results->kind() : m_kind);
 }
 
 std::optional<std::size_t> Selection::placeIn(int side, qsizetype position) const {
-    if (side == 1 && decisions())
+    if (side == 1 && m_kind == AnswerKind::Decisions)
         return position < std::ssize(m_questionsOfB) ? m_questionsOfB[position] : std::nullopt;
     return std::cmp_less(position, payload(side).size()) ? std::optional<std::size_t>(position) : std::nullopt;
 }
@@ -179,19 +192,19 @@ bool Selection::choiceChanged(qsizetype position) const {
 }
 
 qsizetype Selection::lastCompared() const {
-    return decisions() ? m_length - 1 : fork().value_or(m_length - 1);
+    return terms().sequential ? fork().value_or(m_length - 1) : m_length - 1;
 }
 
 std::optional<qsizetype> Selection::fork(int side) const {
-    return m_textOnly ? pair(side).comparison.firstChar : pair(side).comparison.fork;
+    return textOnly() ? pair(side).comparison.firstChar : pair(side).comparison.fork;
 }
 
 std::optional<qsizetype> Selection::firstBit(int side) const {
-    return m_textOnly ? std::nullopt : pair(side).comparison.firstBit;
+    return textOnly() ? std::nullopt : pair(side).comparison.firstBit;
 }
 
 std::optional<double> Selection::driftAt(qsizetype position, int side) const {
-    return !m_textOnly && position < std::ssize(pair(side).drift) ? pair(side).drift[position] : std::nullopt;
+    return !textOnly() && position < std::ssize(pair(side).drift) ? pair(side).drift[position] : std::nullopt;
 }
 
 } // namespace neartie::ui

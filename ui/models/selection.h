@@ -18,13 +18,13 @@ public:
 
     using QObject::QObject;
 
-    /// Opens on the most telling pair.
+    /// Opens on the clearest pair.
     void setResults(ResultsPtr results);
     /// Opens at the pair's first difference.
     void selectPair(int a, int b);
     /// Makes this answer B, and its baseline A.
     void selectAnswer(int answer);
-    /// Shows an answer beside the pair, or no longer. Beyond the most sides, the oldest extra answer gives way.
+    /// Adds an answer beside the pair, or removes it. With more than `MostSides`, the oldest extra answer is dropped.
     void toggleExtra(int answer);
     void dropExtras();
     void selectPrompt(int prompt);
@@ -32,7 +32,7 @@ public:
     void swapSides();
     void goToFork();
     void goToFirstBit();
-    /// To the next or previous position that has drift or a mark. Nothing after the fork is a difference.
+    /// To the next or previous position with drift, a first bit or a fork. Nothing after the fork is a difference.
     void stepDifference(int direction);
 
     const ResultsPtr& results() const { return m_results; }
@@ -43,14 +43,15 @@ public:
     QString describe() const;
     const RecordedAnswer& answer(int side) const { return m_results->recording.answers[id(side)]; }
     const Payload& payload(int side) const { return *answer(side).payload; }
-    /// Of A and this side, as the marks and the drift below are.
+    /// The comparison of this side with A. `fork`, `firstBit` and `driftAt` also compare a side with A.
     const PairFindings& pair(int side = 1) const { return side < 2 ? m_pair : m_extras.at(side - 2).pair; }
     int prompt() const { return empty() ? 0 : answer(1).prompt; }
 
+    /// What the positions of the selected answers are.
+    AnswerKind kind() const { return m_kind; }
     /// An answer has text but no tokens, so positions count characters.
-    bool textOnly() const { return m_textOnly; }
-    /// The answers are a decision server's: positions are questions, and drift is a move in probability.
-    bool decisions() const;
+    bool textOnly() const { return m_kind == AnswerKind::Text; }
+    const Terms& terms() const;
     /// Where a side's payload has this position, if it does. Questions are matched by their labels, in A's order.
     std::optional<std::size_t> placeIn(int side, qsizetype position) const;
     std::optional<double> marginAt(int side, qsizetype position) const;
@@ -78,6 +79,7 @@ private:
 
     void load(int a, int b);
     void reload();
+    AnswerKind kindOfAnswers() const;
     void alignQuestions();
     void announce();
 
@@ -86,7 +88,7 @@ private:
     PairFindings m_pair;
     std::vector<Extra> m_extras;
     std::vector<std::optional<std::size_t>> m_questionsOfB; ///< By position.
-    bool m_textOnly = false;
+    AnswerKind m_kind = AnswerKind::Tokens;
     qsizetype m_position = 0;
     qsizetype m_length = 0;
 };

@@ -133,7 +133,7 @@ TableModel::Table findingsTable(const Results& results) {
 }
 
 TableModel::Table cellsTable(const Results& results) {
-    const bool decisions = results.recording.study.decides();
+    const Terms& terms = termsOf(results.kind());
     TableModel::Table table;
     table.columnTitles = {{tr("Arm")},
                           {tr("Probe")},
@@ -145,14 +145,11 @@ TableModel::Table cellsTable(const Results& results) {
                           {tr("States")},
                           {tr("Texts")},
                           {tr("As solo"), tr("Answers identical to the solo answer")},
-                          decisions
-                              ? TableItem{tr("Max move"), tr("The largest move in probability")}
-                              : TableItem{tr("Max drift"), tr("The largest drift of a chosen token, up to the fork")},
+                          {terms.maxDriftColumn, terms.maxDriftTip},
                           {tr("First bit")},
                           {tr("First fork")},
-                          {decisions ? tr("Mean move") : tr("Mean drift")},
-                          decisions ? TableItem{tr("Questions"), tr("Questions where a move could be measured")}
-                                    : TableItem{tr("Positions"), tr("Positions where a drift could be measured")},
+                          {terms.meanDriftColumn},
+                          {terms.positionsColumn, terms.positionsTip},
                           {tr("Tokens kept"), tr("The solo answer's tokens that come before a fork")},
                           {tr("Rounds agreeing"), tr("Rounds whose copies are all in one state")},
                           {tr("Same by copy"), tr("Copies in the state of the same copy of the last round")},

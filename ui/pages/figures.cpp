@@ -59,7 +59,7 @@ std::optional<Figure> treeFigure(Selection& selection) {
     const Results& results = *selection.results();
     const BranchTree tree =
         branchesOf(results.recording, answersLike(results.recording, results.findings, selection.id(1), std::nullopt));
-    if (tree.branches.size() < 2 || selection.decisions())
+    if (tree.branches.size() < 2 || !selection.terms().sequential)
         return std::nullopt;
     Sheet sheet(0);
     BranchView* view = sheet.add(new BranchView(selection), 1);
@@ -95,7 +95,7 @@ std::vector<Figure> renderFigures(const ResultsPtr& results) {
     figures.push_back(
         {"fork.png", printable(selection.pair().summary) + " " + selection.describe().toStdString(), fork.png()});
     for (const auto& [name, plot] : plots) {
-        if (plot->empty() || (selection.decisions() && plot->objectName() == "survival"))
+        if (plot->empty() || (!selection.terms().sequential && plot->objectName() == "survival"))
             continue;
         plot->prepareForPicture(2);
         figures.push_back({name, plot->caption().toStdString(), static_cast<Sheet*>(plot->parentWidget())->png()});

@@ -58,23 +58,22 @@ std::optional<int> armToIsolate(const Results& results) {
     return std::nullopt;
 }
 
-/// The arms tell more than the widths do, if the verdict rests on them.
-bool armsTellMost(const Results& results) {
-    const auto& telling = results.findings.telling;
+/// Whether the verdict rests on a comparison of arms, and not on the widths within one arm.
+bool verdictComparesArms(const Results& results) {
+    const auto& pair = results.findings.telling;
     const bool permuted =
         std::ranges::any_of(results.findings.comparisons, [](const ArmComparison& each) { return each.p.has_value(); });
-    return permuted || !results.findings.sweep.empty() ||
-           (telling && results.armOf(telling->a) != results.armOf(telling->b));
+    return permuted || !results.findings.sweep.empty() || (pair && results.armOf(pair->a) != results.armOf(pair->b));
 }
 
 const char* firstTabOf(const Results& results) {
     if (results.replies)
         return "drift";
-    if (armsTellMost(results))
+    if (verdictComparesArms(results))
         return "arms";
     if (!results.findings.telling)
         return "notes";
-    // Dispersion has only these two probes, and would look like a clean bill where another is the cause.
+    // Dispersion plots only these two probes. If another probe found the difference, the plot would show none.
     const bool plotted = std::ranges::any_of(results.findings.arms, [](const ArmFindings& arm) {
         return std::ranges::any_of(arm.cells, [](const Cell& cell) {
             return (cell.probe == "repeat" || cell.probe == "width") && cell.differing() > 0;
@@ -275,7 +274,7 @@ QWidget* ResultsPage::makeTabs() {
     addAction(tr("Tree of all answers"), QKeySequence("Ctrl+G"), this, [this] { showTab(m_views.at("branches")); });
     addAction(tr("Near-ties"), QKeySequence("Ctrl+L"), this, [this] { showTab(m_views.at("near-ties")); });
     addShareButton();
-    connect(&m_selection, &Selection::resultsChanged, this, &ResultsPage::suitTabs);
+    connect(&m_selection, &Selection::resultsChanged, this, &ResultsPage::updateTabs);
     auto* card = new Card(6);
     card->column()->setContentsMargins(8, 2, 8, 6);
     card->column()->addWidget(m_tabs);
@@ -290,7 +289,7 @@ void ResultsPage::addShareButton() {
     });
 }
 
-void ResultsPage::suitTabs() {
+void ResultsPage::updateTabs() {
     const Results& results = *m_selection.results();
     const Findings& findings = results.findings;
     const auto tab = [this](const char* stem) { return m_tabs->indexOf(m_views.at(stem)); };
@@ -299,22 +298,20 @@ void ResultsPage::suitTabs() {
         errors += arm.errors.size();
     static_cast<TextView*>(m_views.at("notes"))->setPlainText(notesText(results));
     m_tabs->setTabText(tab("notes"), errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
-    const bool decisions = m_selection.decisions() || results.recording.study.decides();
-    m_tabs->setTabText(tab("drift"), decisions ? tr("Move") : tr("Drift"));
-    m_tabs->setTabToolTip(tab("drift"), decisions ? tr("Move and margin for each question")
-                                                  : tr("Drift and margin along the answer"));
+    const Terms& terms = m_selection.terms();
+    m_tabs->setTabText(tab("drift"), terms.driftTitle);
+    m_tabs->setTabToolTip(tab("drift"), terms.driftPlotTip);
     const bool recorded = !results.replies;
     for (const char* stem : {"dispersion", "arms", "cells", "raw", "log"})
         m_tabs->setTabVisible(tab(stem), recorded);
-    // Questions are independent, so they neither fork nor branch.
-    m_tabs->setTabVisible(tab("branches"), !decisions);
-    m_tabs->setTabVisible(tab("forks"), recorded && !decisions);
+    m_tabs->setTabVisible(tab("branches"), terms.sequential);
+    m_tabs->setTabVisible(tab("forks"), recorded && terms.sequential);
     m_tabs->setTabVisible(tab("sweep"), !findings.sweep.empty());
     m_tabs->setTabVisible(tab("noise"), std::ranges::any_of(findings.comparisons, [](const ArmComparison& each) {
                               return each.effect.has_value();
                           }));
     m_tabs->setCurrentIndex(tab(firstTabOf(results)));
-    // Qt 6.4 forgets that the tabs need laying out when one is set as visible as it was. This reminds it.
+    // Qt 6.4 drops a pending layout of the tabs if setTabVisible changes nothing. Setting the icon size forces one.
     m_tabs->tabBar()->setIconSize(m_tabs->tabBar()->iconSize());
 }
 

@@ -37,7 +37,7 @@ private:
     QWidget* makeSide();
     QWidget* makeTabs();
     void addShareButton();
-    void suitTabs();
+    void updateTabs();
     QWidget* makeInspector();
     void showKeys(const QPoint& place);
     void showTab(QWidget* tab);

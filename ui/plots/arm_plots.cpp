@@ -30,7 +30,7 @@ Chart SweepPlot::chart() const {
                            theme.arm(0), Symbol::Circle},
                           {tr("within the value"), theme.arm(1), Symbol::Square}},
                .xTitle = sweep ? shown(sweep->name) : QString(),
-               .yTitle = drifts ? tr("largest drift (nats)") : tr("first differing character"),
+               .yTitle = drifts ? selection().terms().largestDriftAxis : tr("first differing character"),
                .lane = drifts ? tr("exactly 0") : tr("none"),
                .logarithmic = drifts,
                .note = tr("Filled: the text changed.\nNo point: not comparable."),

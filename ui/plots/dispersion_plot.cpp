@@ -53,9 +53,7 @@ Chart DispersionPlot::chart() const {
         drifts = drifts || results.findings.answers[sample.answer].against.maxDrift;
     }
     Chart made{.xTitle = tr("width (requests released together)"),
-               .yTitle = selection().decisions() ? tr("largest move in probability")
-                         : drifts                ? tr("largest drift (nats)")
-                                                 : tr("first differing character"),
+               .yTitle = drifts ? selection().terms().largestDriftAxis : tr("first differing character"),
                .lane = drifts ? tr("exactly 0") : tr("none"),
                .logarithmic = drifts,
                .whenEmpty = tr("No whole answer has a solo answer to be set against.")};

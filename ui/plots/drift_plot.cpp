@@ -15,9 +15,7 @@ DriftPlot::DriftPlot(Selection& selection) : Plot(selection) {
 }
 
 QString DriftPlot::caption() const {
-    return (selection().decisions() ? tr("Move and margin for each question. ")
-                                    : tr("Drift and margin along the answer, up to any fork. ")) +
-           selection().describe();
+    return selection().terms().driftPlotCaption + " " + selection().describe();
 }
 
 QString DriftPlot::rowName(int id) const {
@@ -29,25 +27,16 @@ QString DriftPlot::rowName(int id) const {
 Chart DriftPlot::chart() const {
     const Theme& theme = Theme::of(this);
     const Selection& chosen = selection();
-    Chart made{.series = {{tr("margin of A"), theme.sideA, Symbol::Square, true},
-                          {tr("margin of B"), theme.sideB, Symbol::Diamond, true},
-                          {tr("size of the drift"), theme.arm(1), Symbol::Circle, true}},
-               .xTitle = tr("position"),
-               .yTitle = tr("nats"),
+    const Terms& terms = chosen.terms();
+    Chart made{.series = {{tr("margin of A"), theme.sideA, Symbol::Square, terms.sequential},
+                          {tr("margin of B"), theme.sideB, Symbol::Diamond, terms.sequential},
+                          {terms.driftSeries, theme.arm(1), Symbol::Circle, terms.sequential}},
+               .xTitle = terms.position,
+               .yTitle = terms.unit,
                .lane = tr("exactly 0"),
-               .fork = chosen.fork(),
-               .note = tr("Drift can change a token\nwhere the margin is\nno larger than it."),
+               .fork = terms.sequential ? chosen.fork() : std::nullopt,
+               .note = terms.driftPlotNote,
                .whenEmpty = tr("These answers have no logprobs, so drift and margin are unknown.")};
-    if (chosen.decisions()) {
-        made.series.back().name = tr("move in probability");
-        made.xTitle = tr("question");
-        made.yTitle = tr("probability");
-        made.fork.reset();
-        made.note = tr("A move can change a choice\nwhere the margin is\nabout as small.");
-        // Questions are independent, so no line joins them.
-        for (Chart::Series& series : made.series)
-            series.joined = false;
-    }
     const qsizetype end = chosen.textOnly() ? 0 : chosen.lastCompared() + 1;
     for (int position = 0; position < end; ++position) {
         const std::array values{chosen.marginAt(0, position), chosen.marginAt(1, position), chosen.driftAt(position)};
@@ -60,10 +49,10 @@ Chart DriftPlot::chart() const {
 }
 
 QString DriftPlot::describe(int id) const {
-    return (selection().decisions() ? tr("Question %1\nmove in probability %2\nmargins: A %3, B %4")
-                                    : tr("Position %1\ndrift %2\nmargins: A %3, B %4"))
-        .arg(QString::number(id), figureText(selection().driftAt(id)), figureText(selection().marginAt(0, id)),
-             figureText(selection().marginAt(1, id)));
+    const Terms& terms = selection().terms();
+    return tr("%1 %2\n%3 %4\nmargins: A %5, B %6")
+        .arg(terms.positionTitle, QString::number(id), terms.drift, figureText(selection().driftAt(id)),
+             figureText(selection().marginAt(0, id)), figureText(selection().marginAt(1, id)));
 }
 
 } // namespace neartie::ui

@@ -83,20 +83,20 @@ NearTiesView::NearTiesView(Selection& selection)
 
 void NearTiesView::load() {
     const Selection& chosen = selection();
-    const bool decisions = chosen.decisions();
+    const Terms& terms = chosen.terms();
     m_calls =
         chosen.empty() || chosen.textOnly() ? std::vector<CloseCall>() : closestCalls(chosen.payload(side()), 500);
     TableModel::Table table;
     table.columnTitles = {{tr("Margin"), tr("The likeliest, less the runner-up")},
                           {tr("Position")},
-                          {decisions ? tr("Question") : tr("After")},
+                          {terms.contextColumn},
                           {tr("Likeliest")},
                           {tr("Runner-up")},
-                          {decisions ? tr("Move") : tr("Drift here")}};
+                          {terms.driftColumn}};
     for (const CloseCall& call : m_calls) {
         const auto position = static_cast<qsizetype>(call.position);
         const int other = std::max(side(), 1);
-        const auto fork = decisions ? std::nullopt : chosen.fork(other);
+        const auto fork = terms.sequential ? chosen.fork(other) : std::nullopt;
         TableModel::Item drift{figureText(
             chosen.placeIn(side(), position) == call.position ? chosen.driftAt(position, other) : std::nullopt)};
         if (position == fork)
@@ -112,8 +112,7 @@ void NearTiesView::load() {
     }
     m_table->setTable(std::move(table));
     m_words->setText(m_calls.empty() ? tr("This answer has no margins: they need at least two top logprobs.")
-                     : decisions ? tr("Closest first. The smaller the margin, the less it takes to change the choice.")
-                                 : tr("Closest first. A drift as large as the margin can change the token."));
+                                     : terms.nearTiesHint);
 }
 
 ExchangeView::ExchangeView(Selection& selection)

@@ -24,10 +24,10 @@ struct Candidate {
 
 namespace {
 
-double probabilityOf(Logprob logprob, bool isProbability) {
+double probabilityOf(Logprob logprob, const Terms& terms) {
     if (!logprob.measured())
         return 0;
-    return std::clamp(isProbability ? logprob.value() : std::exp(logprob.value()), 0.0, 1.0);
+    return std::clamp(terms.logprobs ? std::exp(logprob.value()) : logprob.value(), 0.0, 1.0);
 }
 
 /// Both top-k lists as one: the chosen tokens, then the rest rank by rank.
@@ -72,10 +72,10 @@ public:
         setAccessibleName(tr("Top-k lists of A and B"));
     }
 
-    void setCandidates(std::vector<Candidate> candidates, bool probabilities, int sides) {
+    void setCandidates(std::vector<Candidate> candidates, const Terms& terms, int sides) {
         m_sides = sides;
         m_candidates = std::move(candidates);
-        m_probabilities = probabilities;
+        m_terms = &terms;
         QStringList spoken;
         for (const Candidate& candidate : m_candidates)
             spoken << tr("%1: A %2, B %3")
@@ -93,13 +93,13 @@ protected:
         painter.setFont(scaledFont(font(), 0.85));
         painter.setPen(theme.muted);
         const QRect titles(0, 0, width(), barHeight() + 2);
-        painter.drawText(titles, Qt::AlignLeft, m_probabilities ? tr("option") : tr("token"));
+        painter.drawText(titles, Qt::AlignLeft, m_terms->candidate);
         painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
-        painter.drawText(titles, Qt::AlignRight, m_probabilities ? tr("probability") : tr("logprob"));
+        painter.drawText(titles, Qt::AlignRight, m_terms->value);
         double largest = 1e-300;
         for (const Candidate& candidate : m_candidates)
             for (const Logprob logprob : candidate.logprobs)
-                largest = std::max(largest, probabilityOf(logprob, m_probabilities));
+                largest = std::max(largest, probabilityOf(logprob, *m_terms));
         int top = barHeight() + 3;
         for (const Candidate& candidate : m_candidates) {
             painter.fillRect(0, top, width(), 1, theme.tint(theme.border, 0.5));
@@ -135,8 +135,7 @@ private:
         painter.setPen(chosen ? theme.text : theme.muted);
         painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
         const int room = line.width() - 24 - QFontMetrics(fixedFont(0.92)).horizontalAdvance("-00.000000");
-        const double length =
-            logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, m_probabilities) / largest) : 0;
+        const double length = logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, *m_terms) / largest) : 0;
         painter.fillRect(QRectF(line.left() + 12, top + 2, length, barHeight() - 3),
                          theme.tint(theme.side(side), chosen ? 1 : 0.5));
         if (chosen)
@@ -144,7 +143,7 @@ private:
     }
 
     std::vector<Candidate> m_candidates;
-    bool m_probabilities = false;
+    const Terms* m_terms = &termsOf(AnswerKind::Tokens);
     int m_sides = 2;
 };
 
@@ -179,6 +178,7 @@ Inspector::Inspector(Selection& selection)
 void Inspector::refresh() {
     const qsizetype position = m_selection.position();
     const bool tokens = m_selection.length() > 0 && !m_selection.textOnly();
+    const Terms& terms = m_selection.terms();
     const auto& judgement = m_selection.pair().fork;
     QString kind;
     QString reason;
@@ -188,9 +188,9 @@ void Inspector::refresh() {
     } else if (!tokens) {
         reason =
             tr("The server sent only text, so there are no top-k lists and no margins. Equal text can hide drift.");
-    } else if (m_selection.decisions() && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
+    } else if (!terms.sequential && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
         kind = m_selection.placeIn(0, position) ? tr("only in A") : tr("only in B");
-    } else if (m_selection.decisions()) {
+    } else if (!terms.sequential) {
         kind = m_selection.choiceChanged(position) ? tr("the choice changed") : tr("the same choice");
         tone = m_selection.choiceChanged(position) ? Tone::Differs : Tone::Muted;
     } else if (judgement && position == m_selection.fork()) {
@@ -204,15 +204,12 @@ void Inspector::refresh() {
         kind = tr("first bit");
         tone = Tone::Accent;
     }
-    m_title->setText((m_selection.textOnly()    ? tr("Character %1")
-                      : m_selection.decisions() ? tr("Question %1")
-                                                : tr("Position %1"))
-                         .arg(position));
+    m_title->setText(terms.positionTitle + " " + QString::number(position));
     m_kind->setText(kind);
     m_kind->setTone(tone);
     m_reason->say(reason);
-    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(),
-                          m_selection.decisions(), m_selection.sides());
+    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(), terms,
+                          m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
     refreshBits();
     // A small window has room for only one of the two, and at the first bit it is the bits that matter.
@@ -240,7 +237,8 @@ void Inspector::refreshBits() {
                                                      : tr("The server rounds its numbers, so their bits are unknown."));
     const double a = token->logprobs[0].value();
     const double b = token->logprobs[1].value();
-    const bool single = token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && !m_selection.decisions();
+    const bool single =
+        token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && m_selection.terms().logprobs;
     if (single)
         m_bits->setFloats(static_cast<float>(a), static_cast<float>(b));
     else
@@ -253,16 +251,16 @@ void Inspector::refreshBits() {
 
 QString Inspector::numbers() const {
     const qsizetype position = m_selection.position();
+    const Terms& terms = m_selection.terms();
     const QString margins = tr("Margins: A %1, B %2");
-    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && !m_selection.decisions())
+    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && terms.sequential)
         return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
                            boundedMargin(fork->marginB, fork->marginBIsBound)) +
                tr("\nLargest top-k drift before it: %1").arg(figureText(fork->driftBefore));
     const auto marginOf = [&](int side) { return figureText(m_selection.marginAt(side, position)); };
     const auto drift = m_selection.driftAt(position);
-    const QString words =
-        m_selection.decisions() ? tr("\nLargest move in probability, B minus A: %1") : tr("\nDrift, B minus A: %1");
-    return margins.arg(marginOf(0), marginOf(1)) + (drift ? words.arg(figureText(drift)) : "");
+    return margins.arg(marginOf(0), marginOf(1)) +
+           (drift ? QString("\n%1: %2").arg(terms.signedDriftLabel, figureText(drift)) : "");
 }
 
 } // namespace neartie::ui

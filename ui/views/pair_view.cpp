@@ -69,7 +69,7 @@ private:
     int m_side;
 };
 
-/// The marks, each drawn as the streams draw it.
+/// The legend: the first bit, the tint and the fork, each drawn as in the streams.
 class StreamKey : public QWidget {
 public:
     StreamKey(Selection& selection, const TokenStreams& streams) : m_selection(selection), m_streams(streams) {
@@ -146,11 +146,12 @@ QString sideSummaries(const Selection& selection) {
     QStringList parts;
     for (int side = 1; side < selection.sides(); ++side) {
         const auto fork = selection.fork(side);
-        const Comparison& marks = selection.pair(side).comparison;
-        parts << (fork              ? QObject::tr("%1 forks at %2").arg(Selection::letter(side)).arg(*fork)
-                  : marks.differs() ? QObject::tr("%1 differs without a fork").arg(Selection::letter(side))
-                  : marks.relation == Relation::CutShort ? QObject::tr("%1 is cut short").arg(Selection::letter(side))
-                                                         : QObject::tr("%1 is identical").arg(Selection::letter(side)));
+        const Comparison& comparison = selection.pair(side).comparison;
+        parts << (fork                   ? QObject::tr("%1 forks at %2").arg(Selection::letter(side)).arg(*fork)
+                  : comparison.differs() ? QObject::tr("%1 differs without a fork").arg(Selection::letter(side))
+                  : comparison.relation == Relation::CutShort
+                      ? QObject::tr("%1 is cut short").arg(Selection::letter(side))
+                      : QObject::tr("%1 is identical").arg(Selection::letter(side)));
     }
     return QObject::tr("Against A: %1.").arg(parts.join("; "));
 }
@@ -188,7 +189,7 @@ PairView::PairView(Selection& selection)
     column()->addWidget(summary);
     column()->addWidget(m_key);
     connect(&selection, &Selection::pairChanged, this, [this, options] {
-        const bool decisions = m_selection.decisions();
+        const bool decisions = m_selection.kind() == AnswerKind::Decisions;
         options->setVisible(decisions);
         m_streams->setHidden(decisions);
         m_key->setHidden(decisions);
@@ -261,8 +262,8 @@ void PairView::addTools(QWidget* page) {
                   [this, side] { m_streams->copyText(side); });
     connect(&m_selection, &Selection::pairChanged, this, [this, drop, tint, find] {
         drop->setVisible(m_selection.sides() > 2);
-        tint->setHidden(m_selection.decisions() || m_selection.textOnly());
-        find->setHidden(m_selection.decisions());
+        tint->setHidden(m_selection.kind() != AnswerKind::Tokens);
+        find->setHidden(m_streams->isHidden());
     });
 }
 
@@ -279,7 +280,7 @@ void PairView::addFind(QWidget* page) {
     column()->insertWidget(1, bar);
     bar->hide();
     page->addAction(addAction(tr("&Find…"), QKeySequence("Ctrl+F"), this, [this, bar, field] {
-        bar->setHidden(m_selection.decisions());
+        bar->setHidden(m_streams->isHidden());
         field->setFocus();
         field->selectAll();
     }));
