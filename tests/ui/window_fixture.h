@@ -86,7 +86,7 @@ protected:
 };
 
 inline constexpr int ForkPosition = 10;
-/// A server whose answers drift and fork in company.
+/// A server whose answers drift and fork when requests overlap.
 FakeOptions forksUnderLoad();
 std::string shortStudy(const FakeServer& server);
 

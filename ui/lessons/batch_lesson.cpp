@@ -49,8 +49,8 @@ private:
     void present(const Results& results) {
         const Recording& recording = results.recording;
         const auto lineOf = [&](const QString& name, int id) {
-            const AnswerFindings& marks = results.findings.answers[id];
-            return AnswerLines::Line{name, recording.answers[id].payload, marks.state, marks.against.fork};
+            const AnswerFindings& found = results.findings.answers[id];
+            return AnswerLines::Line{name, recording.answers[id].payload, found.state, found.against.fork};
         };
         const auto staggered = std::ranges::find(recording.rounds, step::Staggered, &Round::step);
         std::vector<int> ids =

@@ -37,7 +37,7 @@ public:
         setFocusProxy(m_equalText);
     }
 
-    // The views refer to the selection, so they go before it.
+    // The views refer to the selection, so they must be destroyed first.
     ~BugLesson() override { qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly)); }
 
     void begin(const ResultsPtr& sample) override {

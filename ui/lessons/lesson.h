@@ -9,7 +9,7 @@ class QSlider;
 
 namespace neartie::ui {
 
-/// A title, an introduction, a row of controls, what is seen now, what they compute, and what to take from it.
+/// One lesson. From the top: a title, an introduction, controls, the current result in words, a view, and a conclusion.
 class Lesson : public Card {
 public:
     const QString& title() const { return m_title; }

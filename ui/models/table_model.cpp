@@ -20,14 +20,14 @@ TableItem probeItem(const QString& arm, const ProbeFindings& probe) {
     QString explanation = QString("%1, %2: %3").arg(arm, shown(probe.name), shown(probe.summary));
     if (!explanation.contains(shown(probe.caveat), Qt::CaseInsensitive))
         explanation += tr(" Caveat: %1.").arg(shown(probe.caveat));
-    // Every probe differs where solo answers vary, so the table must tell a cause from the rest.
+    // If even solo answers vary, every probe differs. So the table also says which difference is a cause.
     const bool doubtful = probe.standing == Standing::Suspect || probe.standing == Standing::WithinNoise;
-    const QString standing = probe.standing == Standing::Cause     ? tr(" cause")
-                             : probe.standing == Standing::Suspect ? tr(" suspect")
-                             : doubtful                            ? tr(" noise")
-                             : probe.caveat.empty()                ? ""
-                                                                   : "*";
-    return {look.sign + standing, explanation, doubtful ? Tone::Doubt : look.tone, probe.telling};
+    const QString status = probe.standing == Standing::Cause     ? tr(" cause")
+                           : probe.standing == Standing::Suspect ? tr(" suspect")
+                           : doubtful                            ? tr(" noise")
+                           : probe.caveat.empty()                ? ""
+                                                                 : "*";
+    return {look.sign + status, explanation, doubtful ? Tone::Doubt : look.tone, probe.telling};
 }
 
 TableItem countItem(std::optional<std::size_t> count) {

@@ -5,7 +5,7 @@
 
 namespace neartie::ui {
 
-/// The report's figures, in the light theme and at a fixed size. They show the most telling pair, whatever is selected
+/// The report's figures, in the light theme and at a fixed size. They show the clearest pair, whatever is selected
 /// in the window, so that every export of a recording has the same. For the GUI thread.
 std::vector<Figure> renderFigures(const ResultsPtr& results);
 

@@ -16,7 +16,7 @@ SweepPlot::SweepPlot(Selection& selection) : Plot(selection) {
 
 QString SweepPlot::caption() const {
     return shown(selection().results()->findings.sweepSummary) +
-           tr(" A point is the most telling pair at one value, and is filled where the text changed.");
+           tr(" A point is the clearest pair at one value, and is filled where the text changed.");
 }
 
 Chart SweepPlot::chart() const {

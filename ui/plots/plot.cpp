@@ -41,14 +41,14 @@ void colourAxis(QCPAxis* axis, const Theme& theme, const QFont& font) {
 
 } // namespace
 
-void Chart::add(std::size_t toSeries, double x, int id, const Comparison& marks) {
-    const bool offScale = marks.differs() && (logarithmic ? !marks.maxDrift : !marks.firstChar);
+void Chart::add(std::size_t toSeries, double x, int id, const Comparison& comparison) {
+    const bool offScale = comparison.differs() && (logarithmic ? !comparison.maxDrift : !comparison.firstChar);
     if (offScale)
         upperLane = logarithmic ? QObject::tr("differs; drift\nunknown") : QObject::tr("differs\notherwise");
-    std::optional<double> y = marks.firstChar;
+    std::optional<double> y = comparison.firstChar;
     if (logarithmic)
-        y = marks.maxDrift > 0 ? marks.maxDrift : std::nullopt;
-    series.at(toSeries).points.push_back({x, y, id, marks.fork || marks.firstChar, offScale});
+        y = comparison.maxDrift > 0 ? comparison.maxDrift : std::nullopt;
+    series.at(toSeries).points.push_back({x, y, id, comparison.fork || comparison.firstChar, offScale});
 }
 
 /// A log axis has no place for zero. So the axis is linear, in decades, and keeps a lane free below its range.
@@ -366,7 +366,7 @@ bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
         QToolTip::showText(help->globalPos(), id ? plainTip(describe(*id)) : QString(), this);
         return true;
     }
-    // QCustomPlot keeps mouse events from its parent, this one too.
+    // QCustomPlot does not pass mouse events on to its parent, so this one is forwarded.
     if (event->type() == QEvent::ContextMenu) {
         emit customContextMenuRequested(static_cast<QContextMenuEvent*>(event)->pos());
         return true;

@@ -17,7 +17,7 @@ struct Chart {
     struct Point {
         double x = 0;
         std::optional<double> y; ///< Empty: in the lane below the axis. Missing data has no point at all.
-        int id = 0;              ///< What a click on it means: an answer, or a position.
+        int id = 0;              ///< What a click on it selects: an answer, or a position.
         bool filled = true;
         bool offScale = false; ///< It has no value, and lies in the lane above the axis.
     };
@@ -37,18 +37,18 @@ struct Chart {
 
     std::vector<Series> series;
     QString xTitle, yTitle;
-    QString lane;      ///< The lane's name. Empty: there is no lane.
-    QString upperLane; ///< Likewise.
+    QString lane;      ///< The name of the lane below the axis. Empty: there is no such lane.
+    QString upperLane; ///< The same for the lane above the axis.
     bool logarithmic = true;
     std::map<double, QString> categories; ///< If any, they are the x axis.
     std::optional<double> fork;
-    QString note; ///< Stands beside the legend.
+    QString note; ///< Shown beside the legend.
     QString whenEmpty;
     std::vector<Band> bands;
 
     /// Adds a comparison by its drift, or on a linear axis by its first differing character. One that differs without
     /// such a value goes into the upper lane: it may be the one that changed most.
-    void add(std::size_t toSeries, double x, int id, const Comparison& marks);
+    void add(std::size_t toSeries, double x, int id, const Comparison& comparison);
 };
 
 /// A plot that follows the selection. A subclass gives the chart, and says what its points mean.
@@ -60,7 +60,7 @@ public:
     bool empty() const { return m_placed.empty(); }
     /// The plot is painted from a buffer, which must be as dense as the picture that it is rendered into.
     void prepareForPicture(double pixelRatio);
-    /// Draws the plot as shapes and text, after `prepare` has had the painter.
+    /// Draws the plot as shapes and text, not as pixels. `prepare` is called first with the painter.
     void paintOn(QPaintDevice& device, const std::function<void(QPainter&)>& prepare);
     /// What the plot shows, for someone who has only its picture.
     virtual QString caption() const = 0;
@@ -75,7 +75,7 @@ protected:
     /// What a point is, for its row in the CSV.
     virtual QString rowName(int id) const = 0;
     virtual void choose(int id) = 0;
-    /// The id of the points to ring.
+    /// The id of the selected points, which get a ring.
     virtual int current() const = 0;
 
     Selection& selection() const { return m_selection; }

@@ -9,7 +9,7 @@
 namespace neartie::ui {
 namespace {
 
-/// Paths are relative to the study's file, so in another folder they must be spelled out to mean the same.
+/// A study's paths are relative to its file. To save it in another folder, this makes them absolute.
 Study movedTo(Study study, const Path& folder) {
     std::error_code unknown;
     if (study.folder.empty() || std::filesystem::equivalent(study.folder, folder, unknown))
@@ -30,7 +30,7 @@ struct Opened {
     std::vector<Path> replies;
 };
 
-/// A damaged recording should be told of as one, and not as a study with a syntax error.
+/// The extension counts too, so that a damaged recording is not reported as a study with a syntax error.
 bool isEvidence(const Path& path) {
     return kindOf(path) != FileKind::Other || path.extension() == RecordingExtension || path.extension() == ".zip";
 }
@@ -59,7 +59,7 @@ Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies) {
     std::erase_if(replies, [](const Path& path) { return !exists(path) || !isReply(path); });
     if (replies.size() != 1)
         return {.results = loadReplies(replies), .replies = replies};
-    // Against itself, so that a saved error is told of now and not at the next drop.
+    // Compare the one reply with itself, so that a bad file is reported now and not when the next is dropped.
     loadReplies({replies[0], replies[0]});
     return {.replies = replies};
 }

@@ -31,7 +31,8 @@ signals:
 private:
     Worker::Failure reporter();
 
-    /// Also holds files that are still being read, whatever they are, so that quick drops lose none.
+    /// The saved replies opened so far. Files that are still being read are included, even if they turn out not to be
+    /// replies, so that none is lost when the user drops several in quick succession.
     std::vector<Path> m_replies;
     Worker m_reader;
     Worker m_saver;

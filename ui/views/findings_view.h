@@ -24,7 +24,7 @@ private:
     bool m_loading = false;
 };
 
-/// Every cell's numbers. Choosing a row selects its most telling pair.
+/// Every cell's numbers. Choosing a row selects its clearest pair.
 QWidget* makeCellsView(Selection& selection);
 
 } // namespace neartie::ui

@@ -212,7 +212,7 @@ void Inspector::refresh() {
                           m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
     refreshBits();
-    // A small window has room for only one of the two, and at the first bit it is the bits that matter.
+    // A small window shows either the bars or the bits without scrolling. At the first bit, the bits come first.
     const bool bitsFirst = position == m_selection.firstBit() && position != m_selection.fork();
     m_parts->removeWidget(m_bars);
     m_parts->insertWidget(bitsFirst ? 4 : 2, m_bars);

@@ -54,7 +54,7 @@ protected:
         painter.setFont(scaledFont(font(), 1, true));
         paintSideBadge(painter, QRect(0, line - 13, 26, 26), m_side, theme);
         paintSymbol(painter, QPointF(37, line / 2.0), armSymbol(arm), theme.arm(arm));
-        // A stub of the name would say less than the arm's symbol does.
+        // With too little room for a readable name, the arm's symbol is enough.
         if (right < 100)
             return;
         painter.setPen(theme.text);

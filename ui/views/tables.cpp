@@ -80,8 +80,8 @@ void RowTable::setTable(TableModel::Table table) {
 
 void RowTable::follow(Selection& selection) {
     onChosen(this, [this, &selection](const QModelIndex& index) {
-        if (const auto telling = m_model->item(index).telling)
-            selection.selectPair(telling->a, telling->b);
+        if (const auto pair = m_model->item(index).telling)
+            selection.selectPair(pair->a, pair->b);
     });
 }
 
