@@ -78,7 +78,8 @@ void Documents::open(const std::vector<Path>& paths) {
         m_replies.push_back(paths[0]);
     m_reader.request([paths, replies = m_replies](const std::stop_token&) { return openFiles(paths, replies); },
                      [this, path = paths[0]](const Opened& opened) {
-                         m_replies = opened.replies;
+                         setOpening(false);
+                         m_replies = m_repliesRead = opened.replies;
                          if (opened.study)
                              emit studyOpened(*opened.study, path);
                          else if (opened.results)
@@ -87,9 +88,27 @@ void Documents::open(const std::vector<Path>& paths) {
                              emit firstReplyOpened(path);
                      },
                      [this, before](const QString& message) {
+                         setOpening(false);
                          m_replies = before;
                          emit failed(message);
                      });
+    setOpening(true);
+}
+
+void Documents::cancelOpening() {
+    m_reader.cancel();
+    m_replies = m_repliesRead;
+    setOpening(false);
+}
+
+void Documents::forgetReplies() {
+    m_replies.clear();
+    m_repliesRead.clear();
+}
+
+void Documents::setOpening(bool opening) {
+    m_opening = opening;
+    emit openingChanged();
 }
 
 void Documents::save(const Study& study, const Path& path) {

@@ -13,13 +13,17 @@ public:
     /// One file is a study, a recording, a bundle, or a saved reply that joins those opened before it. Several files
     /// are a new set of replies.
     void open(const std::vector<Path>& paths);
-    void forgetReplies() { m_replies.clear(); }
+    bool opening() const { return m_opening; }
+    /// Stops reading and analysing. No signal reports the outcome.
+    void cancelOpening();
+    void forgetReplies();
     void save(const Study& study, const Path& path);
     void exportTo(const std::shared_ptr<const Bundle>& bundle, const Path& zip);
     bool exporting() const { return m_exporter.busy(); }
     bool writing() const { return m_exporter.busy() || m_saver.busy(); }
 
 signals:
+    void openingChanged();
     void studyOpened(const neartie::Study& study, const neartie::Path& path);
     void resultsOpened(const neartie::ui::ResultsPtr& results);
     /// There is nothing to compare it with yet.
@@ -30,10 +34,13 @@ signals:
 
 private:
     Worker::Failure reporter();
+    void setOpening(bool opening);
 
     /// The saved replies opened so far. Files that are still being read are included, even if they turn out not to be
     /// replies, so that none is lost when the user drops several in quick succession.
     std::vector<Path> m_replies;
+    std::vector<Path> m_repliesRead; ///< What `m_replies` goes back to if an opening is cancelled.
+    bool m_opening = false;
     Worker m_reader;
     Worker m_saver;
     Worker m_exporter;

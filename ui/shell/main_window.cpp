@@ -101,7 +101,7 @@ void MainWindow::addMenus() {
     m_menus = new Menus(*this, *m_pages, m_selection, m_preferences);
     connect(m_menus, &Menus::newStudyRequested, &m_editing, &StudyEditing::newStudy);
     connect(m_menus, &Menus::openRequested, this, &MainWindow::askToOpen);
-    connect(m_menus, &Menus::stopRequested, &m_measurements, &Measurements::stop);
+    connect(m_menus, &Menus::stopRequested, this, &MainWindow::stop);
     connect(m_menus, &Menus::resumeRequested, &m_followUps, &FollowUps::resume);
     connect(m_menus, &Menus::exportRequested, this, &MainWindow::askToExport);
     connect(m_menus, &Menus::pageRequested, this, &MainWindow::visit);
@@ -109,6 +109,7 @@ void MainWindow::addMenus() {
 }
 
 void MainWindow::connectDocuments() {
+    connect(&m_documents, &Documents::openingChanged, this, &MainWindow::updateStop);
     connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
     connect(&m_documents, &Documents::resultsOpened, this, [this](const ResultsPtr& results) {
         if (results->file)
@@ -144,9 +145,23 @@ void MainWindow::connectMeasurements() {
 void MainWindow::updateBusy() {
     m_setup->setRunning(m_measurements.busy());
     m_isolate->setBusy(m_measurements.busy());
-    m_menus->setCanStop(m_measurements.busy());
+    updateStop();
     if (m_closing)
         close();
+}
+
+void MainWindow::updateStop() {
+    m_menus->setCanStop(m_measurements.busy() || m_documents.opening());
+}
+
+void MainWindow::stop() {
+    // A file can be opened during a run. Cancelling that must not end the run too.
+    if (m_documents.opening()) {
+        m_documents.cancelOpening();
+        m_pages->tell(tr("The opening was cancelled."), Tone::Muted);
+    } else {
+        m_measurements.stop();
+    }
 }
 
 bool MainWindow::visit(Page page) {
@@ -168,8 +183,9 @@ void MainWindow::open(const std::vector<Path>& paths, bool run) {
     if (paths.empty())
         return;
     m_runOnOpen = run;
-    m_pages->tell(tr("Opening %1…").arg(paths.size() == 1 ? fromPath(paths[0]) : tr("%1 files").arg(paths.size())),
-                  Tone::Accent);
+    m_pages->tell(
+        tr("Opening %1… Esc cancels.").arg(paths.size() == 1 ? fromPath(paths[0]) : tr("%1 files").arg(paths.size())),
+        Tone::Accent);
     m_documents.open(paths);
 }
 
@@ -251,6 +267,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     // The window stays until the servers have ended and the files are written, and then updateBusy closes it.
     m_closing = m_measurements.busy() || m_documents.writing();
     m_measurements.stop();
+    m_documents.cancelOpening();
     if (m_documents.writing())
         m_pages->tell(tr("The window closes as soon as the file is written."), Tone::Accent);
     if (m_closing)

@@ -50,6 +50,8 @@ private:
     void connectDocuments();
     void connectMeasurements();
     void updateBusy();
+    void updateStop();
+    void stop();
     void askToOpen();
     void askToExport();
     void showStudy(const Study& study, const Path& path);

@@ -37,8 +37,10 @@ void Menus::addFileAndGoMenus(PageStack& pages, Selection& selection) {
     QMenu* go = m_window.menuBar()->addMenu(tr("&Go"));
     add(file, tr("&New study"), {{"Ctrl+N"}}, &Menus::newStudyRequested);
     add(file, tr("&Open…"), {{"Ctrl+O"}}, &Menus::openRequested);
-    m_stop = add(file, tr("&Stop measuring"), {{"Esc"}}, &Menus::stopRequested);
+    m_stop = add(file, tr("&Stop"), {{"Esc"}}, &Menus::stopRequested);
     m_resume = add(file, tr("&Resume"), {{"Ctrl+Shift+R"}}, &Menus::resumeRequested);
+    // A stopped run opens its recording, and a key that is held down would cancel that too.
+    m_stop->setAutoRepeat(false);
     m_stop->setEnabled(false);
     m_resume->setEnabled(false);
     QAction* exportBundle = add(file, tr("&Export…"), {{"Ctrl+E"}}, &Menus::exportRequested);
