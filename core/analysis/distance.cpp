@@ -8,21 +8,14 @@
 namespace neartie {
 namespace {
 
-double shareFrom(std::optional<std::size_t> mark, std::size_t length) {
-    return mark ? 1 - static_cast<double>(*mark) / static_cast<double>(length + 1) : 0;
+double shareFrom(std::optional<std::size_t> position, std::size_t length) {
+    return position ? 1 - static_cast<double>(*position) / static_cast<double>(length + 1) : 0;
 }
 
 } // namespace
 
-const Comparison& Comparer::operator()(const Payload& a, const Payload& b, CompareOptions options) {
-    const auto [known, added] = m_known.try_emplace({&a, &b, options.scope, options.cut});
-    if (added)
-        known->second = compare(a, b, options);
-    return known->second;
-}
-
 std::string_view nameOf(Distance distance) {
-    constexpr std::array<std::string_view, 4> names{"drift", "fork position", "text", "state"};
+    constexpr std::array<std::string_view, 5> names{"forced drift", "drift", "fork position", "text", "state"};
     return names.at(static_cast<std::size_t>(distance));
 }
 
@@ -49,6 +42,7 @@ bool hidesText(std::span<const ComparedPair> pairs, Distance distance) {
 double distanceOf(const ComparedPair& pair, Distance distance) {
     const Comparison& comparison = *pair.comparison;
     switch (distance) {
+    case Distance::ForcedDrift:
     case Distance::Drift:
         return comparison.meanDrift.value_or(0);
     case Distance::Fork:

@@ -15,7 +15,7 @@ public:
         std::size_t begin = 0, end = 0; ///< The token's bytes.
     };
     struct Copy {
-        bool company = false;
+        bool background = false;
         bool dropped = false;
         std::string bytes;
         std::vector<std::size_t> ends; ///< Of each token, in `bytes`.
@@ -29,8 +29,8 @@ public:
 private:
     void seekFork(Copy& copy) const;
 
-    int m_round = -1;
-    int m_reference = -1; ///< The first copy that is not company.
+    RoundId m_round{-1};
+    int m_reference = -1; ///< The first copy that is not in the background.
     std::vector<Copy> m_copies;
 };
 

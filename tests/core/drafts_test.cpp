@@ -1,8 +1,9 @@
-#include "study/drafts.h"
+#include "import/drafts.h"
 
+#include "hosts/host.h"
+#include "import/study_file.h"
+#include "model/command_line.h"
 #include "runner/live_texts.h"
-#include "study/command_line.h"
-#include "study/study_file.h"
 
 #include <gmock/gmock.h>
 
@@ -23,7 +24,7 @@ TEST(PastedText, BecomesAStudyThatCanRun) {
         EXPECT_TRUE(findProblems(study).empty()) << text;
     }
     EXPECT_EQ(armFromCommand("A='1 2' B=3 server").env, (std::map<std::string, std::string>{{"A", "1 2"}, {"B", "3"}}));
-    EXPECT_EQ(armFromCommand("OLLAMA_HOST=127.0.0.1:9999 ollama serve").fixedPort(), 9999);
+    EXPECT_EQ(fixedPortOf(armFromCommand("OLLAMA_HOST=127.0.0.1:9999 ollama serve")), 9999);
     EXPECT_THROW(studyFromPaste("A=1"), Error);
 }
 
@@ -45,7 +46,7 @@ TEST(DifferencesFromTheControl, KeepEachFlagWithItsValue) {
 }
 
 TEST(LiveTexts, MarkAForkOnlyOnceBothCopiesHaveReachedIt) {
-    const LiveRound round{.id = 1, .company = {true, false, false}};
+    const LiveRound round{.id = 1, .background = {true, false, false}};
     LiveTexts texts;
     texts.apply({round, {{0, {"other"}}, {1, {"born"}}, {2, {"born", " in", " New"}}}});
     EXPECT_FALSE(texts.copies()[2].fork);

@@ -1,6 +1,6 @@
 #include "models/live_isolation.h"
 
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <utility>
 

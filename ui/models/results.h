@@ -3,7 +3,7 @@
 #include "analysis/findings.h"
 #include "kit/theme.h"
 #include "models/terms.h"
-#include "recording/recording_file.h"
+#include "store/recording_file.h"
 
 #include <QString>
 

@@ -7,7 +7,7 @@
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
 #include "plots/survival_plot.h"
-#include "study/command_line.h"
+#include "model/command_line.h"
 #include "views/answer_tabs.h"
 #include "views/arms_view.h"
 #include "views/branch_view.h"
@@ -60,7 +60,7 @@ std::optional<int> armToIsolate(const Results& results) {
 
 /// Whether the verdict rests on a comparison of arms, and not on the widths within one arm.
 bool verdictComparesArms(const Results& results) {
-    const auto& pair = results.findings.telling;
+    const auto& pair = results.findings.clearestPair;
     const bool permuted =
         std::ranges::any_of(results.findings.comparisons, [](const ArmComparison& each) { return each.p.has_value(); });
     return permuted || !results.findings.sweep.empty() || (pair && results.armOf(pair->a) != results.armOf(pair->b));
@@ -71,12 +71,12 @@ const char* firstTabOf(const Results& results) {
         return "drift";
     if (verdictComparesArms(results))
         return "arms";
-    if (!results.findings.telling)
+    if (!results.findings.clearestPair)
         return "notes";
     // Dispersion plots only these two probes. If another probe found the difference, the plot would show none.
     const bool plotted = std::ranges::any_of(results.findings.arms, [](const ArmFindings& arm) {
         return std::ranges::any_of(arm.cells, [](const Cell& cell) {
-            return (cell.probe == "repeat" || cell.probe == "width") && cell.differing() > 0;
+            return (cell.probe == "repeat" || cell.probe == "width") && cell.differing.size() > 0;
         });
     });
     return plotted || results.findings.verdict != Verdict::Differs ? "dispersion" : "drift";

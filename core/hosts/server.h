@@ -1,0 +1,57 @@
+#pragma once
+
+#include "base/files.h"
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// A file or folder that is copied anew for every start, into the folder {fresh}.
+struct FreshFile {
+    Path source;
+    /// If set, the copy holds this instead of the source's bytes. {port} and {fresh} are replaced in it.
+    std::optional<std::string> content;
+};
+
+/// How to launch a server. {port} and {fresh} are replaced in the commands and in the environment's values.
+struct LaunchSpec {
+    std::vector<std::string> command;
+    std::map<std::string, std::string> env; ///< Added to Neartie's own environment.
+    Path cwd;
+    std::vector<FreshFile> fresh;
+    std::optional<int> port; ///< Empty: a free one.
+    std::vector<std::string> stopCommand;
+    std::chrono::duration<double> stopTimeout{60};
+};
+
+/// One lifetime of a server that a Host launched. Destroying it stops the server.
+class Server {
+public:
+    /// Gets each line of the server's output, from a thread of the Server's own.
+    using LogSink = std::function<void(std::string line)>;
+
+    virtual ~Server() = default;
+
+    /// The port of this machine's loopback address at which the server is reached.
+    virtual int port() const = 0;
+
+    enum class Listener { None, Ours, Foreign };
+    /// Who listens on the port. It is ours only if every listening socket belongs to a process of this server.
+    virtual Listener listener() const = 0;
+
+    /// Empty while any of its processes lives. Then how the command ended: "exited with status 1". By then the sink
+    /// has had all the output. A command with a stop command may exit with 0 and leave its server to a daemon:
+    /// then this stays empty until stop(). A command that fails takes the processes that it leaves with it.
+    virtual std::optional<std::string> ended() const = 0;
+
+    /// Runs the stop command, then sends SIGTERM and at the deadline SIGKILL. Returns when no descendant is left and
+    /// the sink has had all the output.
+    virtual void stop() = 0;
+};
+
+} // namespace neartie

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "base/facts.h"
+#include "evidence/answer.h"
+#include "model/ids.h"
+#include "model/names.h"
+#include "model/study.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace neartie {
+
+/// Whether a probe's condition was seen to hold.
+enum class Witness { Unknown, Shown, Refuted };
+std::string_view nameOf(Witness witness);
+
+enum class Status {
+    Running, ///< In a file that nothing is writing, this means that the run crashed.
+    Finished,
+    Stopped,
+    Failed,
+};
+std::string_view nameOf(Status status);
+
+/// What an adapter can do on the server that it met.
+struct Capabilities {
+    bool coldRead = false;  ///< A request can bypass the prefix cache.
+    bool pinning = false;   ///< One request can hold several copies.
+    bool forcing = false;   ///< Given tokens can be scored.
+    bool decisions = false; ///< Answers are Choices.
+    bool operator==(const Capabilities&) const = default;
+};
+
+/// The fact that tells whether two starts read the prompts as the same tokens.
+inline constexpr const char* PromptTokensFact = "Prompt tokens";
+/// The fact that marks an arm's first start after a run was resumed.
+inline constexpr const char* ResumedFact = "Resumed";
+
+/// One lifetime of an arm's server.
+struct Start {
+    ArmId arm{};
+    int pass = 0; ///< Which of the study's `starts` this is. A resumed run repeats a pass.
+    Status status = Status::Running;
+    std::string error;
+    std::string engine;
+    Capabilities capabilities;
+    Facts facts; ///< The command, environment, hashes, the engine's version, the machine.
+    std::vector<std::string> notes;
+    std::int64_t beganAtMs = 0; ///< Since the Unix epoch.
+    std::int64_t endedAtMs = 0;
+
+    /// False if the server never became ready.
+    bool metServer() const { return !engine.empty(); }
+};
+
+/// Requests that were released together.
+struct Round {
+    StartId start{};
+    std::string probe;
+    std::string step;  ///< The round's part in its probe: "at once", "staggered", "opening".
+    std::string block; ///< Rounds of one block run back to back, and are resumed together.
+    PromptId prompt{};
+    int width = 1;
+    int repetition = 0;
+    bool finished = false;
+    Witness idleBefore = Witness::Unknown;
+    std::int64_t beganAtMs = 0;
+    AnswerIds answers; ///< In the order of their arrival.
+
+    /// One request with nothing done to it: a solo answer, or one that prepares for solo answers.
+    bool isRepeat() const { return probe == probe::Repeat; }
+    /// Its answer came alone, and after another such answer to the same prompt, so it can be a baseline.
+    bool isSolo() const { return step == step::Opening || step == step::Between; }
+};
+
+/// A label such as "alone" or "width 4, staggered, round 2".
+std::string describeRound(const Round& round);
+
+/// An answer, and its place in the run.
+struct RecordedAnswer : Answer {
+    RoundId round{};
+    int copy = 0; ///< Its place in the round's order of release.
+    PromptId prompt{};
+    /// A background request is sent to create a condition, and its answer is compared with nothing.
+    bool background = false;
+    /// Names a request derived from the prompt. Only answers of one prompt and variant are compared.
+    std::string variant;
+};
+
+/// The evidence of one run, without its raw bodies and logs. Copies share their payloads.
+struct Recording {
+    Study study;
+    std::uint64_t seed = 0;
+    Status status = Status::Running;
+    std::string error;
+    std::string neartieVersion;
+    int parserVersion = 1; ///< Of the oldest parser that read any of its replies.
+    bool merged = false;   ///< Made in memory from two recordings.
+    bool saved = false;    ///< Made in memory from saved replies.
+    IdVector<StartId, Start> starts;
+    IdVector<RoundId, Round> rounds;
+    IdVector<AnswerId, RecordedAnswer> answers;
+
+    const Round& roundOf(AnswerId answer) const { return rounds[answers[answer].round]; }
+    const Start& startOf(AnswerId answer) const { return starts[roundOf(answer).start]; }
+    const Arm& armOf(AnswerId answer) const { return study.arms[startOf(answer).arm]; }
+    const Payload& payloadOf(AnswerId answer) const { return *answers[answer].payload; }
+};
+
+} // namespace neartie

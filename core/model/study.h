@@ -1,0 +1,145 @@
+#pragma once
+
+#include "base/files.h"
+#include "evidence/payload.h"
+#include "model/ids.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+inline constexpr const char* DecisionRoute = "/v1/systemone";
+
+/// One thing to ask. JSON is held as text, to keep its key order and to keep the JSON library out of headers.
+struct Prompt {
+    std::string text;     ///< A single user turn or a raw completion. For the forms below, what to show of them.
+    std::string messages; ///< A JSON array, for a conversation.
+    std::string body;     ///< A JSON object to send as it is: a pasted request, or a decision request.
+    std::string route;    ///< Where `body` goes.
+    bool operator==(const Prompt&) const = default;
+
+    /// The kind of answer that it asks for.
+    AnswerKind kind() const { return route.ends_with("/systemone") ? AnswerKind::Choices : AnswerKind::Tokens; }
+    bool isSentAsItIs() const { return !body.empty(); }
+};
+
+struct RequestSettings {
+    int maxTokens = 64;
+    int topLogprobs = 5;
+    double timeoutSeconds = 300;
+    bool stream = true;
+    bool chat = true;
+    double temperature = 0;
+    std::optional<std::int64_t> seed;
+    std::string extra; ///< A JSON object merged into every body.
+    bool operator==(const RequestSettings&) const = default;
+};
+
+/// An arm's own request keys.
+struct RequestOverrides {
+    std::optional<int> maxTokens;
+    std::optional<int> topLogprobs;
+    std::optional<double> timeoutSeconds;
+    std::optional<bool> stream;
+    std::optional<bool> chat;
+    std::optional<double> temperature;
+    std::optional<std::int64_t> seed;
+    std::string extra;
+    bool operator==(const RequestOverrides&) const = default;
+
+    RequestSettings appliedTo(RequestSettings settings) const;
+};
+
+struct Arm {
+    std::string name;
+    std::vector<std::string> command; ///< Empty for a server that runs already.
+    std::string url;                  ///< With a command: where that command listens, if it takes no {port}.
+    std::string engine;               ///< Empty: detected.
+    std::string model;
+    std::string apiKeyEnv;
+    std::string pastedKey; ///< From a curl command. It is never written anywhere.
+    std::map<std::string, std::string> env;
+    std::string cwd; ///< Relative to the study's folder, as `fresh` is.
+    std::vector<std::string> fresh;
+    std::map<std::string, std::string> edits; ///< A fresh file's name to a JSON object with "set" and "append".
+    std::vector<std::string> stop;
+    double readyTimeoutSeconds = 600;
+    double stopTimeoutSeconds = 60;
+    RequestOverrides request;
+    std::vector<int> widths; ///< Empty: the study's.
+    bool compare = true;
+    std::string sweepValue; ///< Set on the arms that a sweep made.
+    bool operator==(const Arm&) const = default;
+
+    bool launched() const { return !command.empty(); }
+};
+
+struct LoadSettings {
+    int answers = 1000; ///< To each prompt.
+    int concurrency = 32;
+    std::vector<Prompt> prompts; ///< The other traffic. Empty: generated.
+    bool operator==(const LoadSettings&) const = default;
+};
+
+struct CacheSettings {
+    int prefixTokens = 160; ///< vLLM on a CPU caches in blocks of 128.
+    int suffixTokens = 16;
+    bool operator==(const CacheSettings&) const = default;
+};
+
+struct HistorySettings {
+    std::vector<Prompt> between;
+    bool operator==(const HistorySettings&) const = default;
+};
+
+struct Sweep {
+    std::string name; ///< "max_tokens", "prompt_tokens", or a {name} in arms.
+    std::vector<std::string> values;
+    bool expanded = false; ///< The arms or prompts have the values in them already.
+    bool operator==(const Sweep&) const = default;
+};
+
+struct Study {
+    std::string name;
+    std::vector<std::string> probes; ///< Empty: the default ones, where they apply.
+    int starts = 5;
+    int rounds = 4;
+    std::vector<int> widths{1, 2, 4, 8};
+    std::vector<Prompt> prompts;
+    std::vector<Prompt> warmup;
+    std::optional<Sweep> sweep;
+    std::optional<LoadSettings> load;
+    CacheSettings cache;
+    HistorySettings history;
+    std::string forcedText; ///< Empty: a solo answer is forced.
+    RequestSettings request;
+    std::vector<Arm> arms; ///< The first is the control.
+    Path folder;           ///< What relative paths start from. It is not stored.
+    bool operator==(const Study&) const = default;
+
+    RequestSettings requestFor(const Arm& arm) const { return arm.request.appliedTo(request); }
+    const std::vector<int>& widthsFor(const Arm& arm) const { return arm.widths.empty() ? widths : arm.widths; }
+    int widestRoundOf(const Arm& arm) const;
+    /// Every prompt of a study asks for the same kind of answer.
+    AnswerKind kind() const { return prompts.empty() ? AnswerKind::Tokens : prompts.front().kind(); }
+    IdRange<ArmId> armIds() const { return IdRange<ArmId>(arms.size()); }
+    IdRange<PromptId> promptIds() const { return IdRange<PromptId>(prompts.size()); }
+    /// Whether tokens are drawn. A request that is sent as it is has its own temperature, or the server's.
+    bool samples(const Arm& arm, PromptId prompt) const;
+    /// Only a request that is sent as it is can sample without a seed: a study must give one.
+    bool samplesWithoutSeed(const Arm& arm, PromptId prompt) const;
+    int startsFor(const Arm& arm) const { return arm.launched() ? starts : 1; }
+};
+
+/// The small built-in set, for a study that names no prompts.
+std::vector<Prompt> defaultPrompts();
+/// One request with a question of each type.
+Prompt defaultDecision();
+/// A short study of a server that runs already, as `neartie check` makes it.
+Study checkStudy(const std::string& url);
+
+} // namespace neartie

@@ -1,0 +1,152 @@
+#include "search/run.h"
+
+#include "base/text.h"
+#include "runner/session.h"
+#include "search/progress_meter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+#include <thread>
+#include <utility>
+
+namespace neartie {
+namespace {
+
+/// The blocks that an earlier start of the same pass got to the end of. Blocks run in order, so one is done once a
+/// later one has begun in the same start.
+std::set<std::string> blocksDone(const Recording& recording, PlannedStart planned) {
+    std::set<std::string> done;
+    const Round* last = nullptr;
+    for (const Round& round : recording.rounds) {
+        const Start& start = recording.starts[round.start];
+        if (last != nullptr && start.arm == planned.arm && start.pass == planned.pass && round.start == last->start &&
+            round.block != last->block)
+            done.insert(last->block);
+        last = &round;
+    }
+    return done;
+}
+
+bool isFinished(const Recording& recording, PlannedStart planned) {
+    return std::ranges::any_of(recording.starts, [&](const Start& start) {
+        return start.arm == planned.arm && start.pass == planned.pass && start.status == Status::Finished;
+    });
+}
+
+/// Works through what the recording still lacks of the study's plan.
+class PlanFollower {
+public:
+    PlanFollower(Runner& runner, const RunOptions& options, RunObserver& observer, std::stop_token stop)
+        : m_runner(runner), m_options(options), m_observer(observer), m_stop(std::move(stop)),
+          m_before(runner.snapshot()), m_meter(observer) {}
+
+    Status run() {
+        std::vector<PlannedStart> starts = planStarts(m_runner.study(), m_before.seed);
+        std::erase_if(starts, [&](PlannedStart start) { return isFinished(m_before, start); });
+        // Until a server is met, the estimate assumes that it can do everything.
+        for (const PlannedStart start : starts)
+            m_meter.plan(start, blocksLeft(start, {true, true, true}));
+
+        std::set<ArmId> failedArms;
+        Status status = Status::Finished;
+        for (const PlannedStart start : starts) {
+            if (m_stop.stop_requested())
+                status = Status::Stopped;
+            if (status != Status::Stopped && !failedArms.contains(start.arm)) {
+                const Status ended = runStart(start);
+                if (ended == Status::Failed)
+                    failedArms.insert(start.arm);
+                if (ended != Status::Finished)
+                    status = ended;
+            }
+            m_meter.plan(start, {});
+        }
+        m_meter.report(std::string(nameOf(status)));
+        return status;
+    }
+
+private:
+    const Arm& armOf(PlannedStart start) const { return m_runner.study().arms[start.arm]; }
+
+    std::vector<Block> blocksLeft(PlannedStart start, Capabilities capabilities) const {
+        return planStart({m_runner.study(), armOf(start), capabilities, m_before.seed}, start.pass,
+                         blocksDone(m_before, start));
+    }
+
+    void report(PlannedStart start, std::string_view what) {
+        m_meter.report(fmt::format("{}, start {}: {}", armOf(start).name, start.pass + 1, what));
+    }
+
+    Status runStart(PlannedStart start) {
+        report(start, armOf(start).launched() ? "starting the server" : "connecting");
+        const Clock::time_point began = Clock::now();
+        return m_runner.withSession(start, m_observer, m_stop, [&](Session& session) {
+            m_meter.launched(secondsSince(began));
+            sendBlocks(session, start, blocksLeft(start, session.capabilities()));
+        });
+    }
+
+    void sendBlocks(Session& session, PlannedStart start, const std::vector<Block>& blocks) {
+        m_meter.plan(start, blocks);
+        int repetition = -1;
+        double repetitionBegan = 0;
+        for (const Block& block : blocks) {
+            if (block.repetition != repetition) {
+                // This looks only at the clock and never at the answers, so it biases nothing.
+                const double lastTook = m_meter.elapsed() - std::exchange(repetitionBegan, m_meter.elapsed());
+                if (m_options.budget && repetition >= 0 &&
+                    m_meter.elapsed() + lastTook * 1.15 > m_options.budget->count())
+                    return session.note(fmt::format("The time budget allowed {} of {}.", block.repetition,
+                                                    counted(m_runner.study().rounds, "round")));
+                repetition = block.repetition;
+            }
+            for (const PlannedRound& round : block.rounds) {
+                throwIfStopped(m_stop);
+                report(start, describeRound(round));
+                const Clock::time_point began = Clock::now();
+                session.send(round, block.name);
+                m_meter.finished(start, round, secondsSince(began));
+                if (m_options.hasSeenEnough && m_options.hasSeenEnough(m_runner.snapshot()))
+                    throw Cancelled();
+            }
+        }
+    }
+
+    Runner& m_runner;
+    const RunOptions& m_options;
+    RunObserver& m_observer;
+    std::stop_token m_stop;
+    Recording m_before;
+    ProgressMeter m_meter;
+};
+
+} // namespace
+
+Run::Run(Study study, RunOptions options)
+    : m_options(std::move(options)),
+      m_runner(std::move(study), {m_options.out, m_options.resume, m_options.seed, m_options.live}) {}
+
+void Run::execute(RunObserver& observer, std::stop_token stop) {
+    std::stop_source halt;
+    const std::stop_callback forward(std::move(stop), [&] { halt.request_stop(); });
+    std::atomic_bool overBudget = false;
+    const std::jthread timer([&](const std::stop_token& ended) {
+        try {
+            if (m_options.budget) {
+                sleepFor(*m_options.budget, ended);
+                overBudget = true;
+                halt.request_stop();
+            }
+        } catch (const Cancelled&) {
+            // The run ended within its budget.
+        }
+    });
+
+    const Status status = PlanFollower(m_runner, m_options, observer, halt.get_token()).run();
+    m_runner.finish(status, overBudget && status == Status::Stopped ? "The time budget ran out. Raise it." : "");
+}
+
+} // namespace neartie
