@@ -1,9 +1,18 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent PrintSupport Svg GLOBAL)
 find_package(QCustomPlotQt6 REQUIRED)
 
-add_library(neartie_ui STATIC)
+add_library(neartie_ui)
 neartie_configure(neartie_ui)
-neartie_add_folders(neartie_ui kit models views plots setup running pages lessons shell)
+neartie_precompile(neartie_ui ui Qt6::Widgets)
+# Each folder may include core, and the folders before it in this list. core/lessons shares a name with
+# ui/lessons, so it is visible from there on.
+set(folders kit models views plots setup running pages lessons shell)
+neartie_add_folders(neartie_ui ${folders})
+get_target_property(visible neartie_bundle VISIBLE_FOLDERS)
+foreach(folder IN LISTS folders)
+  list(APPEND visible ${folder})
+  neartie_check_includes(${folder} ${visible})
+endforeach()
 qt_add_resources(neartie_ui lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${PROJECT_SOURCE_DIR}/resources/lessons/llama-slots.neartie)
 set_target_properties(neartie_ui PROPERTIES AUTOMOC ON)

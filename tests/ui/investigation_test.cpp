@@ -114,7 +114,7 @@ TEST_F(LabWindow, OpensOnTheDriftWhereWidthIsNotTheCauseAndNumbersDerivedRequest
     EXPECT_EQ(one<QTabWidget>("details")->currentWidget()->objectName(), "drift");
     const ui::Results& results = *selection().results();
     std::map<QString, Digest> named;
-    for (const int id : findings().arms.at(0).cells.back().answers)
+    for (const AnswerId id : findings().arms.at(0).cells.back().answers)
         EXPECT_EQ(named.try_emplace(results.stateName(id), results.recording.payloadOf(id).fingerprint()).first->second,
                   results.recording.payloadOf(id).fingerprint());
     EXPECT_TRUE(named.contains("a²"));

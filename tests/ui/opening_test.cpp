@@ -31,6 +31,14 @@ TEST_F(Window, CancelsAnOpeningOnEscAndOnClosing) {
     EXPECT_EQ(selection().results(), reopened);
 }
 
+TEST_F(Window, StopsReadingAndAnalysingARecordingOnAStop) {
+    ASSERT_NO_FATAL_FAILURE(measure(FakeServer(forksUnderLoad())));
+    std::stop_source source;
+    source.request_stop();
+    EXPECT_THROW(ui::loadResults(selection().results()->path, source.get_token()), Cancelled);
+    EXPECT_THROW(ui::resultsOf(selection().results()->recording, source.get_token()), Cancelled);
+}
+
 TEST_F(Window, ForgetsAReplyWhoseOpeningWasCancelled) {
     for (const char* name : {"a.txt", "b.txt", "c.txt"})
         writeFile(folder / name, name);

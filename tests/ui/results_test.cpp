@@ -31,14 +31,14 @@ ui::ResultsPtr longPair(int length, int fork) {
             const int id = position % 1000 + (position >= fork ? side : 0);
             builder.addToken(id, " " + std::to_string(id), Logprob::exactly(-0.5));
         }
-        recording.rounds.push_back({.probe = "repeat", .finished = true, .answers = {side}});
+        recording.rounds.push_back({.probe = probe::Repeat, .finished = true, .answers = {AnswerId{side}}});
         RecordedAnswer& answer = recording.answers.emplace_back();
-        answer.round = side;
+        answer.round = RoundId{side};
         answer.outcome = Outcome::Whole;
         answer.payload = std::move(builder).build();
     }
     results->findings.answers.resize(2);
-    results->findings.clearestPair = Pair{0, 1};
+    results->findings.clearestPair = Pair{AnswerId{0}, AnswerId{1}};
     return results;
 }
 
@@ -58,7 +58,7 @@ int runGui(const QStringList& arguments, std::string& errors) {
 
 TEST_F(Window, MovesOneSelectionFromEveryView) {
     ASSERT_NO_FATAL_FAILURE(measure(FakeServer(forksUnderLoad())));
-    const int forked = selection().id(1);
+    const AnswerId forked = selection().id(1);
     const QString atFork = one("topBars")->accessibleDescription();
     press(Qt::Key_Left);
     EXPECT_EQ(textOf("position"), "Position 9");
@@ -72,7 +72,7 @@ TEST_F(Window, MovesOneSelectionFromEveryView) {
     press(Qt::Key_T, Qt::ControlModifier);
     EXPECT_EQ(selection().id(0), forked);
 
-    const int solo = selection().results()->findings.arms[0].cells.at(0).answers.back();
+    const AnswerId solo = selection().results()->findings.arms[0].cells.at(0).answers.back();
     const auto* states = one<ui::StateGrid>("states");
     QTest::mouseClick(states->viewport(), Qt::LeftButton, {}, states->answerRect(solo).center());
     EXPECT_EQ(selection().id(1), solo);
@@ -85,7 +85,7 @@ TEST_F(Window, MovesOneSelectionFromEveryView) {
     const auto* table = one<QTableView>("findings");
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(table->model()->index(0, 0)).center());
     EXPECT_THAT(textOf("findingSummary"),
-                testing::HasSubstr(selection().results()->findings.arms[0].probes[0].summary));
+                testing::HasSubstr(selection().results()->text.arms[0].probes.at(probe::Repeat).summary));
 
     click("copyImage");
     EXPECT_GT(QApplication::clipboard()->image().width(), 1000);

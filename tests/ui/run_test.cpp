@@ -54,7 +54,7 @@ TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get(), PatienceMs));
     openFile(bundle);
     ASSERT_TRUE(eventually([&] { return selection().results()->path == bundle; })) << textOf("notice");
-    EXPECT_EQ(textOf("headline"), measured->findings.headline);
+    EXPECT_EQ(textOf("headline"), measured->text.headline);
     EXPECT_EQ(selection().position(), ForkPosition);
 }
 
@@ -77,7 +77,7 @@ TEST_F(Window, StreamsTokensAndKeepsTheAnswersWhenEscapeStopsTheRun) {
     ASSERT_TRUE(reaches(Page::Results));
     const Recording& recording = selection().results()->recording;
     EXPECT_EQ(recording.status, Status::Stopped);
-    EXPECT_TRUE(recording.answers.at(0).whole());
+    EXPECT_TRUE(recording.answers.at(AnswerId{0}).whole());
     EXPECT_THAT(textOf("verdict"), HasSubstr("incomplete"));
 }
 

@@ -5,6 +5,7 @@
 #include "views/branch_view.h"
 #include "views/state_grid.h"
 #include "views/token_streams.h"
+#include "wording/pair_text.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -32,7 +33,7 @@ ui::ResultsPtr answersOfTokens(const std::vector<std::vector<std::string>>& answ
     Recording& recording = results->recording;
     recording.study = {.prompts = {{"Say"}}, .arms = {{.name = "arm"}}};
     recording.starts.emplace_back();
-    recording.rounds.push_back({.probe = "repeat", .finished = true});
+    recording.rounds.push_back({.probe = probe::Repeat, .finished = true});
     for (const auto& tokens : answers) {
         PayloadBuilder builder;
         // Each answer is a state of its own, as under load.
@@ -166,7 +167,8 @@ TEST_F(Views, APlotExplainsStepsZoomsAndResets) {
     ASSERT_NO_FATAL_FAILURE(openShipped());
     openTab("Forks");
     auto* plot = one<ui::Plot>("survival");
-    const Survival survival = survivalOf(selection().results()->recording, selection().results()->findings, 0, false);
+    const Survival survival =
+        survivalOf(selection().results()->recording, selection().results()->findings, ControlArm, false);
     ASSERT_GT(survival.steps.size(), 1);
     EXPECT_EQ(survival.steps[0].left + survival.steps[0].forked, survival.answers);
     const int first = survival.steps[0].example;
@@ -269,7 +271,7 @@ command = "LAB --profile arm.txt --fixed-share 1"
 TEST(Streams, ShowASplitCharacterOnItsLastToken) {
     needApplication();
     const ui::ResultsPtr results = answersOfTokens({{" \xE2", "\x82", "\xAC!", "\xE2", "x"}});
-    const ui::Stream stream(results->recording.payloadOf(0), false, QFontMetrics(QFont()));
+    const ui::Stream stream(results->recording.payloadOf(AnswerId{0}), false, QFontMetrics(QFont()));
     QStringList texts;
     for (qsizetype position = 0; position < stream.size(); ++position)
         texts << stream.text(position);
@@ -301,14 +303,15 @@ TEST(Branches, CountAThousandAnswersOfAThousandTokens) {
     for (int answer = 0; answer < 8; ++answer)
         tokens[answer][102] = "b";
     const ui::ResultsPtr results = answersOfTokens(tokens);
-    const BranchTree tree = branchesOf(results->recording, answersLike(results->recording, results->findings, 0, 0));
-    EXPECT_EQ(tree.summary, "1,000 answers agree for 102 tokens, then 992 go one way and 8 the other.");
+    const BranchTree tree =
+        branchesOf(results->recording, answersLike(results->recording, results->findings, AnswerId{0}, ControlArm));
+    EXPECT_EQ(describe(tree), "1,000 answers agree for 102 tokens, then 992 go one way and 8 the other.");
 }
 
 TEST(Branches, GiveAnAnswerThatEndsEarlyItsOwnWay) {
     const ui::ResultsPtr results = answersOfTokens({{"a"}, {"a", "b", "c"}, {"a", "b", "d"}});
     const BranchTree tree = branchesOf(results->recording, {0, 1, 2});
-    EXPECT_EQ(tree.summary, "3 answers agree for 1 token, then 2 go one way and 1 the other. They end in 3 ways.");
+    EXPECT_EQ(describe(tree), "3 answers agree for 1 token, then 2 go one way and 1 the other. They end in 3 ways.");
     EXPECT_THAT(tree.branches.back().answers, testing::ElementsAre(0));
 }
 

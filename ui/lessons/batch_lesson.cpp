@@ -48,20 +48,20 @@ private:
 
     void present(const Results& results) {
         const Recording& recording = results.recording;
-        const auto lineOf = [&](const QString& name, int id) {
+        const auto lineOf = [&](const QString& name, AnswerId id) {
             const AnswerFindings& found = results.findings.answers[id];
             return AnswerLines::Line{name, recording.answers[id].payload, found.state, found.against.fork};
         };
         const auto staggered = std::ranges::find(recording.rounds, step::Staggered, &Round::step);
-        std::vector<int> ids =
+        AnswerIds ids =
             (staggered != recording.rounds.end() ? *staggered
                                                  : *std::ranges::find(recording.rounds, step::Between, &Round::step))
                 .answers;
-        std::ranges::sort(ids, {}, [&](int id) { return recording.answers[id].copy; });
-        std::vector lines{lineOf(tr("alone"), results.findings.answers[ids.front()].baseline.value_or(0))};
+        std::ranges::sort(ids, {}, [&](AnswerId id) { return recording.answers[id].copy; });
+        std::vector lines{lineOf(tr("alone"), results.findings.answers[ids.front()].baseline.value_or(AnswerId{0}))};
         int otherBits = 0;
         int otherText = 0;
-        for (const int id : ids) {
+        for (const AnswerId id : ids) {
             lines.push_back(lineOf(tr("copy %1").arg(lines.size()), id));
             otherBits += results.findings.answers[id].against.differs() ? 1 : 0;
             otherText += results.findings.answers[id].against.firstChar ? 1 : 0;

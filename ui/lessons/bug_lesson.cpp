@@ -5,6 +5,7 @@
 #include "lessons/lessons.h"
 #include "views/inspector.h"
 #include "views/pair_view.h"
+#include "wording/pair_text.h"
 
 #include <QBoxLayout>
 #include <QRadioButton>
@@ -73,7 +74,7 @@ private:
         m_selection.setResults(results);
         m_selection.selectPair(pair.a, pair.b);
         const PairFindings& found = m_selection.pair();
-        observe(setting + " " + shown(found.fork ? found.fork->reason : found.summary), tone);
+        observe(setting + " " + shown(found.fork ? describe(*found.fork, found.kind) : describe(found)), tone);
     }
 
     ResultsPtr m_sample;

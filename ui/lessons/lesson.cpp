@@ -59,11 +59,9 @@ ResultsPtr measureBriefly(const Study& study, const std::stop_token& stop) {
     RunObserver nobody;
     run.execute(nobody, stop);
     throwIfStopped(stop);
-    auto results = std::make_shared<Results>();
-    results->recording = run.snapshot();
-    results->findings = analyse(results->recording);
+    auto results = std::make_shared<const Results>(resultsOf(run.snapshot(), stop));
     if (!results->findings.complete)
-        throw Error(results->findings.detail);
+        throw Error(results->text.detail);
     return results;
 }
 

@@ -11,7 +11,7 @@
 
 namespace neartie::ui {
 
-ResultsPtr loadSampleResults() {
+ResultsPtr loadSampleResults(const std::stop_token& stop) {
     // Export reads the file again, so it stays for as long as the program runs.
     static const TemporaryFolder folder;
     static const Path path = [] {
@@ -20,7 +20,7 @@ ResultsPtr loadSampleResults() {
         writeFile(folder / "llama-slots.neartie", embedded.readAll().toStdString());
         return folder / "llama-slots.neartie";
     }();
-    auto results = std::make_shared<Results>(*loadResults(path));
+    auto results = std::make_shared<Results>(*loadResults(path, stop));
     results->resumable = false;
     return results;
 }
@@ -65,12 +65,13 @@ void LessonsPage::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
     if (m_sample || m_reader.busy())
         return;
-    m_reader.request([](const std::stop_token&) { return loadSampleResults(); },
-                     [this](const ResultsPtr& sample) {
-                         m_sample = sample;
-                         beginCurrent();
-                     },
-                     [this](const QString& error) { m_notice->tell(error, Tone::Differs); });
+    m_reader.request(
+        loadSampleResults,
+        [this](const ResultsPtr& sample) {
+            m_sample = sample;
+            beginCurrent();
+        },
+        [this](const QString& error) { m_notice->tell(error, Tone::Differs); });
 }
 
 void LessonsPage::beginCurrent() {

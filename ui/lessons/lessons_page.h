@@ -36,6 +36,6 @@ private:
 };
 
 /// The recording of a real llama-server that is built in. It reads the disk, and throws Error.
-ResultsPtr loadSampleResults();
+ResultsPtr loadSampleResults(const std::stop_token& stop);
 
 } // namespace neartie::ui

@@ -14,7 +14,7 @@ namespace neartie::ui {
 class LiveRun::Inbox : public RunObserver {
 public:
     struct Change {
-        int arm = 0;
+        ArmId arm{};
         int pass = 0;
         ServerState state = ServerState::Waiting;
         std::string detail;
@@ -23,7 +23,7 @@ public:
         std::shared_ptr<Run> run;
         Path path;
         std::vector<Change> changes;
-        std::map<int, std::deque<std::string>> lines;
+        std::map<ArmId, std::deque<std::string>> lines;
         std::optional<Progress> progress;
     };
 
@@ -44,11 +44,11 @@ public:
         return std::exchange(m_news, {});
     }
 
-    void serverChanged(int arm, int pass, ServerState state, const std::string& detail) override {
+    void serverChanged(ArmId arm, int pass, ServerState state, const std::string& detail) override {
         post([&] { m_news.changes.push_back({arm, pass, state, detail}); });
     }
 
-    void logged(int arm, const std::string& line) override {
+    void logged(ArmId arm, const std::string& line) override {
         // A server can write faster than a window can show. The recording keeps its own copy.
         constexpr std::size_t mostLines = 500;
         constexpr std::size_t longestLine = 2000;
@@ -145,11 +145,8 @@ void LiveRun::end(const QString& error) {
 void LiveRun::analyseSoFar() {
     m_stale = false;
     m_analyst.request(
-        [run = m_run](const std::stop_token&) {
-            auto results = std::make_shared<Results>();
-            results->recording = run->snapshot();
-            results->findings = analyse(results->recording);
-            return ResultsPtr(results);
+        [run = m_run](const std::stop_token& stop) {
+            return std::make_shared<const Results>(resultsOf(run->snapshot(), stop));
         },
         [this](const ResultsPtr& results) { emit analysed(results); },
         // The same error comes again, and is shown, when the finished recording is opened.

@@ -27,8 +27,8 @@ public:
 signals:
     void started();
     void recordingCreated(const neartie::Path& path);
-    void serverChanged(int arm, int pass, neartie::ServerState state, const QString& detail);
-    void logged(int arm, const QString& lines);
+    void serverChanged(neartie::ArmId arm, int pass, neartie::ServerState state, const QString& detail);
+    void logged(neartie::ArmId arm, const QString& lines);
     void progressed(const neartie::Progress& progress);
     void streamed(const neartie::LiveUpdate& update);
     void analysed(const neartie::ui::ResultsPtr& soFar);

@@ -1,9 +1,10 @@
 #include "models/results.h"
 
-#include "import/saved_replies.h"
 #include "base/resources.h"
 #include "base/text.h"
+#include "import/saved_replies.h"
 #include "kit/strings.h"
+#include "wording/pair_text.h"
 
 #include <QObject>
 #include <QStringList>
@@ -15,30 +16,30 @@
 namespace neartie::ui {
 namespace {
 
-QStringList armNotes(const Results& results, int index) {
-    const ArmFindings& arm = results.findings.arms[index];
-    QStringList lines{results.armName(index) + ": " + shown(arm.headline)};
+QStringList armNotes(const Results& results, ArmId id) {
+    const ArmFindings& arm = results.findings.arms[id];
+    const ArmText& said = results.text.arms[id];
+    QStringList lines{results.armName(id) + ": " + shown(said.headline)};
     const auto add = [&lines](const QString& name, const std::string& text) {
         if (!text.empty())
             lines << "    " + name + ": " + shownLines(text).replace('\n', "\n        ");
     };
-    for (const std::string& error : arm.errors)
+    for (const std::string& error : said.errors)
         add(QObject::tr("Error"), error);
     for (const ProbeFindings& probe : arm.probes)
-        add(shown(probe.name), probe.summary);
-    for (const ArmComparison& comparison : results.findings.comparisons)
-        if (comparison.arm == index)
-            add(QObject::tr("Against the control"), comparison.summary);
-    add(QObject::tr("Forks"), arm.forks);
-    for (const std::string& alert : arm.alerts)
+        add(shown(probe.name), said.probes.at(probe.name).summary);
+    if (const auto comparison = results.text.comparisons.find(id); comparison != results.text.comparisons.end())
+        add(QObject::tr("Against the control"), comparison->second.summary);
+    add(QObject::tr("Forks"), said.forks);
+    for (const std::string& alert : said.alerts)
         add(QObject::tr("Alert"), alert);
-    for (const std::string& note : arm.notes)
+    for (const std::string& note : said.notes)
         add(QObject::tr("Note"), note);
-    add(QObject::tr("Next"), arm.next);
+    add(QObject::tr("Next"), said.next);
     if (arm.evidence)
         add(QObject::tr("Evidence"), std::string(nameOf(*arm.evidence)));
     const auto& starts = results.recording.starts;
-    if (const auto start = std::ranges::find(starts, index, &Start::arm); start != starts.end())
+    if (const auto start = std::ranges::find(starts, id, &Start::arm); start != starts.end())
         for (const Fact& fact : start->facts)
             add(shown(fact.name), fact.value);
     return lines;
@@ -46,17 +47,21 @@ QStringList armNotes(const Results& results, int index) {
 
 } // namespace
 
-QString Results::armName(int arm) const {
+QString Results::armName(ArmId arm) const {
     return shown(recording.study.arms.at(arm).name);
 }
 
-QString Results::describe(int answer) const {
+QString Results::describe(AnswerId answer) const {
     if (replies)
         return armName(armOf(answer));
     return armName(armOf(answer)) + ": " + shown(describeAnswer(recording, answer));
 }
 
-QString Results::stateName(int answer) const {
+QString Results::describePair(AnswerId a, AnswerId b) const {
+    return shown(neartie::describe(analysePair(recording, findings, a, b)));
+}
+
+QString Results::stateName(AnswerId answer) const {
     const RecordedAnswer& own = recording.answers[answer];
     const std::optional<int> state = findings.answers[answer].state;
     QString name = state ? shown(stateLetter(*state)) : QString();
@@ -75,24 +80,32 @@ QString Results::stateName(int answer) const {
 }
 
 QString promptName(const Prompt& prompt, std::size_t longest) {
-    return (prompt.body.empty() || prompt.decides() ? QString() : QObject::tr("(as it is) ")) +
+    return (prompt.isSentAsItIs() && prompt.kind() == AnswerKind::Tokens ? QObject::tr("(as it is) ") : QString()) +
            shown(shortened(prompt.text, longest));
 }
 
-ResultsPtr loadResults(const Path& path) {
-    auto results = std::make_shared<Results>();
+Results resultsOf(Recording recording, const std::stop_token& stop) {
+    Results results{.recording = std::move(recording)};
+    results.findings = analyse(results.recording, stop);
+    results.text = textOf(results.recording, results.findings);
+    return results;
+}
+
+ResultsPtr loadResults(const Path& path, const std::stop_token& stop) {
+    const auto file = std::make_shared<const RecordingFile>(path, stop);
+    auto results = std::make_shared<Results>(resultsOf(file->load(stop), stop));
     results->path = path;
-    results->file = std::make_shared<const RecordingFile>(path);
+    results->file = file;
     results->resumable = kindOf(path) == FileKind::Recording;
-    results->recording = results->file->load();
-    results->findings = analyse(results->recording);
     return results;
 }
 
 ResultsPtr loadReplies(const std::vector<Path>& files) {
     SavedReplies saved = compareSavedReplies(files);
-    return std::make_shared<Results>(
+    auto results = std::make_shared<Results>(
         Results{.recording = std::move(saved.recording), .findings = std::move(saved.findings), .replies = saved.pair});
+    results->text = textOf(results->recording, results->findings);
+    return results;
 }
 
 VerdictLook lookOf(Verdict verdict) {
@@ -131,9 +144,9 @@ QString notesText(const Results& results) {
     QStringList parts;
     if (!results.recording.error.empty())
         parts << QObject::tr("Error: ") + shownLines(results.recording.error);
-    for (const std::string& note : results.findings.notes)
+    for (const std::string& note : results.text.notes)
         parts << shownLines(note);
-    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+    for (const ArmId arm : results.recording.study.armIds())
         parts << armNotes(results, arm).join('\n');
     return parts.join("\n\n");
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "analysis/findings.h"
 #include "kit/theme.h"
-#include "models/terms.h"
 #include "store/recording_file.h"
+#include "wording/wording.h"
 
 #include <QString>
 
@@ -11,29 +10,32 @@
 
 namespace neartie::ui {
 
-/// A recording with its findings. A worker makes it, and nothing changes it afterwards.
+/// A recording with its findings and their sentences. A worker makes it, and nothing changes it afterwards.
 struct Results {
     Path path;
     std::shared_ptr<const RecordingFile> file; ///< For reading logs and raw replies, on a worker.
     bool resumable = false;                    ///< A recording file can be resumed. One inside a bundle cannot.
     Recording recording;
     Findings findings;
+    FindingsText text;
     std::optional<Pair> replies; ///< Set for saved replies, which have no file: the pair to open on.
 
-    /// The kind of answer that the study asks for. A server may still answer with text only.
-    AnswerKind kind() const { return recording.study.decides() ? AnswerKind::Decisions : AnswerKind::Tokens; }
-    int armOf(int answer) const { return recording.startOf(answer).arm; }
-    QString armName(int arm) const;
+    ArmId armOf(AnswerId answer) const { return recording.startOf(answer).arm; }
+    QString armName(ArmId arm) const;
     /// "four slots: width 4, staggered, round 2, copy 3"
-    QString describe(int answer) const;
+    QString describe(AnswerId answer) const;
+    /// How the two answers differ, in a sentence.
+    QString describePair(AnswerId a, AnswerId b) const;
     /// The letter of the answer's state. Each request that a probe derives from a prompt has its own letters,
     /// which a superscript number tells apart.
-    QString stateName(int answer) const;
+    QString stateName(AnswerId answer) const;
 };
 using ResultsPtr = std::shared_ptr<const Results>;
 
-/// Reads the disk, and throws Error.
-ResultsPtr loadResults(const Path& path);
+/// Results that have no file. Throws Cancelled on a stop.
+Results resultsOf(Recording recording, const std::stop_token& stop);
+/// Reads the disk. Throws Error, or Cancelled on a stop.
+ResultsPtr loadResults(const Path& path, const std::stop_token& stop = {});
 ResultsPtr loadReplies(const std::vector<Path>& files);
 
 /// The prompt's text, shortened. A pasted request that is sent unchanged is labelled so.

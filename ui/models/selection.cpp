@@ -1,6 +1,8 @@
 #include "models/selection.h"
 
 #include "base/text.h"
+#include "kit/strings.h"
+#include "wording/pair_text.h"
 
 #include <QStringList>
 
@@ -12,22 +14,25 @@ namespace neartie::ui {
 void Selection::setResults(ResultsPtr results) {
     m_results = std::move(results);
     m_extras.clear();
-    const int only = m_results->recording.answers.empty() ? -1 : 0;
+    const AnswerId only = m_results->recording.answers.empty() ? NoAnswer : AnswerId{0};
     const Pair opening = m_results->replies.value_or(m_results->findings.clearestPair.value_or(Pair{only, only}));
     load(opening.a, opening.b);
     emit resultsChanged();
     announce();
 }
 
-void Selection::load(int a, int b) {
+void Selection::load(AnswerId a, AnswerId b) {
     m_answers = {a, b};
     m_pair = empty() ? PairFindings() : analysePair(m_results->recording, m_results->findings, a, b);
     std::erase_if(m_extras, [this](const Extra& extra) {
         return empty() || m_results->recording.answers[extra.answer].prompt != prompt();
     });
-    m_kind = kindOfAnswers();
+    m_textOnly = false;
+    for (int side = 0; !empty() && side < sides(); ++side)
+        m_textOnly = m_textOnly || (payload(side).size() == 0 && !payload(side).text().empty());
+    m_kind = m_textOnly ? AnswerKind::Tokens : kindOfAnswers();
     m_length = 0;
-    if (m_kind == AnswerKind::Decisions) {
+    if (m_kind == AnswerKind::Choices && !empty()) {
         // The view of the options has room for two answers only.
         m_extras.clear();
         alignQuestions();
@@ -59,12 +64,12 @@ void Selection::announce() {
     emit positionChanged();
 }
 
-void Selection::selectPair(int a, int b) {
+void Selection::selectPair(AnswerId a, AnswerId b) {
     load(a, b);
     announce();
 }
 
-void Selection::selectAnswer(int answer) {
+void Selection::selectAnswer(AnswerId answer) {
     const auto& answers = m_results->recording.answers;
     // An answer without a baseline is compared with the present A, if both answer the same request.
     const bool comparable = !empty() && answers[id(0)].prompt == answers[answer].prompt &&
@@ -79,7 +84,7 @@ void Selection::reload() {
     announce();
 }
 
-void Selection::toggleExtra(int answer) {
+void Selection::toggleExtra(AnswerId answer) {
     if (std::erase_if(m_extras, [answer](const Extra& extra) { return extra.answer == answer; }) == 0)
         m_extras.push_back({answer});
     if (sides() > MostSides)
@@ -99,7 +104,11 @@ QString Selection::describe() const {
     return parts.isEmpty() ? QString() : parts.join("; ") + ".";
 }
 
-void Selection::selectPrompt(int prompt) {
+QString Selection::summary() const {
+    return empty() ? QString() : shown(neartie::describe(m_pair));
+}
+
+void Selection::selectPrompt(PromptId prompt) {
     const Cell* best = nullptr;
     for (const ArmFindings& arm : m_results->findings.arms)
         for (const Cell& cell : arm.cells)
@@ -115,7 +124,7 @@ void Selection::selectPrompt(int prompt) {
     const auto last =
         std::find_if(answers.rbegin(), answers.rend(), [prompt](const auto& each) { return each.prompt == prompt; });
     if (best == nullptr && last != answers.rend())
-        selectAnswer(static_cast<int>(answers.rend() - last) - 1);
+        selectAnswer(idAt<AnswerId>(answers.rend() - last - 1));
 }
 
 void Selection::setPosition(qsizetype position) {
@@ -143,7 +152,7 @@ void Selection::stepDifference(int direction) {
     for (int side = 2; side < sides(); ++side)
         last = std::max(last, fork(side).value_or(m_length - 1));
     for (qsizetype at = std::min(m_position, last + 1) + direction; at >= 0 && at <= last; at += direction) {
-        bool differs = !terms().sequential && choiceChanged(at);
+        bool differs = !labels().sequential && choiceChanged(at);
         for (int side = 1; side < sides(); ++side)
             differs = differs || at == fork(side) || at == firstBit(side) || driftAt(at, side).value_or(0) != 0;
         if (differs) {
@@ -154,28 +163,18 @@ void Selection::stepDifference(int direction) {
 }
 
 AnswerKind Selection::kindOfAnswers() const {
-    if (empty())
-        return AnswerKind::Tokens;
-    bool tokens = false;
-    bool decisions = false;
-    for (int side = 0; side < sides(); ++side) {
-        const Payload& own = payload(side);
-        if (own.size() == 0 && !own.text().empty())
-            return AnswerKind::Text;
-        // A failed answer has no positions, so it counts as neither.
-        if (own.size() > 0 && side < 2)
-            (own.kind() == Payload::Kind::Distributions ? decisions : tokens) = true;
+    std::optional<AnswerKind> shared;
+    for (int side = 0; !empty() && side < 2; ++side) {
+        // A failed answer has no positions, so its payload does not show its kind.
+        if (payload(side).size() > 0)
+            shared = shared.value_or(payload(side).kind()) == payload(side).kind() ? payload(side).kind()
+                                                                                   : AnswerKind::Tokens;
     }
-    return decisions && !tokens ? AnswerKind::Decisions : AnswerKind::Tokens;
-}
-
-const Terms& Selection::terms() const {
-    // Two failed answers do not show their kind, but the study still does.
-    return termsOf(m_kind == AnswerKind::Tokens && m_results ? m_results->kind() : m_kind);
+    return shared.value_or(m_results->recording.study.kind());
 }
 
 std::optional<std::size_t> Selection::placeIn(int side, qsizetype position) const {
-    if (side == 1 && m_kind == AnswerKind::Decisions)
+    if (side == 1 && m_kind == AnswerKind::Choices)
         return position < std::ssize(m_questionsOfB) ? m_questionsOfB[position] : std::nullopt;
     return std::cmp_less(position, payload(side).size()) ? std::optional<std::size_t>(position) : std::nullopt;
 }
@@ -192,7 +191,7 @@ bool Selection::choiceChanged(qsizetype position) const {
 }
 
 qsizetype Selection::lastCompared() const {
-    return terms().sequential ? fork().value_or(m_length - 1) : m_length - 1;
+    return labels().sequential ? fork().value_or(m_length - 1) : m_length - 1;
 }
 
 std::optional<qsizetype> Selection::fork(int side) const {

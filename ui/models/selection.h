@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/labels.h"
 #include "models/results.h"
 
 #include <QObject>
@@ -21,13 +22,13 @@ public:
     /// Opens on the clearest pair.
     void setResults(ResultsPtr results);
     /// Opens at the pair's first difference.
-    void selectPair(int a, int b);
+    void selectPair(AnswerId a, AnswerId b);
     /// Makes this answer B, and its baseline A.
-    void selectAnswer(int answer);
+    void selectAnswer(AnswerId answer);
     /// Adds an answer beside the pair, or removes it. With more than `MostSides`, the oldest extra answer is dropped.
-    void toggleExtra(int answer);
+    void toggleExtra(AnswerId answer);
     void dropExtras();
-    void selectPrompt(int prompt);
+    void selectPrompt(PromptId prompt);
     void setPosition(qsizetype position);
     void swapSides();
     void goToFork();
@@ -36,22 +37,24 @@ public:
     void stepDifference(int direction);
 
     const ResultsPtr& results() const { return m_results; }
-    bool empty() const { return m_answers[1] < 0; }
+    bool empty() const { return m_answers[1] == NoAnswer; }
     int sides() const { return 2 + static_cast<int>(m_extras.size()); }
-    int id(int side) const { return side < 2 ? m_answers.at(side) : m_extras.at(side - 2).answer; }
+    AnswerId id(int side) const { return side < 2 ? m_answers.at(side) : m_extras.at(side - 2).answer; }
     /// "A is ...; B is ...."
     QString describe() const;
+    /// How A and B differ, in a sentence.
+    QString summary() const;
     const RecordedAnswer& answer(int side) const { return m_results->recording.answers[id(side)]; }
     const Payload& payload(int side) const { return *answer(side).payload; }
     /// The comparison of this side with A. `fork`, `firstBit` and `driftAt` also compare a side with A.
     const PairFindings& pair(int side = 1) const { return side < 2 ? m_pair : m_extras.at(side - 2).pair; }
-    int prompt() const { return empty() ? 0 : answer(1).prompt; }
+    PromptId prompt() const { return empty() ? PromptId{} : answer(1).prompt; }
 
-    /// What the positions of the selected answers are.
+    /// Tokens, also if the answers have only text or are of different kinds.
     AnswerKind kind() const { return m_kind; }
     /// An answer has text but no tokens, so positions count characters.
-    bool textOnly() const { return m_kind == AnswerKind::Text; }
-    const Terms& terms() const;
+    bool textOnly() const { return m_textOnly; }
+    const Labels& labels() const { return labelsOf(m_kind); }
     /// Where a side's payload has this position, if it does. Questions are matched by their labels, in A's order.
     std::optional<std::size_t> placeIn(int side, qsizetype position) const;
     std::optional<double> marginAt(int side, qsizetype position) const;
@@ -72,23 +75,26 @@ signals:
     void positionChanged();
 
 private:
+    static constexpr AnswerId NoAnswer{-1};
+
     struct Extra {
-        int answer = 0;
+        AnswerId answer{};
         PairFindings pair;
     };
 
-    void load(int a, int b);
+    void load(AnswerId a, AnswerId b);
     void reload();
     AnswerKind kindOfAnswers() const;
     void alignQuestions();
     void announce();
 
     ResultsPtr m_results;
-    std::array<int, 2> m_answers{-1, -1};
+    std::array<AnswerId, 2> m_answers{NoAnswer, NoAnswer};
     PairFindings m_pair;
     std::vector<Extra> m_extras;
     std::vector<std::optional<std::size_t>> m_questionsOfB; ///< By position.
     AnswerKind m_kind = AnswerKind::Tokens;
+    bool m_textOnly = false;
     qsizetype m_position = 0;
     qsizetype m_length = 0;
 };

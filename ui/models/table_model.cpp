@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "models/labels.h"
 #include "report/comparison_sections.h"
+#include "wording/isolation_text.h"
 
 #include <algorithm>
 
@@ -15,18 +17,18 @@ QString tr(const char* text) {
     return QObject::tr(text);
 }
 
-TableItem probeItem(const QString& arm, const ProbeFindings& probe) {
+TableItem probeItem(const QString& arm, const ProbeFindings& probe, const ProbeText& said) {
     const VerdictLook look = lookOf(probe.verdict);
-    QString explanation = QString("%1, %2: %3").arg(arm, shown(probe.name), shown(probe.summary));
-    if (!explanation.contains(shown(probe.caveat), Qt::CaseInsensitive))
-        explanation += tr(" Caveat: %1.").arg(shown(probe.caveat));
+    QString explanation = QString("%1, %2: %3").arg(arm, shown(probe.name), shown(said.summary));
+    if (!explanation.contains(shown(said.caveat), Qt::CaseInsensitive))
+        explanation += tr(" Caveat: %1.").arg(shown(said.caveat));
     // If even solo answers vary, every probe differs. So the table also says which difference is a cause.
     const bool doubtful = probe.status == FactorStatus::Suspect || probe.status == FactorStatus::WithinNoise;
     const QString status = probe.status == FactorStatus::Cause     ? tr(" cause")
                            : probe.status == FactorStatus::Suspect ? tr(" suspect")
-                           : doubtful                            ? tr(" noise")
-                           : probe.caveat.empty()                ? ""
-                                                                 : "*";
+                           : doubtful                              ? tr(" noise")
+                           : said.caveat.empty()                   ? ""
+                                                                   : "*";
     return {look.sign + status, explanation, doubtful ? Tone::Doubt : look.tone, probe.clearestPair};
 }
 
@@ -108,13 +110,16 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
 TableModel::Table findingsTable(const Results& results) {
     const auto& arms = results.findings.arms;
     TableModel::Table table;
-    for (const ArmFindings& arm : arms) {
-        table.columnTitles.push_back({shown(arm.name), shown(arm.name + ": " + arm.headline + " " + arm.detail)});
+    for (const ArmId id : results.recording.study.armIds()) {
+        const ArmFindings& arm = arms[id];
+        const ArmText& said = results.text.arms[id];
+        table.columnTitles.push_back({shown(arm.name), shown(arm.name + ": " + said.headline + " " + said.detail)});
         table.rows.resize(arm.probes.size());
         table.rowTitles.resize(arm.probes.size());
         for (std::size_t row = 0; row < arm.probes.size(); ++row) {
             table.rowTitles[row] = {shown(arm.probes[row].name)};
-            table.rows[row].push_back(probeItem(shown(arm.name), arm.probes[row]));
+            table.rows[row].push_back(
+                probeItem(shown(arm.name), arm.probes[row], said.probes.at(arm.probes[row].name)));
         }
     }
     if (results.findings.comparisons.empty())
@@ -126,14 +131,15 @@ TableModel::Table findingsTable(const Results& results) {
         row.at(comparison.control) = {tr("control"), tr("The other arms are compared with this one."), Tone::Muted};
         row.at(comparison.arm) = {
             look.sign,
-            tr("%1, against the control: %2").arg(results.armName(comparison.arm), shown(comparison.summary)),
+            tr("%1, against the control: %2")
+                .arg(results.armName(comparison.arm), shown(results.text.comparisons.at(comparison.arm).summary)),
             look.tone, comparison.clearestPair};
     }
     return table;
 }
 
 TableModel::Table cellsTable(const Results& results) {
-    const Terms& terms = termsOf(results.kind());
+    const Labels& labels = labelsOf(results.recording.study.kind());
     TableModel::Table table;
     table.columnTitles = {{tr("Arm")},
                           {tr("Probe")},
@@ -145,11 +151,11 @@ TableModel::Table cellsTable(const Results& results) {
                           {tr("States")},
                           {tr("Texts")},
                           {tr("As solo"), tr("Answers identical to the solo answer")},
-                          {terms.maxDriftColumn, terms.maxDriftTip},
+                          {labels.maxDriftColumn, labels.maxDriftTip},
                           {tr("First bit")},
                           {tr("First fork")},
-                          {terms.meanDriftColumn},
-                          {terms.positionsColumn, terms.positionsTip},
+                          {labels.meanDriftColumn},
+                          {labels.positionsColumn, labels.positionsTip},
                           {tr("Tokens kept"), tr("The solo answer's tokens that come before a fork")},
                           {tr("Rounds agreeing"), tr("Rounds whose copies are all in one state")},
                           {tr("Same by copy"), tr("Copies in the state of the same copy of the last round")},
@@ -198,11 +204,12 @@ TableModel::Table comparisonsTable(const Results& results) {
                              [](const ArmComparison& each) { return each.p.has_value(); }))
         table.columnTitles.resize(2);
     for (const ArmComparison& comparison : results.findings.comparisons) {
-        auto& row = table.rows.emplace_back(std::vector<TableItem>{{results.armName(comparison.arm)},
-                                                                   verdictItem(comparison.verdict, comparison.summary),
-                                                                   driftItem(comparison.p)});
+        auto& row = table.rows.emplace_back(
+            std::vector<TableItem>{{results.armName(comparison.arm)},
+                                   verdictItem(comparison.verdict, results.text.comparisons.at(comparison.arm).summary),
+                                   driftItem(comparison.p)});
         if (const auto& size = comparison.effect)
-            row.insert(row.end(), {{shown(size->measure)},
+            row.insert(row.end(), {{shown(nameOf(size->measure))},
                                    driftItem(size->effect),
                                    driftItem(size->bound),
                                    driftItem(size->controlNoise),
@@ -229,7 +236,7 @@ TableModel::Table trialsTable(const std::vector<Trial>& trials) {
                               trial.serialises
                                   ? TableItem{tr("= by taking turns"),
                                               tr("It repeats only because requests no longer overlap."), Tone::Doubt}
-                                  : verdictItem(trial.verdict, trial.summary),
+                                  : verdictItem(trial.verdict, describe(trial)),
                               countItem(trial.rounds),
                               countItem(trial.starts),
                               {shown(spreadText(trial.timings.firstTokenMs))},

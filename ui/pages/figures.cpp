@@ -1,6 +1,5 @@
 #include "pages/figures.h"
 
-#include "base/text.h"
 #include "plots/arm_plots.h"
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
@@ -8,6 +7,7 @@
 #include "views/branch_view.h"
 #include "views/inspector.h"
 #include "views/pair_view.h"
+#include "wording/pair_text.h"
 
 #include <QBoxLayout>
 #include <QBuffer>
@@ -59,7 +59,7 @@ std::optional<Figure> treeFigure(Selection& selection) {
     const Results& results = *selection.results();
     const BranchTree tree =
         branchesOf(results.recording, answersLike(results.recording, results.findings, selection.id(1), std::nullopt));
-    if (tree.branches.size() < 2 || !selection.terms().sequential)
+    if (tree.branches.size() < 2 || !selection.labels().sequential)
         return std::nullopt;
     Sheet sheet(0);
     BranchView* view = sheet.add(new BranchView(selection), 1);
@@ -68,7 +68,7 @@ std::optional<Figure> treeFigure(Selection& selection) {
     sheet.setFixedHeight(view->heightFor(std::min(view->rows(), mostRows)) + 44);
     const std::string cut = view->rows() > mostRows ? " The figure shows part of the tree." : "";
     return Figure{"tree.png",
-                  "Every arm's answers to prompt " + std::to_string(selection.prompt()) + ". " + tree.summary + cut,
+                  "Every arm's answers to prompt " + std::to_string(selection.prompt()) + ". " + describe(tree) + cut,
                   sheet.png()};
 }
 
@@ -92,10 +92,9 @@ std::vector<Figure> renderFigures(const ResultsPtr& results) {
         sheets.emplace_back(320).add(entry.second, 1);
     selection.setResults(results);
 
-    figures.push_back(
-        {"fork.png", printable(selection.pair().summary) + " " + selection.describe().toStdString(), fork.png()});
+    figures.push_back({"fork.png", (selection.summary() + " " + selection.describe()).toStdString(), fork.png()});
     for (const auto& [name, plot] : plots) {
-        if (plot->empty() || (!selection.terms().sequential && plot->objectName() == "survival"))
+        if (plot->empty() || (!selection.labels().sequential && plot->objectName() == "survival"))
             continue;
         plot->prepareForPicture(2);
         figures.push_back({name, plot->caption().toStdString(), static_cast<Sheet*>(plot->parentWidget())->png()});

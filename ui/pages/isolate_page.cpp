@@ -2,10 +2,11 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "model/command_line.h"
 #include "report/comparison_sections.h"
 #include "setup/arm_editor.h"
-#include "model/command_line.h"
 #include "views/tables.h"
+#include "wording/isolation_text.h"
 
 #include <QBoxLayout>
 #include <QPlainTextEdit>
@@ -141,7 +142,7 @@ QWidget* IsolatePage::makeResult() {
     return m_result;
 }
 
-void IsolatePage::setArm(const Study& study, int arm, const std::vector<std::string>& candidates,
+void IsolatePage::setArm(const Study& study, ArmId arm, const std::vector<std::string>& candidates,
                          const QString& origin) {
     m_study = study;
     m_study.arms = {study.arms.at(arm)};
@@ -221,7 +222,7 @@ void IsolatePage::end(const Isolation& result, const QString& error) {
                         : result.serialises ? tr("Repeats only by taking turns: %1").arg(set)
                                             : tr("Cure: %1").arg(set));
     QString summary = !error.isEmpty()  ? error
-                      : result.complete ? shown(result.summary)
+                      : result.complete ? shown(describe(result))
                                         : tr("No cure was confirmed before the search was stopped.");
     if (const auto cure = std::ranges::find(m_trials, switches, &Trial::switches);
         !switches.empty() && cure != m_trials.end()) {

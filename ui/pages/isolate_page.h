@@ -22,7 +22,7 @@ class IsolatePage : public QWidget {
 public:
     explicit IsolatePage(LiveIsolation& search);
     /// Runs nothing. `origin` says what to look at before starting.
-    void setArm(const Study& study, int arm, const std::vector<std::string>& candidates, const QString& origin);
+    void setArm(const Study& study, ArmId arm, const std::vector<std::string>& candidates, const QString& origin);
     /// Whether any server is being measured, here or in a run.
     void setBusy(bool busy);
 

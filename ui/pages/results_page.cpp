@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "model/command_line.h"
 #include "pages/view_sharing.h"
 #include "plots/arm_plots.h"
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
 #include "plots/survival_plot.h"
-#include "model/command_line.h"
 #include "views/answer_tabs.h"
 #include "views/arms_view.h"
 #include "views/branch_view.h"
@@ -46,13 +46,13 @@ QSplitter* shared(const char* name, Qt::Orientation orientation, QWidget* first,
 }
 
 /// The launched arm that does not repeat: the one that the verdict is about, or else the first.
-std::optional<int> armToIsolate(const Results& results) {
-    const auto suits = [&results](int arm) {
+std::optional<ArmId> armToIsolate(const Results& results) {
+    const auto suits = [&results](ArmId arm) {
         return results.findings.arms[arm].verdict == Verdict::Differs && results.recording.study.arms[arm].launched();
     };
     if (const auto lead = results.findings.leadArm; lead && suits(*lead))
         return lead;
-    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+    for (const ArmId arm : results.recording.study.armIds())
         if (suits(arm))
             return arm;
     return std::nullopt;
@@ -76,7 +76,7 @@ const char* firstTabOf(const Results& results) {
     // Dispersion plots only these two probes. If another probe found the difference, the plot would show none.
     const bool plotted = std::ranges::any_of(results.findings.arms, [](const ArmFindings& arm) {
         return std::ranges::any_of(arm.cells, [](const Cell& cell) {
-            return (cell.probe == "repeat" || cell.probe == "width") && cell.differing.size() > 0;
+            return (cell.probe == probe::Repeat || cell.probe == probe::Width) && !cell.differing.empty();
         });
     });
     return plotted || results.findings.verdict != Verdict::Differs ? "dispersion" : "drift";
@@ -94,8 +94,7 @@ ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
     QWidget* side = makeSide();
     auto* pair = new PairView(selection);
     pair->addTools(this);
-    m_sharing->add(pair, "streams",
-                   [this] { return shown(m_selection.pair().summary) + " " + m_selection.describe(); });
+    m_sharing->add(pair, "streams", [this] { return m_selection.summary() + " " + m_selection.describe(); });
     QSplitter* top = shared("resultsPair", Qt::Horizontal, pair, 68, makeInspector(), 32);
     QSplitter* right = shared("resultsDetails", Qt::Vertical, top, 57, makeTabs(), 43);
     column->addWidget(shared("resultsSide", Qt::Horizontal, side, 26, right, 74), 1);
@@ -114,20 +113,21 @@ QWidget* ResultsPage::makeBanner() {
     banner->actionGrid()->addWidget(save, 0, 1);
     banner->actionGrid()->addWidget(copy, 1, 1);
     connect(cure, &QPushButton::clicked, this,
-            [this] { emit isolateRequested(armToIsolate(*m_selection.results()).value_or(0)); });
+            [this] { emit isolateRequested(armToIsolate(*m_selection.results()).value_or(ControlArm)); });
     connect(add, &QPushButton::clicked, this,
-            [this] { emit addArmRequested(m_selection.results()->findings.leadArm.value_or(0)); });
+            [this] { emit addArmRequested(m_selection.results()->findings.leadArm.value_or(ControlArm)); });
     connect(copy, &QPushButton::clicked, this, &ResultsPage::copyImageRequested);
     connect(save, &QPushButton::clicked, this, &ResultsPage::exportRequested);
     connect(&m_selection, &Selection::resultsChanged, this, [this, banner, add, cure] {
         const Results& results = *m_selection.results();
         const auto lead = results.findings.leadArm;
-        banner->setFindings(results.findings);
-        const bool suggests = lead && !results.findings.arms[*lead].nextSwitches.empty() &&
-                              results.recording.study.arms[*lead].launched();
-        add->setToolTip(plainTip(suggests ? tr("Measure one more arm, which adds %1")
-                                                .arg(shown(joinCommand(results.findings.arms[*lead].nextSwitches)))
-                                          : tr("Measure one more arm")));
+        banner->setResults(results);
+        const bool suggests =
+            lead && !results.findings.arms[*lead].remedy.empty() && results.recording.study.arms[*lead].launched();
+        add->setToolTip(plainTip(
+            suggests
+                ? tr("Measure one more arm, which adds %1").arg(shown(joinCommand(results.findings.arms[*lead].remedy)))
+                : tr("Measure one more arm")));
         const auto unsteady = armToIsolate(results);
         cure->setEnabled(unsteady.has_value());
         cure->setToolTip(plainTip(unsteady ? tr("Find the switches that make %1 repeat").arg(results.armName(*unsteady))
@@ -156,7 +156,7 @@ QWidget* ResultsPage::makeSide() {
     prompts->setObjectName("promptChoice");
     prompts->setAccessibleName(tr("Prompt"));
     prompts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    connect(prompts, &QComboBox::activated, &m_selection, &Selection::selectPrompt);
+    connect(prompts, &QComboBox::activated, this, [this](int index) { m_selection.selectPrompt(PromptId{index}); });
     connect(&m_selection, &Selection::resultsChanged, this, [this, findings, prompts] {
         findings->setResults(*m_selection.results());
         prompts->clear();
@@ -187,7 +187,7 @@ QWidget* ResultsPage::makeSide() {
     card->column()->addWidget(prompts);
     auto* grid = new StateGrid(m_selection);
     card->column()->addWidget(grid, 1);
-    m_sharing->add(findings, "findings", [this] { return shown(m_selection.results()->findings.headline); });
+    m_sharing->add(findings, "findings", [this] { return shown(m_selection.results()->text.headline); });
     m_sharing->add(grid, "states", [this] {
         return tr("Every answer to prompt %1, by arm, probe and width. One letter: the same to the bit. s1 is the first start, and a gap parts rounds.")
             .arg(m_selection.prompt());
@@ -294,18 +294,18 @@ void ResultsPage::updateTabs() {
     const Findings& findings = results.findings;
     const auto tab = [this](const char* stem) { return m_tabs->indexOf(m_views.at(stem)); };
     std::size_t errors = results.recording.error.empty() ? 0 : 1;
-    for (const ArmFindings& arm : findings.arms)
+    for (const ArmText& arm : results.text.arms)
         errors += arm.errors.size();
     static_cast<TextView*>(m_views.at("notes"))->setPlainText(notesText(results));
     m_tabs->setTabText(tab("notes"), errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
-    const Terms& terms = m_selection.terms();
-    m_tabs->setTabText(tab("drift"), terms.driftTitle);
-    m_tabs->setTabToolTip(tab("drift"), terms.driftPlotTip);
+    const Labels& labels = m_selection.labels();
+    m_tabs->setTabText(tab("drift"), labels.driftTitle);
+    m_tabs->setTabToolTip(tab("drift"), labels.driftPlotTip);
     const bool recorded = !results.replies;
     for (const char* stem : {"dispersion", "arms", "cells", "raw", "log"})
         m_tabs->setTabVisible(tab(stem), recorded);
-    m_tabs->setTabVisible(tab("branches"), terms.sequential);
-    m_tabs->setTabVisible(tab("forks"), recorded && terms.sequential);
+    m_tabs->setTabVisible(tab("branches"), labels.sequential);
+    m_tabs->setTabVisible(tab("forks"), recorded && labels.sequential);
     m_tabs->setTabVisible(tab("sweep"), !findings.sweep.empty());
     m_tabs->setTabVisible(tab("noise"), std::ranges::any_of(findings.comparisons, [](const ArmComparison& each) {
                               return each.effect.has_value();

@@ -26,8 +26,8 @@ signals:
     void exportRequested();
     void copyImageRequested();
     /// For a copy of this arm, with the switches that its findings suggest.
-    void addArmRequested(int arm);
-    void isolateRequested(int arm);
+    void addArmRequested(neartie::ArmId arm);
+    void isolateRequested(neartie::ArmId arm);
     /// The next replies are not to join these.
     void startOverRequested();
 

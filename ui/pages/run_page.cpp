@@ -119,7 +119,7 @@ QWidget* RunPage::makeRound() {
 }
 
 void RunPage::addArm(const Arm& arm) {
-    const int index = static_cast<int>(m_arms.size());
+    const auto id = idAt<ArmId>(m_arms.size());
     const ArmRow& row = m_arms.emplace_back(ArmRow{new QWidget, new Label, new Label({}, Tone::Muted)});
     auto* name = new Label(shown(arm.name));
     name->setFont(scaledFont(font(), 1, true));
@@ -131,13 +131,13 @@ void RunPage::addArm(const Arm& arm) {
     auto* grid = new QGridLayout(row.widget);
     grid->setContentsMargins(0, 2, 0, 2);
     grid->setVerticalSpacing(2);
-    grid->addWidget(new ArmMark(index), 0, 0);
+    grid->addWidget(new ArmMark(id), 0, 0);
     grid->addWidget(name, 0, 1);
     grid->addWidget(row.state, 0, 2);
     grid->addWidget(row.detail, 1, 1, 1, 2);
     grid->setColumnStretch(1, 1);
     m_armColumn->addWidget(row.widget);
-    showServer(index, 0, ServerState::Waiting, {});
+    showServer(id, 0, ServerState::Waiting, {});
 }
 
 void RunPage::begin() {
@@ -166,7 +166,7 @@ void RunPage::begin() {
     m_stop->setEnabled(true);
 }
 
-void RunPage::showServer(int arm, int pass, ServerState state, const QString& detail) {
+void RunPage::showServer(ArmId arm, int pass, ServerState state, const QString& detail) {
     const ArmRow& row = m_arms.at(arm);
     const Study& study = m_run.study();
     const bool failed = state == ServerState::Failed;
@@ -213,9 +213,9 @@ void RunPage::showSoFar(const ResultsPtr& results) {
     m_timeline->setResults(*results);
     if (results->recording.answers.empty())
         return;
-    m_headline->setText(shown(results->findings.headline));
+    m_headline->setText(shown(results->text.headline));
     m_headline->setTone(lookOf(results->findings.verdict).tone);
-    m_detail->say(shown(results->findings.detail));
+    m_detail->say(shown(results->text.detail));
     m_findings->setResults(*results);
     m_findings->show();
 }

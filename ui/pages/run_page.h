@@ -37,7 +37,7 @@ private:
     QWidget* makeRound();
     void addArm(const Arm& arm);
     void begin();
-    void showServer(int arm, int pass, ServerState state, const QString& detail);
+    void showServer(ArmId arm, int pass, ServerState state, const QString& detail);
     void showProgress(const Progress& progress);
     void showRound(const LiveUpdate& live);
     void nameRound(const QString& role, const LiveRound& round);

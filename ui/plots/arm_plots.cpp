@@ -15,7 +15,7 @@ SweepPlot::SweepPlot(Selection& selection) : Plot(selection) {
 }
 
 QString SweepPlot::caption() const {
-    return shown(selection().results()->findings.sweepSummary) +
+    return shown(selection().results()->text.sweep) +
            tr(" A point is the clearest pair at one value, and is filled where the text changed.");
 }
 
@@ -24,13 +24,13 @@ Chart SweepPlot::chart() const {
     const std::vector<SweepStep>& steps = results.findings.sweep;
     const auto& sweep = results.recording.study.sweep;
     const bool drifts =
-        std::ranges::any_of(steps, [](const SweepStep& step) { return step.marks.maxDrift.has_value(); });
+        std::ranges::any_of(steps, [](const SweepStep& step) { return step.comparison.maxDrift.has_value(); });
     const Theme& theme = Theme::of(this);
     Chart made{.series = {{sweep && sweep->name == "prompt_tokens" ? tr("vs the control") : tr("vs the value before"),
                            theme.arm(0), Symbol::Circle},
                           {tr("within the value"), theme.arm(1), Symbol::Square}},
                .xTitle = sweep ? shown(sweep->name) : QString(),
-               .yTitle = drifts ? selection().terms().largestDriftAxis : tr("first differing character"),
+               .yTitle = drifts ? selection().labels().largestDriftAxis : tr("first differing character"),
                .lane = drifts ? tr("exactly 0") : tr("none"),
                .logarithmic = drifts,
                .note = tr("Filled: the text changed.\nNo point: not comparable."),
@@ -40,8 +40,8 @@ Chart SweepPlot::chart() const {
         const auto x = static_cast<double>(std::ranges::find(sweep->values, step.value) - sweep->values.begin());
         made.categories[x] = shown(step.value);
         const bool steady = !step.against && step.repeats == Verdict::NoDifferenceSeen;
-        if (steady || (step.clearestPair && (step.marks.differs() || step.marks.maxDrift || !drifts)))
-            made.add(step.against ? 0 : 1, x, id, step.marks);
+        if (steady || (step.clearestPair && (step.comparison.differs() || step.comparison.maxDrift || !drifts)))
+            made.add(step.against ? 0 : 1, x, id, step.comparison);
     }
     return made;
 }
@@ -54,8 +54,7 @@ QString SweepPlot::describe(int id) const {
     if (step.against)
         text += tr("\nAgainst %1: %2").arg(results.armName(*step.against), lookOf(step.verdict).words);
     if (step.clearestPair)
-        text +=
-            "\n" + shown(analysePair(results.recording, results.findings, step.clearestPair->a, step.clearestPair->b).summary);
+        text += "\n" + results.describePair(step.clearestPair->a, step.clearestPair->b);
     return text;
 }
 
@@ -122,9 +121,10 @@ Chart NoisePlot::chart() const {
         const std::vector<double>& noise = comparison.effect->withinControl;
         const double column = distance.column;
         // Each comparison has its own measure, and so its own band.
-        const QString name = tr("%1 (%2)\np = %3, %4")
-                                 .arg(selection().results()->armName(comparison.arm), shown(comparison.effect->measure),
-                                      figureText(comparison.p), lookOf(comparison.verdict).words);
+        const QString name =
+            tr("%1 (%2)\np = %3, %4")
+                .arg(selection().results()->armName(comparison.arm), shown(nameOf(comparison.effect->measure)),
+                     figureText(comparison.p), lookOf(comparison.verdict).words);
         if (made.categories.try_emplace(column, name).second && !noise.empty())
             made.bands.push_back({column, std::ranges::min(noise), std::ranges::max(noise)});
         const int kind = static_cast<int>(distance.kind);
@@ -145,8 +145,8 @@ QString NoisePlot::rowName(int id) const {
 QString NoisePlot::describe(int id) const {
     const Distance& distance = m_distances.at(id);
     return tr("%1 lie %2 apart, in %3.\n%4")
-        .arg(rowName(id), figureText(distance.value), shown(distance.comparison->effect->measure),
-             shown(distance.comparison->summary));
+        .arg(rowName(id), figureText(distance.value), shown(nameOf(distance.comparison->effect->measure)),
+             shown(selection().results()->text.comparisons.at(distance.comparison->arm).summary));
 }
 
 void NoisePlot::choose(int id) {
@@ -156,7 +156,7 @@ void NoisePlot::choose(int id) {
     if (distance.kind != Kind::Across) {
         const ArmFindings& arm = selection().results()->findings.arms.at(
             distance.kind == Kind::WithinArm ? comparison.arm : comparison.control);
-        const ProbeFindings* restart = arm.probe("restart");
+        const ProbeFindings* restart = arm.probe(probe::Restart);
         pair = restart != nullptr && restart->clearestPair ? restart->clearestPair : arm.clearestPair;
     }
     if (pair)

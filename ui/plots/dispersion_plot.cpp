@@ -10,19 +10,19 @@ namespace neartie::ui {
 namespace {
 
 struct WidthSample {
-    int arm = 0;
+    ArmId arm{};
     int width = 0;
-    int answer = 0;
+    AnswerId answer{};
 };
 
 /// The answers that have a solo answer to be set against. `repeat` gives width 1 its noise floor.
 std::vector<WidthSample> widthSamples(const Results& results) {
     std::vector<WidthSample> samples;
-    std::set<int> seen;
-    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+    std::set<AnswerId> seen;
+    for (const ArmId arm : results.recording.study.armIds())
         for (const Cell& cell : results.findings.arms[arm].cells)
-            if (cell.probe == "width" || cell.probe == "repeat")
-                for (const int answer : cell.answers)
+            if (cell.probe == probe::Width || cell.probe == probe::Repeat)
+                for (const AnswerId answer : cell.answers)
                     if ((results.findings.answers[answer].baseline || results.recording.answers[answer].failed()) &&
                         seen.insert(answer).second)
                         samples.push_back({arm, cell.width, answer});
@@ -53,7 +53,7 @@ Chart DispersionPlot::chart() const {
         drifts = drifts || results.findings.answers[sample.answer].against.maxDrift;
     }
     Chart made{.xTitle = tr("width (requests released together)"),
-               .yTitle = drifts ? selection().terms().largestDriftAxis : tr("first differing character"),
+               .yTitle = drifts ? selection().labels().largestDriftAxis : tr("first differing character"),
                .lane = drifts ? tr("exactly 0") : tr("none"),
                .logarithmic = drifts,
                .whenEmpty = tr("No whole answer has a solo answer to be set against.")};
@@ -62,7 +62,7 @@ Chart DispersionPlot::chart() const {
         made.categories[at] = QString::number(width);
     }
     const int arms = static_cast<int>(results.findings.arms.size());
-    for (int arm = 0; arm < arms; ++arm)
+    for (const ArmId arm : results.recording.study.armIds())
         made.series.push_back({results.armName(arm), Theme::of(this).arm(arm), armSymbol(arm)});
     int failed = 0;
     int withoutLogprobs = 0;
@@ -70,7 +70,8 @@ Chart DispersionPlot::chart() const {
         const Comparison& against = results.findings.answers[answer].against;
         const bool whole = results.recording.answers[answer].whole();
         // Steps of the golden ratio spread the points of a band evenly, and the same way every time.
-        const double within = (arm + 0.15 + 0.7 * std::fmod(answer * 0.6180339887, 1)) / arms;
+        const double within =
+            (static_cast<double>(arm) + 0.15 + 0.7 * std::fmod(static_cast<double>(answer) * 0.6180339887, 1)) / arms;
         if (against.differs() || (whole && (against.maxDrift || !drifts)))
             made.add(arm, columns[width] + 0.9 * (within - 0.5), answer, against);
         else
@@ -86,8 +87,9 @@ Chart DispersionPlot::chart() const {
 
 QString DispersionPlot::describe(int id) const {
     const Results& results = *selection().results();
-    const int baseline = results.findings.answers[id].baseline.value_or(id);
-    return results.describe(id) + "\n" + shown(analysePair(results.recording, results.findings, baseline, id).summary);
+    const AnswerId answer{id};
+    const AnswerId baseline = results.findings.answers[answer].baseline.value_or(answer);
+    return results.describe(answer) + "\n" + results.describePair(baseline, answer);
 }
 
 } // namespace neartie::ui

@@ -13,8 +13,8 @@ public:
 protected:
     Chart chart() const override;
     QString describe(int id) const override;
-    QString rowName(int id) const override { return selection().results()->describe(id); }
-    void choose(int id) override { selection().selectAnswer(id); }
+    QString rowName(int id) const override { return selection().results()->describe(AnswerId{id}); }
+    void choose(int id) override { selection().selectAnswer(AnswerId{id}); }
     int current() const override { return selection().id(1); }
 };
 

@@ -1,6 +1,7 @@
 #include "plots/drift_plot.h"
 
 #include "kit/strings.h"
+#include "wording/terms.h"
 
 #include <array>
 #include <cmath>
@@ -15,7 +16,7 @@ DriftPlot::DriftPlot(Selection& selection) : Plot(selection) {
 }
 
 QString DriftPlot::caption() const {
-    return selection().terms().driftPlotCaption + " " + selection().describe();
+    return selection().labels().driftPlotCaption + " " + selection().describe();
 }
 
 QString DriftPlot::rowName(int id) const {
@@ -27,15 +28,15 @@ QString DriftPlot::rowName(int id) const {
 Chart DriftPlot::chart() const {
     const Theme& theme = Theme::of(this);
     const Selection& chosen = selection();
-    const Terms& terms = chosen.terms();
-    Chart made{.series = {{tr("margin of A"), theme.sideA, Symbol::Square, terms.sequential},
-                          {tr("margin of B"), theme.sideB, Symbol::Diamond, terms.sequential},
-                          {terms.driftSeries, theme.arm(1), Symbol::Circle, terms.sequential}},
-               .xTitle = terms.position,
-               .yTitle = terms.unit,
+    const Labels& labels = chosen.labels();
+    Chart made{.series = {{tr("margin of A"), theme.sideA, Symbol::Square, labels.sequential},
+                          {tr("margin of B"), theme.sideB, Symbol::Diamond, labels.sequential},
+                          {labels.driftSeries, theme.arm(1), Symbol::Circle, labels.sequential}},
+               .xTitle = shown(termsOf(chosen.kind()).position),
+               .yTitle = labels.unit,
                .lane = tr("exactly 0"),
-               .fork = terms.sequential ? chosen.fork() : std::nullopt,
-               .note = terms.driftPlotNote,
+               .fork = labels.sequential ? chosen.fork() : std::nullopt,
+               .note = labels.driftPlotNote,
                .whenEmpty = tr("These answers have no logprobs, so drift and margin are unknown.")};
     const qsizetype end = chosen.textOnly() ? 0 : chosen.lastCompared() + 1;
     for (int position = 0; position < end; ++position) {
@@ -49,9 +50,9 @@ Chart DriftPlot::chart() const {
 }
 
 QString DriftPlot::describe(int id) const {
-    const Terms& terms = selection().terms();
+    const Labels& labels = selection().labels();
     return tr("%1 %2\n%3 %4\nmargins: A %5, B %6")
-        .arg(terms.positionTitle, QString::number(id), terms.drift, figureText(selection().driftAt(id)),
+        .arg(labels.positionTitle, QString::number(id), labels.drift, figureText(selection().driftAt(id)),
              figureText(selection().marginAt(0, id)), figureText(selection().marginAt(1, id)));
 }
 

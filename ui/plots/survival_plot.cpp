@@ -19,7 +19,7 @@ void SurvivalPlot::count() {
     m_characters =
         std::ranges::any_of(results.findings.arms, [](const ArmFindings& arm) { return arm.evidence == Grade::Text; });
     m_arms.clear();
-    for (int arm = 0; arm < std::ssize(results.findings.arms); ++arm)
+    for (const ArmId arm : results.recording.study.armIds())
         m_arms.push_back(survivalOf(results.recording, results.findings, arm, m_characters));
     rebuild();
 }
@@ -37,7 +37,7 @@ Chart SurvivalPlot::chart() const {
                .whenEmpty = tr("No answer forks from its baseline. Logprobs may still differ: see Dispersion.")};
     if (std::ranges::all_of(m_arms, [](const Survival& arm) { return arm.steps.empty(); }))
         return made;
-    for (int arm = 0; arm < std::ssize(m_arms); ++arm) {
+    for (const ArmId arm : IdRange<ArmId>(m_arms.size())) {
         const Survival& survival = m_arms[arm];
         if (survival.answers == 0)
             continue;
@@ -55,7 +55,7 @@ Chart SurvivalPlot::chart() const {
     return made;
 }
 
-const Survival::Step* SurvivalPlot::stepOf(int answer) const {
+const Survival::Step* SurvivalPlot::stepOf(AnswerId answer) const {
     const Results& results = *selection().results();
     const Comparison& against = results.findings.answers[answer].against;
     for (const Survival::Step& step : m_arms.at(results.armOf(answer)).steps)
@@ -70,8 +70,9 @@ int SurvivalPlot::current() const {
 }
 
 QString SurvivalPlot::describe(int id) const {
-    const int arm = selection().results()->armOf(id);
-    const Survival::Step& step = *stepOf(id);
+    const AnswerId answer{id};
+    const ArmId arm = selection().results()->armOf(answer);
+    const Survival::Step& step = *stepOf(answer);
     return tr("%1: %2 first forked at %3. After it, %4 of %5 have not forked.")
         .arg(selection().results()->armName(arm), shown(counted(step.forked, "answer")), QString::number(step.position),
              shown(grouped(step.left)), shown(grouped(m_arms[arm].answers)));

@@ -15,13 +15,13 @@ protected:
     Chart chart() const override;
     QString describe(int id) const override;
     QString rowName(int id) const override { return describe(id); }
-    void choose(int id) override { selection().selectAnswer(id); }
+    void choose(int id) override { selection().selectAnswer(AnswerId{id}); }
     int current() const override;
 
 private:
     void count();
     /// The step at which this answer forks from its baseline.
-    const Survival::Step* stepOf(int answer) const;
+    const Survival::Step* stepOf(AnswerId answer) const;
 
     std::vector<Survival> m_arms;
     bool m_characters = false;

@@ -50,8 +50,8 @@ ServerLogs::ServerLogs()
     connect(m_tabs, &QTabWidget::currentChanged, this, &ServerLogs::highlight);
 }
 
-QPlainTextEdit* ServerLogs::log(int arm) const {
-    return qobject_cast<QPlainTextEdit*>(m_tabs->widget(arm));
+QPlainTextEdit* ServerLogs::log(int tab) const {
+    return qobject_cast<QPlainTextEdit*>(m_tabs->widget(tab));
 }
 
 void ServerLogs::begin(const Study& study) {
@@ -71,14 +71,14 @@ void ServerLogs::begin(const Study& study) {
     }
 }
 
-void ServerLogs::append(int arm, const QString& lines) {
+void ServerLogs::append(ArmId arm, const QString& lines) {
     log(arm)->appendPlainText(lines);
     if (arm == m_tabs->currentIndex() && !m_query->text().isEmpty() &&
         lines.contains(m_query->text(), Qt::CaseInsensitive))
         highlight();
 }
 
-void ServerLogs::bringForward(int arm) {
+void ServerLogs::bringForward(ArmId arm) {
     if (m_query->text().isEmpty())
         m_tabs->setCurrentIndex(arm);
 }

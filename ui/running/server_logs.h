@@ -15,12 +15,12 @@ class ServerLogs : public Card {
 public:
     ServerLogs();
     void begin(const Study& study);
-    void append(int arm, const QString& lines);
+    void append(ArmId arm, const QString& lines);
     /// Leaves the tab alone while the user searches it.
-    void bringForward(int arm);
+    void bringForward(ArmId arm);
 
 private:
-    QPlainTextEdit* log(int arm) const;
+    QPlainTextEdit* log(int tab) const;
     void search(bool backward);
     void highlight();
 

@@ -16,10 +16,10 @@ namespace neartie::ui {
 namespace {
 
 Timeline::Mark markOfRound(const Results& results, const Round& round) {
-    const std::vector<AnswerFindings>& found = results.findings.answers;
+    const auto& found = results.findings.answers;
     int departing = 0;
     int failed = 0;
-    for (const int id : round.answers) {
+    for (const AnswerId id : round.answers) {
         const RecordedAnswer& answer = results.recording.answers[id];
         failed += !answer.background && !answer.whole() ? 1 : 0;
         departing +=
@@ -67,8 +67,8 @@ void Timeline::setResults(const Results& results) {
     m_open.reset();
     m_length = 0;
     auto round = recording.rounds.begin();
-    for (int index = 0; index < std::ssize(recording.starts); ++index) {
-        const Start& start = recording.starts[index];
+    for (const StartId id : recording.starts.ids()) {
+        const Start& start = recording.starts[id];
         const auto at = [&](std::int64_t ms) {
             return m_length + static_cast<double>(std::max<std::int64_t>(ms - start.beganAtMs, 0)) / 1000;
         };
@@ -76,7 +76,7 @@ void Timeline::setResults(const Results& results) {
         m_marks.push_back({start.arm, m_length, at(start.endedAtMs), 0,
                            start.status == Status::Failed ? Tone::Differs : Tone::Muted,
                            tr("start %1, %2").arg(QString::number(start.pass + 1), shown(nameOf(start.status)))});
-        for (; round != recording.rounds.end() && round->start == index; ++round) {
+        for (; round != recording.rounds.end() && round->start == id; ++round) {
             Mark mark = markOfRound(results, *round);
             mark.from = at(round->beganAtMs);
             if (m_marks.back().width > 0)
@@ -84,7 +84,7 @@ void Timeline::setResults(const Results& results) {
             mark.to = m_marks[band].to = std::max(m_marks[band].to, mark.from);
             m_marks.push_back(mark);
         }
-        if (start.status == Status::Running && index + 1 == std::ssize(recording.starts)) {
+        if (start.status == Status::Running && id + 1 == std::ssize(recording.starts)) {
             m_open = band;
             m_openedAtMs = start.beganAtMs;
         }

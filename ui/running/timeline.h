@@ -12,7 +12,7 @@ class Timeline : public QWidget {
     Q_OBJECT
 public:
     struct Mark {
-        int arm = 0;
+        ArmId arm{};
         double from = 0, to = 0; ///< Seconds along the timeline.
         int width = 0;           ///< 0 for a start.
         Tone tone = Tone::Muted;

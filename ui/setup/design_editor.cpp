@@ -1,17 +1,27 @@
 #include "setup/design_editor.h"
 
 #include "base/text.h"
-#include "kit/strings.h"
-#include "probes/probe.h"
 #include "import/drafts.h"
+#include "kit/strings.h"
+#include "model/names.h"
+#include "probes/probe.h"
 
 #include <QCheckBox>
 #include <QGridLayout>
 #include <QPushButton>
 
 #include <algorithm>
+#include <set>
 
 namespace neartie::ui {
+namespace {
+
+bool isDefaultProbe(std::string_view name, const Study& study) {
+    return std::ranges::any_of(probes(),
+                               [&](const Probe* each) { return each->name() == name && each->isDefaultFor(study); });
+}
+
+} // namespace
 
 DesignEditor::DesignEditor() : m_form(new KeyForm(-1)), m_problem(problemLabel("")) {
     auto* column = new QVBoxLayout(this);
@@ -50,17 +60,19 @@ QLayout* DesignEditor::makePresets() {
 QLayout* DesignEditor::makeProbes() {
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(2);
-    for (const Probe* probe : probes()) {
-        if (!probe->listed())
+    std::set<std::string_view> names;
+    for (const Probe* each : probes()) {
+        // Probes for different kinds of answer may share a name, and a study chooses them by name.
+        if (!each->listed() || !names.insert(each->name()).second)
             continue;
         const int index = static_cast<int>(m_probes.size());
-        QCheckBox* box = m_probes.emplace_back(new QCheckBox(shown(probe->name())));
+        QCheckBox* box = m_probes.emplace_back(new QCheckBox(shown(each->name())));
         box->setObjectName("probe " + box->text());
         box->setProperty("probe", box->text());
-        box->setToolTip(probe->factor().empty() ? tr("Measures, and names no cause")
-                                                : tr("Does %1 move the answers?").arg(shown(probe->factor())));
+        box->setToolTip(each->testsFactor() ? tr("Does %1 move the answers?").arg(box->text())
+                                            : tr("Measures, and names no cause"));
         // Every other probe is judged against it.
-        box->setEnabled(probe != &repeatProbe());
+        box->setEnabled(each->name() != probe::Repeat);
         connect(box, &QCheckBox::clicked, this, &DesignEditor::chooseProbes);
         grid->addWidget(box, index / 3, index % 3);
     }
@@ -135,7 +147,7 @@ void DesignEditor::chooseProbes() {
     m_study.probes.clear();
     for (const QCheckBox* box : m_probes) {
         const std::string name = box->property("probe").toString().toStdString();
-        usual = usual && box->isChecked() == findProbe(name)->isImpliedBy(now);
+        usual = usual && box->isChecked() == isDefaultProbe(name, now);
         if (box->isChecked())
             m_study.probes.push_back(name);
     }
@@ -155,9 +167,8 @@ void DesignEditor::showChoices() {
     }
     for (QCheckBox* box : m_probes) {
         const std::string name = box->property("probe").toString().toStdString();
-        box->setChecked(
-            findProbe(name) == &repeatProbe() ||
-            (now.probes.empty() ? findProbe(name)->isImpliedBy(now) : std::ranges::count(now.probes, name) > 0));
+        box->setChecked(name == probe::Repeat ||
+                        (now.probes.empty() ? isDefaultProbe(name, now) : std::ranges::count(now.probes, name) > 0));
     }
 }
 

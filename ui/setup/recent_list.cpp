@@ -86,7 +86,7 @@ void RecentList::showEvent(QShowEvent* event) {
     readFrom(0);
 }
 
-RecentList::Entry RecentList::readEntry(const Path& path, const Entry& known) {
+RecentList::Entry RecentList::readEntry(const Path& path, const Entry& known, const std::stop_token& stop) {
     std::error_code error;
     Entry entry{std::filesystem::last_write_time(path, error)};
     if (error)
@@ -94,13 +94,13 @@ RecentList::Entry RecentList::readEntry(const Path& path, const Entry& known) {
     if (!known.row.empty() && !known.missing && known.written == entry.written)
         return known;
     try {
-        const ResultsPtr results = loadResults(path);
+        const ResultsPtr results = loadResults(path, stop);
         const VerdictLook look = lookOf(results->findings.verdict);
         const std::vector<Start>& starts = results->recording.starts;
         const QString date = starts.empty()
                                  ? QString()
                                  : QDateTime::fromMSecsSinceEpoch(starts.back().beganAtMs).toString("yyyy-MM-dd HH:mm");
-        const std::string& headline = results->findings.headline;
+        const std::string& headline = results->text.headline;
         entry.row = {recentName(path),
                      {look.sign + " " + look.words + (results->findings.complete ? QString() : tr(", incomplete")),
                       {},
@@ -121,13 +121,14 @@ void RecentList::readFrom(std::size_t index) {
     if (index >= m_paths.size() || !isVisible())
         return;
     const Path path = m_paths[index];
-    m_reader.request([path, known = m_entries[path]](const std::stop_token&) { return readEntry(path, known); },
-                     [this, path, index](const Entry& entry) {
-                         m_entries[path] = entry;
-                         list();
-                         readFrom(index + 1);
-                     },
-                     [this, index](const QString&) { readFrom(index + 1); });
+    m_reader.request(
+        [path, known = m_entries[path]](const std::stop_token& stop) { return readEntry(path, known, stop); },
+        [this, path, index](const Entry& entry) {
+            m_entries[path] = entry;
+            list();
+            readFrom(index + 1);
+        },
+        [this, index](const QString&) { readFrom(index + 1); });
 }
 
 void RecentList::list() {

@@ -32,7 +32,7 @@ private:
         std::vector<TableModel::Item> row;
     };
 
-    static Entry readEntry(const Path& path, const Entry& known);
+    static Entry readEntry(const Path& path, const Entry& known, const std::stop_token& stop);
     void list();
     void readFrom(std::size_t index);
 

@@ -1,7 +1,7 @@
 #include "shell/documents.h"
 
-#include "kit/strings.h"
 #include "import/study_file.h"
+#include "kit/strings.h"
 
 #include <algorithm>
 #include <optional>
@@ -46,7 +46,7 @@ bool isReply(const Path& path) {
     }
 }
 
-Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies) {
+Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies, const std::stop_token& stop) {
     for (const Path& path : given) {
         if (isReply(path))
             continue;
@@ -54,7 +54,7 @@ Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies) {
             throw Error(
                 path.string() +
                 " is a study, a recording or a bundle, so open it on its own. Only saved replies are opened together.");
-        return isEvidence(path) ? Opened{.results = loadResults(path)} : Opened{.study = loadStudy(path)};
+        return isEvidence(path) ? Opened{.results = loadResults(path, stop)} : Opened{.study = loadStudy(path)};
     }
     std::erase_if(replies, [](const Path& path) { return !exists(path) || !isReply(path); });
     if (replies.size() != 1)
@@ -76,22 +76,23 @@ void Documents::open(const std::vector<Path>& paths) {
         m_replies = paths;
     else if (std::ranges::count(m_replies, paths.at(0)) == 0)
         m_replies.push_back(paths[0]);
-    m_reader.request([paths, replies = m_replies](const std::stop_token&) { return openFiles(paths, replies); },
-                     [this, path = paths[0]](const Opened& opened) {
-                         setOpening(false);
-                         m_replies = m_repliesRead = opened.replies;
-                         if (opened.study)
-                             emit studyOpened(*opened.study, path);
-                         else if (opened.results)
-                             emit resultsOpened(opened.results);
-                         else
-                             emit firstReplyOpened(path);
-                     },
-                     [this, before](const QString& message) {
-                         setOpening(false);
-                         m_replies = before;
-                         emit failed(message);
-                     });
+    m_reader.request(
+        [paths, replies = m_replies](const std::stop_token& stop) { return openFiles(paths, replies, stop); },
+        [this, path = paths[0]](const Opened& opened) {
+            setOpening(false);
+            m_replies = m_repliesRead = opened.replies;
+            if (opened.study)
+                emit studyOpened(*opened.study, path);
+            else if (opened.results)
+                emit resultsOpened(opened.results);
+            else
+                emit firstReplyOpened(path);
+        },
+        [this, before](const QString& message) {
+            setOpening(false);
+            m_replies = before;
+            emit failed(message);
+        });
     setOpening(true);
 }
 

@@ -79,7 +79,7 @@ void ExportPreview::draft() {
     m_worker.request(
         [source = m_recording, keepPrompts = m_prompts->isChecked()](const std::stop_token& stop) {
             const auto made = std::make_shared<const BundleDraft>(source, keepPrompts, stop);
-            return std::pair(made, loadResults(made->recording()));
+            return std::pair(made, loadResults(made->recording(), stop));
         },
         [this, failed](const auto& masked) {
             m_worker.request(

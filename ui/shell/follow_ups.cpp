@@ -1,5 +1,6 @@
 #include "shell/follow_ups.h"
 
+#include "analysis/remedies.h"
 #include "kit/widgets.h"
 #include "models/selection.h"
 #include "pages/isolate_page.h"
@@ -69,14 +70,14 @@ void FollowUps::addArm(const Source& source, const Arm& base, const std::vector<
         source.recording);
 }
 
-void FollowUps::addSuggestedArm(int arm) {
+void FollowUps::addSuggestedArm(ArmId arm) {
     const Source source = sourceOfResults();
     const Arm& base = source.study.arms.at(arm);
     addArm(source, base,
-           base.launched() ? m_selection.results()->findings.arms.at(arm).nextSwitches : std::vector<std::string>());
+           base.launched() ? m_selection.results()->findings.arms.at(arm).remedy : std::vector<std::string>());
 }
 
-void FollowUps::setUpIsolate(int arm) {
+void FollowUps::setUpIsolate(ArmId arm) {
     if (!m_measurements.search().running()) {
         m_isolated = sourceOfResults();
         const Study& study = m_isolated.study;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/study.h"
+#include "model/study.h"
 
 #include <QObject>
 
@@ -23,8 +23,8 @@ public:
 
     void resume();
     /// Opens Setup with a copy of this arm that has the switches which its findings suggest.
-    void addSuggestedArm(int arm);
-    void setUpIsolate(int arm);
+    void addSuggestedArm(ArmId arm);
+    void setUpIsolate(ArmId arm);
 
 signals:
     void canResumeChanged(bool can);

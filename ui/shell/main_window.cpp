@@ -230,7 +230,7 @@ void MainWindow::showResults(const ResultsPtr& results) {
     if (ofLastRun && results->recording.answers.empty() && page() == Page::Run) {
         // Stay on the Run page: the servers' errors and logs there say more than empty results would.
         m_pages->enable(Page::Results);
-        m_pages->tell(shown(results->findings.headline), Tone::Differs);
+        m_pages->tell(shown(results->text.headline), Tone::Differs);
     } else {
         m_pages->turnTo(Page::Results);
     }

@@ -1,5 +1,6 @@
 #include "shell/study_editing.h"
 
+#include "import/study_file.h"
 #include "kit/dialogs.h"
 #include "kit/strings.h"
 #include "pages/setup_page.h"

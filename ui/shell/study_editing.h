@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/study.h"
+#include "model/study.h"
 
 #include <QObject>
 

@@ -17,7 +17,7 @@ namespace neartie::ui {
 namespace {
 
 QString wordsBefore(const Payload& payload, std::size_t position) {
-    if (payload.kind() == Payload::Kind::Distributions)
+    if (payload.kind() == AnswerKind::Choices)
         return shown(payload.label(position));
     const std::size_t from = position - std::min<std::size_t>(position, 6);
     std::string bytes;
@@ -83,20 +83,20 @@ NearTiesView::NearTiesView(Selection& selection)
 
 void NearTiesView::load() {
     const Selection& chosen = selection();
-    const Terms& terms = chosen.terms();
+    const Labels& labels = chosen.labels();
     m_calls =
         chosen.empty() || chosen.textOnly() ? std::vector<CloseCall>() : closestCalls(chosen.payload(side()), 500);
     TableModel::Table table;
     table.columnTitles = {{tr("Margin"), tr("The likeliest, less the runner-up")},
                           {tr("Position")},
-                          {terms.contextColumn},
+                          {labels.contextColumn},
                           {tr("Likeliest")},
                           {tr("Runner-up")},
-                          {terms.driftColumn}};
+                          {labels.driftColumn}};
     for (const CloseCall& call : m_calls) {
         const auto position = static_cast<qsizetype>(call.position);
         const int other = std::max(side(), 1);
-        const auto fork = terms.sequential ? chosen.fork(other) : std::nullopt;
+        const auto fork = labels.sequential ? chosen.fork(other) : std::nullopt;
         TableModel::Item drift{figureText(
             chosen.placeIn(side(), position) == call.position ? chosen.driftAt(position, other) : std::nullopt)};
         if (position == fork)
@@ -112,7 +112,7 @@ void NearTiesView::load() {
     }
     m_table->setTable(std::move(table));
     m_words->setText(m_calls.empty() ? tr("This answer has no margins: they need at least two top logprobs.")
-                                     : terms.nearTiesHint);
+                                     : labels.nearTiesHint);
 }
 
 ExchangeView::ExchangeView(Selection& selection)

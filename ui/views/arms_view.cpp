@@ -61,8 +61,9 @@ void ArmsView::refresh(const Results& results) {
     QStringList summaries;
     QStringList warnings;
     for (const ArmComparison& comparison : results.findings.comparisons) {
-        QString summary = shown(comparison.summary);
-        for (const std::string& warning : comparison.warnings) {
+        const ComparisonText& said = results.text.comparisons.at(comparison.arm);
+        QString summary = shown(said.summary);
+        for (const std::string& warning : said.warnings) {
             summary.remove(shown(warning));
             warnings << "⚠ " + results.armName(comparison.arm) + ": " + shown(warning);
         }
@@ -70,7 +71,7 @@ void ArmsView::refresh(const Results& results) {
     }
     fill("comparisons", tr("Against the control"), comparisonsTable(results), summaries.join('\n'));
     m_warnings->say(warnings.join('\n'));
-    for (const Section& section : comparisonSections(results.recording, results.findings)) {
+    for (const Section& section : comparisonSections(results.recording, results.findings, results.text)) {
         for (const Table& source : section.tables) {
             TableModel::Table table = reportTable(source);
             for (std::size_t step = 0; source.name == "sweep" && step < table.rows.size(); ++step)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
+#include "wording/pair_text.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -36,7 +37,7 @@ BranchView::BranchView(Selection& selection) : m_selection(selection) {
     connect(&selection, &Selection::pairChanged, this, &BranchView::follow);
 }
 
-void BranchView::setArm(std::optional<int> arm) {
+void BranchView::setArm(std::optional<ArmId> arm) {
     m_arm = arm;
     follow();
 }
@@ -49,16 +50,16 @@ void BranchView::follow() {
     if (!isVisible() || m_selection.empty())
         return;
     const ResultsPtr results = m_selection.results();
-    const std::vector<int> answers = answersLike(results->recording, results->findings, m_selection.id(1), m_arm);
+    const AnswerIds answers = answersLike(results->recording, results->findings, m_selection.id(1), m_arm);
     reveal();
     if (std::exchange(m_asked, answers) == answers)
         return;
     m_grower.request([results, answers](const std::stop_token&) { return branchesOf(results->recording, answers); },
                      [this](const BranchTree& tree) { setTree(tree); },
-                     [this](const QString& message) { setTree({.summary = message.toStdString()}); });
+                     [this](const QString& message) { setTree({}, message); });
 }
 
-void BranchView::setTree(BranchTree tree) {
+void BranchView::setTree(BranchTree tree, const QString& error) {
     m_tree = std::move(tree);
     m_rowOf.clear();
     m_rowStarts.clear();
@@ -71,7 +72,7 @@ void BranchView::setTree(BranchTree tree) {
         columns.insert(m_tree.branches[index].begin);
     }
     m_columns.assign(columns.begin(), columns.end());
-    setAccessibleDescription(shown(m_tree.summary));
+    setAccessibleDescription(error.isEmpty() ? shown(describe(m_tree)) : error);
     reveal();
     emit treeChanged();
 }
@@ -261,15 +262,15 @@ QWidget* makeBranchesTab(Selection& selection) {
     column->addLayout(top);
     column->addWidget(tree, 1);
     QObject::connect(tree, &BranchView::treeChanged, tab, [tab, tree, sentence] {
-        sentence->setText(shown(tree->tree().summary));
+        sentence->setText(tree->accessibleDescription());
         tab->setAccessibleDescription(sentence->text());
     });
     QObject::connect(arms, &QComboBox::activated, tree,
-                     [tree](int index) { tree->setArm(index == 0 ? std::nullopt : std::optional(index - 1)); });
+                     [tree](int index) { tree->setArm(index == 0 ? std::nullopt : std::optional(ArmId{index - 1})); });
     QObject::connect(&selection, &Selection::resultsChanged, tab, [&selection, arms] {
         arms->clear();
         arms->addItem(QObject::tr("All arms"));
-        for (int arm = 0; arm < std::ssize(selection.results()->findings.arms); ++arm)
+        for (const ArmId arm : selection.results()->recording.study.armIds())
             arms->addItem(selection.results()->armName(arm));
         arms->setVisible(arms->count() > 2 && !selection.results()->replies);
     });

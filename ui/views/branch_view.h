@@ -15,8 +15,9 @@ public:
     explicit BranchView(Selection& selection);
 
     /// Empty: every arm.
-    void setArm(std::optional<int> arm);
-    void setTree(BranchTree tree);
+    void setArm(std::optional<ArmId> arm);
+    /// The tree's sentence, or else `error`, becomes the accessible description.
+    void setTree(BranchTree tree, const QString& error = {});
     const BranchTree& tree() const { return m_tree; }
     int rows() const { return static_cast<int>(m_rowStarts.size()); }
     /// The height at which this many rows need no scrolling.
@@ -50,8 +51,8 @@ private:
     int rowHeight() const { return fontMetrics().height() + 13; }
 
     Selection& m_selection;
-    std::optional<int> m_arm;
-    std::optional<std::vector<int>> m_asked; ///< The answers of the tree that is shown, or on its way.
+    std::optional<ArmId> m_arm;
+    std::optional<AnswerIds> m_asked; ///< The answers of the tree that is shown, or on its way.
     BranchTree m_tree;
     std::vector<int> m_rowOf;           ///< By branch.
     std::vector<int> m_rowStarts;       ///< The first branch of each row.

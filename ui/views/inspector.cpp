@@ -4,6 +4,8 @@
 #include "evidence/float_bits.h"
 #include "kit/bits_view.h"
 #include "kit/strings.h"
+#include "wording/pair_text.h"
+#include "wording/terms.h"
 
 #include <QBoxLayout>
 #include <QPainter>
@@ -24,10 +26,10 @@ struct Candidate {
 
 namespace {
 
-double probabilityOf(Logprob logprob, const Terms& terms) {
+double probabilityOf(Logprob logprob, AnswerKind kind) {
     if (!logprob.measured())
         return 0;
-    return std::clamp(terms.logprobs ? std::exp(logprob.value()) : logprob.value(), 0.0, 1.0);
+    return std::clamp(labelsOf(kind).logprobs ? std::exp(logprob.value()) : logprob.value(), 0.0, 1.0);
 }
 
 /// Both top-k lists as one: the chosen tokens, then the rest rank by rank.
@@ -72,10 +74,10 @@ public:
         setAccessibleName(tr("Top-k lists of A and B"));
     }
 
-    void setCandidates(std::vector<Candidate> candidates, const Terms& terms, int sides) {
+    void setCandidates(std::vector<Candidate> candidates, AnswerKind kind, int sides) {
         m_sides = sides;
         m_candidates = std::move(candidates);
-        m_terms = &terms;
+        m_kind = kind;
         QStringList spoken;
         for (const Candidate& candidate : m_candidates)
             spoken << tr("%1: A %2, B %3")
@@ -93,13 +95,13 @@ protected:
         painter.setFont(scaledFont(font(), 0.85));
         painter.setPen(theme.muted);
         const QRect titles(0, 0, width(), barHeight() + 2);
-        painter.drawText(titles, Qt::AlignLeft, m_terms->candidate);
+        painter.drawText(titles, Qt::AlignLeft, shown(termsOf(m_kind).entry));
         painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
-        painter.drawText(titles, Qt::AlignRight, m_terms->value);
+        painter.drawText(titles, Qt::AlignRight, shown(termsOf(m_kind).number));
         double largest = 1e-300;
         for (const Candidate& candidate : m_candidates)
             for (const Logprob logprob : candidate.logprobs)
-                largest = std::max(largest, probabilityOf(logprob, *m_terms));
+                largest = std::max(largest, probabilityOf(logprob, m_kind));
         int top = barHeight() + 3;
         for (const Candidate& candidate : m_candidates) {
             painter.fillRect(0, top, width(), 1, theme.tint(theme.border, 0.5));
@@ -135,7 +137,7 @@ private:
         painter.setPen(chosen ? theme.text : theme.muted);
         painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
         const int room = line.width() - 24 - QFontMetrics(fixedFont(0.92)).horizontalAdvance("-00.000000");
-        const double length = logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, *m_terms) / largest) : 0;
+        const double length = logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, m_kind) / largest) : 0;
         painter.fillRect(QRectF(line.left() + 12, top + 2, length, barHeight() - 3),
                          theme.tint(theme.side(side), chosen ? 1 : 0.5));
         if (chosen)
@@ -143,7 +145,7 @@ private:
     }
 
     std::vector<Candidate> m_candidates;
-    const Terms* m_terms = &termsOf(AnswerKind::Tokens);
+    AnswerKind m_kind = AnswerKind::Tokens;
     int m_sides = 2;
 };
 
@@ -178,7 +180,7 @@ Inspector::Inspector(Selection& selection)
 void Inspector::refresh() {
     const qsizetype position = m_selection.position();
     const bool tokens = m_selection.length() > 0 && !m_selection.textOnly();
-    const Terms& terms = m_selection.terms();
+    const Labels& labels = m_selection.labels();
     const auto& judgement = m_selection.pair().fork;
     QString kind;
     QString reason;
@@ -188,14 +190,14 @@ void Inspector::refresh() {
     } else if (!tokens) {
         reason =
             tr("The server sent only text, so there are no top-k lists and no margins. Equal text can hide drift.");
-    } else if (!terms.sequential && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
+    } else if (!labels.sequential && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
         kind = m_selection.placeIn(0, position) ? tr("only in A") : tr("only in B");
-    } else if (!terms.sequential) {
+    } else if (!labels.sequential) {
         kind = m_selection.choiceChanged(position) ? tr("the choice changed") : tr("the same choice");
         tone = m_selection.choiceChanged(position) ? Tone::Differs : Tone::Muted;
     } else if (judgement && position == m_selection.fork()) {
         kind = tr("fork: %1").arg(shown(nameOf(judgement->kind)));
-        reason = shown(judgement->reason);
+        reason = shown(describe(*judgement, m_selection.kind()));
         tone = Tone::Differs;
     } else if (m_selection.fork() && position > m_selection.fork()) {
         kind = tr("after the fork");
@@ -204,11 +206,12 @@ void Inspector::refresh() {
         kind = tr("first bit");
         tone = Tone::Accent;
     }
-    m_title->setText(terms.positionTitle + " " + QString::number(position));
+    m_title->setText((m_selection.textOnly() ? tr("Character") : labels.positionTitle) + " " +
+                     QString::number(position));
     m_kind->setText(kind);
     m_kind->setTone(tone);
     m_reason->say(reason);
-    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(), terms,
+    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(), m_selection.kind(),
                           m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
     refreshBits();
@@ -238,7 +241,7 @@ void Inspector::refreshBits() {
     const double a = token->logprobs[0].value();
     const double b = token->logprobs[1].value();
     const bool single =
-        token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && m_selection.terms().logprobs;
+        token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && m_selection.labels().logprobs;
     if (single)
         m_bits->setFloats(static_cast<float>(a), static_cast<float>(b));
     else
@@ -251,16 +254,16 @@ void Inspector::refreshBits() {
 
 QString Inspector::numbers() const {
     const qsizetype position = m_selection.position();
-    const Terms& terms = m_selection.terms();
+    const Labels& labels = m_selection.labels();
     const QString margins = tr("Margins: A %1, B %2");
-    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && terms.sequential)
+    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && labels.sequential)
         return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
                            boundedMargin(fork->marginB, fork->marginBIsBound)) +
                tr("\nLargest top-k drift before it: %1").arg(figureText(fork->driftBefore));
     const auto marginOf = [&](int side) { return figureText(m_selection.marginAt(side, position)); };
     const auto drift = m_selection.driftAt(position);
     return margins.arg(marginOf(0), marginOf(1)) +
-           (drift ? QString("\n%1: %2").arg(terms.signedDriftLabel, figureText(drift)) : "");
+           (drift ? QString("\n%1: %2").arg(labels.signedDriftLabel, figureText(drift)) : "");
 }
 
 } // namespace neartie::ui

@@ -17,7 +17,7 @@ LogView::LogView(Selection& selection) : TextView("log", tr("Server log")), m_se
     setFont(fixedFont(0.92));
     setLineWrapMode(NoWrap);
     connect(&selection, &Selection::resultsChanged, this, [this] {
-        m_start = -1;
+        m_start.reset();
         m_reader.cancel();
         clear();
     });
@@ -33,7 +33,7 @@ void LogView::load() {
     const ResultsPtr results = m_selection.results();
     if (!isVisible() || !results || !results->file || results->recording.starts.empty())
         return;
-    const int start = m_selection.empty() ? 0 : results->recording.roundOf(m_selection.id(1)).start;
+    const StartId start = m_selection.empty() ? StartId{0} : results->recording.roundOf(m_selection.id(1)).start;
     if (std::exchange(m_start, start) == start)
         return;
     const auto display = [this](const QString& text) { setPlainText(text); };

@@ -25,7 +25,7 @@ private:
     void load();
 
     Selection& m_selection;
-    int m_start = -1;
+    std::optional<StartId> m_start; ///< The start whose log is shown, or on its way.
     Worker m_reader;
 };
 

@@ -4,6 +4,7 @@
 #include "kit/strings.h"
 #include "views/options_view.h"
 #include "views/token_streams.h"
+#include "wording/pair_text.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -35,8 +36,8 @@ protected:
             return;
         const Theme& theme = Theme::of(this);
         const Results& results = *m_selection.results();
-        const int answer = m_selection.id(m_side);
-        const int arm = results.armOf(answer);
+        const AnswerId answer = m_selection.id(m_side);
+        const ArmId arm = results.armOf(answer);
         const int line = height() / 2;
         QPainter painter(this);
         painter.setPen(theme.muted);
@@ -142,7 +143,7 @@ private:
 
 QString sideSummaries(const Selection& selection) {
     if (selection.sides() == 2)
-        return shown(selection.pair().summary);
+        return selection.summary();
     QStringList parts;
     for (int side = 1; side < selection.sides(); ++side) {
         const auto fork = selection.fork(side);
@@ -189,7 +190,8 @@ PairView::PairView(Selection& selection)
     column()->addWidget(summary);
     column()->addWidget(m_key);
     connect(&selection, &Selection::pairChanged, this, [this, options] {
-        const bool decisions = m_selection.kind() == AnswerKind::Decisions;
+        // Without any question to show, the streams say that nothing arrived.
+        const bool decisions = m_selection.kind() == AnswerKind::Choices && m_selection.length() > 0;
         options->setVisible(decisions);
         m_streams->setHidden(decisions);
         m_key->setHidden(decisions);
@@ -262,7 +264,7 @@ void PairView::addTools(QWidget* page) {
                   [this, side] { m_streams->copyText(side); });
     connect(&m_selection, &Selection::pairChanged, this, [this, drop, tint, find] {
         drop->setVisible(m_selection.sides() > 2);
-        tint->setHidden(m_selection.kind() != AnswerKind::Tokens);
+        tint->setHidden(m_selection.kind() != AnswerKind::Tokens || m_selection.textOnly());
         find->setHidden(m_streams->isHidden());
     });
 }

@@ -28,7 +28,7 @@ void StateGrid::layOut() {
     m_tiles.clear();
     m_titles.clear();
     int top = 0;
-    for (int arm = 0; !m_selection.empty() && arm < std::ssize(m_selection.results()->findings.arms); ++arm) {
+    for (const ArmId arm : m_selection.empty() ? IdRange<ArmId>(0) : m_selection.results()->recording.study.armIds()) {
         if (m_selection.results()->replies) {
             top = layOutReply(arm, top);
             continue;
@@ -45,11 +45,12 @@ void StateGrid::layOut() {
     reveal();
 }
 
-int StateGrid::layOutReply(int arm, int top) {
+int StateGrid::layOutReply(ArmId arm, int top) {
     const Results& results = *m_selection.results();
     const int size = tileSize() + 6;
     int left = width() - 14;
-    for (int answer = static_cast<int>(results.recording.answers.size()) - 1; answer >= 0; --answer) {
+    for (std::size_t place = results.recording.answers.size(); place > 0; --place) {
+        const auto answer = idAt<AnswerId>(place - 1);
         if (results.armOf(answer) == arm && results.recording.answers[answer].prompt == m_selection.prompt()) {
             left -= size + 1;
             m_tiles.push_back({QRect(left, top + 2, size, size), answer});
@@ -62,20 +63,21 @@ int StateGrid::layOutReply(int arm, int top) {
 int StateGrid::layOutCell(const Cell& cell, int top) {
     const Recording& recording = m_selection.results()->recording;
     const int size = tileSize();
-    const int left = fontMetrics().horizontalAdvance("neighbours 8") + 7;
+    const int left = fontMetrics().horizontalAdvance(probe::Neighbours + QString(" 8")) + 7;
     // Always leaves room for the scroll bar, so that its coming and going does not change the layout.
     const int right = width() - 13;
     const QString name = shown(cell.probe);
-    m_titles.push_back({QRect(0, top, left - 4, size),
-                        cell.probe == "width" || cell.width > 1 ? name + " " + QString::number(cell.width) : name});
+    m_titles.push_back({QRect(0, top, left - 4, size), cell.probe == probe::Width || cell.width > 1
+                                                           ? name + " " + QString::number(cell.width)
+                                                           : name});
     if (constexpr std::size_t mostTiles = 160; cell.answers.size() > mostTiles)
         return layOutTally(cell, left, top);
-    std::map<int, std::map<int, int>> rounds;
-    for (const int answer : cell.answers)
+    std::map<RoundId, std::map<int, AnswerId>> rounds;
+    for (const AnswerId answer : cell.answers)
         rounds[recording.answers[answer].round][recording.answers[answer].copy] = answer;
     int x = left;
-    int start = -1;
-    const int arm = m_selection.results()->armOf(cell.answers.front());
+    std::optional<StartId> start;
+    const ArmId arm = m_selection.results()->armOf(cell.answers.front());
     const bool severalStarts = m_selection.results()->findings.arms[arm].starts > 1;
     for (const auto& [round, copies] : rounds) {
         bool tagged =
@@ -87,7 +89,7 @@ int StateGrid::layOutCell(const Cell& cell, int top) {
                 top += size + 2;
             }
             if (std::exchange(tagged, false))
-                x = layOutStart(recording.starts[start].pass, x > left ? x + 3 : x, top);
+                x = layOutStart(recording.starts[*start].pass, x > left ? x + 3 : x, top);
             needed = size;
             m_tiles.push_back({QRect(x, top, size - 1, size), answer});
             x += size;
@@ -107,7 +109,7 @@ int StateGrid::layOutStart(int pass, int x, int top) {
 int StateGrid::layOutTally(const Cell& cell, int left, int top) {
     const Results& results = *m_selection.results();
     std::map<std::optional<int>, Tile> byState;
-    for (const int answer : cell.answers) {
+    for (const AnswerId answer : cell.answers) {
         Tile& tile = byState[results.findings.answers[answer].state];
         if (tile.count++ == 0 || answer == m_selection.id(1))
             tile.answer = answer;
@@ -141,7 +143,7 @@ int StateGrid::layOutTally(const Cell& cell, int left, int top) {
     return top + tileSize() + 2;
 }
 
-QRect StateGrid::answerRect(int answer) const {
+QRect StateGrid::answerRect(AnswerId answer) const {
     const auto tile = std::ranges::find(m_tiles, answer, &Tile::answer);
     return tile == m_tiles.end() ? QRect() : tile->rect.translated(0, -verticalScrollBar()->value());
 }
@@ -159,12 +161,12 @@ void StateGrid::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(viewport());
     painter.translate(0, -visible.top());
     for (const Title& title : m_titles) {
-        painter.setFont(scaledFont(font(), 1, title.arm >= 0));
-        painter.setPen(title.arm >= 0 ? theme.text : theme.muted);
+        painter.setFont(scaledFont(font(), 1, title.arm.has_value()));
+        painter.setPen(title.arm ? theme.text : theme.muted);
         painter.drawText(title.rect, Qt::AlignVCenter,
                          painter.fontMetrics().elidedText(title.text, Qt::ElideMiddle, title.rect.width()));
-        if (title.arm >= 0)
-            paintSymbol(painter, QPointF(5, title.rect.center().y() + 1), armSymbol(title.arm), theme.arm(title.arm));
+        if (title.arm)
+            paintSymbol(painter, QPointF(5, title.rect.center().y() + 1), armSymbol(*title.arm), theme.arm(*title.arm));
     }
     for (const Tile& tile : m_tiles)
         if (tile.rect.intersects(visible))
@@ -228,7 +230,7 @@ void StateGrid::keyPressEvent(QKeyEvent* event) {
     const int side = event->modifiers().testFlag(Qt::ShiftModifier) ? 0 : 1;
     const int step = event->key() == Qt::Key_Left ? -1 : 1;
     // An answer can be in two cells. Only its first tile is a stop, or the keys would go round in a circle.
-    const auto firstTileOf = [this](int answer) {
+    const auto firstTileOf = [this](AnswerId answer) {
         return std::ranges::find(m_tiles, answer, &Tile::answer) - m_tiles.begin();
     };
     auto at = firstTileOf(m_selection.id(side));

@@ -13,7 +13,7 @@ public:
     explicit StateGrid(Selection& selection);
 
     /// Where an answer is painted, in the viewport. Null if it is not in the grid.
-    QRect answerRect(int answer) const;
+    QRect answerRect(AnswerId answer) const;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -25,18 +25,18 @@ protected:
 private:
     struct Tile {
         QRect rect;
-        int answer = 0;
+        AnswerId answer{};
         std::size_t count = 0; ///< Of the answers that it stands for, in a cell too large to show whole.
     };
     struct Title {
         QRect rect;
         QString text;
-        int arm = -1; ///< -1 for a cell's title.
+        std::optional<ArmId> arm; ///< Set for an arm's title.
     };
 
     void layOut();
     int layOutCell(const Cell& cell, int top);
-    int layOutReply(int arm, int top);
+    int layOutReply(ArmId arm, int top);
     int layOutTally(const Cell& cell, int left, int top);
     int layOutStart(int pass, int x, int top);
     void reveal();

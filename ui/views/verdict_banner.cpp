@@ -1,7 +1,6 @@
 #include "views/verdict_banner.h"
 
 #include "kit/strings.h"
-#include "models/results.h"
 
 #include <QBoxLayout>
 
@@ -42,22 +41,24 @@ VerdictBanner::VerdictBanner()
     column()->addLayout(row);
 }
 
-void VerdictBanner::setFindings(const Findings& findings) {
+void VerdictBanner::setResults(const Results& results) {
+    const Findings& findings = results.findings;
+    const FindingsText& text = results.text;
     const VerdictLook look = lookOf(findings.verdict);
     setTone(look.tone);
     m_sign->setText(look.sign);
     m_sign->setTone(look.tone);
     m_verdict->setText(findings.complete ? look.words : look.words + tr("\nincomplete"));
     m_verdict->setTone(look.tone);
-    m_headline->setText(shown(findings.headline));
-    m_next->say(findings.next.empty() ? QString() : tr("Next: %1").arg(shown(findings.next)));
-    QString detail = shown(findings.detail);
+    m_headline->setText(shown(text.headline));
+    m_next->say(text.next.empty() ? QString() : tr("Next: %1").arg(shown(text.next)));
+    QString detail = shown(text.detail);
     QStringList notes;
-    for (const std::string& note : findings.notes)
+    for (const std::string& note : text.notes)
         notes << shown(note);
-    for (const ArmFindings& arm : findings.arms)
-        for (const std::string& alert : arm.alerts) {
-            notes << "⚠ " + shown(findings.arms.size() > 1 ? arm.name + ": " + alert : alert);
+    for (const ArmId arm : results.recording.study.armIds())
+        for (const std::string& alert : text.arms[arm].alerts) {
+            notes << "⚠ " + shown(findings.arms.size() > 1 ? findings.arms[arm].name + ": " + alert : alert);
             detail.remove(" " + shown(alert));
         }
     m_detail->say(detail);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/findings.h"
 #include "kit/widgets.h"
+#include "models/results.h"
 
 class QGridLayout;
 
@@ -11,7 +11,7 @@ namespace neartie::ui {
 class VerdictBanner : public Card {
 public:
     VerdictBanner();
-    void setFindings(const Findings& findings);
+    void setResults(const Results& results);
     QGridLayout* actionGrid() const { return m_actions; }
 
 private:

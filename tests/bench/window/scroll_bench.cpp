@@ -22,8 +22,8 @@ ui::ResultsPtr driftingPair(int tokens) {
         std::vector<test::Top> positions(tokens);
         for (int position = 0; position < tokens; ++position)
             positions[position] = {{position % 977, -0.1 - 1e-3 * id * (1 + position % 13)}, {977, -3}};
-        recording.rounds.push_back({.probe = "repeat", .step = step::Opening, .answers = {id}});
-        recording.answers.push_back({{.outcome = Outcome::Whole, .payload = test::payloadOf(positions)}, id});
+        recording.rounds.push_back({.probe = probe::Repeat, .step = step::Opening, .answers = {AnswerId{id}}});
+        recording.answers.push_back({{.outcome = Outcome::Whole, .payload = test::payloadOf(positions)}, RoundId{id}});
     }
     results->findings = analyse(recording);
     return results;

@@ -1,18 +1,14 @@
 #pragma once
 
+#include "evidence/payload.h"
+
 #include <QString>
 
 namespace neartie::ui {
 
-/// What the positions of an answer are.
-enum class AnswerKind {
-    Text,     ///< Characters. The server sent no tokens.
-    Tokens,   ///< Tokens, each with logprobs if the server sent them.
-    Decisions ///< A decision server's questions, each with a probability for every option.
-};
-
-/// How the window speaks of one kind of answer. A new kind needs one more entry in terms.cpp.
-struct Terms {
+/// The window's labels for one kind of answer. A new kind needs one more entry in labels.cpp.
+/// The nouns that the reports use too are in wording/terms.h.
+struct Labels {
     /// Each position depends on those before it. Only then can answers fork, and a line join their points.
     bool sequential = true;
     /// The server's numbers are logprobs. Otherwise they are probabilities.
@@ -20,9 +16,6 @@ struct Terms {
 
     // Nouns. The comments give those of tokens.
     QString positionTitle; ///< "Position"
-    QString position;      ///< "position"
-    QString candidate;     ///< "token": an entry of a top-k list.
-    QString value;         ///< "logprob": the number that a candidate has.
     QString unit;          ///< "nats", of drift and margin.
     QString driftTitle;    ///< "Drift"
     QString drift;         ///< "drift"
@@ -47,6 +40,6 @@ struct Terms {
     QString nearTiesHint;
 };
 
-const Terms& termsOf(AnswerKind kind);
+const Labels& labelsOf(AnswerKind kind);
 
 } // namespace neartie::ui

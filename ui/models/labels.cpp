@@ -1,17 +1,14 @@
-#include "models/terms.h"
+#include "models/labels.h"
 
 #include <QObject>
 
-#include <map>
+#include <array>
 
 namespace neartie::ui {
 namespace {
 
-Terms tokenTerms() {
+Labels tokenLabels() {
     return {.positionTitle = QObject::tr("Position"),
-            .position = QObject::tr("position"),
-            .candidate = QObject::tr("token"),
-            .value = QObject::tr("logprob"),
             .unit = QObject::tr("nats"),
             .driftTitle = QObject::tr("Drift"),
             .drift = QObject::tr("drift"),
@@ -31,19 +28,10 @@ Terms tokenTerms() {
             .nearTiesHint = QObject::tr("Closest first. A drift as large as the margin can change the token.")};
 }
 
-Terms textTerms() {
-    Terms terms = tokenTerms();
-    terms.positionTitle = QObject::tr("Character");
-    return terms;
-}
-
-Terms decisionTerms() {
+Labels choiceLabels() {
     return {.sequential = false,
             .logprobs = false,
             .positionTitle = QObject::tr("Question"),
-            .position = QObject::tr("question"),
-            .candidate = QObject::tr("option"),
-            .value = QObject::tr("probability"),
             .unit = QObject::tr("probability"),
             .driftTitle = QObject::tr("Move"),
             .drift = QObject::tr("move in probability"),
@@ -66,10 +54,10 @@ Terms decisionTerms() {
 
 } // namespace
 
-const Terms& termsOf(AnswerKind kind) {
-    static const std::map<AnswerKind, Terms> table{
-        {AnswerKind::Text, textTerms()}, {AnswerKind::Tokens, tokenTerms()}, {AnswerKind::Decisions, decisionTerms()}};
-    return table.at(kind);
+const Labels& labelsOf(AnswerKind kind) {
+    static const std::array table{tokenLabels(), choiceLabels()};
+    static_assert(std::tuple_size_v<decltype(table)> == std::variant_size_v<Content>);
+    return table.at(static_cast<std::size_t>(kind));
 }
 
 } // namespace neartie::ui
