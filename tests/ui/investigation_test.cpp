@@ -200,7 +200,7 @@ command = "neartie-lab --port {port} --batch-invariant"
     const auto* grid = one<ui::StateGrid>("states");
     const Cell& cell = findings().arms.at(0).cells.back();
     ASSERT_EQ(cell.answers.size(), 200U);
-    EXPECT_EQ(std::ranges::count_if(cell.answers, [grid](int id) { return !grid->answerRect(id).isNull(); }), 1);
+    EXPECT_EQ(std::ranges::count_if(cell.answers, [grid](AnswerId id) { return !grid->answerRect(id).isNull(); }), 1);
 }
 
 } // namespace neartie::test

@@ -1,5 +1,7 @@
 #include "ui/window_fixture.h"
 
+#include "base/error.h"
+
 #include <gmock/gmock.h>
 
 namespace neartie::test {

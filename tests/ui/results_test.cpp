@@ -113,7 +113,7 @@ TEST_F(Window, ShowsAFailedAnswersErrorAsPlainText) {
         }
     }})));
     const auto& answers = selection().results()->recording.answers;
-    const auto failed = static_cast<int>(std::ranges::find_if(answers, &Answer::failed) - answers.begin());
+    const auto failed = idAt<AnswerId>(std::ranges::find_if(answers, &Answer::failed) - answers.begin());
     const auto* states = one<ui::StateGrid>("states");
     QTest::mouseClick(states->viewport(), Qt::LeftButton, {}, states->answerRect(failed).center());
     EXPECT_THAT(textOf("failureB"), testing::HasSubstr("<b>out of memory</b>"));

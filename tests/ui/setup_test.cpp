@@ -1,7 +1,7 @@
 #include "ui/window_fixture.h"
 
-#include "pages/setup_page.h"
 #include "import/study_file.h"
+#include "pages/setup_page.h"
 
 #include <QApplication>
 #include <QLabel>

@@ -1,8 +1,8 @@
 #include "ui/window_fixture.h"
 
+#include "import/study_file.h"
 #include "running/live_copies.h"
 #include "running/timeline.h"
-#include "import/study_file.h"
 
 #include <QAbstractButton>
 #include <QAction>

@@ -125,7 +125,7 @@ TEST_F(Views, FindGoesFromMatchToMatchAcrossTokens) {
 TEST_F(Views, ControlClickAddsAnAlignedStream) {
     ASSERT_NO_FATAL_FAILURE(openShipped());
     const auto& answers = selection().results()->findings.answers;
-    const auto early = static_cast<int>(
+    const auto early = idAt<AnswerId>(
         std::ranges::find_if(answers, [](const AnswerFindings& each) { return each.against.fork == 9U; }) -
         answers.begin());
     const auto* states = one<ui::StateGrid>("states");
@@ -261,9 +261,9 @@ command = "LAB --profile arm.txt --fixed-share 1"
                          selection().results()->armOf(selection().id(1)));
     };
     clickPoint(plot, 0);
-    EXPECT_EQ(arms(), std::pair(0, 0));
+    EXPECT_EQ(arms(), std::pair(ControlArm, ControlArm));
     clickPoint(plot, 14);
-    EXPECT_EQ(arms(), std::pair(0, 1));
+    EXPECT_EQ(arms(), std::pair(ControlArm, ArmId{1}));
     const QTabBar* bar = one<QTabWidget>("details")->tabBar();
     EXPECT_LE(bar->sizeHint().width(), bar->width());
 }
@@ -287,7 +287,7 @@ TEST(Streams, LayRightToLeftTextFromTheRight) {
     streams.show();
     selection.setResults(
         answersOfTokens({{"של", "ום", " 1", "2", " עולם", "."}, {"He", " said", " של", "ום", " now"}}));
-    selection.selectPair(0, 1);
+    selection.selectPair(AnswerId{0}, AnswerId{1});
     const auto fromTheLeft = [&streams](int side, std::vector<int> positions) {
         std::ranges::sort(positions, {}, [&](int position) { return streams.tokenRect(side, position).left(); });
         return positions;
@@ -310,7 +310,7 @@ TEST(Branches, CountAThousandAnswersOfAThousandTokens) {
 
 TEST(Branches, GiveAnAnswerThatEndsEarlyItsOwnWay) {
     const ui::ResultsPtr results = answersOfTokens({{"a"}, {"a", "b", "c"}, {"a", "b", "d"}});
-    const BranchTree tree = branchesOf(results->recording, {0, 1, 2});
+    const BranchTree tree = branchesOf(results->recording, {AnswerId{0}, AnswerId{1}, AnswerId{2}});
     EXPECT_EQ(describe(tree), "3 answers agree for 1 token, then 2 go one way and 1 the other. They end in 3 ways.");
     EXPECT_THAT(tree.branches.back().answers, testing::ElementsAre(0));
 }
