@@ -5,6 +5,7 @@
 #include "views/branch_view.h"
 #include "views/state_grid.h"
 #include "views/token_streams.h"
+#include "wording/pair_text.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -32,7 +33,7 @@ ui::ResultsPtr answersOfTokens(const std::vector<std::vector<std::string>>& answ
     Recording& recording = results->recording;
     recording.study = {.prompts = {{"Say"}}, .arms = {{.name = "arm"}}};
     recording.starts.emplace_back();
-    recording.rounds.push_back({.probe = "repeat", .finished = true});
+    recording.rounds.push_back({.probe = probe::Repeat, .finished = true});
     for (const auto& tokens : answers) {
         PayloadBuilder builder;
         // Each answer is a state of its own, as under load.
@@ -124,7 +125,7 @@ TEST_F(Views, FindGoesFromMatchToMatchAcrossTokens) {
 TEST_F(Views, ControlClickAddsAnAlignedStream) {
     ASSERT_NO_FATAL_FAILURE(openShipped());
     const auto& answers = selection().results()->findings.answers;
-    const auto early = static_cast<int>(
+    const auto early = idAt<AnswerId>(
         std::ranges::find_if(answers, [](const AnswerFindings& each) { return each.against.fork == 9U; }) -
         answers.begin());
     const auto* states = one<ui::StateGrid>("states");
@@ -166,7 +167,8 @@ TEST_F(Views, APlotExplainsStepsZoomsAndResets) {
     ASSERT_NO_FATAL_FAILURE(openShipped());
     openTab("Forks");
     auto* plot = one<ui::Plot>("survival");
-    const Survival survival = survivalOf(selection().results()->recording, selection().results()->findings, 0, false);
+    const Survival survival =
+        survivalOf(selection().results()->recording, selection().results()->findings, ControlArm, false);
     ASSERT_GT(survival.steps.size(), 1);
     EXPECT_EQ(survival.steps[0].left + survival.steps[0].forked, survival.answers);
     const int first = survival.steps[0].example;
@@ -259,9 +261,9 @@ command = "LAB --profile arm.txt --fixed-share 1"
                          selection().results()->armOf(selection().id(1)));
     };
     clickPoint(plot, 0);
-    EXPECT_EQ(arms(), std::pair(0, 0));
+    EXPECT_EQ(arms(), std::pair(ControlArm, ControlArm));
     clickPoint(plot, 14);
-    EXPECT_EQ(arms(), std::pair(0, 1));
+    EXPECT_EQ(arms(), std::pair(ControlArm, ArmId{1}));
     const QTabBar* bar = one<QTabWidget>("details")->tabBar();
     EXPECT_LE(bar->sizeHint().width(), bar->width());
 }
@@ -269,7 +271,7 @@ command = "LAB --profile arm.txt --fixed-share 1"
 TEST(Streams, ShowASplitCharacterOnItsLastToken) {
     needApplication();
     const ui::ResultsPtr results = answersOfTokens({{" \xE2", "\x82", "\xAC!", "\xE2", "x"}});
-    const ui::Stream stream(results->recording.payloadOf(0), false, QFontMetrics(QFont()));
+    const ui::Stream stream(results->recording.payloadOf(AnswerId{0}), false, QFontMetrics(QFont()));
     QStringList texts;
     for (qsizetype position = 0; position < stream.size(); ++position)
         texts << stream.text(position);
@@ -285,7 +287,7 @@ TEST(Streams, LayRightToLeftTextFromTheRight) {
     streams.show();
     selection.setResults(
         answersOfTokens({{"של", "ום", " 1", "2", " עולם", "."}, {"He", " said", " של", "ום", " now"}}));
-    selection.selectPair(0, 1);
+    selection.selectPair(AnswerId{0}, AnswerId{1});
     const auto fromTheLeft = [&streams](int side, std::vector<int> positions) {
         std::ranges::sort(positions, {}, [&](int position) { return streams.tokenRect(side, position).left(); });
         return positions;
@@ -301,14 +303,15 @@ TEST(Branches, CountAThousandAnswersOfAThousandTokens) {
     for (int answer = 0; answer < 8; ++answer)
         tokens[answer][102] = "b";
     const ui::ResultsPtr results = answersOfTokens(tokens);
-    const BranchTree tree = branchesOf(results->recording, answersLike(results->recording, results->findings, 0, 0));
-    EXPECT_EQ(tree.summary, "1,000 answers agree for 102 tokens, then 992 go one way and 8 the other.");
+    const BranchTree tree =
+        branchesOf(results->recording, answersLike(results->recording, results->findings, AnswerId{0}, ControlArm));
+    EXPECT_EQ(describe(tree), "1,000 answers agree for 102 tokens, then 992 go one way and 8 the other.");
 }
 
 TEST(Branches, GiveAnAnswerThatEndsEarlyItsOwnWay) {
     const ui::ResultsPtr results = answersOfTokens({{"a"}, {"a", "b", "c"}, {"a", "b", "d"}});
-    const BranchTree tree = branchesOf(results->recording, {0, 1, 2});
-    EXPECT_EQ(tree.summary, "3 answers agree for 1 token, then 2 go one way and 1 the other. They end in 3 ways.");
+    const BranchTree tree = branchesOf(results->recording, {AnswerId{0}, AnswerId{1}, AnswerId{2}});
+    EXPECT_EQ(describe(tree), "3 answers agree for 1 token, then 2 go one way and 1 the other. They end in 3 ways.");
     EXPECT_THAT(tree.branches.back().answers, testing::ElementsAre(0));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shell/dialogs.h"
+#include "kit/dialogs.h"
 #include "shell/main_window.h"
 #include "support/fake_server.h"
 
@@ -49,7 +49,7 @@ struct ScriptedDialogs : ui::Dialogs {
 /// The whole window, driven by key and mouse events.
 class Window : public testing::Test {
 protected:
-    using Page = ui::MainWindow::Page;
+    using Page = ui::Page;
 
     void SetUp() override;
 
@@ -86,7 +86,7 @@ protected:
 };
 
 inline constexpr int ForkPosition = 10;
-/// A server whose answers drift and fork in company.
+/// A server whose answers drift and fork when requests overlap.
 FakeOptions forksUnderLoad();
 std::string shortStudy(const FakeServer& server);
 

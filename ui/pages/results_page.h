@@ -26,8 +26,8 @@ signals:
     void exportRequested();
     void copyImageRequested();
     /// For a copy of this arm, with the switches that its findings suggest.
-    void addArmRequested(int arm);
-    void isolateRequested(int arm);
+    void addArmRequested(neartie::ArmId arm);
+    void isolateRequested(neartie::ArmId arm);
     /// The next replies are not to join these.
     void startOverRequested();
 
@@ -37,7 +37,7 @@ private:
     QWidget* makeSide();
     QWidget* makeTabs();
     void addShareButton();
-    void suitTabs();
+    void updateTabs();
     QWidget* makeInspector();
     void showKeys(const QPoint& place);
     void showTab(QWidget* tab);

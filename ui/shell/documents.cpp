@@ -1,7 +1,7 @@
 #include "shell/documents.h"
 
-#include "kit/strings.h"
 #include "import/study_file.h"
+#include "kit/strings.h"
 
 #include <algorithm>
 #include <optional>
@@ -9,7 +9,7 @@
 namespace neartie::ui {
 namespace {
 
-/// Paths are relative to the study's file, so in another folder they must be spelled out to mean the same.
+/// A study's paths are relative to its file. To save it in another folder, this makes them absolute.
 Study movedTo(Study study, const Path& folder) {
     std::error_code unknown;
     if (study.folder.empty() || std::filesystem::equivalent(study.folder, folder, unknown))
@@ -30,7 +30,7 @@ struct Opened {
     std::vector<Path> replies;
 };
 
-/// A damaged recording should be told of as one, and not as a study with a syntax error.
+/// The extension counts too, so that a damaged recording is not reported as a study with a syntax error.
 bool isEvidence(const Path& path) {
     return kindOf(path) != FileKind::Other || path.extension() == RecordingExtension || path.extension() == ".zip";
 }
@@ -46,7 +46,7 @@ bool isReply(const Path& path) {
     }
 }
 
-Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies) {
+Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies, const std::stop_token& stop) {
     for (const Path& path : given) {
         if (isReply(path))
             continue;
@@ -54,12 +54,12 @@ Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies) {
             throw Error(
                 path.string() +
                 " is a study, a recording or a bundle, so open it on its own. Only saved replies are opened together.");
-        return isEvidence(path) ? Opened{.results = loadResults(path)} : Opened{.study = loadStudy(path)};
+        return isEvidence(path) ? Opened{.results = loadResults(path, stop)} : Opened{.study = loadStudy(path)};
     }
     std::erase_if(replies, [](const Path& path) { return !exists(path) || !isReply(path); });
     if (replies.size() != 1)
         return {.results = loadReplies(replies), .replies = replies};
-    // Against itself, so that a saved error is told of now and not at the next drop.
+    // Compare the one reply with itself, so that a bad file is reported now and not when the next is dropped.
     loadReplies({replies[0], replies[0]});
     return {.replies = replies};
 }
@@ -76,20 +76,40 @@ void Documents::open(const std::vector<Path>& paths) {
         m_replies = paths;
     else if (std::ranges::count(m_replies, paths.at(0)) == 0)
         m_replies.push_back(paths[0]);
-    m_reader.request([paths, replies = m_replies](const std::stop_token&) { return openFiles(paths, replies); },
-                     [this, path = paths[0]](const Opened& opened) {
-                         m_replies = opened.replies;
-                         if (opened.study)
-                             emit studyOpened(*opened.study, path);
-                         else if (opened.results)
-                             emit resultsOpened(opened.results);
-                         else
-                             emit firstReplyOpened(path);
-                     },
-                     [this, before](const QString& message) {
-                         m_replies = before;
-                         emit failed(message);
-                     });
+    m_reader.request(
+        [paths, replies = m_replies](const std::stop_token& stop) { return openFiles(paths, replies, stop); },
+        [this, path = paths[0]](const Opened& opened) {
+            setOpening(false);
+            m_replies = m_repliesRead = opened.replies;
+            if (opened.study)
+                emit studyOpened(*opened.study, path);
+            else if (opened.results)
+                emit resultsOpened(opened.results);
+            else
+                emit firstReplyOpened(path);
+        },
+        [this, before](const QString& message) {
+            setOpening(false);
+            m_replies = before;
+            emit failed(message);
+        });
+    setOpening(true);
+}
+
+void Documents::cancelOpening() {
+    m_reader.cancel();
+    m_replies = m_repliesRead;
+    setOpening(false);
+}
+
+void Documents::forgetReplies() {
+    m_replies.clear();
+    m_repliesRead.clear();
+}
+
+void Documents::setOpening(bool opening) {
+    m_opening = opening;
+    emit openingChanged();
 }
 
 void Documents::save(const Study& study, const Path& path) {

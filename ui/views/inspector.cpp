@@ -4,6 +4,8 @@
 #include "evidence/float_bits.h"
 #include "kit/bits_view.h"
 #include "kit/strings.h"
+#include "wording/pair_text.h"
+#include "wording/terms.h"
 
 #include <QBoxLayout>
 #include <QPainter>
@@ -24,10 +26,10 @@ struct Candidate {
 
 namespace {
 
-double probabilityOf(Logprob logprob, bool isProbability) {
+double probabilityOf(Logprob logprob, AnswerKind kind) {
     if (!logprob.measured())
         return 0;
-    return std::clamp(isProbability ? logprob.value() : std::exp(logprob.value()), 0.0, 1.0);
+    return std::clamp(labelsOf(kind).logprobs ? std::exp(logprob.value()) : logprob.value(), 0.0, 1.0);
 }
 
 /// Both top-k lists as one: the chosen tokens, then the rest rank by rank.
@@ -72,10 +74,10 @@ public:
         setAccessibleName(tr("Top-k lists of A and B"));
     }
 
-    void setCandidates(std::vector<Candidate> candidates, bool probabilities, int sides) {
+    void setCandidates(std::vector<Candidate> candidates, AnswerKind kind, int sides) {
         m_sides = sides;
         m_candidates = std::move(candidates);
-        m_probabilities = probabilities;
+        m_kind = kind;
         QStringList spoken;
         for (const Candidate& candidate : m_candidates)
             spoken << tr("%1: A %2, B %3")
@@ -93,13 +95,13 @@ protected:
         painter.setFont(scaledFont(font(), 0.85));
         painter.setPen(theme.muted);
         const QRect titles(0, 0, width(), barHeight() + 2);
-        painter.drawText(titles, Qt::AlignLeft, m_probabilities ? tr("option") : tr("token"));
+        painter.drawText(titles, Qt::AlignLeft, shown(termsOf(m_kind).entry));
         painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
-        painter.drawText(titles, Qt::AlignRight, m_probabilities ? tr("probability") : tr("logprob"));
+        painter.drawText(titles, Qt::AlignRight, shown(termsOf(m_kind).number));
         double largest = 1e-300;
         for (const Candidate& candidate : m_candidates)
             for (const Logprob logprob : candidate.logprobs)
-                largest = std::max(largest, probabilityOf(logprob, m_probabilities));
+                largest = std::max(largest, probabilityOf(logprob, m_kind));
         int top = barHeight() + 3;
         for (const Candidate& candidate : m_candidates) {
             painter.fillRect(0, top, width(), 1, theme.tint(theme.border, 0.5));
@@ -135,8 +137,7 @@ private:
         painter.setPen(chosen ? theme.text : theme.muted);
         painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
         const int room = line.width() - 24 - QFontMetrics(fixedFont(0.92)).horizontalAdvance("-00.000000");
-        const double length =
-            logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, m_probabilities) / largest) : 0;
+        const double length = logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, m_kind) / largest) : 0;
         painter.fillRect(QRectF(line.left() + 12, top + 2, length, barHeight() - 3),
                          theme.tint(theme.side(side), chosen ? 1 : 0.5));
         if (chosen)
@@ -144,7 +145,7 @@ private:
     }
 
     std::vector<Candidate> m_candidates;
-    bool m_probabilities = false;
+    AnswerKind m_kind = AnswerKind::Tokens;
     int m_sides = 2;
 };
 
@@ -179,6 +180,7 @@ Inspector::Inspector(Selection& selection)
 void Inspector::refresh() {
     const qsizetype position = m_selection.position();
     const bool tokens = m_selection.length() > 0 && !m_selection.textOnly();
+    const Labels& labels = m_selection.labels();
     const auto& judgement = m_selection.pair().fork;
     QString kind;
     QString reason;
@@ -188,14 +190,14 @@ void Inspector::refresh() {
     } else if (!tokens) {
         reason =
             tr("The server sent only text, so there are no top-k lists and no margins. Equal text can hide drift.");
-    } else if (m_selection.decisions() && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
+    } else if (!labels.sequential && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
         kind = m_selection.placeIn(0, position) ? tr("only in A") : tr("only in B");
-    } else if (m_selection.decisions()) {
+    } else if (!labels.sequential) {
         kind = m_selection.choiceChanged(position) ? tr("the choice changed") : tr("the same choice");
         tone = m_selection.choiceChanged(position) ? Tone::Differs : Tone::Muted;
     } else if (judgement && position == m_selection.fork()) {
         kind = tr("fork: %1").arg(shown(nameOf(judgement->kind)));
-        reason = shown(judgement->reason);
+        reason = shown(describe(*judgement, m_selection.kind()));
         tone = Tone::Differs;
     } else if (m_selection.fork() && position > m_selection.fork()) {
         kind = tr("after the fork");
@@ -204,18 +206,16 @@ void Inspector::refresh() {
         kind = tr("first bit");
         tone = Tone::Accent;
     }
-    m_title->setText((m_selection.textOnly()    ? tr("Character %1")
-                      : m_selection.decisions() ? tr("Question %1")
-                                                : tr("Position %1"))
-                         .arg(position));
+    m_title->setText((m_selection.textOnly() ? tr("Character") : labels.positionTitle) + " " +
+                     QString::number(position));
     m_kind->setText(kind);
     m_kind->setTone(tone);
     m_reason->say(reason);
-    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(),
-                          m_selection.decisions(), m_selection.sides());
+    m_bars->setCandidates(tokens ? candidatesAt(m_selection, position) : std::vector<Candidate>(), m_selection.kind(),
+                          m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
     refreshBits();
-    // A small window has room for only one of the two, and at the first bit it is the bits that matter.
+    // A small window shows either the bars or the bits without scrolling. At the first bit, the bits come first.
     const bool bitsFirst = position == m_selection.firstBit() && position != m_selection.fork();
     m_parts->removeWidget(m_bars);
     m_parts->insertWidget(bitsFirst ? 4 : 2, m_bars);
@@ -240,7 +240,8 @@ void Inspector::refreshBits() {
                                                      : tr("The server rounds its numbers, so their bits are unknown."));
     const double a = token->logprobs[0].value();
     const double b = token->logprobs[1].value();
-    const bool single = token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && !m_selection.decisions();
+    const bool single =
+        token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && m_selection.labels().logprobs;
     if (single)
         m_bits->setFloats(static_cast<float>(a), static_cast<float>(b));
     else
@@ -253,16 +254,16 @@ void Inspector::refreshBits() {
 
 QString Inspector::numbers() const {
     const qsizetype position = m_selection.position();
+    const Labels& labels = m_selection.labels();
     const QString margins = tr("Margins: A %1, B %2");
-    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && !m_selection.decisions())
+    if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && labels.sequential)
         return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
                            boundedMargin(fork->marginB, fork->marginBIsBound)) +
                tr("\nLargest top-k drift before it: %1").arg(figureText(fork->driftBefore));
     const auto marginOf = [&](int side) { return figureText(m_selection.marginAt(side, position)); };
     const auto drift = m_selection.driftAt(position);
-    const QString words =
-        m_selection.decisions() ? tr("\nLargest move in probability, B minus A: %1") : tr("\nDrift, B minus A: %1");
-    return margins.arg(marginOf(0), marginOf(1)) + (drift ? words.arg(figureText(drift)) : "");
+    return margins.arg(marginOf(0), marginOf(1)) +
+           (drift ? QString("\n%1: %2").arg(labels.signedDriftLabel, figureText(drift)) : "");
 }
 
 } // namespace neartie::ui

@@ -4,6 +4,7 @@
 #include "kit/strings.h"
 #include "views/options_view.h"
 #include "views/token_streams.h"
+#include "wording/pair_text.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -35,8 +36,8 @@ protected:
             return;
         const Theme& theme = Theme::of(this);
         const Results& results = *m_selection.results();
-        const int answer = m_selection.id(m_side);
-        const int arm = results.armOf(answer);
+        const AnswerId answer = m_selection.id(m_side);
+        const ArmId arm = results.armOf(answer);
         const int line = height() / 2;
         QPainter painter(this);
         painter.setPen(theme.muted);
@@ -54,7 +55,7 @@ protected:
         painter.setFont(scaledFont(font(), 1, true));
         paintSideBadge(painter, QRect(0, line - 13, 26, 26), m_side, theme);
         paintSymbol(painter, QPointF(37, line / 2.0), armSymbol(arm), theme.arm(arm));
-        // A stub of the name would say less than the arm's symbol does.
+        // With too little room for a readable name, the arm's symbol is enough.
         if (right < 100)
             return;
         painter.setPen(theme.text);
@@ -69,7 +70,7 @@ private:
     int m_side;
 };
 
-/// The marks, each drawn as the streams draw it.
+/// The legend: the first bit, the tint and the fork, each drawn as in the streams.
 class StreamKey : public QWidget {
 public:
     StreamKey(Selection& selection, const TokenStreams& streams) : m_selection(selection), m_streams(streams) {
@@ -94,7 +95,7 @@ protected:
         std::optional<double> largest;
         for (int side = 1; side < m_selection.sides(); ++side)
             largest = std::max(largest, m_selection.pair(side).comparison.maxDrift);
-        if (m_streams.tint() == TokenStreams::Tint::Margin && !m_selection.textOnly())
+        if (m_streams.tint() == StreamTint::Margin && !m_selection.textOnly())
             chip(tr("tint: margins below 1"), theme.tint(theme.accent, 0.35), theme.text);
         else if (largest > 0)
             chip(tr("tint: drift, up to %1").arg(figureText(largest)), theme.tint(theme.drift, 0.45), theme.text);
@@ -142,15 +143,16 @@ private:
 
 QString sideSummaries(const Selection& selection) {
     if (selection.sides() == 2)
-        return shown(selection.pair().summary);
+        return selection.summary();
     QStringList parts;
     for (int side = 1; side < selection.sides(); ++side) {
         const auto fork = selection.fork(side);
-        const Comparison& marks = selection.pair(side).comparison;
-        parts << (fork              ? QObject::tr("%1 forks at %2").arg(Selection::letter(side)).arg(*fork)
-                  : marks.differs() ? QObject::tr("%1 differs without a fork").arg(Selection::letter(side))
-                  : marks.relation == Relation::CutShort ? QObject::tr("%1 is cut short").arg(Selection::letter(side))
-                                                         : QObject::tr("%1 is identical").arg(Selection::letter(side)));
+        const Comparison& comparison = selection.pair(side).comparison;
+        parts << (fork                   ? QObject::tr("%1 forks at %2").arg(Selection::letter(side)).arg(*fork)
+                  : comparison.differs() ? QObject::tr("%1 differs without a fork").arg(Selection::letter(side))
+                  : comparison.relation == Relation::CutShort
+                      ? QObject::tr("%1 is cut short").arg(Selection::letter(side))
+                      : QObject::tr("%1 is identical").arg(Selection::letter(side)));
     }
     return QObject::tr("Against A: %1.").arg(parts.join("; "));
 }
@@ -188,7 +190,8 @@ PairView::PairView(Selection& selection)
     column()->addWidget(summary);
     column()->addWidget(m_key);
     connect(&selection, &Selection::pairChanged, this, [this, options] {
-        const bool decisions = m_selection.decisions();
+        // Without any question to show, the streams say that nothing arrived.
+        const bool decisions = m_selection.kind() == AnswerKind::Choices && m_selection.length() > 0;
         options->setVisible(decisions);
         m_streams->setHidden(decisions);
         m_key->setHidden(decisions);
@@ -246,8 +249,8 @@ void PairView::addTools(QWidget* page) {
             [this] { m_selection.stepDifference(1); });
     QToolButton* tint = tool(tr("Tint: drift"), "tint", tr("Tint the tokens by drift or by margin (Ctrl+M)"));
     const auto retint = [this, tint] {
-        const bool margins = m_streams->tint() == TokenStreams::Tint::Drift;
-        m_streams->setTint(margins ? TokenStreams::Tint::Margin : TokenStreams::Tint::Drift);
+        const bool margins = m_streams->tint() == StreamTint::Drift;
+        m_streams->setTint(margins ? StreamTint::Margin : StreamTint::Drift);
         tint->setText(margins ? tr("Tint: margin") : tr("Tint: drift"));
         m_key->update();
     };
@@ -261,8 +264,8 @@ void PairView::addTools(QWidget* page) {
                   [this, side] { m_streams->copyText(side); });
     connect(&m_selection, &Selection::pairChanged, this, [this, drop, tint, find] {
         drop->setVisible(m_selection.sides() > 2);
-        tint->setHidden(m_selection.decisions() || m_selection.textOnly());
-        find->setHidden(m_selection.decisions());
+        tint->setHidden(m_selection.kind() != AnswerKind::Tokens || m_selection.textOnly());
+        find->setHidden(m_streams->isHidden());
     });
 }
 
@@ -279,7 +282,7 @@ void PairView::addFind(QWidget* page) {
     column()->insertWidget(1, bar);
     bar->hide();
     page->addAction(addAction(tr("&Find…"), QKeySequence("Ctrl+F"), this, [this, bar, field] {
-        bar->setHidden(m_selection.decisions());
+        bar->setHidden(m_streams->isHidden());
         field->setFocus();
         field->selectAll();
     }));
