@@ -17,7 +17,7 @@ namespace neartie::ui {
 namespace {
 
 QString wordsBefore(const Payload& payload, std::size_t position) {
-    if (payload.kind() == Payload::Kind::Distributions)
+    if (payload.kind() == AnswerKind::Choices)
         return shown(payload.label(position));
     const std::size_t from = position - std::min<std::size_t>(position, 6);
     std::string bytes;
@@ -83,20 +83,20 @@ NearTiesView::NearTiesView(Selection& selection)
 
 void NearTiesView::load() {
     const Selection& chosen = selection();
-    const bool decisions = chosen.decisions();
+    const Labels& labels = chosen.labels();
     m_calls =
         chosen.empty() || chosen.textOnly() ? std::vector<CloseCall>() : closestCalls(chosen.payload(side()), 500);
     TableModel::Table table;
     table.columnTitles = {{tr("Margin"), tr("The likeliest, less the runner-up")},
                           {tr("Position")},
-                          {decisions ? tr("Question") : tr("After")},
+                          {labels.contextColumn},
                           {tr("Likeliest")},
                           {tr("Runner-up")},
-                          {decisions ? tr("Move") : tr("Drift here")}};
+                          {labels.driftColumn}};
     for (const CloseCall& call : m_calls) {
         const auto position = static_cast<qsizetype>(call.position);
         const int other = std::max(side(), 1);
-        const auto fork = decisions ? std::nullopt : chosen.fork(other);
+        const auto fork = labels.sequential ? chosen.fork(other) : std::nullopt;
         TableModel::Item drift{figureText(
             chosen.placeIn(side(), position) == call.position ? chosen.driftAt(position, other) : std::nullopt)};
         if (position == fork)
@@ -112,8 +112,7 @@ void NearTiesView::load() {
     }
     m_table->setTable(std::move(table));
     m_words->setText(m_calls.empty() ? tr("This answer has no margins: they need at least two top logprobs.")
-                     : decisions ? tr("Closest first. The smaller the margin, the less it takes to change the choice.")
-                                 : tr("Closest first. A drift as large as the margin can change the token."));
+                                     : labels.nearTiesHint);
 }
 
 ExchangeView::ExchangeView(Selection& selection)
