@@ -1,4 +1,5 @@
 // Drives the batch step by step, so that no test here depends on when a request arrives.
+#include "lab/engine/admission.h"
 #include "lab/engine/batch.h"
 #include "support/paths.h"
 
@@ -104,6 +105,30 @@ Factors factorsThatMove(const Mechanisms& mechanisms) {
     return factors;
 }
 
+bool movesAtOnce(const Predictions& left, const Predictions& right) {
+    return bitsOf({left.front()}) != bitsOf({right.front()});
+}
+
+Generation keeperWith(const Sampling& sampling) {
+    Generation generation = keeper();
+    generation.sampling = sampling;
+    return generation;
+}
+
+Generation keeperGiven(const Conditioning& conditioning, bool warm = false) {
+    Generation generation = keeper(warm);
+    generation.conditioning = conditioning;
+    return generation;
+}
+
+Conditioning adapter(std::size_t id) {
+    return {.adapters = {{id, 1.0F}}};
+}
+
+Conditioning image(std::string_view url) {
+    return {.images = {hashImage(url)}};
+}
+
 TEST(LabMechanisms, EachMovesOnlyItsOwnFactor) {
     EXPECT_EQ(factorsThatMove({.batchInvariant = true}), Factors{});
     EXPECT_EQ(factorsThatMove({}), Factors{"width"});
@@ -170,6 +195,119 @@ TEST(LabMechanisms, Bf16LogitsPutMarginsOnAGrid) {
     EXPECT_LT(std::ranges::count_if(freshAnswer({keeper()}), onGrid), 8);
 }
 
+TEST(LabMechanisms, OnlyItsOwnKindOfNeighbourMovesAGreedyRequest) {
+    const std::map<NeighbourPath, Generation> neighbours{
+        {NeighbourPath::Sampling, keeperWith({.temperature = 1})},
+        {NeighbourPath::Seed, keeperWith({.temperature = 0, .seed = 7, .seedGiven = true})},
+        {NeighbourPath::Penalty, keeperWith({.temperature = 0, .presencePenalty = 0.5F})},
+        {NeighbourPath::Adapter, keeperGiven(adapter(0))}};
+    const Predictions solo = freshAnswer({keeper()});
+    for (const auto& [path, trigger] : neighbours) {
+        SCOPED_TRACE(static_cast<int>(path));
+        const Mechanisms mechanisms{.batchInvariant = true, .neighbourPath = path};
+        for (const auto& [kind, neighbour] : neighbours)
+            EXPECT_EQ(movesAtOnce(freshAnswer({keeper(), neighbour}, mechanisms), solo), kind == path);
+        EXPECT_EQ(bitsOf(freshAnswer({trigger, trigger}, mechanisms)), bitsOf(freshAnswer({trigger})));
+    }
+}
+
+TEST(LabMechanisms, APeriodicFaultStrikesOnlyItsPhase) {
+    const Predictions solo = freshAnswer({keeper()});
+    for (std::size_t request = 0; request < 6; ++request) {
+        Generation generation = keeper();
+        generation.request = request;
+        EXPECT_EQ(movesAtOnce(freshAnswer({generation}, {.faultEvery = 3}), solo), request % 3 == 2);
+        EXPECT_EQ(movesAtOnce(freshAnswer({generation}, {.faultEvery = 3, .faultPhase = 0}), solo), request % 3 == 0);
+    }
+}
+
+TEST(LabMechanisms, EveryReplicaHasItsOwnBits) {
+    std::set<std::vector<int>> states;
+    Generation generation = keeper();
+    generation.maxTokens = 1;
+    for (; generation.replica < 64; ++generation.replica)
+        states.insert(bitsOf(freshAnswer({generation})));
+    EXPECT_EQ(states.size(), 64U);
+}
+
+TEST(LabMechanisms, WidthActsOnlyPastItsThresholds) {
+    const Predictions solo = freshAnswer({keeper()});
+    const auto firstMoved = [&](std::size_t width, const Mechanisms& mechanisms) {
+        const Predictions wide = freshAnswer(std::vector(width, keeper()), mechanisms);
+        std::size_t position = 0;
+        while (position < solo.size() && bitsOf({wide[position]}) == bitsOf({solo[position]}))
+            ++position;
+        return position;
+    };
+    const std::size_t length = keeper().prompt.size();
+    EXPECT_EQ(firstMoved(2, {.faultFromWidth = 3}), solo.size());
+    EXPECT_EQ(firstMoved(2, {.faultFromPrompt = length + 1}), solo.size());
+    EXPECT_EQ(firstMoved(3, {.faultFromWidth = 3, .faultFromPrompt = length}), 0U);
+    EXPECT_EQ(firstMoved(3, {.faultFromWidth = 3, .faultFromPosition = 20}), 20U);
+}
+
+TEST(LabMechanisms, TheFormOfARequestCanChangeItsFirstToken) {
+    Generation streamed = keeper();
+    streamed.streamed = true;
+    Generation bare = streamed;
+    bare.topLogprobs = 0;
+    const auto first = [](const Generation& generation, TextDependsOn form) {
+        return freshAnswer({generation}, {.textDependsOn = form}).front().chosen.token;
+    };
+    const Token usual = first(keeper(), TextDependsOn::Nothing);
+    EXPECT_NE(first(keeper(), TextDependsOn::Streaming), usual);
+    EXPECT_EQ(first(bare, TextDependsOn::Streaming), usual);
+    EXPECT_NE(first(bare, TextDependsOn::Logprobs), usual);
+    EXPECT_EQ(first(keeper(), TextDependsOn::Logprobs), usual);
+}
+
+TEST(LabAdmission, OnlyEveryNthBacklogSharesABatch) {
+    Admission admission(16, 3);
+    // Each answer takes one step.
+    const auto widestStep = [&](std::size_t waiting) {
+        std::size_t widest = 0;
+        while (waiting > 0) {
+            const std::size_t admitted = std::min(waiting, admission.nextLimit(0, waiting));
+            widest = std::max(widest, admitted);
+            waiting -= admitted;
+        }
+        return widest;
+    };
+    for (int round = 1; round <= 6; ++round) {
+        EXPECT_EQ(widestStep(8), round % 3 == 0 ? 8U : 1U);
+        EXPECT_EQ(widestStep(1), 1U);
+    }
+}
+
+TEST(LabCache, KeepsImagesAndAdaptersApartUnlessItIgnoresThem) {
+    const auto check = [](const Conditioning& first, const Conditioning& second, CacheIgnores bug) {
+        const Predictions firstAlone = freshAnswer({keeperGiven(first)});
+        const Predictions secondAlone = freshAnswer({keeperGiven(second)});
+        EXPECT_TRUE(movesAtOnce(firstAlone, secondAlone));
+        for (const CacheIgnores ignores : {CacheIgnores::Nothing, CacheIgnores::Image, CacheIgnores::Adapter}) {
+            Batch batch(labWeights(), {.cacheIgnores = ignores}, 1);
+            answerOf(batch, {keeperGiven(first, true)});
+            Generation warm = keeperGiven(second, true);
+            EXPECT_EQ(bitsOf(answerOf(batch, {warm})), bitsOf(ignores == bug ? firstAlone : secondAlone));
+            warm.cacheSalt = "fresh";
+            EXPECT_EQ(bitsOf(answerOf(batch, {warm})), bitsOf(secondAlone));
+            EXPECT_EQ(bitsOf(answerOf(batch, {keeperGiven(second)})), bitsOf(secondAlone));
+        }
+    };
+    check(image("data:,red"), image("data:,blue"), CacheIgnores::Image);
+    check(adapter(0), adapter(1), CacheIgnores::Adapter);
+}
+
+TEST(LabSampler, XtcVariesAGreedyText) {
+    std::set<std::string> texts;
+    for (std::uint64_t seed = 0; seed < 12; ++seed) {
+        Generation generation = keeperWith({.temperature = 0, .seed = seed, .xtcProbability = 0.5F});
+        generation.maxTokens = 24;
+        texts.insert(spell(freshAnswer({generation})));
+    }
+    EXPECT_GE(texts.size(), 11U);
+}
+
 TEST(LabBatch, AnInvariantAnswerSurvivesLateArrivalAnotherSlotAndAPartialHit) {
     const Predictions solo = freshAnswer({keeper()});
     Batch batch(labWeights(), {.batchInvariant = true}, 2);
@@ -200,7 +338,7 @@ TEST(LabBatch, TheCacheCoversGeneratedTokens) {
 
 TEST(LabCache, DropsTheLeastRecentlyUsed) {
     PrefixCache cache(Precision::F32, 4);
-    const auto held = [&](Token token) { return cache.find(Tokens{token, token}).size() / RowSize; };
+    const auto held = [&](Token token) { return cache.find(Tokens{token, token}).rows.size() / RowSize; };
     cache.store(Tokens{1, 1}, Floats(2 * RowSize));
     cache.store(Tokens{2, 2}, Floats(2 * RowSize));
     EXPECT_EQ(held(1), 2U);

@@ -2,20 +2,8 @@
 
 #include "lab/engine/mechanisms.h"
 #include "lab/engine/prefix_cache.h"
-#include "lab/engine/sampler.h"
 
 namespace neartie::lab {
-
-inline constexpr std::size_t ContextTokens = 16384;
-
-struct Generation {
-    Tokens prompt; ///< Not empty, and shorter than the context.
-    std::size_t maxTokens = 128;
-    std::size_t topLogprobs = 0;
-    bool reusePrefix = true;
-    Sampling sampling;
-    Tokens forced; ///< If not empty, the answer is these tokens.
-};
 
 /// What one step gave one slot.
 struct StepOutput {
@@ -53,7 +41,8 @@ private:
     };
 
     void readPrompt(Sequence& sequence);
-    Prediction advance(Slot& slot, const StepShape& shape);
+    void readNewTokens(Sequence& sequence) const;
+    Prediction advance(Slot& slot, const KernelChoice& kernels);
 
     const Weights& m_weights;
     Mechanisms m_mechanisms;

@@ -4,20 +4,64 @@
 #include <chrono>
 #include <fstream>
 #include <stdexcept>
+#include <tuple>
 
 namespace neartie::lab {
+namespace {
 
-KernelChoice chooseKernels(const Mechanisms& mechanisms, const StepShape& step, bool firstRequest) {
+auto penaltiesOf(const Sampling& sampling) {
+    return std::tuple(sampling.repeatPenalty, sampling.frequencyPenalty, sampling.presencePenalty);
+}
+
+bool needsOtherPath(NeighbourPath path, const Generation& greedy, const Generation& neighbour) {
+    const Sampling& ours = greedy.sampling;
+    const Sampling& theirs = neighbour.sampling;
+    switch (path) {
+    case NeighbourPath::Sampling:
+        return theirs.temperature > 0;
+    case NeighbourPath::Seed:
+        return theirs.seedGiven && !(ours.seedGiven && ours.seed == theirs.seed);
+    case NeighbourPath::Penalty:
+        return penaltiesOf(theirs) != penaltiesOf({}) && penaltiesOf(theirs) != penaltiesOf(ours);
+    case NeighbourPath::Adapter:
+        return neighbour.conditioning.adapters != greedy.conditioning.adapters;
+    case NeighbourPath::None:
+        break;
+    }
+    return false;
+}
+
+bool isFaulty(const Mechanisms& mechanisms, std::size_t request) {
+    const std::optional<std::size_t>& period = mechanisms.faultEvery;
+    return period && request % *period == mechanisms.faultPhase.value_or(*period - 1);
+}
+
+} // namespace
+
+KernelChoice chooseKernels(const Mechanisms& mechanisms, const StepShape& step, const SequenceShape& sequence) {
     KernelChoice choice;
     if (mechanisms.tunedKernel)
         choice.sums = {.parts = 3, .partials = Precision::F16, .firstTerm = *mechanisms.tunedKernel};
-    // The fast kernel is "still being compiled", so a fallback stands in.
-    if (mechanisms.slowFirstRequest && firstRequest) {
-        choice.sums.parts += 4;
+    const auto splitFurther = [&](std::size_t parts) {
+        choice.sums.parts += parts;
         choice.sums.partials = Precision::F16;
+    };
+    // Each replica runs on other hardware.
+    if (sequence.replica > 0) {
+        splitFurther(2);
+        choice.sums.firstTerm += sequence.replica;
     }
+    // The fast kernel is "still being compiled", so a fallback stands in.
+    if (mechanisms.slowFirstRequest && sequence.firstRequest)
+        splitFurther(4);
+    // Now and then a request is profiled, with an instrumented kernel.
+    if (isFaulty(mechanisms, sequence.request))
+        splitFurther(8);
+    if (sequence.generalPath)
+        splitFurther(16);
     // One sequence takes the matrix-vector kernel. Several take a tiled one, whose tiles follow their number.
-    if (!mechanisms.batchInvariant && step.sequences > 1) {
+    if (!mechanisms.batchInvariant && step.sequences >= mechanisms.faultFromWidth &&
+        sequence.promptTokens >= mechanisms.faultFromPrompt && sequence.position >= mechanisms.faultFromPosition) {
         choice.sums.parts += 1 + (step.sequences - 2) % 15;
         choice.sums.partials = Precision::Bf16;
     }
@@ -27,6 +71,20 @@ KernelChoice chooseKernels(const Mechanisms& mechanisms, const StepShape& step, 
     if (mechanisms.bf16Logits)
         choice.logits = Precision::Bf16;
     return choice;
+}
+
+bool takesGeneralPath(const Mechanisms& mechanisms, const Generation& generation,
+                      std::span<const Generation* const> company) {
+    return mechanisms.neighbourPath != NeighbourPath::None && generation.sampling.temperature <= 0 &&
+           std::ranges::any_of(company, [&](const Generation* neighbour) {
+               return needsOtherPath(mechanisms.neighbourPath, generation, *neighbour);
+           });
+}
+
+void maskFirstToken(const Mechanisms& mechanisms, const Generation& generation, Floats& logits) {
+    if ((mechanisms.textDependsOn == TextDependsOn::Streaming && !generation.streamed) ||
+        (mechanisms.textDependsOn == TextDependsOn::Logprobs && generation.topLogprobs == 0))
+        *std::ranges::max_element(logits) = *std::ranges::min_element(logits);
 }
 
 void offloadShare(const Mechanisms& mechanisms, std::span<float> promptRows) {
@@ -48,7 +106,7 @@ std::size_t fastestKernel(const Weights& weights) {
     // Only the last pass counts: the others warm the processor, which would favour late candidates.
     for (int pass = 0; pass < 3; ++pass) {
         for (std::size_t kernel = 0; kernel < times.size(); ++kernel) {
-            const SumPlan plan = chooseKernels({.tunedKernel = kernel}, {}, false).sums;
+            const SumPlan plan = chooseKernels({.tunedKernel = kernel}, {}, {}).sums;
             const auto began = std::chrono::steady_clock::now();
             [[maybe_unused]] const volatile float used = multiply(input, weights.hidden, plan).front();
             times[kernel] = std::chrono::steady_clock::now() - began;

@@ -1,12 +1,17 @@
 // The planted causes: each is a reasonable-looking decision that lets something outside a request reach its arithmetic.
 #pragma once
 
+#include "lab/engine/generation.h"
 #include "lab/engine/model.h"
+#include "lab/engine/prefix_cache.h"
 
 #include <filesystem>
 #include <optional>
 
 namespace neartie::lab {
+
+enum class NeighbourPath { None, Sampling, Seed, Penalty, Adapter };
+enum class TextDependsOn { Nothing, Streaming, Logprobs };
 
 struct Mechanisms {
     bool batchInvariant = false;
@@ -18,6 +23,16 @@ struct Mechanisms {
     bool slowFirstRequest = false;
     bool staleSlot = false;
     bool bf16Logits = false;
+    NeighbourPath neighbourPath = NeighbourPath::None;
+    TextDependsOn textDependsOn = TextDependsOn::Nothing;
+    CacheIgnores cacheIgnores = CacheIgnores::Nothing;
+    std::optional<std::size_t> faultEvery;
+    std::optional<std::size_t> faultPhase; ///< By default the last of each period.
+    std::optional<std::size_t> overlapEvery;
+    // Where the width mechanism begins to act.
+    std::size_t faultFromWidth = 2;
+    std::size_t faultFromPrompt = 0;
+    std::size_t faultFromPosition = 0;
 };
 
 /// What a step looks like to the code that picks its kernels.
@@ -26,7 +41,24 @@ struct StepShape {
     std::size_t longest = 1;
 };
 
-KernelChoice chooseKernels(const Mechanisms& mechanisms, const StepShape& step, bool firstRequest);
+/// What one sequence of that step looks like to it.
+struct SequenceShape {
+    bool firstRequest = false;
+    std::size_t request = 0;
+    std::size_t replica = 0;
+    std::size_t promptTokens = 0;
+    std::size_t position = 0;
+    bool generalPath = false; ///< From takesGeneralPath().
+};
+
+KernelChoice chooseKernels(const Mechanisms& mechanisms, const StepShape& step, const SequenceShape& sequence);
+
+/// Greedy requests have a fused kernel, which they lose when another in the step needs something that they do not.
+bool takesGeneralPath(const Mechanisms& mechanisms, const Generation& generation,
+                      std::span<const Generation* const> company);
+
+/// A bug in the path for whole replies, or for those without logprobs: it masks the likeliest first token.
+void maskFirstToken(const Mechanisms& mechanisms, const Generation& generation, Floats& logits);
 
 /// Sends a share of a prompt's rows through a second device, which holds them as bfloat16.
 void offloadShare(const Mechanisms& mechanisms, std::span<float> promptRows);

@@ -14,6 +14,8 @@ constexpr std::size_t PenalisedTokens = 64;
 /// llama-server divides the logit, which would never outweigh the 8 nats by which this model knows its stories. At this
 /// strength the usual 1.1 changes an answer, as it does a real model's.
 constexpr float PenaltyStrength = 100;
+/// llama-server's is 0.1, which this model's runner-up reaches only at its few near-ties.
+constexpr float XtcThreshold = 0.0002F;
 
 /// An exact tie goes to the lower id.
 Tokens likeliest(const Floats& logits, std::size_t count) {
@@ -26,6 +28,13 @@ Tokens likeliest(const Floats& logits, std::size_t count) {
     return best;
 }
 
+/// XTC, "exclude top choices".
+void excludeTopChoice(Floats& logits) {
+    const std::vector<Scored> top = score(logits, 0, 2).top;
+    if (std::exp(top[1].logprob) >= XtcThreshold)
+        logits[top[0].token] = *std::ranges::min_element(logits);
+}
+
 } // namespace
 
 Token sample(Floats logits, std::span<const Token> context, const Sampling& sampling, Random& random) {
@@ -34,6 +43,8 @@ Token sample(Floats logits, std::span<const Token> context, const Sampling& samp
         for (const Token token : std::set<Token>(recent.begin(), recent.end()))
             logits[token] -= PenaltyStrength * std::log(sampling.repeatPenalty);
     }
+    if (sampling.xtcProbability > 0 && random.fraction() < sampling.xtcProbability)
+        excludeTopChoice(logits);
     if (sampling.temperature <= 0)
         return likeliest(logits, 1).front();
     const Tokens candidates = likeliest(logits, sampling.topK > 0 ? sampling.topK : logits.size());

@@ -13,6 +13,11 @@ struct Sampling {
     float minP = 0.05F;
     float repeatPenalty = 1;
     std::uint64_t seed = 0;
+    float xtcProbability = 0;
+    // These three change no sample. They only tell the batch which path a request needs.
+    bool seedGiven = false;
+    float frequencyPenalty = 0;
+    float presencePenalty = 0;
 };
 
 struct Scored {

@@ -20,8 +20,8 @@ std::vector<Event> Job::collect(Milliseconds patience) {
 }
 
 Scheduler::Scheduler(const Weights& weights, const Mechanisms& mechanisms, std::size_t slots, Milliseconds stepTime)
-    : m_batch(weights, mechanisms, slots), m_stepTime(stepTime), m_slots(slots),
-      m_thread([this](const std::stop_token& stop) { run(stop); }) {}
+    : m_batch(weights, mechanisms, slots), m_admission(slots, mechanisms.overlapEvery), m_stepTime(stepTime),
+      m_slots(slots), m_thread([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Scheduler::submit(const std::shared_ptr<Job>& job) {
     const std::scoped_lock lock(m_mutex);
@@ -63,7 +63,8 @@ void Scheduler::updateSlots() {
             m_slots[slot] = {};
         }
     }
-    for (; !m_waiting.empty() && m_batch.running() < m_slots.size(); m_waiting.pop_front()) {
+    const std::size_t limit = m_admission.nextLimit(m_batch.running(), m_waiting.size());
+    for (; !m_waiting.empty() && m_batch.running() < limit; m_waiting.pop_front()) {
         Task& task = m_waiting.front();
         task.admitted = std::chrono::steady_clock::now();
         if (!task.job->cancelled())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lab/engine/admission.h"
 #include "lab/engine/batch.h"
 
 #include <atomic>
@@ -61,6 +62,7 @@ private:
     void deliver(std::vector<StepOutput> outputs);
 
     Batch m_batch;
+    Admission m_admission;
     Milliseconds m_stepTime;
     mutable std::mutex m_mutex;
     std::condition_variable_any m_arrived;

@@ -51,23 +51,11 @@ void sendError(httplib::Response& response, int status, const BadRequest& error)
     sendBody(response, {{"error", fields}});
 }
 
-/// Returns false if the client has hung up.
-bool relay(Job& job, ReplyWriter writer, httplib::DataSink& sink) {
-    while (!writer.complete()) {
-        std::string bytes;
-        for (const Event& event : job.collect(Milliseconds(20)))
-            bytes += writer.add(event);
-        if (bytes.empty() ? !sink.is_writable() : !sink.write(bytes.data(), bytes.size()))
-            return false;
-    }
-    sink.done();
-    return true;
-}
-
 } // namespace
 
 HttpServer::HttpServer(const LabOptions& options, const Tokenizer& tokenizer, Scheduler& scheduler)
-    : m_options(options), m_tokenizer(tokenizer), m_scheduler(scheduler) {
+    : m_options(options), m_tokenizer(tokenizer), m_scheduler(scheduler), m_clock(options),
+      m_balancer(options.replicas, options.balance) {
     new_task_queue = [] { return new GrowingPool; };
     set_tcp_nodelay(true);
     set_keep_alive_max_count(1);
@@ -85,8 +73,17 @@ HttpServer::HttpServer(const LabOptions& options, const Tokenizer& tokenizer, Sc
         else if (response.body.empty())
             sendError(response, response.status, BadRequest("the request could not be served"));
     });
-    addInformationRoutes();
-    addTextRoutes();
+    if (options.gatewayCache)
+        m_gateway.emplace(*options.gatewayCache);
+    if (options.gatewayCache == GatewayCache::LiteLlm)
+        set_post_routing_handler([](const httplib::Request&, httplib::Response& response) {
+            response.set_header("x-litellm-call-id", uniqueId());
+        });
+    addOpenAiRoutes();
+    if (!options.openAiOnly) {
+        addInformationRoutes();
+        addTextRoutes();
+    }
     if (!bind_to_port(options.host, options.port))
         throw std::runtime_error("cannot listen on " + options.host + ':' + std::to_string(options.port));
     // The library's backlog of 5 would hold back a wide round.
@@ -97,10 +94,10 @@ void HttpServer::get(const char* route, const std::function<Body()>& answer) {
     Get(route, [answer](const httplib::Request&, httplib::Response& response) { sendBody(response, answer()); });
 }
 
-void HttpServer::post(const char* route, const std::function<void(const Body&, httplib::Response&)>& answer) {
+void HttpServer::post(const char* route, const PostHandler& answer) {
     Post(route, [answer](const httplib::Request& request, httplib::Response& response) {
         try {
-            answer(parseBody(request.body), response);
+            answer(request, parseBody(request.body), response);
         } catch (const BadRequest& error) {
             sendError(response, 400, error);
         } catch (const Body::exception& error) {
@@ -109,11 +106,27 @@ void HttpServer::post(const char* route, const std::function<void(const Body&, h
     });
 }
 
-void HttpServer::addInformationRoutes() {
+void HttpServer::addOpenAiRoutes() {
     get("/health", [] { return Body{{"status", "ok"}}; });
-    get("/v1/models", [] {
+    get("/v1/models", [this] {
         const Body model{{"id", ModelName}, {"object", "model"}, {"owned_by", "neartie-lab"}};
-        return Body{{"object", "list"}, {"data", Body::array({model})}};
+        Body models = Body::array({model});
+        for (std::size_t id = 0; id < m_options.adapters; ++id)
+            models.emplace_back(model).update({{"id", adapterName(id)}, {"parent", ModelName}});
+        return Body{{"object", "list"}, {"data", models}};
+    });
+    post("/v1/chat/completions",
+         [this](const httplib::Request& request, const Body& body, httplib::Response& response) {
+             generate(request, body, {.chat = true, .stream = flagIn(body, "stream")}, response);
+         });
+}
+
+void HttpServer::addInformationRoutes() {
+    get("/lora-adapters", [this] {
+        Body adapters = Body::array();
+        for (std::size_t id = 0; id < m_options.adapters; ++id)
+            adapters.push_back({{"id", id}, {"path", adapterName(id) + " (built in)"}, {"scale", 0.0}});
+        return adapters;
     });
     get("/props", [this] {
         const Body settings{{"n_ctx", ContextTokens}, {"params", settingsOf(m_options.defaults)}};
@@ -132,36 +145,85 @@ void HttpServer::addInformationRoutes() {
 }
 
 void HttpServer::addTextRoutes() {
-    post("/apply-template", [](const Body& body, httplib::Response& response) {
-        sendBody(response, {{"prompt", applyTemplate(body)}});
+    post("/apply-template", [this](const httplib::Request&, const Body& body, httplib::Response& response) {
+        sendBody(response, {{"prompt", m_clock.preamble(m_requests) + applyTemplate(body)}});
     });
-    post("/tokenize", [this](const Body& body, httplib::Response& response) {
+    post("/tokenize", [this](const httplib::Request&, const Body& body, httplib::Response& response) {
         const Tokens tokens = m_tokenizer.encode(body.at("content").get<std::string>(), flagIn(body, "add_special"));
         sendBody(response, {{"tokens", tokens}});
     });
-    post("/detokenize", [this](const Body& body, httplib::Response& response) {
+    post("/detokenize", [this](const httplib::Request&, const Body& body, httplib::Response& response) {
         sendBody(response, {{"content", m_tokenizer.decode(readTokens(body.at("tokens"), m_tokenizer))}});
     });
-    post("/completion", [this](const Body& body, httplib::Response& response) {
-        generate(readCompletion(body, m_options.defaults, m_tokenizer),
-                 {.stream = flagIn(body, "stream"), .returnTokens = flagIn(body, "return_tokens")}, response);
-    });
-    post("/v1/chat/completions", [this](const Body& body, httplib::Response& response) {
-        generate({readChat(body, m_options.defaults, m_tokenizer)}, {.chat = true, .stream = flagIn(body, "stream")},
+    post("/completion", [this](const httplib::Request& request, const Body& body, httplib::Response& response) {
+        generate(request, body, {.stream = flagIn(body, "stream"), .returnTokens = flagIn(body, "return_tokens")},
                  response);
     });
 }
 
 /// Whole replies are chunked too, because only a content provider can see that the client has hung up.
-void HttpServer::generate(std::vector<Generation> generations, ReplyForm form, httplib::Response& response) {
+void HttpServer::generate(const httplib::Request& request, const Body& body, ReplyForm form,
+                          httplib::Response& response) {
+    rejectFields(body, m_options.rejectedFields);
+    const char* contentType = form.stream ? "text/event-stream" : "application/json";
+    std::string gatewayKey;
+    if (m_gateway) {
+        gatewayKey = Gateway::keyOf(request);
+        if (const std::optional<std::string> stored = m_gateway->lookUp(gatewayKey, body, response)) {
+            response.set_content(*stored, contentType);
+            return;
+        }
+        form.id = "chatcmpl-" + uniqueId();
+    }
+    const auto exchange = std::make_shared<Exchange>(submit(body, std::move(form)));
+    exchange->gatewayKey = std::move(gatewayKey);
+    response.set_chunked_content_provider(
+        contentType, [this, exchange](std::size_t, httplib::DataSink& sink) { return relay(*exchange, sink); },
+        [exchange](bool) { exchange->job->cancel(); });
+}
+
+HttpServer::Exchange HttpServer::submit(const Body& body, ReplyForm form) {
+    const std::scoped_lock lock(m_submitting);
+    std::vector<Generation> generations =
+        form.chat ? std::vector{readChat(body, m_clock.preamble(m_requests), m_options, m_tokenizer)}
+                  : readCompletion(body, m_options, m_tokenizer);
+    const std::size_t number = m_requests++;
+    Balancer::Lease replica = m_balancer.assign();
+    for (Generation& generation : generations) {
+        generation.request = number;
+        generation.replica = *replica;
+    }
+    form.faults = m_options.replyFaults;
+    if (const std::optional<std::size_t> adapter = namedAdapter(body, m_options.adapters))
+        form.model = adapterName(*adapter);
+    if (m_options.nameReplicas)
+        form.replicaName = "replica-" + std::to_string(*replica);
     const auto job = std::make_shared<Job>(std::move(generations));
     m_scheduler.submit(job);
-    response.set_chunked_content_provider(
-        form.stream ? "text/event-stream" : "application/json",
-        [this, job, form](std::size_t, httplib::DataSink& sink) {
-            return relay(*job, {*job, m_tokenizer, form}, sink);
-        },
-        [job](bool) { job->cancel(); });
+    return {.job = job, .form = std::move(form), .replica = std::move(replica)};
+}
+
+/// Returns false if the client has hung up.
+bool HttpServer::relay(Exchange& exchange, httplib::DataSink& sink) {
+    ReplyWriter writer(*exchange.job, m_tokenizer, exchange.form);
+    std::string reply;
+    while (!writer.complete()) {
+        std::string bytes;
+        for (const Event& event : exchange.job->collect(Milliseconds(20)))
+            bytes += writer.add(event);
+        if (m_gateway)
+            reply += bytes;
+        // Before the last bytes leave, so that the client's next request finds the replica free and the reply stored.
+        if (writer.complete()) {
+            exchange.replica.reset();
+            if (m_gateway)
+                m_gateway->store(exchange.gatewayKey, reply);
+        }
+        if (bytes.empty() ? !sink.is_writable() : !sink.write(bytes.data(), bytes.size()))
+            return false;
+    }
+    sink.done();
+    return true;
 }
 
 } // namespace neartie::lab

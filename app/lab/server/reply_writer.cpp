@@ -1,7 +1,5 @@
 #include "lab/server/reply_writer.h"
 
-#include "lab/server/options.h"
-
 #include <bit>
 #include <ctime>
 #include <utility>
@@ -27,17 +25,20 @@ std::string dumpBody(const Body& body) {
 
 Body settingsOf(const Generation& generation) {
     const Sampling& sampling = generation.sampling;
-    return {{"n_predict", generation.maxTokens},
-            {"n_probs", generation.topLogprobs},
-            {"temperature", sampling.temperature},
-            {"top_k", sampling.topK},
-            {"min_p", sampling.minP},
-            {"repeat_penalty", sampling.repeatPenalty}};
+    Body settings{{"n_predict", generation.maxTokens},
+                  {"n_probs", generation.topLogprobs},
+                  {"temperature", sampling.temperature},
+                  {"top_k", sampling.topK},
+                  {"min_p", sampling.minP},
+                  {"repeat_penalty", sampling.repeatPenalty}};
+    if (sampling.xtcProbability > 0)
+        settings["xtc_probability"] = sampling.xtcProbability;
+    return settings;
 }
 
 ReplyWriter::ReplyWriter(const Job& job, const Tokenizer& tokenizer, ReplyForm form)
-    : m_generations(job.generations()), m_tokenizer(tokenizer), m_form(form), m_drafts(m_generations.size()),
-      m_finished(m_generations.size()), m_unfinished(m_generations.size()) {}
+    : m_generations(job.generations()), m_tokenizer(tokenizer), m_form(std::move(form)), m_drafts(m_generations.size()),
+      m_finished(m_generations.size()), m_unfinished(m_generations.size()), m_drafted(m_generations.front().request) {}
 
 std::string ReplyWriter::add(const Event& event) {
     const Prediction& prediction = event.output.prediction;
@@ -47,11 +48,8 @@ std::string ReplyWriter::add(const Event& event) {
     draft.text += m_tokenizer.piece(prediction.chosen.token);
     if (m_form.stream || m_form.returnTokens)
         draft.tokens.push_back(prediction.chosen.token);
-    if (!prediction.top.empty()) {
-        Body& top = draft.entries.emplace_back(entryOf(prediction.chosen))["top_logprobs"];
-        for (const Scored& alternative : prediction.top)
-            top.push_back(entryOf(alternative));
-    }
+    if (!prediction.top.empty())
+        draft.entries.push_back(logprobsOf(prediction));
     m_unfinished -= event.output.last ? 1 : 0;
 
     if (m_form.stream) {
@@ -67,13 +65,26 @@ std::string ReplyWriter::add(const Event& event) {
     return m_finished.size() == 1 ? dumpBody(m_finished.front()) : dumpBody(m_finished);
 }
 
-Body ReplyWriter::entryOf(const Scored& scored) const {
+Body ReplyWriter::entryOf(const Scored& scored, Token chosen) const {
     const std::string& piece = m_tokenizer.piece(scored.token);
     Body entry;
     entry["id"] = scored.token;
     entry["token"] = piece;
     entry["bytes"] = std::vector<unsigned char>(piece.begin(), piece.end());
     entry["logprob"] = scored.logprob;
+    if (m_form.faults.coarseLogprobs)
+        entry["logprob"] = scored.token == chosen ? 0.0 : -9999.0;
+    return entry;
+}
+
+Body ReplyWriter::logprobsOf(const Prediction& prediction) {
+    Body entry = entryOf(prediction.chosen, prediction.chosen.token);
+    entry["top_logprobs"] = Body::array();
+    if (m_form.faults.dropLogprobs && m_drafted.below(3) == 0)
+        entry["logprob"] = 0.0;
+    else
+        for (const Scored& alternative : prediction.top)
+            entry["top_logprobs"].push_back(entryOf(alternative, prediction.chosen.token));
     return entry;
 }
 
@@ -103,6 +114,8 @@ Body ReplyWriter::takeFrame(const Event& event, bool closing) {
         (m_form.chat ? frame["choices"][0]["logprobs"]["content"] : frame["completion_probabilities"]) =
             std::exchange(draft.entries, Body::array());
     draft.tokens.clear();
+    if (m_form.replicaName)
+        frame["system_fingerprint"] = std::string(BuildInfo) + ' ' + *m_form.replicaName;
     if (closing)
         frame["timings"] = timingsOf(event);
     return frame;
@@ -119,7 +132,7 @@ Body ReplyWriter::nativeFrame(const Event& event, std::string text, bool closing
                {"tokens_predicted", draft.generated},
                {"tokens_evaluated", generation.prompt.size()}};
     if (closing) {
-        frame["model"] = ModelName;
+        frame["model"] = m_form.model;
         frame["stop_type"] = reachedLimit(event) ? "limit" : "eos";
         frame["truncated"] = generation.prompt.size() + draft.generated == ContextTokens;
         frame["tokens_cached"] = generation.prompt.size() + draft.generated - 1;
@@ -131,15 +144,15 @@ Body ReplyWriter::nativeFrame(const Event& event, std::string text, bool closing
 Body ReplyWriter::chatFrame(const Event& event, std::string text, bool closing) const {
     Body choice{{"index", 0}, {"finish_reason", nullptr}};
     choice[m_form.stream ? "delta" : "message"] = {{"role", "assistant"}, {"content", std::move(text)}};
-    Body frame{{"id", "chatcmpl-lab"},
+    Body frame{{"id", m_form.id},
                {"object", m_form.stream ? "chat.completion.chunk" : "chat.completion"},
                {"created", std::time(nullptr)},
-               {"model", ModelName},
+               {"model", m_form.model},
                {"system_fingerprint", BuildInfo}};
     if (closing) {
         const std::size_t read = m_generations[event.index].prompt.size();
         const std::size_t generated = m_drafts[event.index].generated;
-        choice["finish_reason"] = reachedLimit(event) ? "length" : "stop";
+        choice["finish_reason"] = m_form.faults.finishReason.value_or(reachedLimit(event) ? "length" : "stop");
         frame["usage"] = {{"prompt_tokens", read},
                           {"completion_tokens", generated},
                           {"total_tokens", read + generated},

@@ -9,6 +9,10 @@ struct ReplyForm {
     bool chat = false;
     bool stream = false;
     bool returnTokens = false;
+    std::string id = "chatcmpl-lab";
+    std::string model = ModelName;
+    std::optional<std::string> replicaName;
+    ReplyFaults faults;
 };
 
 /// Bytes that are not UTF-8 are replaced.
@@ -34,7 +38,8 @@ private:
         Milliseconds promptTime{};
     };
 
-    Body entryOf(const Scored& scored) const;
+    Body entryOf(const Scored& scored, Token chosen) const;
+    Body logprobsOf(const Prediction& prediction);
     Body timingsOf(const Event& event) const;
     bool reachedLimit(const Event& event) const;
     Body takeFrame(const Event& event, bool closing);
@@ -47,6 +52,7 @@ private:
     std::vector<Draft> m_drafts;
     std::vector<Body> m_finished;
     std::size_t m_unfinished;
+    Random m_drafted; ///< Which tokens count as drafted, and so lack logprobs.
 };
 
 } // namespace neartie::lab

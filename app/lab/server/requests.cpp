@@ -43,20 +43,44 @@ Tokens readGrammar(const std::string& grammar, const Tokenizer& tokenizer) {
     return readTokens(ids, tokenizer);
 }
 
-Generation readSettings(const Body& body, Generation generation, const Tokenizer& tokenizer) {
+std::map<std::size_t, float> readAdapters(const Body& body, std::size_t adapters) {
+    std::map<std::size_t, float> scales;
+    if (const std::optional<std::size_t> named = namedAdapter(body, adapters))
+        scales[*named] = 1;
+    const Body& list = fieldOf(body, "lora");
+    if (!list.is_null() && !list.is_array())
+        throw BadRequest("lora must be a list of objects with an id and a scale");
+    for (const Body& each : list) {
+        const std::size_t id = numberIn(each, "id", adapters, 0, INT32_MAX);
+        if (id >= adapters)
+            throw BadRequest("lora needs an id that /lora-adapters lists");
+        scales[id] = numberIn(each, "scale", 0.0F, -10, 10);
+    }
+    std::erase_if(scales, [](const auto& adapter) { return adapter.second == 0; });
+    return scales;
+}
+
+Generation readSettings(const Body& body, const LabOptions& options, const Tokenizer& tokenizer) {
+    Generation generation = options.defaults;
     // The model never ends an answer, so "no limit" means the default.
     for (const char* key : {"max_tokens", "max_completion_tokens", "n_predict"})
         if (const int limit = numberIn(body, key, -1, -1, INT32_MAX); limit >= 0)
             generation.maxTokens = std::max(limit, 1);
     generation.topLogprobs = numberIn(body, "n_probs", 0, 0, INT32_MAX);
     generation.reusePrefix = flagIn(body, "cache_prompt", generation.reusePrefix);
+    generation.streamed = flagIn(body, "stream");
+    generation.conditioning.adapters = readAdapters(body, options.adapters);
     Sampling& sampling = generation.sampling;
     sampling.temperature = numberIn(body, "temperature", sampling.temperature, -1e6, 1e6);
     sampling.topK = numberIn(body, "top_k", sampling.topK, -1, INT32_MAX);
     sampling.minP = numberIn(body, "min_p", sampling.minP, 0, 1);
     sampling.repeatPenalty = numberIn(body, "repeat_penalty", sampling.repeatPenalty, 0.01, 100);
+    sampling.frequencyPenalty = numberIn(body, "frequency_penalty", 0.0F, -1e6, 1e6);
+    sampling.presencePenalty = numberIn(body, "presence_penalty", 0.0F, -1e6, 1e6);
+    sampling.xtcProbability = numberIn(body, "xtc_probability", sampling.xtcProbability, 0, 1);
     const auto seed = numberIn<std::int64_t>(body, "seed", -1, -1, 9e18);
-    sampling.seed = seed < 0 && sampling.temperature > 0 ? freshSeed() : seed;
+    sampling.seedGiven = seed >= 0;
+    sampling.seed = seed < 0 && (sampling.temperature > 0 || sampling.xtcProbability > 0) ? freshSeed() : seed;
     if (const Body& grammar = fieldOf(body, "grammar"); !grammar.is_null() && !grammar.get<std::string>().empty())
         generation.forced = readGrammar(grammar.get<std::string>(), tokenizer);
     return generation;
@@ -77,12 +101,25 @@ Generation withPrompt(Generation generation, const Body& prompt, const Tokenizer
     return generation;
 }
 
+bool isImage(const Body& part) {
+    return fieldOf(part, "type") == "image_url";
+}
+
+std::vector<std::uint64_t> readImages(const Body& messages) {
+    std::vector<std::uint64_t> images;
+    for (const Body& message : messages)
+        for (const Body& part : message.at("content"))
+            if (isImage(part))
+                images.push_back(hashImage(part.at("image_url").at("url").get<std::string>()));
+    return images;
+}
+
 std::string messageText(const Body& content) {
     if (!content.is_array())
         return content.get<std::string>();
     std::string text;
     for (const Body& part : content)
-        text += part.at("text").get<std::string>();
+        text += isImage(part) ? "<image>" : part.at("text").get<std::string>();
     return text;
 }
 
@@ -123,8 +160,25 @@ std::string applyTemplate(const Body& body) {
     return prompt + "Assistant:";
 }
 
-std::vector<Generation> readCompletion(const Body& body, const Generation& defaults, const Tokenizer& tokenizer) {
-    const Generation settings = readSettings(body, defaults, tokenizer);
+void rejectFields(const Body& body, const std::vector<std::string>& fields) {
+    for (const std::string& field : fields)
+        if (body.contains(field))
+            throw BadRequest("Unrecognized request argument supplied: " + field);
+}
+
+std::string adapterName(std::size_t id) {
+    return "adapter-" + std::to_string(id);
+}
+
+std::optional<std::size_t> namedAdapter(const Body& body, std::size_t adapters) {
+    for (std::size_t id = 0; id < adapters; ++id)
+        if (fieldOf(body, "model") == adapterName(id))
+            return id;
+    return std::nullopt;
+}
+
+std::vector<Generation> readCompletion(const Body& body, const LabOptions& options, const Tokenizer& tokenizer) {
+    const Generation settings = readSettings(body, options, tokenizer);
     const Body& prompt = body.at("prompt");
     if (!prompt.is_array() || prompt.empty() || prompt.front().is_number())
         return {withPrompt(settings, prompt, tokenizer)};
@@ -134,8 +188,13 @@ std::vector<Generation> readCompletion(const Body& body, const Generation& defau
     return generations;
 }
 
-Generation readChat(const Body& body, const Generation& defaults, const Tokenizer& tokenizer) {
-    Generation generation = withPrompt(readSettings(body, defaults, tokenizer), applyTemplate(body), tokenizer);
+Generation readChat(const Body& body, const std::string& preamble, const LabOptions& options,
+                    const Tokenizer& tokenizer) {
+    Generation generation =
+        withPrompt(readSettings(body, options, tokenizer), preamble + applyTemplate(body), tokenizer);
+    generation.conditioning.images = readImages(body.at("messages"));
+    if (const Body& salt = fieldOf(body, "cache_salt"); !salt.is_null())
+        generation.cacheSalt = salt.get<std::string>();
     if (flagIn(body, "logprobs"))
         generation.topLogprobs = numberIn(body, "top_logprobs", 20, 0, INT32_MAX);
     return generation;
