@@ -27,6 +27,8 @@ struct Arguments {
     std::string model;
     std::string apiKeyEnv;
     double budgetSeconds = 120;
+    std::vector<int> widths;
+    std::optional<int> maxTokens, promptTokens, rounds;
 };
 
 // Each gives its exit status, or throws Error.

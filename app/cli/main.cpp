@@ -32,6 +32,17 @@ public:
         check.add_option("--api-key-env", m_arguments.apiKeyEnv, "The variable that holds the key")->type_name("NAME");
         check.add_option("--budget", m_arguments.budgetSeconds, "Fit the rounds into this time (default 120)")
             ->type_name("SECONDS");
+        check.add_option("--widths", m_arguments.widths, "The batch widths to try (default 1,2,4)")
+            ->type_name("N,N")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        check.add_option("--max-tokens", m_arguments.maxTokens, "The length of the answers (default 40)")
+            ->type_name("N");
+        check
+            .add_option("--prompt-tokens", m_arguments.promptTokens, "Also ask a generated prompt of about this length")
+            ->type_name("N")
+            ->check(CLI::Range(1, 2'000'000));
+        check.add_option("--rounds", m_arguments.rounds, "How often to repeat each probe (default 4)")->type_name("N");
         addMeasuring(check);
 
         CLI::App& run = add("run", "Run a study file", runCommand, "STUDY", 1);

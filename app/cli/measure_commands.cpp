@@ -9,6 +9,7 @@
 #include "import/curl_command.h"
 #include "import/study_file.h"
 #include "model/command_line.h"
+#include "model/prompt_json.h"
 #include "model/variations.h"
 #include "report/plan_document.h"
 #include "runner/server_kind.h"
@@ -44,6 +45,7 @@ int measure(const Study& study, const Arguments& arguments, std::optional<Second
     const std::stop_token stop = stopOnInterrupt();
     const Path file = recordingPath(study, arguments);
     Run run(study, {.out = file, .resume = arguments.resume, .seed = arguments.seed, .budget = budget});
+    const std::size_t startsBefore = run.snapshot().starts.size();
     {
         if (!budget && !arguments.resume)
             printRemark(join(outlineOf(study).sentences, "\n"));
@@ -52,7 +54,8 @@ int measure(const Study& study, const Arguments& arguments, std::optional<Second
     }
     const Recording recording = run.snapshot();
     requireAnswers(recording, file, arguments.resume);
-    const int status = printFindings(recording, arguments, file);
+    const int status =
+        printFindings(recording, arguments, {file, recording.starts.size() > startsBefore || !arguments.resume});
     printRemark(fmt::format("\nRecorded in {0}. Look at it: neartie-gui {0}. Share it: neartie export {0}",
                             joinCommand(std::vector{file.string()})));
     return status;
@@ -104,6 +107,13 @@ int checkCommand(const Arguments& arguments) {
         study.prompts = {defaultDecision()};
     for (const std::string& text : arguments.prompts)
         study.prompts.push_back({.text = text});
+    if (arguments.promptTokens)
+        study.prompts.push_back(promptFromJson({{"generated_tokens", *arguments.promptTokens}}));
+    if (!arguments.widths.empty())
+        study.widths = arguments.widths;
+    study.rounds = arguments.rounds.value_or(study.rounds);
+    // As a key of the arm, it also reaches a pasted request.
+    arm.request.maxTokens = arguments.maxTokens;
     return measure(study, arguments, Seconds(arguments.budgetSeconds));
 }
 

@@ -58,22 +58,30 @@ void printJson(const Json& json) {
     printResult(json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n");
 }
 
-int printFindings(const Recording& recording, const Arguments& arguments, const Path& file) {
-    const Findings findings = analyse(recording);
-    if (arguments.json) {
-        Json json = findingsToJson(recording, findings);
-        if (!file.empty())
-            json["recording"] = file.string();
-        printJson(json);
-    } else {
-        printDocument(documentOf(recording, findings), arguments.all);
+int printFindings(const Recording& recording, const Arguments& arguments, const std::optional<RunOutcome>& run) {
+    Findings findings = analyse(recording);
+    FindingsText text = textOf(recording, findings);
+    Json json = findingsToJson(recording, findings);
+    Document document = documentOf(recording, findings);
+    if (run) {
+        json["recording"] = run->file.string();
+        json["measured"] = run->measured;
     }
+    // An earlier difference stands. An earlier pass says nothing of the server as it is now.
+    if (run && !run->measured) {
+        findings.complete = false;
+        document.verdict = verdictAt(findings, Gate::Both);
+        document.lead.insert(document.lead.begin(), NothingWasMeasured);
+        text.notes.emplace_back(NothingWasMeasured);
+        json.update({{"verdict", nameOf(document.verdict)}, {"notes", text.notes}});
+    }
+    arguments.json ? printJson(json) : printDocument(document, arguments.all);
     const Gate gate = arguments.gate.empty()        ? Gate::Both
                       : arguments.gate == "repeats" ? Gate::Repeats
                                                     : Gate::MatchesControl;
     if (gate == Gate::MatchesControl && findings.comparisons.empty())
         printRemark("No arm was compared with a control, so the gate cannot pass. Add an arm, or use neartie compare.");
-    writeJunit(arguments, toJunit(findings, textOf(recording, findings), gate));
+    writeJunit(arguments, toJunit(findings, text, gate));
     return statusOf(verdictAt(findings, gate));
 }
 

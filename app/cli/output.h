@@ -7,6 +7,12 @@
 
 namespace neartie::cli {
 
+/// What a command that measures did.
+struct RunOutcome {
+    Path file;
+    bool measured = true; ///< False if it resumed a recording that was complete already.
+};
+
 void printError(std::string_view message, bool json);
 /// A line on standard error, for what is no result.
 void printRemark(std::string_view message);
@@ -14,7 +20,7 @@ void printDocument(const Document& document, bool everything = false);
 void printJson(const Json& json);
 
 /// Prints a recording's findings as the flags ask, and gives the exit status. `file` is where the recording is.
-int printFindings(const Recording& recording, const Arguments& arguments, const Path& file = {});
+int printFindings(const Recording& recording, const Arguments& arguments, const std::optional<RunOutcome>& run = {});
 
 int statusOf(Verdict verdict);
 /// Writes the file, if the flags ask for one.

@@ -16,23 +16,92 @@ constexpr std::int64_t LongestPauseMs = 3'600'000;
 struct Solos {
     std::map<PromptId, AnswerIds> byPrompt;
     std::set<StartId> starts;
-    bool repeats = true; ///< Each prompt has one state, over all starts.
+    std::map<PromptId, AnswerIds> plain; ///< The whole plain answers.
     bool failures = false;
 };
 
 Solos solosOf(const ArmEvidence& evidence) {
-    Solos solos;
-    for (const AnswerId id : evidence.solos()) {
-        if (!evidence.answer(id).whole()) {
-            solos.failures = true;
+    Solos solos{.failures = evidence.replayed() > 0};
+    for (const AnswerId id : evidence.answers()) {
+        const Round& round = evidence.roundOf(id);
+        if (!round.isSolo() && round.step != step::Plain)
             continue;
+        solos.failures = solos.failures || !evidence.answer(id).whole();
+        if (evidence.answer(id).whole()) {
+            (round.isSolo() ? solos.byPrompt : solos.plain)[round.prompt].push_back(id);
+            solos.starts.insert(round.start);
         }
-        AnswerIds& ids = solos.byPrompt[evidence.answer(id).prompt];
-        ids.push_back(id);
-        solos.repeats = solos.repeats && evidence.stateOf(id) == evidence.stateOf(ids.front());
-        solos.starts.insert(evidence.roundOf(id).start);
     }
     return solos;
+}
+
+/// Whether each prompt has one state, over all starts.
+bool isSteady(const ArmEvidence& evidence, const std::map<PromptId, AnswerIds>& byPrompt) {
+    return std::ranges::all_of(byPrompt, [&](const auto& prompt) {
+        return std::ranges::all_of(prompt.second, [&](AnswerId id) {
+            return evidence.stateOf(id) == evidence.stateOf(prompt.second.front());
+        });
+    });
+}
+
+/// Neutral samplers hide a change in the server's defaults, so the plain answers are compared too.
+void comparePlainAnswers(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm, ArmComparison& result) {
+    std::vector<std::optional<Pair>> differing;
+    for (const auto& [prompt, ids] : ofArm.plain) {
+        if (!ofControl.plain.contains(prompt))
+            continue;
+        const AnswerId base = ofControl.plain.at(prompt).front();
+        if (const Comparison& against = arm.compare(base, ids.front()); against.firstChar)
+            differing.emplace_back(pairAt(base, ids.front(), against));
+    }
+    if (differing.empty())
+        return;
+    result.verdict = Verdict::Differs;
+    result.basis = ArmComparison::Basis::PlainTexts;
+    result.promptsDiffering.count = differing.size();
+    result.clearestPair = arm.comparer().clearestOf(differing);
+}
+
+/// The arm's starts that gave what a steady control never did. A control whose logprobs vary can still be steady in
+/// its text.
+Share startsUnlikeControl(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm) {
+    std::set<StartId> unlike;
+    for (const auto answers : {&Solos::byPrompt, &Solos::plain}) {
+        for (const auto& [prompt, ids] : ofArm.*answers) {
+            if (!(ofControl.*answers).contains(prompt))
+                continue;
+            const AnswerIds& controls = (ofControl.*answers).at(prompt);
+            const auto differs = [&](AnswerId id) { return arm.compare(controls.front(), id).differs(); };
+            const auto hasOtherText = [&](AnswerId id) {
+                return arm.compare(controls.front(), id).firstChar.has_value();
+            };
+            const bool steady = std::ranges::none_of(controls, differs);
+            const bool steadyText = std::ranges::none_of(controls, hasOtherText);
+            for (const AnswerId id : ids)
+                if ((steady && differs(id)) || (steadyText && hasOtherText(id)))
+                    unlike.insert(arm.roundOf(id).start);
+        }
+    }
+    return {unlike.size(), ofArm.starts.size()};
+}
+
+/// The starts an arm with which this share of unlike starts, against none in the control, would be significant.
+int startsToDecide(Share unlike, std::size_t family) {
+    constexpr std::size_t MostStarts = 1000;
+    std::size_t starts = unlike.of + 1;
+    while (starts < MostStarts &&
+           2 * fisherP(starts * unlike.count / unlike.of, starts, 0, starts) * static_cast<double>(family) >
+               Significance)
+        ++starts;
+    return static_cast<int>(starts);
+}
+
+/// Two models at one address do not give the same bits, unless they are one model under two names or a cache mixes
+/// them up.
+bool gaveSameBitsAsOtherModel(const ArmEvidence& control, const ArmEvidence& arm, const ArmComparison& result) {
+    return result.verdict == Verdict::NoDifferenceSeen && !arm.arm().launched() && arm.arm().url == control.arm().url &&
+           !arm.arm().model.empty() && !control.arm().model.empty() && arm.arm().model != control.arm().model &&
+           arm.compare(result.clearestPair->a, result.clearestPair->b).evidence >= Grade::Decimals;
 }
 
 /// Pairs the first solo answers of the two arms, for each prompt that both answered at least twice.
@@ -72,9 +141,16 @@ void judgeByPermutation(const Stratum& starts, std::size_t family, bool failures
     result.basis = Basis::Permutation;
     if (*result.p <= Significance) {
         result.verdict = Verdict::Differs;
+    } else if (result.startsUnlikeControl.count > 0 &&
+               result.startsUnlikeControl.count < result.startsUnlikeControl.of) {
+        result.basis = Basis::SteadyControl;
+        result.startsNeeded = startsToDecide(result.startsUnlikeControl, family);
     } else if (smallestP(result.startsOfControl, result.startsOfArm) * static_cast<double>(family) > Significance) {
         result.basis = Basis::TooFewStarts;
         result.startsNeeded = startsNeededFor(family);
+    } else if (result.startsUnlikeControl.count > 0) {
+        result.basis = Basis::SteadyControl;
+        result.startsNeeded = startsToDecide(result.startsUnlikeControl, family);
     } else if (failures) {
         result.basis = Basis::FailedAnswers;
     } else if (isSaturated(starts, result.effect->controlNoise)) {
@@ -86,7 +162,7 @@ void judgeByPermutation(const Stratum& starts, std::size_t family, bool failures
 
 std::vector<Mismatch> mismatchesBetween(const Recording& recording, const Solos& ofControl, const Solos& ofArm) {
     std::vector<Mismatch> mismatches;
-    if (ofControl.starts.empty() || ofArm.starts.empty())
+    if (ofControl.byPrompt.empty() || ofArm.byPrompt.empty())
         return mismatches;
     const Start& control = recording.starts[*ofControl.starts.begin()];
     const Start& arm = recording.starts[*ofArm.starts.begin()];
@@ -153,10 +229,19 @@ std::vector<ArmComparison> compareArms(std::span<const ArmEvidence> arms) {
                                                    .startsOfArm = ofArm.starts.size(),
                                                    .mismatches = mismatchesBetween(arm.recording(), ofControl, ofArm)});
         pairUp(arm, ofControl, ofArm, result);
-        if ((ofControl.repeats && ofArm.repeats) || result.pairs.empty()) {
+        const bool solosSteady = isSteady(arm, ofControl.byPrompt) && isSteady(arm, ofArm.byPrompt);
+        const bool plainSteady = isSteady(arm, ofControl.plain) && isSteady(arm, ofArm.plain);
+        if ((solosSteady && (plainSteady || result.promptsDiffering.count > 0)) || result.pairs.empty()) {
             judgeByBits(arm.study(), failures, result);
+            if (result.verdict != Verdict::Differs && !result.pairs.empty())
+                comparePlainAnswers(arm, ofControl, ofArm, result);
+            if (gaveSameBitsAsOtherModel(control, arm, result)) {
+                result.verdict = Verdict::Inconclusive;
+                result.mismatches.push_back(Mismatch::SameBitsFromOtherModel);
+            }
             continue;
         }
+        result.startsUnlikeControl = startsUnlikeControl(arm, ofControl, ofArm);
         StartsTest test = testStarts(control, arm);
         result.effect = std::move(test.effect);
         ps.push_back(test.p);

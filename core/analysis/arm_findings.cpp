@@ -1,6 +1,8 @@
 #include "analysis/arm_findings.h"
 
 #include "analysis/arm_remarks.h"
+#include "analysis/chance.h"
+#include "analysis/coverage.h"
 #include "analysis/noise_floor.h"
 #include "analysis/remedies.h"
 #include "analysis/timings.h"
@@ -20,25 +22,50 @@ void countWhatWasSetAside(ArmObservations& seen) {
     for (Observation* own : unexplained) {
         static_cast<Measurement&>(*own) = own->setAside->measurement;
         own->cells = own->setAside->cells;
-        own->signs.merge(own->setAside->signs);
+        own->clues.merge(own->setAside->clues);
     }
 }
 
-/// First answers have no row of their own, so they count under `repeat`. Their differences do not if a rival's probe
-/// has shown such differences as its own.
-void countFirstAnswersUnderRepeat(const ArmObservations& seen, const ProbeFindings& firstAnswers, ArmFindings& arm) {
+/// Where the clock or several backends are at work, they may account for all that another probe saw.
+void noteWhatIsExplained(const ArmEvidence& evidence, ArmObservations& seen) {
+    for (auto& [name, own] : seen.byProbe) {
+        std::vector<Pair> differing = own.underFactor.empty() ? differingIn(own.cells) : own.underFactor;
+        std::erase_if(differing, [&](const Pair& pair) { return !evidence.compare(pair.a, pair.b).differs(); });
+        if (differing.empty())
+            differing = differingIn(own.cells);
+        if (!differing.empty() &&
+            std::ranges::all_of(differing, [&](const Pair& pair) { return seen.isExplained(pair); }))
+            own.clues.insert(Clue::ExplainedByOtherFactor);
+    }
+}
+
+/// If a gateway replays replies, the agreement of the rest may only be that of its cache.
+void doubtAgreementBehindACache(ArmObservations& seen) {
+    for (auto& [name, own] : seen.byProbe) {
+        if (!own.differs() && (!own.cells.empty() || own.obstacle == Obstacle::NoAnswersYet)) {
+            own.verdict = Verdict::Inconclusive;
+            own.obstacle = Obstacle::Replayed;
+            own.condition = {};
+        }
+    }
+}
+
+/// An unlisted probe has no row in the results, so a worse verdict of its own shows under `repeat`. A difference does
+/// not if the probe of a rival factor saw one too, because that probe's row already shows it.
+void countUnderRepeat(const ArmObservations& seen, const ProbeFindings& unlisted, ArmFindings& arm) {
     ProbeFindings& repeat = *std::ranges::find(arm.probes, probe::Repeat, &ProbeFindings::name);
-    const bool shownElsewhere =
-        std::ranges::any_of(firstAnswers.rivals, [&](const Rival& rival) { return seen.of(rival.factor).differs(); });
-    const Verdict verdict = !shownElsewhere             ? firstAnswers.verdict
-                            : firstAnswers.firstFailure ? Verdict::Inconclusive
-                                                        : Verdict::NotMeasured;
+    const bool shownElsewhere = std::ranges::any_of(unlisted.rivals, [&](const Rival& rival) {
+        return seen.of(rival.factor).differs() && rival.factor != probe::Form;
+    });
+    const Verdict verdict = !shownElsewhere         ? unlisted.verdict
+                            : unlisted.firstFailure ? Verdict::Inconclusive
+                                                    : Verdict::NotMeasured;
     if (verdict >= std::min(repeat.verdict, Verdict::NoDifferenceSeen))
         return;
     repeat.verdict = verdict;
     repeat.status = FactorStatus::Unknown;
-    repeat.clearestPair = firstAnswers.clearestPair;
-    arm.firstAnswers = firstAnswers;
+    repeat.clearestPair = unlisted.clearestPair;
+    arm.decidedRepeat = unlisted;
 }
 
 void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings& arm) {
@@ -68,7 +95,7 @@ std::optional<Pair> clearestPairOf(const ArmEvidence& evidence, const std::vecto
     const auto changesText = [&](const std::optional<Pair>& pair) {
         return pair && evidence.compare(pair->a, pair->b).firstChar;
     };
-    return ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasUnseededRequest()) ? ofCause : ofAny;
+    return ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasDrawnRequest()) ? ofCause : ofAny;
 }
 
 /// An answer that several probes compare keeps the baseline of the first.
@@ -93,10 +120,7 @@ void countStartsAndAnswers(const ArmEvidence& evidence, ArmFindings& arm) {
             arm.engine = start.engine;
             ++arm.starts;
         }
-        const auto madeItGood = [&](const Start& other) {
-            return other.arm == start.arm && other.pass == start.pass && other.status == Status::Finished;
-        };
-        if (!start.error.empty() && std::ranges::none_of(starts, madeItGood))
+        if (!start.error.empty() && !wasMadeGood(evidence.recording(), start))
             arm.failedStarts.push_back(id);
     }
     for (const AnswerId id : evidence.answers()) {
@@ -105,7 +129,7 @@ void countStartsAndAnswers(const ArmEvidence& evidence, ArmFindings& arm) {
             continue;
         ++arm.answers;
         arm.failed += answer.failed() ? 1 : 0;
-        if (answer.whole())
+        if (answer.whole() && !evidence.roundOf(id).hasOtherForm())
             arm.evidence = std::min(arm.evidence.value_or(Grade::Bits), answer.payload->grade());
     }
 }
@@ -158,13 +182,22 @@ ArmObservations observeArm(const ArmEvidence& evidence) {
         if (probe->testsFactor())
             factors.emplace_back(probe->name());
     }
-    testAgainstNoiseFloor(evidence, factors, seen);
+    noteWhatIsExplained(evidence, seen);
+    const Observation& repeat = seen.of(probe::Repeat);
+    if (repeat.differs() && !repeat.has(Clue::OnlyDrawnRequestVaries) && !repeat.has(Clue::ExplainedByOtherFactor)) {
+        testAgainstNoiseFloor(evidence, factors, seen);
+    } else {
+        std::erase(factors, probe::Repeat);
+        testAgainstChance(evidence, factors, seen);
+    }
     countWhatWasSetAside(seen);
+    if (evidence.replayed() > 0)
+        doubtAgreementBehindACache(seen);
     return seen;
 }
 
 ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFindings>& answers) {
-    ArmFindings arm{.name = evidence.arm().name, .timings = timingsOf(evidence)};
+    ArmFindings arm{.name = evidence.arm().name, .covered = coverageOf(evidence), .timings = timingsOf(evidence)};
     countStartsAndAnswers(evidence, arm);
 
     const ArmObservations seen = observeArm(evidence);
@@ -178,7 +211,9 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
         if (probe->listed())
             arm.probes.push_back(all.back());
     }
-    countFirstAnswersUnderRepeat(seen, *std::ranges::find(all, probe::WarmUp, &ProbeFindings::name), arm);
+    for (const ProbeFindings& each : all)
+        if (arm.probe(each.name) == nullptr)
+            countUnderRepeat(seen, each, arm);
     listCausesAndSuspects(all, arm);
     addRemarksAcrossProbes(evidence, arm);
     arm.clearestPair = clearestPairOf(evidence, all);

@@ -14,9 +14,12 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
         sentOwn = sentOwn || !pasted;
         (pasted ? pastedDiffers : ownDiffers) |= !cell.differing.empty();
     }
+    const auto unseeded = [&](const Cell& cell) {
+        return !cell.differing.empty() && evidence.study().samplesWithoutSeed(evidence.arm(), cell.prompt);
+    };
     if (sentOwn && pastedDiffers && !ownDiffers)
         arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
-    else if (evidence.hasUnseededRequest())
+    else if (evidence.hasDrawnRequest() && std::ranges::any_of(arm.cells, unseeded))
         arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);
 }
 
@@ -35,6 +38,9 @@ void remarkOnArrival(const ArmEvidence& evidence, ArmFindings& arm) {
 } // namespace
 
 void addRemarksAcrossProbes(const ArmEvidence& evidence, ArmFindings& arm) {
+    if (evidence.replayed() > 0)
+        arm.remarks.emplace_back(
+            remark::Replayed{{evidence.replayed(), evidence.replayed() + evidence.answers().size()}});
     remarkOnPastedRequest(evidence, arm);
     remarkOnArrival(evidence, arm);
     if (const std::string fact = serverVersionsOf(evidence).firstChange; !fact.empty())

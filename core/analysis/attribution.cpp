@@ -19,6 +19,11 @@ const Observation& ArmObservations::of(std::string_view probe) const {
     return found == byProbe.end() ? absent : found->second;
 }
 
+bool ArmObservations::isExplained(const Pair& pair) const {
+    return std::ranges::any_of(
+        byProbe, [&](const auto& each) { return each.second.mayExplain && each.second.mayExplain(pair); });
+}
+
 Attribution Attributor::attribute(std::string_view factor) const {
     const Observation& own = of(factor);
     if (!own.differs())
@@ -34,10 +39,13 @@ Attribution Attributor::attribute(std::string_view factor) const {
     }
     if (effect == Rule::Effect::Proves)
         return {FactorStatus::Cause};
+    if (own.has(Clue::ExplainedByOtherFactor))
+        return {FactorStatus::Unknown, {{Reason::ExplainedByOtherFactor}}};
     if (const auto p = m_seen.p.find(factor); p != m_seen.p.end() && p->second > Significance)
         return {FactorStatus::WithinNoise};
     if (!effect)
-        return {FactorStatus::Cause};
+        return own.has(Clue::MayBeChance) ? Attribution{FactorStatus::Suspect, {{Reason::MayBeChance, probe::Repeat}}}
+                                          : Attribution{FactorStatus::Cause};
     return {effect == Rule::Effect::Suspect ? FactorStatus::Suspect : FactorStatus::Unknown,
             {rivals.begin(), rivals.end()}};
 }

@@ -1,4 +1,4 @@
-// Decides which factors are causes and which only suspects. This is the one place where that is decided.
+// Decides which factors are causes and which only suspects. No probe decides that.
 #pragma once
 
 #include "observation/observation.h"
@@ -24,7 +24,17 @@ std::string_view nameOf(FactorStatus status);
 
 /// Why a row of the table applies. A factor's rivals are reported in this order.
 enum class Reason {
-    OnlyUnseededRequestVaries,
+    OnlyDrawnRequestVaries,
+    ExplainedByOtherFactor,
+    MayBeChance,
+    SingleGlitch,
+    SamplerNotConfirmed,
+    NeutralSamplersVaryToo,
+    ChangeNotLasting,
+    OnlySteadyStates,
+    OnlyWideRoundsReachedOthers,
+    StatesFollowResponders,
+    PromptLengthFollowsClock,
     RestartedOnResume,
     OtherTrafficOnResume,
     ServerWasBusy,
@@ -43,7 +53,11 @@ enum class Reason {
     CacheMayHaveChanged,
     AbortedRequestMayStillRun,
     MarkerLeaked,
+    AnswerOfOtherRequest,
+    AttachmentIgnored,
+    OneOtherState,
     ServerChanged,
+    ChangedOnlyOnce,
 };
 
 /// Something else that could explain a factor's differences.
@@ -69,13 +83,15 @@ struct ArmObservations {
 
     /// A probe that did not run has measured nothing.
     const Observation& of(std::string_view probe) const;
+    /// Whether a factor that no round controls, such as the clock, may account for this difference.
+    bool isExplained(const Pair& pair) const;
 };
 
 class Attributor;
 
 /// One row of the table. It is consulted only if the factor's probe saw a difference.
 struct Rule {
-    /// Where several rows apply, the last of these that any has wins.
+    /// Where several rows apply, Proves overrides NotTheFactor, which overrides Suspect.
     enum class Effect {
         Suspect,      ///< The factor and its rival both become suspects.
         NotTheFactor, ///< What differs says nothing about the factor. A rival still becomes a suspect.
@@ -99,7 +115,8 @@ public:
     explicit Attributor(const ArmObservations& seen, std::span<const Rule> table = attributionTable())
         : m_seen(seen), m_table(table) {}
 
-    /// A factor whose answers differ by more than the noise is a cause, unless a row says otherwise.
+    /// A factor whose answers differ by more than noise, chance, the clock and other backends account for is a cause,
+    /// unless a row says otherwise.
     Attribution attribute(std::string_view factor) const;
 
     bool isCause(std::string_view factor) const { return attribute(factor).status == FactorStatus::Cause; }

@@ -123,9 +123,9 @@ Survival survivalOf(const Recording& recording, const Findings& findings, ArmId 
     std::map<std::size_t, Survival::Step> steps;
     for (const AnswerId id : recording.answers.ids()) {
         const AnswerFindings& found = findings.answers[id];
-        // Forced tokens cannot fork, so they would only flatter the curve.
+        // Forced tokens cannot fork, so they would only flatter the curve. Plain answers have no tokens.
         if (!found.baseline || !recording.answers[id].whole() || recording.startOf(id).arm != arm ||
-            recording.roundOf(id).probe == probe::Forced)
+            recording.roundOf(id).probe == probe::Forced || recording.roundOf(id).hasOtherForm())
             continue;
         const Payload& payload = recording.payloadOf(id);
         ++survival.answers;

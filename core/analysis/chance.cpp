@@ -41,7 +41,7 @@ double pOfMore(Share under, Share elsewhere) {
 std::vector<Pair> soloPairs(const ArmEvidence& evidence) {
     std::vector<Pair> pairs;
     for (const AnswerId id : evidence.whole(evidence.answersOf(probe::Repeat)))
-        if (const std::optional<AnswerId> solo = evidence.soloBeside(id); solo && evidence.roundOf(id).isSolo())
+        if (const std::optional<AnswerId> solo = evidence.soloFor(id); solo && evidence.roundOf(id).isSolo())
             pairs.push_back({*solo, id});
     return pairs;
 }
@@ -84,7 +84,7 @@ void testAgainstChance(const ArmEvidence& evidence, std::span<const std::string>
         open.erase(clearest.second);
     }
     for (const auto& unproven : open)
-        seen.byProbe.at(unproven.first).signs.insert(Sign::MayBeChance);
+        seen.byProbe.at(unproven.first).clues.insert(Clue::MayBeChance);
 }
 
 double pOfTextChanges(const ArmEvidence& evidence, const std::vector<Pair>& pairs) {

@@ -9,7 +9,7 @@
 namespace neartie {
 
 /// Even if every solo answer agrees, a rare fault may strike any request, and most of all those of the probe that sends
-/// most. This gives the sign MayBeChance to each of `factors` whose answers do not differ clearly more often than
+/// most. This gives the clue MayBeChance to each of `factors` whose answers do not differ clearly more often than
 /// other answers do, by Fisher's exact test with Holm's correction.
 void testAgainstChance(const ArmEvidence& evidence, std::span<const std::string> factors, ArmObservations& seen);
 

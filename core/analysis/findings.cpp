@@ -96,6 +96,12 @@ PairFindings analysePair(const Recording& recording, const Findings& findings, A
     pair.sameRequest = answerSameRequest(recording, a, b);
     if (!pair.sameRequest)
         pair.fork.reset();
+    else if (pair.comparison.differs())
+        pair.discrepancies = unplannedDiscrepancies(recording, a, b);
+    if (pair.fork && !pair.discrepancies.empty()) {
+        pair.fork->kind = ForkKind::Unknown;
+        pair.fork->reason = ForkReason::OtherConditions;
+    }
     return pair;
 }
 

@@ -15,7 +15,7 @@
 namespace neartie {
 
 /// Goes up whenever the same recording gives other findings. Sentences are no part of them.
-inline constexpr int AnalysisVersion = 2;
+inline constexpr int AnalysisVersion = 3;
 
 /// One entry for each answer of the recording.
 struct AnswerFindings {
@@ -69,6 +69,14 @@ struct DecisionFindings {
     std::vector<ChangedChoice> changed; ///< Each change of an item's question once.
 };
 
+/// How far an arm was tried. "No difference" says nothing of what lies beyond. What the server does not show is empty.
+struct Coverage {
+    std::optional<int> width;                               ///< The widest that was reached.
+    std::optional<std::int64_t> promptTokens, answerTokens; ///< The longest.
+    std::size_t rounds = 0;
+    std::size_t starts = 0;
+};
+
 struct ArmFindings {
     std::string name;
     std::string engine;
@@ -80,8 +88,9 @@ struct ArmFindings {
     std::vector<StartId> failedStarts; ///< Those that no resumed run has made good.
 
     std::vector<ProbeFindings> probes; ///< The same names, in the same order, for every arm.
-    /// First answers have no row of their own. This is set if they decided the verdict of `repeat`.
-    std::optional<ProbeFindings> firstAnswers;
+    /// A probe that has no row of its own counts under `repeat`. This is the one that decided its verdict, if any did.
+    std::optional<ProbeFindings> decidedRepeat;
+    Coverage covered;
     std::vector<std::string> causes;
     std::vector<std::string> suspects;
     std::vector<std::string> remedy; ///< Switches to try next, as words to add to the arm's command.
@@ -115,16 +124,18 @@ struct EffectSize {
 };
 
 /// What else differs between two arms, besides what the study meant to change.
-enum class Mismatch { NotInterleaved, Build, GpuDriver, Machine, PromptTokens };
+enum class Mismatch { NotInterleaved, Build, GpuDriver, Machine, PromptTokens, SameBitsFromOtherModel };
 
 /// Does an arm match the control?
 struct ArmComparison {
     /// What the verdict rests on.
     enum class Basis {
-        Bits, ///< Each arm repeats, so their answers were compared directly.
+        Bits,       ///< Each arm repeats, so their answers were compared directly.
+        PlainTexts, ///< The same, and they differ only in the texts of plain requests.
         TooFewAnswers,
         Permutation, ///< Solo answers vary, so whole starts were permuted.
         TooFewStarts,
+        SteadyControl, ///< The arm gave what the steady control never did, but in too few starts to tell.
         FailedAnswers,
         SaturatedNoise, ///< Every two starts are as far apart as the measure goes, so no change could show.
         SavedReplies,
@@ -137,6 +148,7 @@ struct ArmComparison {
     std::size_t startsOfControl = 0, startsOfArm = 0;
     std::vector<Pair> pairs; ///< The first solo answers of the two, for each prompt.
     Share promptsDiffering;
+    Share startsUnlikeControl;        ///< For SteadyControl.
     std::optional<double> p;          ///< Set where starts were permuted.
     std::optional<EffectSize> effect; ///< Set with `p`.
     std::optional<int> startsNeeded;  ///< Set where there were too few.
@@ -153,6 +165,8 @@ struct SweepStep {
     Verdict verdict = Verdict::NotMeasured; ///< Against that arm, by bits.
     std::optional<Pair> clearestPair;       ///< Against that arm, or else within this one.
     Comparison comparison;                  ///< Of that pair.
+    std::optional<double> driftWithin;      ///< The largest within this arm, at this value.
+    std::optional<Pair> pairWithin;         ///< The pair with that drift. Empty if nothing differs within.
 };
 
 struct Findings {
@@ -186,6 +200,8 @@ struct PairFindings {
     Comparison comparison;
     Drifts drift; ///< By position, up to and including the fork.
     std::optional<ForkJudgement> fork;
+    /// What the two replies say of themselves that differs: their model, their prompt's length.
+    std::vector<Discrepancy> discrepancies;
     std::string labelAtFork; ///< The question whose choice changed.
 };
 

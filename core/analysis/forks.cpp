@@ -55,8 +55,9 @@ ArmForks judgeForksOfArm(const Recording& recording, Findings& findings, ArmId a
             const ForkContext context{recording.study.samples(recording.armOf(id), prompt), findings.controlDrift};
             known->second = judgeFork(baseline, recording.payloadOf(id), context).value_or(ForkJudgement()).kind;
         }
-        answer.forkKind = known->second;
-        ++forks.kinds[known->second];
+        answer.forkKind =
+            unplannedDiscrepancies(recording, *answer.baseline, id).empty() ? known->second : ForkKind::Unknown;
+        ++forks.kinds[*answer.forkKind];
         forks.positions.push_back(*answer.against.fork);
     }
     std::ranges::sort(forks.positions);
@@ -65,6 +66,18 @@ ArmForks judgeForksOfArm(const Recording& recording, Findings& findings, ArmId a
 }
 
 } // namespace
+
+std::vector<Discrepancy> unplannedDiscrepancies(const Recording& recording, AnswerId a, AnswerId b) {
+    std::vector<Discrepancy> found = discrepanciesBetween(recording.answers[a], recording.answers[b]);
+    if (recording.saved)
+        return found;
+    // Within a run, a probe changes the cache state on purpose, and two arms are meant to be different servers.
+    const bool sameRequest = recording.startOf(a).arm == recording.startOf(b).arm &&
+                             recording.answers[a].variant == recording.answers[b].variant;
+    std::erase_if(found,
+                  [&](const Discrepancy& each) { return !sameRequest || each.attribute == Attribute::ReusedTokens; });
+    return found;
+}
 
 void judgeForks(const Recording& recording, Findings& findings, const std::stop_token& stop) {
     findings.controlDrift = roundingDriftOf(recording, findings, findings.arms[ControlArm]);

@@ -4,6 +4,10 @@
 
 namespace neartie {
 
+/// What two replies say of themselves that differs, where the study did not mean it to. A fork between such replies
+/// says nothing about rounding.
+std::vector<Discrepancy> unplannedDiscrepancies(const Recording& recording, AnswerId a, AnswerId b);
+
 /// Measures the control's drift, judges every fork against it, and sums up each arm's forks and grid.
 void judgeForks(const Recording& recording, Findings& findings, const std::stop_token& stop);
 

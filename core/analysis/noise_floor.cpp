@@ -1,5 +1,6 @@
 #include "analysis/noise_floor.h"
 
+#include "analysis/chance.h"
 #include "analysis/distance.h"
 #include "stats/statistics.h"
 
@@ -51,15 +52,15 @@ double factorP(const ArmEvidence& evidence, const std::vector<Groups>& all) {
 } // namespace
 
 void testAgainstNoiseFloor(const ArmEvidence& evidence, std::span<const std::string> factors, ArmObservations& seen) {
-    const Observation& repeat = seen.of(probe::Repeat);
-    if (!repeat.differs() || repeat.has(Sign::OnlyUnseededRequestVaries))
-        return;
+
     std::vector<std::string> tested;
     std::vector<double> ps;
     for (const std::string& factor : factors) {
-        if (factor != probe::Repeat && seen.of(factor).differs()) {
+        const Observation& own = seen.of(factor);
+        if (factor != probe::Repeat && own.differs() && !own.mayExplain) {
             tested.push_back(factor);
-            ps.push_back(factorP(evidence, seen.of(factor).strata));
+            ps.push_back(own.comparesOnlyText ? pOfTextChanges(evidence, own.underFactor)
+                                              : factorP(evidence, own.strata));
         }
     }
     ps = holm(ps);

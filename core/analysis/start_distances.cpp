@@ -11,24 +11,42 @@ namespace {
 // A start is the unit, so more answers from it add little.
 constexpr std::size_t MostAnswersAStart = 4;
 
-/// One start's whole answers, by prompt.
-using StartSample = std::map<PromptId, AnswerIds>;
+/// One start's whole answers, by prompt and step.
+using StartSample = std::map<std::pair<PromptId, std::string_view>, AnswerIds>;
 
-/// An arm's starts that have a whole answer of this step to every prompt, in order.
-std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view step) {
+/// An arm's starts that have a whole answer of this step to every prompt, in order. With `withPlain`, their plain
+/// answers are in the samples too.
+std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view step, bool withPlain = false) {
     std::map<StartId, StartSample> byStart;
     for (const AnswerId id : arm.whole(arm.answers())) {
-        if (arm.roundOf(id).step != step || arm.answer(id).background)
+        const Round& round = arm.roundOf(id);
+        if ((round.step != step && !(withPlain && round.step == step::Plain && round.block == OpeningBlock)) ||
+            arm.answer(id).background)
             continue;
-        AnswerIds& ids = byStart[arm.roundOf(id).start][arm.answer(id).prompt];
+        AnswerIds& ids = byStart[round.start][{round.prompt, round.step}];
         if (ids.size() < MostAnswersAStart)
             ids.push_back(id);
     }
     std::vector<StartSample> samples;
     for (auto& start : byStart)
-        if (start.second.size() == arm.study().prompts.size())
+        if (std::ranges::count(start.second, step, [](const auto& entry) { return entry.first.second; }) ==
+            std::ssize(arm.study().prompts))
             samples.push_back(std::move(start.second));
     return samples;
+}
+
+/// The samples of two arms with their plain answers, if every start has the same ones, and otherwise without.
+std::pair<std::vector<StartSample>, std::vector<StartSample>> samplesOfText(const ArmEvidence& control,
+                                                                            const ArmEvidence& arm) {
+    std::pair samples(startSamples(control, step::Opening, true), startSamples(arm, step::Opening, true));
+    const auto hasSameKeys = [&](const StartSample& each) {
+        return std::ranges::equal(each, samples.first.front(), {}, &StartSample::value_type::first,
+                                  &StartSample::value_type::first);
+    };
+    if (!samples.first.empty() && std::ranges::all_of(samples.first, hasSameKeys) &&
+        std::ranges::all_of(samples.second, hasSameKeys))
+        return samples;
+    return {startSamples(control, step::Opening), startSamples(arm, step::Opening)};
 }
 
 struct StartDistances {
@@ -138,8 +156,9 @@ EffectSize effectOf(const StartDistances& distances) {
     if (size.withinControl.size() < 3 || size.withinArm.size() < 3)
         return size;
     const auto freedom = static_cast<double>(starts.groups.size() - 2);
-    size.bound = std::max(size.effect, 0.0) +
-                 studentQuantile(1 - Significance, freedom) * jackknifeError(starts, &EffectSize::effect);
+    // If leaving out a start changes nothing, the sample has no spread to make a bound from.
+    if (const double error = jackknifeError(starts, &EffectSize::effect); error > 1e-9 * size.between)
+        size.bound = std::max(size.effect, 0.0) + studentQuantile(1 - Significance, freedom) * error;
     const auto gap = [](const EffectSize& each) { return each.armNoise - each.controlNoise; };
     if (size.noise == Noise::Unknown)
         size.noise = std::abs(gap(size)) <= studentQuantile(1 - Significance / 2, freedom) * jackknifeError(starts, gap)
@@ -166,20 +185,20 @@ StartsTest testStarts(const ArmEvidence& control, const ArmEvidence& arm) {
         return permutationP({&one.starts, 1}, another, arm.comparer().stop());
     };
     StartsTest test{finest->starts, pOf(*finest), effectOf(*finest)};
-    const std::optional<StartDistances> text =
-        finest->measure <= Distance::Drift ? distancesBetween(arm, solosOfControl, solosOfArm, Basis::TextOfSolos)
-                                           : std::nullopt;
+    const auto [textsOfControl, textsOfArm] = samplesOfText(control, arm);
+    const std::optional<StartDistances> text = distancesBetween(arm, textsOfControl, textsOfArm, Basis::TextOfSolos);
     if (!text)
         return test;
 
     // If only the text tells the arms apart, the effect is given in text. Drift still shows the noise better.
     const double decisive = std::max(Significance, smallestP(solosOfControl.size(), solosOfArm.size()));
-    if (test.p > decisive && pOf(*text) <= decisive) {
+    if (test.effect.between == 0 || (test.p > decisive && pOf(*text) <= decisive)) {
         const Noise noise = test.effect.noise;
         test.starts = text->starts;
         test.effect = effectOf(*text);
-        test.effect.noise = noise;
-        test.effect.noiseByDrift = true;
+        test.effect.noiseByDrift = finest->measure <= Distance::Drift && noise != Noise::Unknown &&
+                                   std::ranges::max(finest->starts.distances) > 0;
+        test.effect.noise = test.effect.noiseByDrift ? noise : test.effect.noise;
     }
     test.p = pOf(*finest, {&text->starts, 1});
     return test;

@@ -5,10 +5,9 @@
 namespace neartie {
 namespace {
 
-/// The arm's answer to a prompt, if all its solo answers are that one.
-std::optional<AnswerId> steadyAnswer(const ArmEvidence& arm, PromptId prompt) {
-    const AnswerIds ids =
-        filtered(arm.solos(), [&](AnswerId id) { return arm.answer(id).prompt == prompt && arm.answer(id).whole(); });
+/// The arm's answer to a prompt, if all of `answers` to that prompt are that one.
+std::optional<AnswerId> steadyAnswer(const ArmEvidence& arm, const AnswerIds& answers, PromptId prompt) {
+    const AnswerIds ids = filtered(arm.whole(answers), [&](AnswerId id) { return arm.answer(id).prompt == prompt; });
     const auto likeFirst = [&](AnswerId id) { return arm.stateOf(id) == arm.stateOf(ids.front()); };
     return ids.size() > 1 && std::ranges::all_of(ids, likeFirst) ? std::optional(ids.front()) : std::nullopt;
 }
@@ -19,18 +18,38 @@ SweepStep stepOf(const ArmEvidence& arm, const ArmEvidence* before, const ArmFin
     SweepStep step{.arm = arm.id(), .against = before != nullptr ? std::optional(before->id()) : std::nullopt};
     std::vector<std::optional<Pair>> pairs;
     std::vector<std::optional<Pair>> ownPairs;
+    std::vector<Pair> differing;
     for (const PromptId prompt : prompts) {
-        const std::optional<AnswerId> own = steadyAnswer(arm, prompt);
-        const std::optional<AnswerId> other = before != nullptr ? steadyAnswer(*before, prompt) : std::nullopt;
-        if (own && other)
-            pairs.emplace_back(pairAt(*other, *own, arm.compare(*other, *own)));
-        for (const Cell& cell : found.cells)
-            if (cell.prompt == prompt && cell.differing.size() > 0)
+        const auto againstBefore = [&](const auto& answersOf) -> std::optional<Pair> {
+            const std::optional<AnswerId> own = steadyAnswer(arm, answersOf(arm), prompt);
+            const std::optional<AnswerId> other =
+                before != nullptr ? steadyAnswer(*before, answersOf(*before), prompt) : std::nullopt;
+            return own && other ? std::optional(pairAt(*other, *own, arm.compare(*other, *own))) : std::nullopt;
+        };
+        const std::optional<Pair> solo = againstBefore([](const ArmEvidence& each) { return each.solos(); });
+        const std::optional<Pair> plain =
+            againstBefore([](const ArmEvidence& each) { return each.answersAt(step::Plain); });
+        // A default of the server's, such as a penalty, changes only the plain answers.
+        if (solo)
+            pairs.push_back(
+                plain && !arm.compare(solo->a, solo->b).differs() && arm.compare(plain->a, plain->b).firstChar ? plain
+                                                                                                               : solo);
+        for (const Cell& cell : found.cells) {
+            if (cell.prompt != prompt)
+                continue;
+            step.driftWithin = std::max(step.driftWithin, cell.maxDrift);
+            differing.insert(differing.end(), cell.differing.begin(), cell.differing.end());
+            if (!cell.differing.empty())
                 ownPairs.push_back(cell.clearestPair);
+        }
     }
-    step.repeats = !ownPairs.empty()                        ? Verdict::Differs
-                   : found.failed > 0 || found.answers == 0 ? Verdict::Inconclusive
-                                                            : Verdict::NoDifferenceSeen;
+    step.repeats = !ownPairs.empty()                                              ? Verdict::Differs
+                   : found.failed > 0 || found.answers == 0 || arm.replayed() > 0 ? Verdict::Inconclusive
+                                                                                  : Verdict::NoDifferenceSeen;
+    for (const Pair& pair : differing)
+        if (!step.pairWithin ||
+            arm.compare(pair.a, pair.b).maxDrift > arm.compare(step.pairWithin->a, step.pairWithin->b).maxDrift)
+            step.pairWithin = pair;
     step.clearestPair = arm.comparer().clearestOf(before != nullptr ? pairs : ownPairs);
     if (step.clearestPair)
         step.comparison = arm.compare(step.clearestPair->a, step.clearestPair->b);

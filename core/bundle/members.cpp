@@ -15,6 +15,10 @@
 
 namespace neartie {
 
+std::string findingsText(const Json& findings) {
+    return findings.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
 std::vector<ZipMember> derivedMembers(const RecordingFile& file, const Recording& recording, const Findings& findings,
                                       const std::vector<Figure>& figures) {
     std::vector<ZipMember> logs;
@@ -29,12 +33,11 @@ std::vector<ZipMember> derivedMembers(const RecordingFile& file, const Recording
     }
 
     const Document document = documentOf(recording, findings);
-    std::vector<ZipMember> members{
-        {ReportMember, toHtml(document, figures)},
-        {IssueMember, toIssue(document, folded)},
-        {"reproduce.py", reproduceScript(file, recording, findings)},
-        {FindingsMember, findingsToJson(recording, findings).dump(2, ' ', true, Json::error_handler_t::replace) + "\n"},
-        {"study.toml", toToml(recording.study)}};
+    std::vector<ZipMember> members{{ReportMember, toHtml(document, figures)},
+                                   {IssueMember, toIssue(document, folded)},
+                                   {"reproduce.py", reproduceScript(file, recording, findings)},
+                                   {FindingsMember, findingsText(findingsToJson(recording, findings))},
+                                   {"study.toml", toToml(recording.study)}};
     for (const Section& section : document.sections)
         for (const Table& table : section.tables)
             members.push_back({fmt::format("tables/{}.csv", table.name), toCsv(table)});

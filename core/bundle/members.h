@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/findings.h"
+#include "base/json.h"
 #include "base/zip.h"
 #include "report/figure.h"
 #include "store/recording_file.h"
@@ -14,6 +15,9 @@ inline constexpr const char* FindingsMember = "findings.json";
 inline constexpr const char* IssueMember = "issue.md";
 inline constexpr const char* ReportMember = "report.html";
 inline constexpr const char* FiguresFolder = "figures/";
+
+/// Findings as a bundle holds them.
+std::string findingsText(const Json& findings);
 
 /// The members of a bundle that follow from its recording and figures. Export writes them, and `verify` makes them
 /// again.

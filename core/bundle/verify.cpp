@@ -15,15 +15,20 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace neartie {
 namespace {
 
-bool followsFromItsReply(const RecordedAnswer& stored, const Exchange& raw, Versions versions) {
+Answer readAgain(const RecordedAnswer& stored, const Exchange& raw) {
     Answer derived = parseReply(raw.reply, {stored.httpStatus, raw.transportError, raw.maxTokens, raw.choice}).answer;
     // A decision server gives this count in a header.
     if (!derived.counts.reusedTokens)
         derived.counts.reusedTokens = stored.counts.reusedTokens;
+    return derived;
+}
+
+bool isAsStored(const Answer& derived, const Answer& stored, Versions versions) {
     const bool sameOutcome =
         derived.outcome == stored.outcome || (stored.outcome == Outcome::Abandoned && !derived.whole());
     // The first parser kept no stamps. The responder's names are not compared, because masking may have changed them.
@@ -42,11 +47,12 @@ public:
         m_manifest = parseManifest(m_archive.has(ManifestMember) ? m_archive.read(ManifestMember, MiB) : "");
         const RecordingFile file(m_zip);
         const Recording recording = file.load();
-        checkAnswers(file, recording);
+        const Recording reread = checkAnswers(file, recording);
         const Findings findings = analyse(recording);
         checkFindings(findingsToJson(recording, findings));
         checkReport(derivedMembers(file, recording, findings, readFigures()));
-        say("The recording shows: " + textOf(recording, findings).headline);
+        say("The study, the requests, the times and the facts about the server are taken as the recording states them.");
+        say("The raw replies show: " + textOf(reread, analyse(reread)).headline);
         return m_result;
     }
 
@@ -67,7 +73,8 @@ private:
         // Logs compress well, but no honest member inflates by more than this.
         std::size_t room = 64 * MiB + 200 * file_size(m_zip);
         for (const std::string& name : m_archive.names()) {
-            if (name == SumsMember || name.ends_with('/'))
+            // Some programs add an empty entry for each folder when they pack a ZIP again.
+            if (name == SumsMember || (name.ends_with('/') && m_archive.read(name, MiB).empty()))
                 continue;
             Sha256 hash;
             m_archive.read(name, room, [&](std::string_view block) {
@@ -83,28 +90,44 @@ private:
         say(fmt::format("{} match their hashes.", counted(m_hashes.size(), "member")));
     }
 
-    void checkAnswers(const RecordingFile& file, const Recording& recording) {
+    /// Gives the recording with its answers as this Neartie reads their raw replies.
+    Recording checkAnswers(const RecordingFile& file, const Recording& recording) {
+        const int parser = recording.versions.parser;
+        if (parser < 1 || parser > ParserVersion)
+            throw Error(fmt::format(
+                "{} says that parser {} read its replies, and this Neartie knows 1 to {}. Update to a newer Neartie.",
+                m_zip.string(), parser, ParserVersion));
+        Recording reread = recording;
         AnswerIds others;
-        for (const AnswerId id : recording.answers.ids())
-            if (!followsFromItsReply(recording.answers[id], file.exchange(id), recording.versions))
+        for (const AnswerId id : recording.answers.ids()) {
+            RecordedAnswer& answer = reread.answers[id];
+            if (const Answer derived = readAgain(answer, file.exchange(id));
+                !isAsStored(derived, answer, recording.versions)) {
                 others.push_back(id);
-        if (others.empty())
-            return say(fmt::format("{} follow from their raw replies.", counted(recording.answers.size(), "answer")));
+                std::tie(answer.outcome, answer.error, answer.payload, answer.counts) =
+                    std::tie(derived.outcome, derived.error, derived.payload, derived.counts);
+            }
+        }
+        if (others.empty()) {
+            say(fmt::format("{} follow from their raw replies.", counted(recording.answers.size(), "answer")));
+            return reread;
+        }
 
         const std::string first =
             fmt::format("answer {} ({})", int{others.front()}, describeAnswer(recording, others.front()));
-        if (recording.versions.parser == ParserVersion)
+        if (parser == ParserVersion)
             refuse(first + " is not what its raw reply says");
         m_result.complete = false;
         say(fmt::format(
-            "Parser {} read these replies, and parser {} of this Neartie reads {} of {} differently, first {}. "
-            "The findings use the stored answers.",
-            recording.versions.parser, ParserVersion, grouped(others.size()), grouped(recording.answers.size()),
-            first));
+            "It says that parser {} read its replies. Parser {} of this Neartie reads {} of {} differently, first {}. "
+            "The bundle's findings and report rest on the stored answers.",
+            parser, ParserVersion, grouped(others.size()), grouped(recording.answers.size()), first));
+        return reread;
     }
 
     void checkFindings(const Json& computed) {
-        const Json stated = parseJsonOrNull(m_archive.read(FindingsMember, 1024 * MiB));
+        const std::string text = m_archive.read(FindingsMember, 1024 * MiB);
+        const Json stated = parseJsonOrNull(text);
         const std::int64_t version = integerOf(member(stated, "analysis_version")).value_or(0);
         if (version < 1 || !stated.contains("verdict") || !stated.contains("arms"))
             refuse(fmt::format("{} is not findings", FindingsMember));
@@ -114,19 +137,25 @@ private:
                             m_zip.string(), version, AnalysisVersion));
 
         std::optional<std::string> mismatch = firstMismatch(withoutSentences(stated), withoutSentences(computed));
-        const std::optional<std::string> inAnyValue = firstMismatch(stated, computed);
+        std::optional<std::string> inAnyValue = firstMismatch(stated, computed);
+        inAnyValue = inAnyValue ? inAnyValue : firstMismatch(computed, stated);
+        // A key that stands twice would be read in one way here, and in another by a person.
+        if (!inAnyValue && text != findingsText(stated))
+            inAnyValue = "a key that stands twice, or in its layout,";
         if (!mismatch && madeByThisBuild())
-            mismatch = inAnyValue ? inAnyValue : firstMismatch(computed, stated);
+            mismatch = inAnyValue;
         if (mismatch && (version == AnalysisVersion || madeByThisBuild()))
             refuse(fmt::format("{} has another value at {} than its recording gives", FindingsMember, *mismatch));
 
         if (mismatch) {
             m_result.complete = false;
             say(fmt::format(
-                "Analysis {} made its findings, and analysis {} of this Neartie reads the recording differently, first at {}.",
-                version, AnalysisVersion, *mismatch));
+                "It says that analysis {} made its findings. Analysis {} of this Neartie reads the recording differently, first at {}. "
+                "The bundle's verdict is \"{}\", and today's is \"{}\".",
+                version, AnalysisVersion, *mismatch, shortened(textOf(member(stated, "verdict")), 30),
+                textOf(member(computed, "verdict"))));
         } else {
-            say(fmt::format("The figures and verdicts in {} follow from the answers.", FindingsMember));
+            say(fmt::format("The figures and verdicts that {} states follow from the answers.", FindingsMember));
         }
         if (!inAnyValue)
             m_recomputed.insert(FindingsMember);
@@ -140,6 +169,9 @@ private:
     }
 
     void checkReport(const std::vector<ZipMember>& members) {
+        if (madeByThisBuild() && m_archive.read(ManifestMember, MiB) != manifestText(m_manifest.figures))
+            refuse(fmt::format("{} is not as Neartie writes it", ManifestMember));
+        std::vector<std::string> missing;
         for (const ZipMember& each : members) {
             // The findings hold computed doubles, so they were compared with a tolerance.
             if (each.name == FindingsMember)
@@ -149,22 +181,32 @@ private:
                 m_recomputed.insert(each.name);
             else if (madeByThisBuild())
                 refuse(each.name + (stated == m_hashes.end() ? " is missing" : " is not what its recording gives"));
+            else if (stated == m_hashes.end())
+                missing.push_back(each.name);
         }
+        m_result.complete = m_result.complete && missing.empty();
+        if (!missing.empty())
+            say(fmt::format("This Neartie would also write {}, which the bundle lacks.", listed(missing)));
         for (const auto& [name, hash] : m_hashes) {
             if (m_recomputed.contains(name) || name == RecordingMember || name == ManifestMember)
                 continue;
             m_result.onlyHashed.push_back(name);
-            m_result.complete = m_result.complete && name.starts_with(FiguresFolder);
+            const auto isThis = [&member = name](const Figure& figure) {
+                return FiguresFolder + figure.name == member;
+            };
+            m_result.complete = m_result.complete && std::ranges::any_of(m_manifest.figures, isThis);
         }
 
         if (!m_recomputed.empty())
-            say(fmt::format("{} were made again from the recording, and are the same.",
+            say(fmt::format("Made again from the recording, and found the same: {}.",
                             counted(m_recomputed.size(), "member")));
         if (!m_result.onlyHashed.empty())
-            say(fmt::format("{}These could only be hashed, so nothing that they say was checked: {}.{}",
-                            madeByThisBuild() ? "" : "Another version of Neartie made this bundle. ",
-                            listed(m_result.onlyHashed),
-                            m_manifest.figures.empty() ? "" : " Nor were the figures' captions."));
+            say(fmt::format(
+                "{}These could only be hashed, so nothing that they say was checked: {}.{}",
+                madeByThisBuild()
+                    ? ""
+                    : "The bundle does not claim to come from this build of Neartie, whose report may be worded otherwise. ",
+                listed(m_result.onlyHashed), m_manifest.figures.empty() ? "" : " Nor were the figures' captions."));
     }
 
     const Path& m_zip;

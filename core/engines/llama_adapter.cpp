@@ -111,7 +111,7 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
                          : request.copies > 1 ? Json(std::vector(request.copies, *prompt))
                                               : Json(*prompt);
     if (prompt && m_route == Route::OpenAi) {
-        Request raw{.prompt = {.text = *prompt}, .settings = settings, .sampler = request.sampler};
+        Request raw{.prompt = {.text = *prompt}, .settings = settings, .penalties = request.penalties};
         raw.settings.chat = false;
         route = OpenAiAdapter::compose(raw, body);
         body["prompt"] = prompts;
@@ -132,7 +132,7 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
         route = OpenAiAdapter::compose(ofOwnModel, body);
     }
 
-    if (request.sampler != Sampler::ServerDefaults) {
+    if (request.penalties != Penalties::ServerDefaults) {
         for (const auto& [name, off] : NeutralSamplers)
             body[name] = off;
         body.update({{"frequency_penalty", request.additivePenalty()},

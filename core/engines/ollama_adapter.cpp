@@ -44,8 +44,10 @@ protected:
         Json options{{"temperature", settings.temperature}, {"num_predict", settings.maxTokens}};
         if (settings.seed)
             options["seed"] = *settings.seed;
-        if (request.sampler != Sampler::ServerDefaults)
-            options.update({{"repeat_penalty", request.repetitionPenalty()}, {"frequency_penalty", request.additivePenalty()}, {"presence_penalty", request.additivePenalty()}});
+        if (request.penalties != Penalties::ServerDefaults)
+            options.update({{"repeat_penalty", request.repetitionPenalty()},
+                            {"frequency_penalty", request.additivePenalty()},
+                            {"presence_penalty", request.additivePenalty()}});
         body["options"] = std::move(options);
         return isChat(request) ? "/api/chat" : "/api/generate";
     }

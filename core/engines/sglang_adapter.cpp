@@ -60,7 +60,7 @@ protected:
         if (native)
             composeNative(request, std::move(ids), body);
         Json& sampling = native ? body["sampling_params"] : body;
-        if (request.sampler != Sampler::ServerDefaults)
+        if (request.penalties != Penalties::ServerDefaults)
             sampling.update({{"frequency_penalty", request.additivePenalty()},
                              {"presence_penalty", request.additivePenalty()},
                              {"repetition_penalty", request.repetitionPenalty()}});

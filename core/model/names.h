@@ -40,7 +40,7 @@ inline constexpr const char* Between = "between";
 inline constexpr const char* Plain = "plain";
 /// Identical copies, released together.
 inline constexpr const char* AtOnce = "at once";
-/// The same, sent only as a baseline for a round of different prompts.
+/// Identical copies, sent only as a baseline for a round of different prompts.
 inline constexpr const char* AmongCopies = "among copies";
 /// Identical copies, released one after another.
 inline constexpr const char* Staggered = "staggered";

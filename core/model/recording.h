@@ -73,7 +73,7 @@ struct Round {
     std::int64_t beganAtMs = 0;
     AnswerIds answers; ///< In the order of their arrival.
 
-    /// One request with nothing done to it: a solo answer, or one that prepares for solo answers.
+    /// An unmodified request, sent alone: a solo answer, or one that prepares for solo answers.
     bool isRepeat() const { return probe == probe::Repeat; }
     /// Its answer came alone, and after another such answer to the same prompt, so it can be a baseline.
     bool isSolo() const { return step == step::Opening || step == step::Between; }

@@ -6,10 +6,10 @@
 
 namespace neartie {
 
-enum class Sampler {
+enum class Penalties {
     Neutral,        ///< Turn off the server's default penalties and samplers.
     ServerDefaults, ///< Say nothing about them.
-    Penalised,      ///< Ask for mild penalties, as other people's requests do.
+    Mild,           ///< Ask for mild penalties, as other people's requests do.
 };
 
 /// What to ask, in no engine's terms.
@@ -17,7 +17,7 @@ struct Request {
     Prompt prompt;
     RequestSettings settings;
     bool cold = true; ///< Bypass the prefix cache, if the engine can.
-    Sampler sampler = Sampler::Neutral;
+    Penalties penalties = Penalties::Neutral;
     bool byClientsRoute = false; ///< Use the route that clients use, even if another gives better evidence.
     bool otherAdapter = false;   ///< Name a LoRA adapter that the arm does not use, if the server has one.
     bool background = false;
@@ -26,8 +26,8 @@ struct Request {
     std::vector<int> forced;    ///< Tokens to score in place of an answer, if the engine can force.
     RequestOverrides overrides; ///< The arm's own keys. Only these change a request that is sent as it is.
 
-    double additivePenalty() const { return sampler == Sampler::Penalised ? 0.3 : 0; }
-    double repetitionPenalty() const { return sampler == Sampler::Penalised ? 1.1 : 1; }
+    double additivePenalty() const { return penalties == Penalties::Mild ? 0.3 : 0; }
+    double repetitionPenalty() const { return penalties == Penalties::Mild ? 1.1 : 1; }
 };
 
 } // namespace neartie

@@ -1,9 +1,53 @@
 #include "observation/arm_evidence.h"
 
+#include "observation/freshness.h"
+
 #include <algorithm>
 #include <map>
 
 namespace neartie {
+
+namespace {
+
+/// Numbers the states of the answers to one request.
+class StateNumberer {
+public:
+    int stateOf(const Payload& payload) {
+        const auto [known, added] = m_byFingerprint.try_emplace(payload.fingerprint(), 0);
+        if (added)
+            known->second = join(payload);
+        return known->second;
+    }
+
+private:
+    /// A logprob that one answer lacks is no difference, so an answer with gaps joins the first state whose members all
+    /// agree with it.
+    int join(const Payload& payload) {
+        m_anyGaps = m_anyGaps || payload.hasGaps();
+        std::vector<int>& candidates = m_byText[payload.text()];
+        const auto agrees = [&](const Payload* member) {
+            return (payload.hasGaps() || member->hasGaps()) && !compare(*member, payload).differs();
+        };
+        const auto own = !m_anyGaps ? candidates.end() : std::ranges::find_if(candidates, [&](int state) {
+            return std::ranges::all_of(m_members[state], agrees);
+        });
+        const int state = own != candidates.end() ? *own : candidates.emplace_back(static_cast<int>(m_members.size()));
+        m_members.resize(std::max<std::size_t>(m_members.size(), state + 1));
+        if (m_members[state].size() < MostMembersCompared)
+            m_members[state].push_back(&payload);
+        return state;
+    }
+
+    // Under speculation every answer has other gaps, and comparing each with all would take quadratic time.
+    static constexpr std::size_t MostMembersCompared = 32;
+
+    std::map<Digest, int> m_byFingerprint;
+    std::map<std::string_view, std::vector<int>> m_byText;
+    std::vector<std::vector<const Payload*>> m_members;
+    bool m_anyGaps = false;
+};
+
+} // namespace
 
 States numberStates(const Recording& recording) {
     AnswerIds ids;
@@ -15,16 +59,17 @@ States numberStates(const Recording& recording) {
     });
 
     States states(recording.answers.size());
-    std::map<std::pair<PromptId, std::string_view>, std::map<Digest, int>> byRequest;
-    for (const AnswerId id : ids) {
-        auto& known = byRequest[{recording.answers[id].prompt, recording.answers[id].variant}];
-        states[id] = known.try_emplace(recording.payloadOf(id).fingerprint(), known.size()).first->second;
-    }
+    std::map<std::pair<PromptId, std::string_view>, StateNumberer> byRequest;
+    for (const AnswerId id : ids)
+        states[id] =
+            byRequest[{recording.answers[id].prompt, recording.answers[id].variant}].stateOf(recording.payloadOf(id));
     return states;
 }
 
-bool isCounted(const Recording& recording, AnswerId id) {
-    return recording.answers[id].outcome != Outcome::Abandoned && recording.roundOf(id).step != step::Rejected;
+bool wasMadeGood(const Recording& recording, const Start& start) {
+    return start.status != Status::Finished && std::ranges::any_of(recording.starts, [&](const Start& other) {
+               return other.arm == start.arm && other.pass == start.pass && other.status == Status::Finished;
+           });
 }
 
 ArmEvidence::ArmEvidence(Comparer& comparer, const States& states, ArmId arm)
@@ -34,8 +79,11 @@ ArmEvidence::ArmEvidence(Comparer& comparer, const States& states, ArmId arm)
     if (met != recording().starts.end())
         m_capabilities = met->capabilities;
 
+    const std::set<AnswerId> replayed = replayedAnswers(recording(), arm);
+    m_replayed = replayed.size();
     for (const AnswerId id : recording().answers.ids())
-        if (recording().startOf(id).arm == arm && isCounted(recording(), id))
+        if (recording().startOf(id).arm == arm && answer(id).outcome != Outcome::Abandoned &&
+            roundOf(id).step != step::Rejected && !replayed.contains(id))
             m_all.push_back(id);
     for (const RoundId id : recording().rounds.ids()) {
         const Round& round = recording().rounds[id];
@@ -44,15 +92,38 @@ ArmEvidence::ArmEvidence(Comparer& comparer, const States& states, ArmId arm)
             beside.push_back(id);
     }
     readSolos();
+    dropFailuresMadeGood();
+}
+
+void ArmEvidence::dropFailuresMadeGood() {
+    const auto isMadeGood = [&](AnswerId id) {
+        const Start& start = recording().startOf(id);
+        if (!answer(id).failed() || start.status != Status::Failed || !wasMadeGood(recording(), start))
+            return false;
+        // A difference in the part that did arrive still counts.
+        return !answer(id).variant.empty() || answer(id).background || !soloFor(id) ||
+               !compare(*soloFor(id), id).differs();
+    };
+    std::erase_if(m_all, isMadeGood);
+    std::erase_if(m_solos, isMadeGood);
+}
+
+bool ArmEvidence::plainAnswersVary() const {
+    std::map<std::pair<StartId, PromptId>, std::set<int>> states;
+    for (const AnswerId id : whole(answersAt(step::Plain)))
+        states[{roundOf(id).start, answer(id).prompt}].insert(*stateOf(id));
+    return std::ranges::any_of(states, [](const auto& place) { return place.second.size() > 2; });
 }
 
 void ArmEvidence::readSolos() {
     m_solos = filtered(m_all, [&](AnswerId id) { return roundOf(id).isSolo() && !answer(id).background; });
     std::map<std::pair<StartId, PromptId>, std::map<int, AnswerIds>> byState;
-    for (const AnswerId id : whole(m_solos))
+    for (const AnswerId id : whole(m_solos)) {
         byState[{roundOf(id).start, answer(id).prompt}][*stateOf(id)].push_back(id);
+        m_wholeSolos[{roundOf(id).start, answer(id).prompt}].push_back(id);
+    }
 
-    // An unseeded request is left out only if another prompt remains to judge the server by.
+    // A pasted request is left out only if another prompt remains to judge the server by.
     const bool hasOwnRequest = !std::ranges::all_of(study().prompts, &Prompt::isSentAsItIs);
     for (const auto& [place, states] : byState) {
         m_baselines[place] =
@@ -61,20 +132,20 @@ void ArmEvidence::readSolos() {
         const auto hasOtherText = [&](const auto& state) {
             return compare(one, state.second.front()).firstChar.has_value();
         };
-        if (hasOwnRequest && states.size() > 1 && study().samplesWithoutSeed(arm(), place.second) &&
-            std::ranges::any_of(states, hasOtherText))
-            m_unseeded.insert(place.second);
+        if (hasOwnRequest && study().prompts[place.second].isSentAsItIs() &&
+            std::ranges::any_of(states, hasOtherText) &&
+            (study().samplesWithoutSeed(arm(), place.second) || plainAnswersVary()))
+            m_drawn.insert(place.second);
     }
-    m_solosVary = std::ranges::any_of(byState, [&](const auto& place) {
-        return place.second.size() > 1 && !m_unseeded.contains(place.first.second);
-    });
+    m_solosVary = std::ranges::any_of(
+        byState, [&](const auto& place) { return place.second.size() > 1 && !m_drawn.contains(place.first.second); });
 }
 
 AnswerIds ArmEvidence::answersOf(std::string_view probe, std::string_view step) const {
     return filtered(m_all, [&](AnswerId id) {
         const Round& round = roundOf(id);
-        return !answer(id).background && !m_unseeded.contains(round.prompt) &&
-               (probe.empty() || round.probe == probe) && (step.empty() || round.step == step);
+        return !answer(id).background && !m_drawn.contains(round.prompt) && (probe.empty() || round.probe == probe) &&
+               (step.empty() || round.step == step);
     });
 }
 
@@ -91,8 +162,25 @@ std::optional<AnswerId> ArmEvidence::solo(StartId start, PromptId prompt) const 
     return found == m_baselines.end() ? std::nullopt : std::optional(found->second);
 }
 
+const AnswerIds& ArmEvidence::solosFor(AnswerId id) const {
+    static const AnswerIds none;
+    const auto found = m_wholeSolos.find({roundOf(id).start, answer(id).prompt});
+    return found == m_wholeSolos.end() ? none : found->second;
+}
+
+std::map<PromptId, AnswerIds> ArmEvidence::answersInSoloStates() const {
+    std::set<std::pair<PromptId, int>> soloStates;
+    for (const AnswerId id : whole(m_solos))
+        soloStates.emplace(answer(id).prompt, *stateOf(id));
+    std::map<PromptId, AnswerIds> answers;
+    for (const AnswerId id : whole(answersOf({})))
+        if (answer(id).variant.empty() && soloStates.contains({answer(id).prompt, *stateOf(id)}))
+            answers[answer(id).prompt].push_back(id);
+    return answers;
+}
+
 bool ArmEvidence::haveSolos(const AnswerIds& ids) const {
-    return std::ranges::all_of(ids, [&](AnswerId id) { return soloBeside(id).has_value(); });
+    return std::ranges::all_of(ids, [&](AnswerId id) { return soloFor(id).has_value(); });
 }
 
 } // namespace neartie

@@ -15,8 +15,8 @@ namespace neartie {
 using States = IdVector<AnswerId, std::optional<int>>;
 States numberStates(const Recording& recording);
 
-/// Whether an answer is evidence at all: not abandoned, and not a request that the server turned away for a field.
-bool isCounted(const Recording& recording, AnswerId id);
+/// Whether a later start of the same pass finished what this one could not.
+bool wasMadeGood(const Recording& recording, const Start& start);
 
 template <typename Predicate>
 AnswerIds filtered(AnswerIds ids, Predicate keep) {
@@ -44,16 +44,20 @@ public:
         return m_capabilities.coldRead && !study().prompts[answer(id).prompt].isSentAsItIs();
     }
 
-    /// Every answer of the arm that counts, failed ones included.
+    /// Every answer of the arm that is evidence, failed ones included. Left out are those that Neartie abandoned or
+    /// sent
+    /// again, those that a gateway replayed, and the failures of a server that died, once a resumed run has made them
+    /// good.
     const AnswerIds& answers() const { return m_all; }
-    /// The answers that a probe compares, or those of one of its steps.
+    std::size_t replayed() const { return m_replayed; }
+    /// The answers that a probe compares, or those of one of its steps. With no name, those of every probe.
     AnswerIds answersOf(std::string_view probe, std::string_view step = {}) const;
     /// The same for a step that only one probe has.
     AnswerIds answersAt(std::string_view step) const { return answersOf({}, step); }
     AnswerIds backgroundOf(std::string_view probe) const;
     AnswerIds whole(AnswerIds ids) const;
     /// The rounds with this round's start and prompt, in order, without warm-up requests and rejected ones.
-    const std::vector<RoundId>& roundsBeside(const Round& round) const {
+    const std::vector<RoundId>& roundsOfSamePrompt(const Round& round) const {
         return m_rounds.at({round.start, round.prompt});
     }
 
@@ -61,21 +65,29 @@ public:
     const AnswerIds& solos() const { return m_solos; }
     /// A solo answer in the start's commonest state.
     std::optional<AnswerId> solo(StartId start, PromptId prompt) const;
-    std::optional<AnswerId> soloBeside(AnswerId id) const { return solo(roundOf(id).start, answer(id).prompt); }
+    std::optional<AnswerId> soloFor(AnswerId id) const { return solo(roundOf(id).start, answer(id).prompt); }
+    /// The whole solo answers with this answer's start and prompt, in order.
+    const AnswerIds& solosFor(AnswerId id) const;
+    /// For each prompt, in order: the answers to its own request, under any probe, whose state some solo answer has
+    /// too.
+    std::map<PromptId, AnswerIds> answersInSoloStates() const;
     /// Whether each of these answers has a solo answer to be compared with.
     bool haveSolos(const AnswerIds& ids) const;
     /// Whether solo answers differ within a start, so that the noise floor is above zero.
     bool solosVary() const { return m_solosVary; }
 
-    /// Whether a pasted request samples with no seed, and was seen to vary alone. That is no fault of the server, and
-    /// it would make every probe differ, so `answersOf` leaves its answers out. `solos` and `answers` have them.
-    bool hasUnseededRequest() const { return !m_unseeded.empty(); }
+    /// Whether a pasted request was seen to draw its tokens: it samples with no seed, or the server's own samplers draw
+    /// for every plain request. That would make every probe differ, so `answersOf` leaves its answers out. `solos` and
+    /// `answers` have them.
+    bool hasDrawnRequest() const { return !m_drawn.empty(); }
 
     const Comparison& compare(AnswerId a, AnswerId b) const { return m_comparer(a, b); }
     Comparer& comparer() const { return m_comparer; }
 
 private:
     void readSolos();
+    bool plainAnswersVary() const;
+    void dropFailuresMadeGood();
 
     Comparer& m_comparer;
     const States& m_states;
@@ -85,7 +97,9 @@ private:
     AnswerIds m_solos;
     std::map<std::pair<StartId, PromptId>, AnswerId> m_baselines;
     std::map<std::pair<StartId, PromptId>, std::vector<RoundId>> m_rounds;
-    std::set<PromptId> m_unseeded;
+    std::map<std::pair<StartId, PromptId>, AnswerIds> m_wholeSolos;
+    std::set<PromptId> m_drawn;
+    std::size_t m_replayed = 0;
     bool m_solosVary = false;
 };
 

@@ -92,7 +92,7 @@ void compareWithBaselines(Cell& cell, const ArmEvidence& evidence, const Baselin
     const Baseline fallback = firstAmong(evidence, cell.answers);
     std::vector<std::optional<Pair>> candidates;
     for (const AnswerId id : cell.answers) {
-        std::optional<AnswerId> base = baseline ? baseline(id) : evidence.soloBeside(id);
+        std::optional<AnswerId> base = baseline ? baseline(id) : evidence.soloFor(id);
         base = base ? base : fallback(id);
         if (!base || evidence.answer(id).outcome == Outcome::Empty)
             continue;
@@ -144,6 +144,19 @@ Baseline firstAmong(const ArmEvidence& evidence, const AnswerIds& candidates) {
     };
 }
 
+Baseline commonestAmong(const ArmEvidence& evidence, const AnswerIds& candidates) {
+    const auto keyOf = [&](AnswerId id) {
+        return std::tuple(evidence.roundOf(id).start, evidence.answer(id).prompt,
+                          std::string_view(evidence.answer(id).variant), evidence.stateOf(id));
+    };
+    std::map<decltype(keyOf({})), std::size_t> counts;
+    for (const AnswerId id : candidates)
+        ++counts[keyOf(id)];
+    AnswerIds commonestFirst = candidates;
+    std::ranges::stable_sort(commonestFirst, std::greater(), [&](AnswerId id) { return counts[keyOf(id)]; });
+    return firstAmong(evidence, commonestFirst);
+}
+
 std::vector<Pair> differingIn(const Cells& cells) {
     std::vector<Pair> pairs;
     for (const Cell& cell : cells)
@@ -155,6 +168,7 @@ Tally tallyOf(const Cells& cells) {
     Tally tally;
     for (const Cell& cell : cells) {
         tally.answers += cell.answers.size();
+        tally.failed += cell.failed;
         tally.rounds += cell.rounds;
         tally.differing += cell.differing.size();
         tally.textChanged += cell.textChanged.count;

@@ -66,11 +66,15 @@ Cells cellsOf(const ArmEvidence& evidence, std::string_view probe, const AnswerI
 /// For each answer, the first whole one of `candidates` that is to the same request in the same start.
 Baseline firstAmong(const ArmEvidence& evidence, const AnswerIds& candidates);
 
+/// The same, but the first that is in the commonest state.
+Baseline commonestAmong(const ArmEvidence& evidence, const AnswerIds& candidates);
+
 std::vector<Pair> differingIn(const Cells& cells);
 
 /// The totals of some cells.
 struct Tally {
-    std::size_t answers = 0;
+    std::size_t answers = 0; ///< Includes the failed ones.
+    std::size_t failed = 0;
     std::size_t rounds = 0;
     std::size_t differing = 0;
     std::size_t textChanged = 0;

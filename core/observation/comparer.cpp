@@ -51,6 +51,8 @@ CompareOptions optionsBetween(const Recording& recording, AnswerId a, AnswerId b
     const Start& first = recording.startOf(a);
     const Start& second = recording.startOf(b);
     const bool cut = !recording.answers[a].whole() || !recording.answers[b].whole();
+    if (recording.roundOf(a).hasOtherForm() != recording.roundOf(b).hasOtherForm())
+        return {Scope::Text, cut};
     if (first.arm == second.arm)
         return {onlyOneIsASingleQuestion(recording, a, b) ? Scope::Shared : Scope::Everything, cut};
     if (recording.saved)
@@ -67,8 +69,12 @@ CompareOptions optionsBetween(const Recording& recording, AnswerId a, AnswerId b
 }
 
 bool answerSameRequest(const Recording& recording, AnswerId a, AnswerId b) {
+    const auto isInSomeForm = [&](AnswerId id) {
+        return recording.answers[id].variant.empty() || recording.roundOf(id).hasOtherForm();
+    };
     return recording.answers[a].prompt == recording.answers[b].prompt &&
-           (recording.answers[a].variant == recording.answers[b].variant || onlyOneIsASingleQuestion(recording, a, b));
+           (recording.answers[a].variant == recording.answers[b].variant || (isInSomeForm(a) && isInSomeForm(b)) ||
+            onlyOneIsASingleQuestion(recording, a, b));
 }
 
 const Comparison& Comparer::operator()(const Payload& a, const Payload& b, CompareOptions options) {

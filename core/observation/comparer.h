@@ -29,7 +29,8 @@ std::pair<int, double> clarityOf(const Comparison& comparison);
 /// an answer that is not whole counts only as far as it goes.
 CompareOptions optionsBetween(const Recording& recording, AnswerId a, AnswerId b);
 
-/// Whether two answers are to the same request. A decision request and one of its questions alone count as the same.
+/// Whether two answers are to the same request. Its other forms count as the same, and so do a decision request and one
+/// of its questions alone.
 bool answerSameRequest(const Recording& recording, AnswerId a, AnswerId b);
 
 /// Compares the answers of one recording. Most answers share their payload with others, so it remembers each result.

@@ -28,21 +28,21 @@ std::string_view nameOf(Verdict verdict) {
     return names.at(static_cast<std::size_t>(verdict));
 }
 
-Signs signsWhere(std::initializer_list<std::pair<Sign, bool>> conditions) {
-    Signs signs;
-    for (const auto& [sign, holds] : conditions)
+Clues cluesWhere(std::initializer_list<std::pair<Clue, bool>> conditions) {
+    Clues clues;
+    for (const auto& [clue, holds] : conditions)
         if (holds)
-            signs.insert(sign);
-    return signs;
+            clues.insert(clue);
+    return clues;
 }
 
-bool Observation::some(Sign sign) const {
-    return std::ranges::any_of(differences, [&](const Signs& each) { return each.contains(sign); });
+bool Observation::some(Clue clue) const {
+    return std::ranges::any_of(differences, [&](const Clues& each) { return each.contains(clue); });
 }
 
-bool Observation::every(Sign sign) const {
+bool Observation::every(Clue clue) const {
     return !differences.empty() &&
-           std::ranges::all_of(differences, [&](const Signs& each) { return each.contains(sign); });
+           std::ranges::all_of(differences, [&](const Clues& each) { return each.contains(clue); });
 }
 
 Observation notMeasured(Obstacle obstacle) {
@@ -61,7 +61,18 @@ Observation observeCells(const ArmEvidence& evidence, Cells cells, Condition con
     std::vector<std::optional<Pair>> pairs;
     std::ranges::transform(cells, std::back_inserter(pairs), &Cell::clearestPair);
     measurement.clearestPair = evidence.comparer().clearestOf(pairs);
-    return {std::move(measurement), std::move(cells)};
+    AnswerIds answers;
+    std::vector<Pair> compared;
+    for (const Cell& cell : cells) {
+        answers.insert(answers.end(), cell.answers.begin(), cell.answers.end());
+        std::ranges::copy_if(cell.compared, std::back_inserter(compared), [&](const Pair& pair) {
+            return evidence.answer(pair.b).whole() || evidence.compare(pair.a, pair.b).differs();
+        });
+    }
+    measurement.trials = condition.rounds.value_or(roundsWhere(evidence, answers, [](AnswerId) { return true; })).count;
+    Observation seen{std::move(measurement), std::move(cells), std::move(compared)};
+    seen.strata = againstSolos(evidence, answers);
+    return seen;
 }
 
 std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& ids) {
@@ -80,6 +91,17 @@ std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& i
     for (const AnswerId id : evidence.whole(evidence.solos()))
         if (strata.contains(placeOf(id)))
             strata[placeOf(id)][0].push_back(id);
+
+    // If the server changes with time, the opening's answers would differ from any later ones. So they are left out
+    // where
+    // the factor's rounds came later, and enough solo answers lie between those.
+    constexpr std::size_t EnoughInterleaved = 6;
+    for (auto& [place, groups] : strata) {
+        const AnswerIds between =
+            filtered(groups[0], [&](AnswerId id) { return evidence.roundOf(id).block != OpeningBlock; });
+        if (between.size() >= EnoughInterleaved && evidence.roundOf(groups[1].front()).block != OpeningBlock)
+            groups[0] = between;
+    }
 
     std::vector<Groups> list;
     list.reserve(strata.size());

@@ -12,7 +12,7 @@
 
 namespace neartie {
 
-/// The first of these that any part has is the verdict of the whole.
+/// Worst first. The verdict of a whole is the worst of its parts.
 enum class Verdict { Differs, Inconclusive, NoDifferenceSeen, NotMeasured };
 std::string_view nameOf(Verdict verdict);
 
@@ -28,6 +28,7 @@ enum class Obstacle {
     CannotForce,
     NoLogprobs,
     NothingToForce,
+    Replayed, ///< A gateway gave stored replies.
 };
 
 /// What a probe's answers came to against their baselines.
@@ -39,6 +40,7 @@ struct Measurement {
     Share failures; ///< Of the compared answers and the background requests that failed.
     std::optional<AnswerId> firstFailure;
     bool enoughAnswers = true;
+    std::size_t trials = 0;            ///< The rounds that count towards ruling the factor out.
     std::optional<std::size_t> starts; ///< Set if the trials are starts, and not rounds.
     std::optional<Pair> clearestPair;
     Remarks details; ///< They belong to this probe's own result.
@@ -50,9 +52,9 @@ struct Measurement {
 };
 
 /// A circumstance of a difference. The attribution table reads these to decide what else could explain it.
-enum class Sign {
+enum class Clue {
     // Of one answer that differs.
-    ReusedOtherPrefix,  ///< It took another part of its prompt from the cache than its baseline did.
+    ReusedOtherPrefix,  ///< It took another number of tokens from the cache than its baseline did.
     MayHaveReadCache,   ///< It was not a cold read.
     OnlyColdRead,       ///< It may be the one answer to its prompt that was computed without the cache.
     MayHaveSharedBatch, ///< It was meant to be alone, but an aborted request may still have been running.
@@ -67,17 +69,30 @@ enum class Sign {
     NothingWasReused,
     MarkerLeaked,
     ServerChanged, ///< Only starts differ that did not run the same server.
-    OnlyUnseededRequestVaries,
+    OnlyDrawnRequestVaries,
     OnlyAcrossStarts,
+    ChangedOnlyOnce, ///< Of several restarts only one changed anything, or the prompt itself changed with them.
+    Unconfirmed,     ///< The probe's own confirmation is missing, or went against it.
+    NeutralSamplersVaryToo,
+    StatesFollowResponders,
+    OnlyPromptLengthDiffers, ///< Nothing else tells the responders apart.
+    OnlySteadyStates,        ///< Nothing but a few steady states points to several backends.
+    AnswerOfOtherRequest,
+    AttachmentIgnored,
+    OneOtherState, ///< The copies that differ are all alike, and every round has one that does not differ.
 
-    Count, ///< The number of signs.
+    // Given by the analysis, from several observations.
+    MayBeChance,
+    ExplainedByOtherFactor, ///< The clock or several backends may account for every difference.
+
+    Count, ///< The number of clues.
 };
 
-using Signs = std::set<Sign>;
-/// The signs whose condition is true.
-Signs signsWhere(std::initializer_list<std::pair<Sign, bool>> conditions);
+using Clues = std::set<Clue>;
+/// The clues whose condition is true.
+Clues cluesWhere(std::initializer_list<std::pair<Clue, bool>> conditions);
 
-/// Answers that are exchangeable if a factor does nothing, in groups that the factor tells apart.
+/// One stratum of a permutation test, such as a prompt's solo answers and its answers under the factor.
 using Groups = std::vector<AnswerIds>;
 
 /// Differences that a probe left out of its measurement, because they look like another factor's work. They count
@@ -86,22 +101,28 @@ struct SetAside {
     std::string factor;
     Measurement measurement;
     Cells cells;
-    Signs signs;
+    Clues clues;
 };
 
 struct Observation : Measurement {
     Cells cells;
-    /// For the test against the noise floor. A group has one answer from each round.
+    /// For the test against chance: each answer that was under the factor, with its baseline.
+    std::vector<Pair> underFactor;
+    bool comparesOnlyText = false;
+    /// Set by a probe whose factor no round controls, such as the clock: whether it may account for a difference.
+    std::function<bool(const Pair&)> mayExplain;
+    /// For the test against the noise floor. A group has one answer from each round. By default, each round of the
+    /// cells is set against the solo answers.
     std::vector<Groups> strata;
-    std::vector<Signs> differences; ///< One entry for each answer that differs.
-    Signs signs;
+    std::vector<Clues> differences; ///< One entry for each answer that differs.
+    Clues clues;
     std::optional<SetAside> setAside;
     Remarks remarks; ///< They are about the arm as a whole.
 
-    bool has(Sign sign) const { return signs.contains(sign); }
-    bool some(Sign sign) const;
+    bool has(Clue clue) const { return clues.contains(clue); }
+    bool some(Clue clue) const;
     /// False if no answer differs.
-    bool every(Sign sign) const;
+    bool every(Clue clue) const;
 };
 
 Observation notMeasured(Obstacle obstacle);
@@ -109,7 +130,8 @@ Observation notMeasured(Obstacle obstacle);
 /// The observation that these cells give. `enoughAnswers` says that there are answers for all that was to be compared.
 Observation observeCells(const ArmEvidence& evidence, Cells cells, Condition condition, bool enoughAnswers = true);
 
-/// A stratum for each prompt and start: its solo answers, against one answer from each round of `ids`.
+/// A stratum for each prompt and start: its solo answers from the same stretch of time, against one answer from each
+/// round of `ids`.
 std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& ids);
 
 } // namespace neartie

@@ -29,6 +29,7 @@ enum class Simple {
     TokensWereDrafted,
     TokensNotCounted,
     ContextTooSmall,
+    LogprobsAreFilledIn,
 };
 
 /// How many copies differed, by how they were released.
@@ -63,11 +64,44 @@ struct CheckFailed {
     AnswerId answer{};
 };
 
-/// The text changed when one thing in the request did.
-struct TextDependsOn {
-    enum class Change { Logprobs, Streaming, ServerDefaults };
-    Change change = Change::Logprobs;
+/// Without neutral samplers, the text is steadily another.
+struct DefaultsChangeText {
     std::size_t firstChar = 0;
+    std::string samplers; ///< As the server lists them, if it does.
+};
+
+/// Without neutral samplers, the text varies.
+struct SamplerDraws {
+    std::string samplers;
+};
+
+/// If neither is set, it takes both together.
+struct FormChangesText {
+    bool logprobs = false, streaming = false;
+};
+
+struct FollowsClock {
+    std::size_t changes = 0;
+};
+
+/// Two answers that differ, and whose replies say that they came from different backends.
+struct OtherResponders {
+    Pair pair;
+};
+
+struct FewSteadyStates {
+    std::size_t states = 0;
+};
+
+/// A request with another image, or else another adapter, got the first request's answer.
+struct SameAnswerToOtherRequest {
+    bool image = false;
+    bool certain = false; ///< More than the texts could be compared.
+    bool coldToo = false; ///< So did a cold read.
+};
+
+struct Replayed {
+    Share replies;
 };
 
 struct SuspiciousForks {
@@ -80,9 +114,11 @@ struct FarMoreDrift {
 
 } // namespace remark
 
-using Remark = std::variant<remark::Simple, remark::Releases, remark::Variety, remark::ForcedScores, remark::Leak,
-                            remark::ServerChanged, remark::CheckFailed, remark::TextDependsOn, remark::SuspiciousForks,
-                            remark::FarMoreDrift>;
+using Remark =
+    std::variant<remark::Simple, remark::Releases, remark::Variety, remark::ForcedScores, remark::Leak,
+                 remark::ServerChanged, remark::CheckFailed, remark::DefaultsChangeText, remark::SamplerDraws,
+                 remark::FormChangesText, remark::FollowsClock, remark::OtherResponders, remark::FewSteadyStates,
+                 remark::SameAnswerToOtherRequest, remark::Replayed, remark::SuspiciousForks, remark::FarMoreDrift>;
 using Remarks = std::vector<Remark>;
 
 /// The first remark of a type, or null.

@@ -11,6 +11,13 @@ namespace {
 constexpr double TrimmedShare = 0.2;
 constexpr double TrimmedUs = 2000;
 
+/// A condition counts as shown if it held in half of the rounds, or in so many.
+constexpr std::size_t EnoughWitnessedRounds = 8;
+
+bool heldOftenEnough(Share rounds) {
+    return rounds.count > 0 && (rounds.count * 2 >= rounds.of || rounds.count >= EnoughWitnessedRounds);
+}
+
 /// A time during which the answer was surely decoding.
 std::optional<std::pair<double, double>> decodingSpan(const Answer& answer) {
     const Timing& timing = answer.timing;
@@ -35,6 +42,7 @@ std::optional<int> widthWithinOneRequest(const Recording& recording, const Round
         sum += (*answer.counts.decodeMs + answer.counts.promptMs.value_or(0)) * 1000 /
                (static_cast<double>(answer.timing.ended) - static_cast<double>(answer.timing.released));
     }
+    // A sum well below 1 means that most of the time is unaccounted for. A tenth is allowed for the clocks' error.
     return sum > 0.8 ? std::optional(static_cast<int>(std::min<double>(std::ceil(sum - 0.1), round.width)))
                      : std::nullopt;
 }
@@ -61,25 +69,43 @@ std::optional<int> widthReached(const Recording& recording, const Round& round) 
     if (round.step == step::OneRequest)
         return widthWithinOneRequest(recording, round);
 
-    std::vector<std::pair<double, int>> changes;
+    struct Change {
+        double time;
+        int decoding, compared;
+        auto operator<=>(const Change&) const = default;
+    };
+    std::vector<Change> changes;
     for (const AnswerId id : round.answers) {
         if (const auto span = decodingSpan(recording.answers[id])) {
-            changes.emplace_back(span->first, 1);
-            changes.emplace_back(span->second, -1);
+            const int compared = recording.answers[id].background ? 0 : 1;
+            changes.push_back({span->first, 1, compared});
+            changes.push_back({span->second, -1, -compared});
         }
     }
     std::ranges::sort(changes);
-    int open = 0;
+    int decoding = 0;
+    int compared = 0;
     int most = 0;
-    for (const auto& change : changes) {
-        open += change.second;
-        most = std::max(most, open);
+    for (const Change& change : changes) {
+        decoding += change.decoding;
+        compared += change.compared;
+        most = std::max(most, compared > 0 ? decoding : 1);
     }
     const bool everySpanKnown = changes.size() == 2 * std::max<std::size_t>(round.answers.size(), round.width);
     return most > 1 || everySpanKnown ? std::optional(most) : std::nullopt;
 }
 
-Condition witnessOverlap(const Cells& cells) {
+Share roundsWhere(const ArmEvidence& evidence, const AnswerIds& ids, const std::function<bool(AnswerId)>& shown) {
+    Share rounds;
+    std::set<RoundId> seen;
+    for (const AnswerId id : ids)
+        if (evidence.roundOf(id).finished && seen.insert(evidence.answer(id).round).second)
+            rounds.add(shown(id));
+    return rounds;
+}
+
+Condition witnessOverlap(const ArmEvidence& evidence, const Cells& cells) {
+    AnswerIds answers;
     int asked = 0;
     int reached = 0;
     bool unknown = false;
@@ -87,11 +113,16 @@ Condition witnessOverlap(const Cells& cells) {
         asked = std::max(asked, cell.width);
         reached = std::max(reached, cell.widthReached.value_or(0));
         unknown = unknown || !cell.widthReached;
+        answers.insert(answers.end(), cell.answers.begin(), cell.answers.end());
     }
+    const Share rounds = roundsWhere(
+        evidence, answers, [&](AnswerId id) { return widthReached(evidence.recording(), evidence.roundOf(id)) > 1; });
+    if (heldOftenEnough(rounds))
+        return {Witness::Shown, reached < asked ? Caveat::NarrowerThanAsked : Caveat::None, asked, reached, rounds};
     if (reached > 1)
-        return {Witness::Shown, reached < asked ? Caveat::NarrowerThanAsked : Caveat::None, asked, reached};
-    return unknown ? Condition{Witness::Unknown, Caveat::OverlapNotShown}
-                   : Condition{Witness::Refuted, Caveat::ServedOneAtATime};
+        return {.caveat = Caveat::OverlapSeldomShown, .rounds = rounds};
+    return {unknown ? Witness::Unknown : Witness::Refuted, unknown ? Caveat::OverlapNotShown : Caveat::ServedOneAtATime,
+            asked, reached, rounds};
 }
 
 Condition witnessCacheHits(const ArmEvidence& evidence, const AnswerIds& cold, const AnswerIds& warm) {
@@ -100,18 +131,20 @@ Condition witnessCacheHits(const ArmEvidence& evidence, const AnswerIds& cold, c
     std::int64_t leastCold = INT64_MAX;
     for (const AnswerId id : cold)
         leastCold = std::min(leastCold, reused(id).value_or(0));
-    if (std::ranges::any_of(warm, [&](AnswerId id) { return reused(id) > leastCold; }))
-        return {Witness::Shown};
+    const Share rounds = roundsWhere(evidence, warm, [&](AnswerId id) { return reused(id) > leastCold; });
+    if (heldOftenEnough(rounds))
+        return {.witness = Witness::Shown, .rounds = rounds};
     if (!warm.empty() && std::ranges::all_of(warm, [&](AnswerId id) { return reused(id) == 0; }))
-        return {Witness::Refuted, Caveat::CacheNeverHit};
-    return {Witness::Unknown, Caveat::CacheHitsNotShown};
+        return {.witness = Witness::Refuted, .caveat = Caveat::CacheNeverHit, .rounds = rounds};
+    return {.caveat = rounds.count > 0 ? Caveat::CacheSeldomHit : Caveat::CacheHitsNotShown, .rounds = rounds};
 }
 
 bool reusedOtherPrefix(const ArmEvidence& evidence, const Pair& pair) {
     if (const std::optional<std::int64_t> reused = evidence.answer(pair.b).counts.reusedTokens)
         return reused != evidence.answer(pair.a).counts.reusedTokens;
-    // The server gives no count. But the prompt's first answer was cold, so an answer with its bits missed the cache.
-    const Round& first = evidence.recording().rounds[evidence.roundsBeside(evidence.roundOf(pair.b)).at(0)];
+    // The server gives no count. An answer that is identical to the prompt's first, uncached answer is taken for a
+    // cache miss.
+    const Round& first = evidence.recording().rounds[evidence.roundsOfSamePrompt(evidence.roundOf(pair.b)).at(0)];
     return !evidence.readsCold(pair.b) && !first.answers.empty() &&
            evidence.stateOf(first.answers.front()) == evidence.stateOf(pair.b);
 }

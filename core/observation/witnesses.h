@@ -16,6 +16,8 @@ enum class Caveat {
     OtherTrafficPossible,
     NarrowerThanAsked,
     OverlapNotShown,
+    OverlapSeldomShown,
+    CacheSeldomHit,
     ServedOneAtATime,
     CacheNeverHit,
     CacheHitsNotShown,
@@ -28,14 +30,20 @@ struct Condition {
     Witness witness = Witness::Unknown;
     Caveat caveat = Caveat::None;
     int widthAsked = 0, widthReached = 0; ///< For NarrowerThanAsked.
+    /// Of the finished rounds that were meant to have the condition, those in which it was shown. Only they can rule
+    /// anything out. Empty for a condition that is not witnessed round by round.
+    std::optional<Share> rounds;
 };
 
-/// The most answers of a round that were shown to be decoding together. 1 if they were shown to take turns, and empty
-/// if neither their tokens' arrival nor the server's own timings can tell.
+/// The most answers of a round that were shown to be decoding together while a compared one was among them. 1 if they
+/// were shown to take turns, and empty if neither their tokens' arrival nor the server's own timings can tell.
 std::optional<int> widthReached(const Recording& recording, const Round& round);
 
+/// Of the finished rounds of these answers, those for which `shown` holds.
+Share roundsWhere(const ArmEvidence& evidence, const AnswerIds& ids, const std::function<bool(AnswerId)>& shown);
+
 /// Whether the rounds of these cells overlapped as asked.
-Condition witnessOverlap(const Cells& cells);
+Condition witnessOverlap(const ArmEvidence& evidence, const Cells& cells);
 
 /// Whether the warm reads reused more of their prompts than the cold ones.
 Condition witnessCacheHits(const ArmEvidence& evidence, const AnswerIds& cold, const AnswerIds& warm);

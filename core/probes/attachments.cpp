@@ -17,8 +17,9 @@ constexpr const char* OtherImage = "another image";
 constexpr const char* OtherAdapter = "another adapter";
 
 /// A PNG of 64 by 64 magenta pixels, in base 64.
-constexpr const char* MagentaSquare = "iVBORw0KGgoAAAANSUhEUgAAAEAAAABACAIAAAAlC+aJAAAAT0lEQVR42u3PQQkAAAgEsItidKMZxQi+hcEKLFP9WgQEBAQEBAQE"
-"BAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQELgvzWAGHtHD03AAAAABJRU5ErkJggg==";
+constexpr const char* MagentaSquare =
+    "iVBORw0KGgoAAAANSUhEUgAAAEAAAABACAIAAAAlC+aJAAAAT0lEQVR42u3PQQkAAAgEsItidKMZxQi+hcEKLFP9WgQEBAQEBAQE"
+    "BAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQELgvzWAGHtHD03AAAAABJRU5ErkJggg==";
 
 /// The messages with every image replaced, in OpenAI's form and in Ollama's.
 Json withOtherImages(Json messages) {
@@ -48,14 +49,14 @@ std::optional<AnswerId> attachmentRead(const ArmEvidence& evidence, const Answer
 
 std::vector<PlannedRound> planOtherAttachments(const PlanContext& context, PromptId prompt) {
     std::vector<PlannedRound> rounds;
-    const auto add = [&](const char* variant, const std::function<void(Request&)>& shape) {
+    const auto add = [&](const char* variant, const std::function<void(Request&)>& edit) {
         rounds.push_back(
             roundOfOne(probe::Cache, OwnAttachment, prompt, 0, {.variant = variant, .background = true, .warm = true}));
         rounds.push_back(roundOfOne(probe::Cache, OtherAttachmentWarm, prompt, 0,
-                                    {.variant = variant, .background = true, .warm = true, .shape = shape}));
+                                    {.variant = variant, .background = true, .warm = true, .edit = edit}));
         if (context.capabilities.coldRead)
             rounds.push_back(roundOfOne(probe::Cache, OtherAttachmentCold, prompt, 0,
-                                        {.variant = variant, .background = true, .shape = shape}));
+                                        {.variant = variant, .background = true, .edit = edit}));
     };
     const Prompt& own = context.study.prompts[prompt];
     if (own.isSentAsItIs())
@@ -77,7 +78,7 @@ void observeOtherAttachments(const ArmEvidence& evidence, Observation& seen) {
             continue;
         const std::optional<AnswerId> own = attachmentRead(evidence, reads, warm, OwnAttachment);
         const std::optional<AnswerId> cold = attachmentRead(evidence, reads, warm, OtherAttachmentCold);
-        if (!agrees(own, warm) && !agrees(evidence.soloBeside(warm), warm))
+        if (!agrees(own, warm) && !agrees(evidence.soloFor(warm), warm))
             continue;
 
         // The same bits cannot be a coincidence. The same text can, unless a cold read gives another.
@@ -89,7 +90,7 @@ void observeOtherAttachments(const ArmEvidence& evidence, Observation& seen) {
             continue;
         seen.verdict = Verdict::Differs;
         seen.details.push_back(seen.remarks.back());
-        seen.signs.insert(cold && !coldDiffers ? Sign::AttachmentIgnored : Sign::AnswerOfOtherRequest);
+        seen.clues.insert(cold && !coldDiffers ? Clue::AttachmentIgnored : Clue::AnswerOfOtherRequest);
         if (coldDiffers)
             seen.clearestPair = pairAt(*cold, warm, evidence.compare(*cold, warm));
     }

@@ -94,9 +94,9 @@ private:
         const bool follow = statesFollowBackends(evidence, strata);
         Observation seen{{.verdict = Verdict::Differs, .clearestPair = pair}};
         seen.remarks.emplace_back(remark::OtherResponders{*pair});
-        seen.signs = signsWhere({{Sign::StatesFollowResponders, follow},
-                                 {Sign::Unconfirmed, !follow && !amongSolos},
-                                 {Sign::OnlyPromptLengthDiffers,
+        seen.clues = cluesWhere({{Clue::StatesFollowResponders, follow},
+                                 {Clue::Unconfirmed, !follow && !amongSolos},
+                                 {Clue::OnlyPromptLengthDiffers,
                                   evidence.answer(pair->a).responder == evidence.answer(pair->b).responder}});
         // Backends that are noisy as well are left to the test against the noise floor.
         if (amongSolos && !follow)
@@ -111,7 +111,7 @@ private:
     /// Whether the answer's backend gave solo answers too, and none of them is like it.
     static bool differsFromOwnBackend(const ArmEvidence& evidence, const Pair& pair) {
         const AnswerIds solos =
-            filtered(evidence.solosBeside(pair.b), [&](AnswerId solo) { return sameBackend(evidence, solo, pair.b); });
+            filtered(evidence.solosFor(pair.b), [&](AnswerId solo) { return sameBackend(evidence, solo, pair.b); });
         return evidence.answer(pair.a).variant.empty() && !solos.empty() &&
                std::ranges::all_of(solos, [&](AnswerId solo) { return evidence.compare(solo, pair.b).differs(); });
     }
@@ -139,7 +139,7 @@ private:
             return {};
 
         Observation seen{{.verdict = Verdict::Differs}};
-        seen.signs = {Sign::Unconfirmed, Sign::OnlySteadyStates};
+        seen.clues = {Clue::OnlySteadyStates};
         seen.remarks.emplace_back(found);
         // Nothing shows which states the backends have for a request that was derived from the prompt.
         seen.mayExplain = [&evidence, inSoloStates = std::move(inSoloStates)](const Pair& pair) {

@@ -9,7 +9,7 @@
 namespace neartie {
 
 PlannedRequest backgroundRequest(Prompt content, int maxTokens) {
-    return {.background = true, .shape = [content = std::move(content), maxTokens](Request& request) {
+    return {.background = true, .edit = [content = std::move(content), maxTokens](Request& request) {
                 request.prompt = content;
                 request.settings.maxTokens = maxTokens;
                 request.ignoreEnd = true;
@@ -28,6 +28,26 @@ std::vector<PlannedRequest> neighboursOf(const PlanContext& context, PromptId pr
     }
     random.shuffle(others);
     return others;
+}
+
+std::vector<PlannedRequest> inOtherPeoplesStyles(std::vector<PlannedRequest> requests, int repetition) {
+    for (std::size_t index = 0; index < requests.size(); ++index) {
+        // A round of two has one neighbour, so the first has nearly every trait. The third is left as it is.
+        const std::size_t style = index % 3;
+        const bool seeded = style == 0 && (requests.size() > 1 || repetition % 4 != 3);
+        requests[index].edit = [=, base = std::move(requests[index].edit)](Request& request) {
+            base(request);
+            if (style == 2)
+                return;
+            request.settings.temperature = 0.7;
+            request.settings.seed = seeded ? std::optional<std::int64_t>(1234 + repetition) : std::nullopt;
+            request.settings.topLogprobs = style == 0 ? 0 : request.settings.topLogprobs;
+            request.settings.maxTokens += static_cast<int>(style);
+            request.penalties = style == 0 ? Penalties::Mild : Penalties::ServerDefaults;
+            request.otherAdapter = style == 0;
+        };
+    }
+    return requests;
 }
 
 std::optional<Obstacle> needsWideRound(const PlanContext& context) {

@@ -16,6 +16,10 @@ PlannedRequest backgroundRequest(Prompt content, int maxTokens);
 /// `width` - 1 requests of unequal lengths that outlast the prompt's answer. One is longer than the prompt.
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, PromptId prompt, int repetition, int width);
 
+/// The same requests as other people would send them. They sample, use seeds and penalties, skip logprobs, and name
+/// another adapter where the server has one. A server may take another path for the whole batch if one request does so.
+std::vector<PlannedRequest> inOtherPeoplesStyles(std::vector<PlannedRequest> requests, int repetition);
+
 /// The obstacle of a probe that needs several requests in one round.
 std::optional<Obstacle> needsWideRound(const PlanContext& context);
 

@@ -3,6 +3,7 @@
 #include "model/filler.h"
 #include "model/prompt_json.h"
 #include "model/variations.h"
+#include "probes/attachments.h"
 #include "probes/background.h"
 #include "probes/probe.h"
 
@@ -33,6 +34,8 @@ public:
         const PlannedRequest read = context.capabilities.coldRead ? PlannedRequest() : neverSent(context, prompt);
         for (const char* step : {ColdRead, WarmRead, WarmRead})
             add(step, read);
+        if (repetition == 0)
+            std::ranges::move(planOtherAttachments(context, prompt), std::back_inserter(rounds));
         if (!context.capabilities.coldRead || prompt != repetition % std::ssize(context.study.prompts))
             return rounds;
 
@@ -50,7 +53,7 @@ public:
         const AnswerIds cold = evidence.answersOf(name(), ColdRead);
         const auto isDerived = [&](AnswerId id) { return !evidence.answer(id).variant.empty(); };
         const Baseline baseline = [&, firstCold = firstAmong(evidence, cold)](AnswerId id) {
-            return isDerived(id) ? firstCold(id) : evidence.soloBeside(id);
+            return isDerived(id) ? firstCold(id) : evidence.soloFor(id);
         };
         // A run can be stopped between a warm read and its cold one. Resuming sends both again, so the lone read is
         // left out.
@@ -65,7 +68,7 @@ public:
         const auto mayHaveHit = [&](const Pair& pair) {
             return evidence.roundOf(pair.b).step == WarmRead && evidence.answer(pair.b).counts.reusedTokens != 0;
         };
-        seen.signs = signsWhere({{Sign::NothingWasReused, std::ranges::none_of(differingIn(seen.cells), mayHaveHit)}});
+        seen.clues = cluesWhere({{Clue::NothingWasReused, std::ranges::none_of(differingIn(seen.cells), mayHaveHit)}});
 
         seen.strata = againstSolos(evidence, filtered(warm, std::not_fn(isDerived)));
         std::map<AnswerId, Groups> byColdRead;
@@ -73,13 +76,15 @@ public:
             byColdRead.try_emplace(*baseline(id), Groups{{*baseline(id)}, {}}).first->second[1].push_back(id);
         for (auto& stratum : byColdRead)
             seen.strata.push_back(std::move(stratum.second));
+        std::erase_if(seen.underFactor, [&](const Pair& pair) { return evidence.roundOf(pair.b).step != WarmRead; });
+        observeOtherAttachments(evidence, seen);
         return seen;
     }
 
 private:
     static PlannedRequest asking(Prompt content, std::string variant) {
         return {.variant = std::move(variant),
-                .shape = [content = std::move(content)](Request& request) { request.prompt = content; }};
+                .edit = [content = std::move(content)](Request& request) { request.prompt = content; }};
     }
 
     /// A prompt whose first read is surely cold. Its words are not from the run's seed, because an earlier run on the
@@ -106,8 +111,8 @@ private:
 
     static PartialHit nextTurn(const PlanContext& context, PromptId prompt) {
         const bool chat = context.request().chat || !context.study.prompts[prompt].messages.empty();
-        const auto goOn = [chat, prompt](Request& request, const Past& past) {
-            const PayloadPtr first = past.solo(prompt);
+        const auto goOn = [chat, prompt](Request& request, const EarlierAnswers& earlier) {
+            const PayloadPtr first = earlier.solo(prompt);
             if (!first)
                 return false;
             Json messages = messagesOf(request.prompt);
@@ -117,13 +122,13 @@ private:
                                   : Prompt{.text = request.prompt.text + first->text() + "\n"};
             return true;
         };
-        return {{.background = true}, {.variant = "resumed conversation", .derive = goOn}};
+        return {{.background = true}, {.variant = "resumed conversation", .editFromEarlier = goOn}};
     }
 };
 
 /// A suite of decisions is long, so each item's first read in the opening serves as its cold read. That fails for the
 /// first item, whose first read is also the start's first answer, and on a server that has seen the suite before. So
-/// the first item is also sent with a state that is new.
+/// the first item is also sent with an input that was never sent before.
 class DecisionCacheProbe : public CacheProbe {
 public:
     DecisionCacheProbe() : CacheProbe(AnswerKind::Choices) {}
@@ -134,17 +139,18 @@ public:
     }
 
     Observation observe(const ArmEvidence& evidence) const override {
-        const Observation ofNewStates = CacheProbe::observe(evidence);
+        const Observation ofNewInputs = CacheProbe::observe(evidence);
         const AnswerIds firstReads = filtered(evidence.answersAt(step::Priming),
                                               [&](AnswerId id) { return evidence.roundOf(id).block == OpeningBlock; });
-        Cells cells = ofNewStates.cells;
+        Cells cells = ofNewInputs.cells;
         std::ranges::move(cellsOf(evidence, name(), firstReads), std::back_inserter(cells));
 
-        Observation seen = observeCells(evidence, std::move(cells), ofNewStates.condition,
-                                        evidence.haveSolos(firstReads) && ofNewStates.verdict != Verdict::Inconclusive);
+        Observation seen = observeCells(evidence, std::move(cells), ofNewInputs.condition,
+                                        evidence.haveSolos(firstReads) && ofNewInputs.verdict != Verdict::Inconclusive);
+        std::erase_if(seen.underFactor, [&](const Pair& pair) { return evidence.roundOf(pair.b).step == ColdRead; });
         seen.strata = againstSolos(evidence, firstReads);
-        seen.strata.insert(seen.strata.end(), ofNewStates.strata.begin(), ofNewStates.strata.end());
-        seen.signs = signsWhere({{Sign::NothingWasReused, ofNewStates.condition.witness == Witness::Refuted}});
+        seen.strata.insert(seen.strata.end(), ofNewInputs.strata.begin(), ofNewInputs.strata.end());
+        seen.clues = cluesWhere({{Clue::NothingWasReused, ofNewInputs.condition.witness == Witness::Refuted}});
         return seen;
     }
 };

@@ -39,7 +39,7 @@ public:
         const AnswerIds loaded = evidence.answersOf(name(), ForcedUnderLoad);
         const Baseline alone = firstAmong(evidence, evidence.answersOf(name(), step::ForcedAlone));
         const Condition condition = loaded.empty() ? Condition{Witness::Unknown, Caveat::NothingForcedUnderLoad}
-                                                   : witnessOverlap(cellsOf(evidence, name(), loaded, alone));
+                                                   : witnessOverlap(evidence, cellsOf(evidence, name(), loaded, alone));
         Observation seen =
             observeCells(evidence, cellsOf(evidence, name(), all, alone), condition,
                          std::ranges::all_of(loaded, [&](AnswerId id) { return alone(id).has_value(); }));
@@ -74,8 +74,9 @@ private:
 
     static PlannedRequest forcing(const PlanContext& context, PromptId prompt) {
         return {.variant = "forced",
-                .derive = [prompt, text = context.study.forcedText](Request& request, const Past& past) {
-                    request.forced = text.empty() ? idsToForce(past.reference(prompt)) : past.tokenize(text);
+                .editFromEarlier = [prompt, text = context.study.forcedText](Request& request,
+                                                                             const EarlierAnswers& earlier) {
+                    request.forced = text.empty() ? idsToForce(earlier.reference(prompt)) : earlier.tokenize(text);
                     request.settings.maxTokens = static_cast<int>(request.forced.size());
                     return !request.forced.empty();
                 }};
@@ -83,7 +84,7 @@ private:
 
     /// Where the tokens are the arm's own, forcing should give back its solo answer's logprobs.
     static void scoreAlone(const ArmEvidence& evidence, AnswerId id, remark::ForcedScores& scores) {
-        const std::optional<AnswerId> solo = evidence.soloBeside(id);
+        const std::optional<AnswerId> solo = evidence.soloFor(id);
         if (!solo || !evidence.study().forcedText.empty())
             return;
         const Comparison& against =

@@ -36,14 +36,14 @@ public:
     /// One other text may be a glitch, so each form is sent several times more. A solo answer follows, to show that the
     /// server itself did not change meanwhile.
     FollowUp followUp(const PlanContext&, PromptId prompt, int repetition) const override {
-        FollowUp more{[prompt](const Past& past) {
-            const std::set<std::string> solos = past.soloTexts(prompt);
+        FollowUp more{[prompt](const EarlierAnswers& earlier) {
+            const std::set<std::string> solos = earlier.soloTexts(prompt);
             const auto hasOtherText = [&](const char* step) {
-                return !std::ranges::includes(solos, past.texts(prompt, step));
+                return !std::ranges::includes(solos, earlier.texts(prompt, step));
             };
             return solos.size() == 1 &&
                    std::ranges::any_of(std::array{step::Plain, WithoutLogprobs, OtherStreaming}, hasOtherText) &&
-                   !past.wasSent(prompt, WithoutEither);
+                   !earlier.wasSent(prompt, WithoutEither);
         }};
         for (int count = 0; count < FormConfirmations; ++count)
             for (const char* form : {WithoutLogprobs, OtherStreaming, WithoutEither})
@@ -56,7 +56,7 @@ public:
     Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds all = evidence.answersOf(name());
         const AnswerIds compared =
-            filtered(evidence.whole(all), [&](AnswerId id) { return evidence.soloBeside(id).has_value(); });
+            filtered(evidence.whole(all), [&](AnswerId id) { return evidence.soloFor(id).has_value(); });
         Observation seen = observeCells(evidence, cellsOf(evidence, name(), compared), {});
         seen.comparesOnlyText = true;
 
@@ -67,14 +67,14 @@ public:
         std::erase_if(seen.underFactor,
                       [&](const Pair& pair) { return !changes.contains(evidence.roundOf(pair.b).step); });
         const bool confirmed = std::ranges::any_of(changes, [](const auto& form) { return form.second > 1; });
-        seen.signs = signsWhere({{Sign::Unconfirmed, !confirmed}});
+        seen.clues = cluesWhere({{Clue::Unconfirmed, !confirmed}});
         if (confirmed)
             seen.remarks.emplace_back(
                 remark::FormChangesText{changes[WithoutLogprobs] > 1, changes[OtherStreaming] > 1});
 
         // A server may refuse a form. Then its clients cannot use that form either.
         for (const AnswerId id : all)
-            if (evidence.answer(id).failed() && evidence.soloBeside(id))
+            if (evidence.answer(id).failed() && evidence.soloFor(id))
                 seen.remarks.emplace_back(remark::CheckFailed{id});
         return seen;
     }
@@ -82,7 +82,7 @@ public:
 private:
     PlannedRound inForm(std::string_view form, PromptId prompt, int repetition) const {
         return roundOfOne(name(), std::string(form), prompt, repetition,
-                          {.variant = std::string(form), .shape = [form](Request& request) {
+                          {.variant = std::string(form), .edit = [form](Request& request) {
                                RequestSettings& settings = request.settings;
                                settings.topLogprobs = form == OtherStreaming ? settings.topLogprobs : 0;
                                settings.stream = form == OtherStreaming ? !settings.stream

@@ -65,10 +65,10 @@ public:
         const Cells allCells = cellsOf(evidence, name(), all, baseline);
 
         // The unrelated request may have pushed the prompt out of the cache. Such answers are set aside.
-        std::vector<Signs> differences;
+        std::vector<Clues> differences;
         std::set<AnswerId> evicted;
         for (const Pair& pair : differingIn(allCells))
-            if (differences.emplace_back(signsOf(evidence, pair)).contains(Sign::ReusedOtherPrefix))
+            if (differences.emplace_back(cluesOf(evidence, pair)).contains(Clue::ReusedOtherPrefix))
                 evicted.insert(pair.b);
         const AnswerIds kept = filtered(all, [&](AnswerId id) { return !evicted.contains(id); });
 
@@ -76,6 +76,7 @@ public:
         Observation seen = observeCells(evidence, kept.empty() ? allCells : cellsOf(evidence, name(), kept, baseline),
                                         condition, evidence.haveSolos(all));
         seen.differences = std::move(differences);
+        std::erase_if(seen.underFactor, [&](const Pair& pair) { return evidence.roundOf(pair.b).step == WarmBefore; });
         seen.strata = againstSolos(evidence, filtered(kept, [&](AnswerId id) { return !isWarm(evidence, id); }));
         if (!evicted.empty())
             seen.setAside = SetAside{probe::Cache, observeCells(evidence, allCells, condition), allCells};
@@ -91,9 +92,9 @@ private:
     /// A cold read is compared with the solo answer, and a warm one with the warm read that began its block.
     static std::optional<AnswerId> baselineOf(const ArmEvidence& evidence, AnswerId id) {
         if (!isWarm(evidence, id))
-            return evidence.soloBeside(id);
+            return evidence.soloFor(id);
         const Round& round = evidence.roundOf(id);
-        for (const RoundId other : evidence.roundsBeside(round)) {
+        for (const RoundId other : evidence.roundsOfSamePrompt(round)) {
             const Round& before = evidence.recording().rounds[other];
             if (before.step == WarmBefore && before.block == round.block && !before.answers.empty() &&
                 evidence.answer(before.answers.front()).whole())
@@ -102,11 +103,11 @@ private:
         return id;
     }
 
-    static Signs signsOf(const ArmEvidence& evidence, const Pair& pair) {
+    static Clues cluesOf(const ArmEvidence& evidence, const Pair& pair) {
         const Round& round = evidence.roundOf(pair.b);
-        return signsWhere({{Sign::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)},
-                           {Sign::MayHaveReadCache, isWarm(evidence, pair.b) || !evidence.readsCold(pair.b)},
-                           {Sign::MayHaveSharedBatch, round.step == AfterAbort && round.idleBefore != Witness::Shown}});
+        return cluesWhere({{Clue::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)},
+                           {Clue::MayHaveReadCache, isWarm(evidence, pair.b) || !evidence.readsCold(pair.b)},
+                           {Clue::MayHaveSharedBatch, round.step == AfterAbort && round.idleBefore != Witness::Shown}});
     }
 
     Condition witnessAnotherRequest(const ArmEvidence& evidence, const AnswerIds& compared) const {
@@ -114,7 +115,10 @@ private:
         const auto cameAfter = [&](AnswerId id) { return evidence.roundOf(id).step != WarmBefore; };
         const bool shown = std::ranges::any_of(evidence.whole(evidence.backgroundOf(name())), isUnrelated) &&
                            std::ranges::any_of(compared, cameAfter);
-        return shown ? Condition{Witness::Shown} : Condition{Witness::Unknown, Caveat::NoAnswersAroundAnother};
+        return shown ? Condition{.witness = Witness::Shown,
+                                 .rounds = roundsWhere(evidence, filtered(compared, cameAfter),
+                                                       [](AnswerId) { return true; })}
+                     : Condition{Witness::Unknown, Caveat::NoAnswersAroundAnother};
     }
 
     /// Looks in every answer of the arm, since a marker can surface long after its request.
@@ -124,16 +128,18 @@ private:
             markers.insert(evidence.answer(id).variant);
         for (const AnswerId id : evidence.answers()) {
             const std::string& text = evidence.answer(id).payload->text();
-            const std::size_t at = text.find(MarkerPrefix);
-            const std::string marker =
-                at == std::string::npos ? "" : text.substr(at, MarkerPrefix.size() + MarkerDigits);
+            std::string marker;
+            for (auto at = text.find(MarkerPrefix);
+                 at != std::string::npos &&
+                 !markers.contains(marker = text.substr(at, MarkerPrefix.size() + MarkerDigits));)
+                at = text.find(MarkerPrefix, at + 1);
             if (evidence.answer(id).background || marker.empty() || !markers.contains(marker))
                 continue;
             seen.verdict = Verdict::Differs;
-            seen.signs.insert(Sign::MarkerLeaked);
+            seen.clues.insert(Clue::MarkerLeaked);
             seen.details.emplace_back(remark::Leak{marker});
             seen.remarks.emplace_back(remark::Leak{marker});
-            if (const std::optional<AnswerId> solo = evidence.soloBeside(id))
+            if (const std::optional<AnswerId> solo = evidence.soloFor(id))
                 seen.clearestPair = pairAt(*solo, id, evidence.compare(*solo, id));
             return;
         }

@@ -41,7 +41,7 @@ public:
     Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds ids = evidence.answersOf(name());
         const Cells cells = cellsOf(evidence, name(), ids);
-        Observation seen = observeCells(evidence, cells, witnessOverlap(cells), evidence.haveSolos(ids));
+        Observation seen = observeCells(evidence, cells, witnessOverlap(evidence, cells), evidence.haveSolos(ids));
         const auto most = std::ranges::max_element(cells, {}, &Cell::texts);
         if (seen.differs() && most->commonestText.of > 0)
             seen.details.emplace_back(remark::Variety{most->prompt, most->texts, most->states, most->commonestText});

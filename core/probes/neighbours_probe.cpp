@@ -19,7 +19,7 @@ public:
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         const int width = context.widestRound();
         PlannedRound among{probe::Neighbours, AmongOthers, prompt, repetition,
-                           neighboursOf(context, prompt, repetition, width)};
+                           inOtherPeoplesStyles(neighboursOf(context, prompt, repetition, width), repetition)};
         const int place = repetition % 2 == 0 ? repetition / 2 % width : width - 1 - repetition / 2 % width;
         among.requests.emplace(among.requests.begin() + place);
         return {roundOfCopies(name(), step::AmongCopies, prompt, repetition, width), among};
@@ -30,23 +30,24 @@ public:
         const AnswerIds among = evidence.answersOf(name(), AmongOthers);
         // Its own copies are compared with the solo answer, because no other probe would report them.
         const auto baseline = [&](AnswerId id) {
-            return evidence.roundOf(id).step == AmongOthers ? closestCopy(evidence, id) : evidence.soloBeside(id);
+            return evidence.roundOf(id).step == AmongOthers ? closestCopy(evidence, id) : evidence.soloFor(id);
         };
         const bool haveCopies =
             std::ranges::all_of(among, [&](AnswerId id) { return closestCopy(evidence, id).has_value(); });
         const Cells amongAgainstSolo = cellsOf(evidence, name(), among);
         Observation seen = observeCells(evidence, cellsOf(evidence, name(), all, baseline),
-                                        witnessOverlap(amongAgainstSolo), haveCopies && !among.empty());
+                                        witnessOverlap(evidence, amongAgainstSolo), haveCopies && !among.empty());
 
         // The cells that are shown are against the solo answer, as those of other probes are.
         seen.cells = cellsOf(evidence, name(), all);
         if (!seen.differs() && !differingIn(seen.cells).empty())
             seen.details.emplace_back(remark::Simple::BaselineIsCopies);
         seen.strata = againstCopies(evidence, among);
-        seen.signs = signsWhere(
-            {{Sign::CopiesAreUnsteady, !evidence.solosVary() && !differsWhereCopiesAreSteady(evidence, among)}});
+        std::erase_if(seen.underFactor, [&](const Pair& pair) { return evidence.roundOf(pair.b).step != AmongOthers; });
+        seen.clues = cluesWhere(
+            {{Clue::CopiesAreUnsteady, !evidence.solosVary() && !differsWhereCopiesAreSteady(evidence, among)}});
         for (const Pair& pair : differingIn(amongAgainstSolo))
-            seen.differences.push_back(signsWhere({{Sign::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)}}));
+            seen.differences.push_back(cluesWhere({{Clue::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)}}));
         return seen;
     }
 
@@ -56,10 +57,10 @@ private:
     enum class Release { AtOnce, Any };
 
     /// The whole copies of this answer's prompt, at its width and in its start.
-    static AnswerIds copiesBeside(const ArmEvidence& evidence, AnswerId id, Release release = Release::AtOnce) {
+    static AnswerIds copiesFor(const ArmEvidence& evidence, AnswerId id, Release release = Release::AtOnce) {
         const Round& round = evidence.roundOf(id);
         AnswerIds copies;
-        for (const RoundId other : evidence.roundsBeside(round)) {
+        for (const RoundId other : evidence.roundsOfSamePrompt(round)) {
             const Round& each = evidence.recording().rounds[other];
             const bool wanted = each.step == step::AmongCopies || each.step == step::AtOnce ||
                                 (release == Release::Any && each.step == step::Staggered);
@@ -71,7 +72,7 @@ private:
 
     /// A copy in the same state if there is one: a state that copies reach too says nothing about other prompts.
     static std::optional<AnswerId> closestCopy(const ArmEvidence& evidence, AnswerId id) {
-        const AnswerIds copies = copiesBeside(evidence, id);
+        const AnswerIds copies = copiesFor(evidence, id);
         const auto same =
             std::ranges::find(copies, evidence.stateOf(id), [&](AnswerId copy) { return evidence.stateOf(copy); });
         return copies.empty() ? std::nullopt : std::optional(same != copies.end() ? *same : copies.front());
@@ -93,7 +94,7 @@ private:
     /// Whether most rounds of copies, and at least two, are wholly in one and the same state.
     static bool copiesAreSteady(const ArmEvidence& evidence, AnswerId id) {
         std::map<RoundId, std::set<int>> rounds;
-        for (const AnswerId copy : copiesBeside(evidence, id))
+        for (const AnswerId copy : copiesFor(evidence, id))
             rounds[evidence.answer(copy).round].insert(*evidence.stateOf(copy));
         std::map<int, std::size_t> roundsInState;
         return std::ranges::any_of(rounds, [&](const auto& round) {
@@ -112,10 +113,10 @@ private:
             return baseline && evidence.compare(*baseline, id).differs();
         };
         const auto differsFromCopies = [&](AnswerId id) { return differsFrom(closestCopy(evidence, id), id); };
-        const auto differsFromSolo = [&](AnswerId id) { return differsFrom(evidence.soloBeside(id), id); };
+        const auto differsFromSolo = [&](AnswerId id) { return differsFrom(evidence.soloFor(id), id); };
         return std::ranges::any_of(byPrompt, [&](const auto& prompt) {
             const AnswerIds& ids = prompt.second;
-            if (std::ranges::none_of(copiesBeside(evidence, ids.front(), Release::Any), differsFromSolo))
+            if (std::ranges::none_of(copiesFor(evidence, ids.front(), Release::Any), differsFromSolo))
                 return std::ranges::any_of(ids, differsFromCopies);
             // Copies differ from the solo answer too, and one neighbour that arrives late changes the width. So only
             // rounds with a full batch count, and all of them must differ.
@@ -129,7 +130,7 @@ private:
         std::vector<Groups> strata = againstSolos(evidence, among);
         for (Groups& groups : strata) {
             std::set<RoundId> rounds;
-            groups[0] = filtered(copiesBeside(evidence, groups[1].front()),
+            groups[0] = filtered(copiesFor(evidence, groups[1].front()),
                                  [&](AnswerId copy) { return rounds.insert(evidence.answer(copy).round).second; });
         }
         return strata;

@@ -20,7 +20,7 @@ public:
     Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds copies = evidence.answersOf(name());
         const Cells cells = cellsOf(evidence, name(), copies);
-        return observeCells(evidence, cells, witnessOverlap(cells), evidence.haveSolos(copies));
+        return observeCells(evidence, cells, witnessOverlap(evidence, cells), evidence.haveSolos(copies));
     }
 
 private:

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -18,7 +19,7 @@ Block planOpening(const PlanContext& context, const std::vector<const Probe*>& a
     for (const Prompt& prompt : study.warmup)
         opening.rounds.push_back(
             roundOfOne(probe::Repeat, step::WarmUp, {}, 0,
-                       {.background = true, .shape = [prompt](Request& request) { request.prompt = prompt; }}));
+                       {.background = true, .edit = [prompt](Request& request) { request.prompt = prompt; }}));
     for (const PromptId prompt : study.promptIds()) {
         opening.rounds.push_back(roundOfCopies(probe::Repeat, prompt == 0 ? step::First : step::Priming, prompt, 0));
         for (int repetition = 0; repetition < std::max(study.rounds, 2); ++repetition)
@@ -30,11 +31,15 @@ Block planOpening(const PlanContext& context, const std::vector<const Probe*>& a
 }
 
 /// Whether the server needs the prompt sent once more between these two rounds. A solo baseline must follow a solo
-/// answer to its own prompt. A wider round only needs that no other request came before it, and not even that if it
-/// reads cold: the attribution table allows for what a wide round followed.
-bool needsPrimingBetween(const PlanContext& context, const PlannedRound& last, const PlannedRound& next) {
-    const auto isUnchanged = [](const PlannedRequest& each) { return !each.shape && !each.derive && !each.warm; };
-    const bool followsOwnPrompt = last.prompt == next.prompt && std::ranges::all_of(last.requests, isUnchanged);
+/// answer to its own prompt. A wide round needs priming only after a different request, and only on an engine that
+/// cannot bypass its cache.
+bool needsPrimingBetween(const PlanContext& context, const Block& before, const PlannedRound& next) {
+    const PlannedRound& last = before.rounds.back();
+    const auto isUnchanged = [](const PlannedRequest& each) {
+        return !each.edit && !each.editFromEarlier && !each.warm;
+    };
+    const bool followsOwnPrompt =
+        !before.onlyIf && last.prompt == next.prompt && std::ranges::all_of(last.requests, isUnchanged);
     return next.width() > 1 ? !followsOwnPrompt && !context.capabilities.coldRead
                             : !followsOwnPrompt || last.width() > 1;
 }
@@ -67,12 +72,16 @@ void planRepetition(const PlanContext& context, const std::vector<const Probe*>&
     }
     for (std::size_t index = 0; index < planned.size(); ++index) {
         Block& block = planned[index];
-        if (block.rounds.empty() || done.contains(block.name))
+        if (done.contains(block.name))
             continue;
-        if (active[index]->needsPriming() &&
-            needsPrimingBetween(context, blocks.back().rounds.back(), block.rounds.front()))
+        const std::string name = block.name;
+        if (!block.rounds.empty() && active[index]->needsPriming() &&
+            needsPrimingBetween(context, blocks.back(), block.rounds.front()))
             block.rounds.insert(block.rounds.begin(), roundOfCopies(probe::Repeat, step::Priming, prompt, repetition));
-        blocks.push_back(std::move(block));
+        if (!block.rounds.empty())
+            blocks.push_back(std::move(block));
+        if (FollowUp more = active[index]->followUp(context, prompt, repetition); more.onlyIf)
+            blocks.push_back({name + ", follow-up", repetition, std::move(more.rounds), std::move(more.onlyIf)});
     }
 }
 
@@ -89,6 +98,7 @@ std::string describeRound(const PlannedRound& round) {
 }
 
 double costOf(const PlannedRound& round) {
+    // A rough guess, which only the estimates of time use.
     return 0.4 + 0.6 * static_cast<double>(round.answers());
 }
 
@@ -104,6 +114,8 @@ PlannedRound roundOfOne(std::string_view probe, std::string step, PromptId promp
 std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done) {
     std::vector<const Probe*> active = probesOf(context.study);
     std::erase_if(active, [&](const Probe* probe) { return probe->obstacleIn(context).has_value(); });
+
+    std::ranges::stable_partition(active, std::not_fn(&Probe::closesRepetition));
 
     std::set<std::string> leftOut = done;
     std::vector<Block> blocks{planOpening(context, active)};

@@ -14,14 +14,23 @@
 namespace neartie {
 
 /// What the run has recorded so far, for requests that are made from it.
-class Past {
+class EarlierAnswers {
 public:
-    virtual ~Past() = default;
+    virtual ~EarlierAnswers() = default;
     /// This start's first whole solo answer, or null.
     virtual PayloadPtr solo(PromptId prompt) const = 0;
     /// The run's first whole solo answer whose ids mean the same on this server, or null.
     virtual PayloadPtr reference(PromptId prompt) const = 0;
+    /// The texts of this start's whole answers at a step.
+    virtual std::set<std::string> texts(PromptId prompt, std::string_view step) const = 0;
+    virtual bool wasSent(PromptId prompt, std::string_view step) const = 0;
     virtual std::vector<int> tokenize(const std::string& text) const = 0;
+
+    std::set<std::string> soloTexts(PromptId prompt) const {
+        std::set<std::string> all = texts(prompt, step::Opening);
+        all.merge(texts(prompt, step::Between));
+        return all;
+    }
 };
 
 /// A request for the prompt of its round.
@@ -33,9 +42,9 @@ struct PlannedRequest {
     /// When to release it, and when to hang up: how much of the solo answer's decoding has passed by then.
     std::optional<double> lag, abortAt;
     /// Changes the request from the prompt's own.
-    std::function<void(Request&)> shape;
+    std::function<void(Request&)> edit;
     /// The same, from earlier answers. False if they are missing, which drops the round.
-    std::function<bool(Request&, const Past&)> derive;
+    std::function<bool(Request&, const EarlierAnswers&)> editFromEarlier;
 };
 
 struct PlannedRound {
@@ -65,6 +74,14 @@ PlannedRound roundOfOne(std::string_view probe, std::string step, PromptId promp
 struct Block {
     std::string name;    ///< Unique within a start.
     int repetition = -1; ///< -1: part of the opening.
+    std::vector<PlannedRound> rounds;
+    std::function<bool(const EarlierAnswers&)>
+        onlyIf; ///< If set, the block is sent only if this holds when its turn comes.
+};
+
+/// Fresh rounds that confirm or refute what earlier ones turned up.
+struct FollowUp {
+    std::function<bool(const EarlierAnswers&)> onlyIf;
     std::vector<PlannedRound> rounds;
 };
 

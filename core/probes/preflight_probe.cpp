@@ -8,28 +8,28 @@
 namespace neartie {
 namespace {
 
-constexpr const char* WithoutLogprobs = "without logprobs";
-constexpr const char* OtherStreaming = "other streaming";
 constexpr const char* ServerDefaults = "server defaults";
 constexpr const char* AnotherSeed = "another seed";
 
 class PreflightProbe : public Probe {
 public:
-    PreflightProbe() : Probe({.name = "preflight", .role = Role::OnlyMeasures, .listed = false}) {}
+    PreflightProbe()
+        : Probe({.name = "preflight",
+                 .role = Role::OnlyMeasures,
+                 .listed = false,
+                 .needsPriming = false,
+                 .closesRepetition = true}) {}
 
     /// It comes after the opening, because nothing may generate before a start's first answer.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
         if (prompt != 0 || repetition != 0 || context.study.kind() != AnswerKind::Tokens)
             return rounds;
-        const auto add = [&](const char* step, std::function<void(Request&)> shape) {
+        const auto add = [&](const char* step, std::function<void(Request&)> edit) {
             rounds.push_back(
-                roundOfOne(name(), step, prompt, 0, {.variant = step, .background = true, .shape = std::move(shape)}));
+                roundOfOne(name(), step, prompt, 0, {.variant = step, .background = true, .edit = std::move(edit)}));
         };
-        if (context.request().topLogprobs > 0)
-            add(WithoutLogprobs, [](Request& request) { request.settings.topLogprobs = 0; });
-        add(OtherStreaming, [](Request& request) { request.settings.stream = !request.settings.stream; });
-        add(ServerDefaults, [](Request& request) { request.neutral = false; });
+        add(ServerDefaults, [](Request& request) { request.penalties = Penalties::ServerDefaults; });
         if (context.request().temperature > 0)
             add(AnotherSeed, [](Request& request) { request.settings.seed = request.settings.seed.value_or(0) ^ 1; });
         return rounds;
@@ -46,7 +46,7 @@ public:
 
 private:
     static std::optional<Remark> checkVariant(const ArmEvidence& evidence, AnswerId id) {
-        const std::optional<AnswerId> solo = evidence.soloBeside(id);
+        const std::optional<AnswerId> solo = evidence.soloFor(id);
         const RecordedAnswer& answer = evidence.answer(id);
         if (solo && answer.failed())
             return remark::CheckFailed{id};
@@ -57,13 +57,15 @@ private:
             compare(*evidence.answer(*solo).payload, *answer.payload, {Scope::Shared}).firstChar;
         if (answer.variant == AnotherSeed)
             return firstChar ? remark::Simple::OtherSeedGaveOtherText : remark::Simple::OtherSeedGaveSameText;
-        if (!firstChar)
+        // One other text may be a glitch, so every plain answer to the prompt must have changed too.
+        const auto keptItsText = [&](AnswerId plain) {
+            return evidence.answer(plain).prompt == answer.prompt && !evidence.compare(*solo, plain).differs();
+        };
+        if (!firstChar || answer.variant != ServerDefaults ||
+            std::ranges::any_of(evidence.answersAt(step::Plain), keptItsText))
             return std::nullopt;
-        using Change = remark::TextDependsOn::Change;
-        return remark::TextDependsOn{answer.variant == ServerDefaults    ? Change::ServerDefaults
-                                     : answer.variant == WithoutLogprobs ? Change::Logprobs
-                                                                         : Change::Streaming,
-                                     *firstChar};
+        return remark::DefaultsChangeText{*firstChar,
+                                          valueOf(evidence.recording().startOf(id).facts, DefaultSamplersFact)};
     }
 
     static bool passedOverLikeliest(const Payload& payload) {
@@ -87,12 +89,15 @@ private:
                    passedOverLikeliest(*answer.payload);
         });
         remarkIfAny(remark::Simple::SeedIgnored, [&](const Answer&, AnswerId id) {
-            const std::optional<AnswerId> solo = evidence.soloBeside(id);
+            const std::optional<AnswerId> solo = evidence.soloFor(id);
             return !greedy && solo && evidence.compare(*solo, id).fork && evidence.compare(*solo, id).maxDrift == 0.0;
         });
         remarkIfAny(remark::Simple::TokensWereDrafted, [](const Answer& answer, AnswerId) {
             return answer.counts.draftedTokens > 0 ||
                    std::ranges::count(answer.payload->positions().entries, Logprob::placeholder(), &Entry::logprob) > 0;
+        });
+        remarkIfAny(remark::Simple::LogprobsAreFilledIn, [](const Answer& answer, AnswerId) {
+            return answer.payload->grade() == Grade::Tokens && !answer.payload->hasGaps();
         });
         remarkIfAny(remark::Simple::TokensNotCounted, [](const Answer& answer, AnswerId) {
             return answer.payload->ending() == "length" && answer.payload->size() == 0 &&

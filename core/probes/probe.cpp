@@ -5,15 +5,15 @@
 namespace neartie {
 
 // Each is defined in the file of its name.
-const Probe &repeatProbe(), &warmUpProbe(), &preflightProbe(), &widthProbe(), &neighboursProbe(), &questionsProbe(),
-    &cacheProbe(), &decisionCacheProbe(), &historyProbe(), &restartProbe(), &pinnedProbe(), &loadProbe(),
-    &forcedProbe();
+const Probe &repeatProbe(), &samplerProbe(), &formProbe(), &backendProbe(), &timeProbe(), &warmUpProbe(),
+    &preflightProbe(), &widthProbe(), &neighboursProbe(), &questionsProbe(), &cacheProbe(), &decisionCacheProbe(),
+    &historyProbe(), &restartProbe(), &pinnedProbe(), &loadProbe(), &forcedProbe();
 
 const std::vector<const Probe*>& probes() {
     static const std::vector<const Probe*> all{
-        &repeatProbe(),    &warmUpProbe(), &preflightProbe(),     &widthProbe(),   &neighboursProbe(),
-        &questionsProbe(), &cacheProbe(),  &decisionCacheProbe(), &historyProbe(), &restartProbe(),
-        &pinnedProbe(),    &loadProbe(),   &forcedProbe()};
+        &repeatProbe(),    &samplerProbe(), &formProbe(),       &backendProbe(),   &timeProbe(),  &warmUpProbe(),
+        &preflightProbe(), &widthProbe(),   &neighboursProbe(), &questionsProbe(), &cacheProbe(), &decisionCacheProbe(),
+        &historyProbe(),   &restartProbe(), &pinnedProbe(),     &loadProbe(),      &forcedProbe()};
     return all;
 }
 

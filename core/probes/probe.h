@@ -26,6 +26,8 @@ public:
         bool listed = true;
         /// Its block needs the server as the prompt itself leaves it, with no other request in between.
         bool needsPriming = true;
+        /// Its block comes after those of the other probes, for each prompt and repetition.
+        bool closesRepetition = false;
     };
 
     explicit Probe(Traits traits) : m_traits(traits) {}
@@ -35,12 +37,13 @@ public:
     bool testsFactor() const { return m_traits.role == Role::TestsFactor; }
     bool listed() const { return m_traits.listed; }
     bool needsPriming() const { return m_traits.needsPriming; }
+    bool closesRepetition() const { return m_traits.closesRepetition; }
     bool suits(const Study& study) const { return m_traits.kind.value_or(study.kind()) == study.kind(); }
 
     /// Whether it runs in a study that names no probes.
     virtual bool isDefaultFor(const Study& study) const { return testsFactor() && suits(study); }
     /// Whether it runs even if the study names other probes and not this one.
-    virtual bool isAlwaysIn(const Study&) const { return !listed(); }
+    virtual bool isAlwaysIn(const Study& study) const { return !listed() && suits(study); }
     /// Why it cannot run on this arm.
     std::optional<Obstacle> obstacleIn(const PlanContext& context) const {
         return suits(context.study) ? obstacle(context) : Obstacle::NeedsText;
@@ -51,6 +54,9 @@ public:
     /// One block: its rounds for one prompt and repetition, in the first start.
     virtual std::vector<PlannedRound> plan(const PlanContext&, PromptId, int /*repetition*/) const { return {}; }
 
+    /// What to send after that block if its answers call for it.
+    virtual FollowUp followUp(const PlanContext&, PromptId, int /*repetition*/) const { return {}; }
+
     virtual Observation observe(const ArmEvidence& evidence) const = 0;
 
 protected:
@@ -60,7 +66,7 @@ private:
     Traits m_traits;
 };
 
-/// Every probe, in the order in which they run and are shown.
+/// Every probe, in the order in which they are shown.
 const std::vector<const Probe*>& probes();
 
 /// Those that run in this study.

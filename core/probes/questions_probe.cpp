@@ -23,7 +23,7 @@ public:
             const auto alone = [text = dumpJson(body)](Request& request) { request.prompt.body = text; };
             if (questions.size() > 1)
                 rounds.push_back(roundOfOne(name(), step::QuestionAlone, prompt, repetition,
-                                            {.variant = "question " + question, .shape = alone}));
+                                            {.variant = "question " + question, .edit = alone}));
         }
         return rounds;
     }
@@ -32,10 +32,10 @@ public:
         const AnswerIds alone = evidence.answersOf(name());
         Observation seen =
             observeCells(evidence, cellsOf(evidence, name(), alone), {Witness::Shown}, evidence.haveSolos(alone));
-        seen.strata = againstSolos(evidence, alone);
+
         for (const Pair& pair : differingIn(seen.cells))
             seen.differences.push_back(
-                signsWhere({{Sign::FirstOfItsRequest, evidence.roundOf(pair.b).repetition == 0}}));
+                cluesWhere({{Clue::FirstOfItsRequest, evidence.roundOf(pair.b).repetition == 0}}));
         if (seen.differs() && promptListsEveryQuestion(evidence, alone.front()))
             seen.remarks.emplace_back(remark::Simple::EveryQuestionIsInThePrompt);
         return seen;

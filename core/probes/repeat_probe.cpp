@@ -2,6 +2,7 @@
 #include "probes/probe.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace neartie {
@@ -9,22 +10,27 @@ namespace {
 
 class RepeatProbe : public Probe {
 public:
-    RepeatProbe() : Probe({.name = probe::Repeat}) {}
+    RepeatProbe() : Probe({.name = probe::Repeat, .closesRepetition = true}) {}
 
     /// Every start has solo answers, and a difference among them counts whether or not the study asked about it.
     bool isAlwaysIn(const Study&) const override { return true; }
 
-    /// The opening has solo rounds too. These lie between the other probes' rounds.
+    /// The opening has solo rounds too. These come after the other probes' rounds, so that those always have a solo
+    /// answer
+    /// on both sides. Their number varies, or a fault in every nth request could strike the same round in each
+    /// repetition.
     std::vector<PlannedRound> plan(const PlanContext&, PromptId prompt, int repetition) const override {
-        return {roundOfCopies(name(), step::Between, prompt, repetition)};
+        constexpr std::array counts{2, 1, 3};
+        std::vector<PlannedRound> rounds(counts.at(repetition % counts.size()),
+                                         roundOfCopies(name(), step::Between, prompt, repetition));
+        return rounds;
     }
 
     Observation observe(const ArmEvidence& evidence) const override {
         const Condition alone = witnessAlone(evidence);
         Observation seen = observeCells(evidence, cellsOf(evidence, name(), evidence.solos()), alone,
                                         everyPromptWasRepeated(evidence));
-        seen.signs =
-            signsWhere({{Sign::OnlyUnseededRequestVaries, evidence.hasUnseededRequest() && !evidence.solosVary()}});
+        seen.clues = cluesWhere({{Clue::OnlyDrawnRequestVaries, evidence.hasDrawnRequest() && !evidence.solosVary()}});
         seen.setAside = differenceAcrossStarts(evidence, seen);
         if (!seen.cells.empty() && !evidence.capabilities().coldRead && !evidence.capabilities().decisions)
             seen.remarks.emplace_back(remark::Simple::RanWarm);
@@ -46,7 +52,7 @@ private:
     static bool everyPromptWasRepeated(const ArmEvidence& evidence) {
         std::set<PromptId> repeated;
         for (const AnswerId id : evidence.whole(evidence.solos()))
-            if (evidence.soloBeside(id) != id)
+            if (evidence.soloFor(id) != id)
                 repeated.insert(evidence.answer(id).prompt);
         return repeated.size() == evidence.study().prompts.size();
     }
@@ -61,7 +67,7 @@ private:
             const AnswerId first = whole.front();
             const AnswerId other = *std::ranges::find_if(
                 whole, [&](AnswerId id) { return evidence.stateOf(id) != evidence.stateOf(first); });
-            SetAside across{probe::Restart, seen, seen.cells, {Sign::OnlyAcrossStarts}};
+            SetAside across{probe::Restart, seen, seen.cells, {Clue::OnlyAcrossStarts}};
             across.measurement.verdict = Verdict::Differs;
             across.measurement.clearestPair = pairAt(first, other, evidence.compare(first, other));
             return across;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace neartie {
 namespace {
@@ -34,10 +35,26 @@ public:
         };
         const bool enough = std::ranges::all_of(byPrompt, [](const auto& prompt) { return prompt.second.size() > 1; });
 
+        AnswerIds compared = openings;
+        std::map<PromptId, AnswerId> firstPlain;
+        for (const AnswerId id : steadyPlainAnswers(evidence))
+            if (!firstPlain.try_emplace(evidence.answer(id).prompt, id).second)
+                compared.push_back(id);
+        const auto baseline = [&](AnswerId id) {
+            return evidence.roundOf(id).step == step::Plain ? firstPlain.at(evidence.answer(id).prompt)
+                                                            : soloOfFirstStart(id);
+        };
+
         Observation seen =
-            observeCells(evidence, cellsOf(evidence, name(), openings, soloOfFirstStart), {Witness::Shown}, enough);
+            observeCells(evidence, cellsOf(evidence, name(), compared, baseline), {Witness::Shown}, enough);
+        // A rare fault cannot change every answer of a start alike, so there is nothing to test against chance.
+        seen.underFactor.clear();
         seen.starts = starts.size();
-        seen.signs = signsWhere({{Sign::ServerChanged, changeOfServerMayExplain(evidence, openings)}});
+        seen.clues =
+            cluesWhere({{Clue::ServerChanged, changeOfServerMayExplain(evidence, openings)},
+                        {Clue::ChangedOnlyOnce, !evidence.solosVary() && (changedOnlyOnce(evidence, byPrompt) ||
+                                                                          promptChanged(evidence, starts))}});
+        seen.strata.clear();
         for (const auto& prompt : byPrompt) {
             Groups& groups = seen.strata.emplace_back();
             for (const auto& start : prompt.second)
@@ -49,6 +66,43 @@ public:
 private:
     std::optional<Obstacle> obstacle(const PlanContext& context) const override {
         return context.arm.launched() ? std::nullopt : std::optional(Obstacle::NotLaunched);
+    }
+
+    /// One plain answer for each start and prompt, if the plain answers of every start agree. A default that is chosen
+    /// anew
+    /// at each start, such as a random seed, shows only in these.
+    static AnswerIds steadyPlainAnswers(const ArmEvidence& evidence) {
+        const AnswerIds plain = evidence.whole(evidence.answersAt(step::Plain));
+        const Baseline first = firstAmong(evidence, plain);
+        if (evidence.solosVary() || std::ranges::any_of(plain, [&](AnswerId id) {
+                return evidence.stateOf(id) != evidence.stateOf(*first(id));
+            }))
+            return {};
+        return filtered(plain, [&](AnswerId id) { return first(id) == id; });
+    }
+
+    /// If one restart of several changed the answers for good, something else may have happened at that moment.
+    static bool changedOnlyOnce(const ArmEvidence& evidence,
+                                const std::map<PromptId, std::map<StartId, AnswerIds>>& byPrompt) {
+        std::set<StartId> changedAt;
+        std::size_t starts = 0;
+        for (const auto& prompt : byPrompt) {
+            std::optional<int> last;
+            for (const auto& [start, answers] : prompt.second)
+                if (const std::optional<int> before = std::exchange(last, evidence.stateOf(answers.front()));
+                    before && before != last)
+                    changedAt.insert(start);
+            starts = std::max(starts, prompt.second.size());
+        }
+        return changedAt.size() == 1 && starts > 2;
+    }
+
+    /// The same request became other tokens, as when the chat template holds the time.
+    static bool promptChanged(const ArmEvidence& evidence, const std::set<StartId>& starts) {
+        const auto tokensIn = [&](StartId start) {
+            return valueOf(evidence.recording().starts[start].facts, PromptTokensFact);
+        };
+        return std::ranges::any_of(starts, [&](StartId start) { return tokensIn(start) != tokensIn(*starts.begin()); });
     }
 
     /// If the server changed, only a difference between two starts of the same server shows what a restart does.

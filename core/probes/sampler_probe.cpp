@@ -34,9 +34,9 @@ public:
 
     /// If plain answers vary and solo answers do not, more are sent, every other one with neutral samplers.
     FollowUp followUp(const PlanContext&, PromptId prompt, int repetition) const override {
-        FollowUp more{[prompt](const Past& past) {
-            return past.texts(prompt, step::Plain).size() > 1 && past.soloTexts(prompt).size() == 1 &&
-                   !past.wasSent(prompt, PlainWithNeutralSamplers);
+        FollowUp more{[prompt](const EarlierAnswers& earlier) {
+            return earlier.texts(prompt, step::Plain).size() > 1 && earlier.soloTexts(prompt).size() == 1 &&
+                   !earlier.wasSent(prompt, PlainWithNeutralSamplers);
         }};
         for (int count = 0; count < SamplerConfirmations; ++count)
             for (const char* step : {PlainWithNeutralSamplers, step::Plain})
@@ -53,8 +53,8 @@ public:
         const AnswerIds neutral = evidence.whole(evidence.answersAt(PlainWithNeutralSamplers));
         const bool neutralVaries =
             !differingIn(cellsOf(evidence, name(), neutral, commonestAmong(evidence, neutral))).empty();
-        seen.signs =
-            signsWhere({{Sign::NeutralSamplersVaryToo, neutralVaries}, {Sign::Unconfirmed, neutral.size() < 2}});
+        seen.clues =
+            cluesWhere({{Clue::NeutralSamplersVaryToo, neutralVaries}, {Clue::Unconfirmed, neutral.size() < 2}});
         if (seen.tally.differing > 1 && neutral.size() > 1 && !neutralVaries)
             seen.remarks.emplace_back(remark::SamplerDraws{
                 valueOf(evidence.recording().startOf(neutral.front()).facts, DefaultSamplersFact)});
@@ -63,12 +63,12 @@ public:
 
 private:
     PlannedRound plainRound(std::string_view step, PromptId prompt, int repetition) const {
-        const Sampler sampler = step == step::Plain ? Sampler::ServerDefaults : Sampler::Neutral;
+        const Penalties penalties = step == step::Plain ? Penalties::ServerDefaults : Penalties::Neutral;
         return roundOfOne(name(), std::string(step), prompt, repetition,
-                          {.variant = std::string(step), .shape = [sampler](Request& request) {
+                          {.variant = std::string(step), .edit = [penalties](Request& request) {
                                request.settings.topLogprobs = 0;
                                request.settings.stream = false;
-                               request.sampler = sampler;
+                               request.penalties = penalties;
                                request.byClientsRoute = true;
                            }});
     }

@@ -52,7 +52,7 @@ public:
             return {};
 
         Observation seen{{.verdict = Verdict::Differs, .clearestPair = lasting ? lasting : any}};
-        seen.signs = signsWhere({{Sign::Unconfirmed, !lasting}});
+        seen.clues = cluesWhere({{Clue::Unconfirmed, !lasting}});
         seen.remarks.emplace_back(found);
         seen.mayExplain = [&evidence](const Pair& pair) { return !liesBetweenEqualSolos(evidence, pair); };
         return seen;
@@ -97,7 +97,7 @@ private:
         const bool againstSolo = evidence.roundOf(pair.a).isSolo();
         const AnswerId first = againstSolo ? pair.b : std::min(pair.a, pair.b);
         const AnswerId last = againstSolo ? pair.b : std::max(pair.a, pair.b);
-        const AnswerIds& solos = evidence.solosBeside(pair.b);
+        const AnswerIds& solos = evidence.solosFor(pair.b);
         const auto before = std::ranges::lower_bound(solos, first);
         const auto after = std::ranges::upper_bound(solos, last);
         if (before == solos.begin() || after == solos.end() ||

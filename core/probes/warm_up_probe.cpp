@@ -18,15 +18,16 @@ public:
 
         Observation seen = observeCells(evidence, cellsOf(evidence, name(), all), {});
         seen.strata = againstSolos(evidence, firsts);
+        std::erase_if(seen.underFactor, [&](const Pair& pair) { return evidence.roundOf(pair.b).step != step::First; });
         for (const Pair& pair : differingIn(seen.cells)) {
             const bool first = evidence.roundOf(pair.b).step == step::First;
             const std::optional<std::int64_t> reusedBySolo = evidence.answer(pair.a).counts.reusedTokens;
             const bool onlyColdRead = !evidence.readsCold(pair.b) && reusedBySolo != 0;
-            seen.differences.push_back(signsWhere(
-                {{Sign::FirstOfStart, first},
-                 {Sign::AfterOtherTraffic, !first},
-                 {Sign::OnlyColdRead, onlyColdRead},
-                 {Sign::ReusedOtherPrefix,
+            seen.differences.push_back(cluesWhere(
+                {{Clue::FirstOfStart, first},
+                 {Clue::AfterOtherTraffic, !first},
+                 {Clue::OnlyColdRead, onlyColdRead},
+                 {Clue::ReusedOtherPrefix,
                   onlyColdRead && reusedBySolo && reusedBySolo != evidence.answer(pair.b).counts.reusedTokens}}));
         }
         return seen;

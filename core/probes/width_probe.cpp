@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 namespace neartie {
 namespace {
@@ -34,8 +35,8 @@ public:
     Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds copies = evidence.answersOf(name());
         const Cells cells = cellsOf(evidence, name(), copies);
-        Observation seen = observeCells(evidence, cells, witnessOverlap(cells), evidence.haveSolos(copies));
-        seen.strata = againstSolos(evidence, copies);
+        Observation seen = observeCells(evidence, cells, witnessOverlap(evidence, cells), evidence.haveSolos(copies));
+
         noteDifferences(evidence, differingIn(cells), seen);
 
         // The cells of width 1 are only for show: they hold the solo rounds that lie between the wider ones.
@@ -67,21 +68,30 @@ private:
         for (const Pair& pair : differing) {
             const Round& round = evidence.roundOf(pair.b);
             ++(round.step == step::AtOnce ? releases.atOnce : releases.staggered).count;
-            seen.differences.push_back(signsWhere(
-                {{Sign::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)},
-                 {Sign::FollowedOwnPrompt, followedOwnPrompt(evidence.recording(), evidence.answer(pair.b).round)},
-                 {Sign::WholeRoundDiffers, byRound[evidence.answer(pair.b).round] == round.width}}));
+            seen.differences.push_back(cluesWhere(
+                {{Clue::ReusedOtherPrefix, reusedOtherPrefix(evidence, pair)},
+                 {Clue::FollowedOwnPrompt, followedOwnPrompt(evidence.recording(), evidence.answer(pair.b).round)},
+                 {Clue::WholeRoundDiffers, byRound[evidence.answer(pair.b).round] == round.width}}));
         }
-        if (!differing.empty())
-            seen.details.emplace_back(releases);
+        if (differing.empty())
+            return;
+        seen.details.emplace_back(releases);
+        std::map<PromptId, std::set<std::optional<int>>> states;
+        for (const Pair& pair : differing)
+            states[evidence.answer(pair.b).prompt].insert(evidence.stateOf(pair.b));
+        const bool alike = std::ranges::all_of(states, [](const auto& prompt) { return prompt.second.size() == 1; });
+        seen.clues =
+            cluesWhere({{Clue::OneOtherState, alike && differing.size() > 1 && !seen.some(Clue::WholeRoundDiffers)}});
     }
 
     /// A staggered round comes right after the same copies at once. If those filled as many slots, then no slot of this
     /// round can still hold another request.
     static bool followedOwnPrompt(const Recording& recording, RoundId id) {
         const Round& round = recording.rounds[id];
+        // If this round's width is unknown, it may have taken as many slots as it had copies.
         return round.step == step::Staggered && id > 0 &&
-               widthReached(recording, recording.rounds[RoundId{id - 1}]) >= widthReached(recording, round);
+               widthReached(recording, recording.rounds[RoundId{id - 1}]) >=
+                   widthReached(recording, round).value_or(round.width);
     }
 };
 

@@ -12,8 +12,8 @@ namespace {
 Section sweepSection(const Recording& recording, const Findings& findings, const FindingsText& text) {
     const bool ofPrompts = recording.study.sweep->name == "prompt_tokens";
     Table table{"sweep",
-                {"arm", recording.study.sweep->name, "within", ofPrompts ? "against control" : "against last value",
-                 "first bit", "fork", "max drift"}};
+                {"arm", recording.study.sweep->name, "within", "drift within",
+                 ofPrompts ? "against control" : "against last value", "first bit", "fork", "max drift"}};
     const auto words = [](Verdict verdict) {
         return verdict == Verdict::NoDifferenceSeen ? "none seen"
                : verdict == Verdict::NotMeasured    ? "-"
@@ -21,7 +21,8 @@ Section sweepSection(const Recording& recording, const Findings& findings, const
     };
     const auto orDash = [](std::optional<std::size_t> position) { return position ? std::to_string(*position) : "-"; };
     for (const SweepStep& step : findings.sweep)
-        table.rows.push_back({findings.arms[step.arm].name, step.value, words(step.repeats), words(step.verdict),
+        table.rows.push_back({findings.arms[step.arm].name, step.value, words(step.repeats),
+                              step.driftWithin ? figure(*step.driftWithin) : "-", words(step.verdict),
                               orDash(step.comparison.firstBit), orDash(step.comparison.fork),
                               step.comparison.maxDrift ? figure(*step.comparison.maxDrift) : "-"});
     return {.title = "Sweep", .paragraphs = {text.sweep}, .tables = {std::move(table)}};

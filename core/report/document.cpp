@@ -80,6 +80,8 @@ Section armSection(const Findings& findings, const FindingsText& all, ArmId id) 
             section.items.push_back(fmt::format("{}: {}", probe.name, text.probes.at(probe.name).summary));
     if (all.comparisons.contains(id))
         section.items.push_back("against the control: " + all.comparisons.at(id).summary);
+    if (!text.covered.empty())
+        section.items.push_back(uncapitalised(text.covered));
     if (!text.forks.empty())
         section.items.push_back("forks: " + text.forks);
     for (const std::string& alert : text.alerts)
@@ -127,7 +129,7 @@ Section cellSection(const Findings& findings, bool agreement) {
     for (const ArmFindings& arm : findings.arms)
         for (const Cell& cell : arm.cells)
             if (agreement ? cell.width > 1 && (cell.probe == probe::Width || cell.probe == probe::Pinned)
-                          : cell.probe != probe::WarmUp || cell.differing.size() + cell.failed > 0)
+                          : arm.probe(cell.probe) != nullptr || cell.differing.size() + cell.failed > 0)
                 table.rows.push_back(cellRow(arm, cell, agreement));
     section.reference = table.rows.size() > 60;
     if (!table.rows.empty())

@@ -49,7 +49,8 @@ Json sweepToJson(const Study& study, const Findings& findings) {
                          {"verdict", nameOf(step.verdict)},
                          {"first_bit", orNull(step.comparison.firstBit)},
                          {"first_fork", orNull(step.comparison.fork)},
-                         {"max_abs_drift", orNull(step.comparison.maxDrift)}});
+                         {"max_abs_drift", orNull(step.comparison.maxDrift)},
+                         {"max_abs_drift_within", orNull(step.driftWithin)}});
     return steps.empty() ? Json() : Json{{"name", study.sweep->name}, {"steps", steps}};
 }
 
@@ -108,6 +109,11 @@ Json armFindingsToJson(const ArmFindings& arm, const ArmText& text) {
         json["summaries"][probe.name] = text.probes.at(probe.name).summary;
         json["p"][probe.name] = orNull(probe.p);
     }
+    json["covered"] = {{"width", orNull(arm.covered.width)},
+                       {"prompt_tokens", orNull(arm.covered.promptTokens)},
+                       {"answer_tokens", orNull(arm.covered.answerTokens)},
+                       {"rounds", arm.covered.rounds},
+                       {"starts", arm.covered.starts}};
     json["causes"] = arm.causes;
     json["suspects"] = arm.suspects;
     json["notes"] = text.notes;

@@ -50,18 +50,18 @@ private:
 
 std::string toJunit(const Findings& findings, const FindingsText& text, Gate gate) {
     JunitSuite suite;
-    const auto add = [&](Gate question, const std::string& arm, const std::string& name, Verdict verdict,
-                         const std::string& message) {
+    const auto add = [&](Gate question, ArmId arm, const std::string& name, Verdict verdict, std::string message) {
         const bool counts = gate == Gate::Both || gate == question;
-        suite.add(arm, name, counts ? verdict : Verdict::NotMeasured,
+        if (verdict == Verdict::NoDifferenceSeen)
+            message += " " + text.arms[arm].covered + " " + HowToWiden;
+        suite.add(findings.arms[arm].name, name, counts ? verdict : Verdict::NotMeasured,
                   counts ? message : "Outside the gate. " + message);
     };
     for (const ArmId arm : IdRange<ArmId>(findings.arms.size()))
         for (const ProbeFindings& probe : findings.arms[arm].probes)
-            add(Gate::Repeats, findings.arms[arm].name, probe.name, probe.verdict,
-                text.arms[arm].probes.at(probe.name).summary);
+            add(Gate::Repeats, arm, probe.name, probe.verdict, text.arms[arm].probes.at(probe.name).summary);
     for (const ArmComparison& comparison : findings.comparisons)
-        add(Gate::MatchesControl, findings.arms[comparison.arm].name, "matches control", comparison.verdict,
+        add(Gate::MatchesControl, comparison.arm, "matches control", comparison.verdict,
             text.comparisons.at(comparison.arm).summary);
     // A run can be inconclusive with no case that is, and then the file must not read as a pass.
     if (verdictAt(findings, gate) == Verdict::Inconclusive && !suite.has(Verdict::Inconclusive))

@@ -3,7 +3,7 @@
 #include "engines/gateways.h"
 #include "http/rate_limit.h"
 #include "replies/reply.h"
-#include "runner/start_past.h"
+#include "runner/earlier_answers.h"
 #include "runner/work_queue.h"
 
 #include <fmt/format.h>
@@ -63,7 +63,7 @@ RoundRunner::RoundRunner(const RunContext& context, ArmServer& server, ArmId arm
 
 std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& planned) {
     const Study& study = m_context.study;
-    const StartPast past(m_context.recorder, m_server.adapter(), m_start);
+    const RecordedEarlierAnswers earlier(m_context.recorder, m_server.adapter(), m_start);
     const auto timeOf = [pace = m_paces[planned.prompt]](double share) {
         return pace.toFirstToken + share * pace.decoding;
     };
@@ -77,11 +77,11 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
                         .copies = each.copies,
                         .overrides = study.arms[m_arm].request};
         request.settings.stream = request.settings.stream && each.copies == 1;
-        if (each.shape)
-            each.shape(request);
-        if (each.derive && !each.derive(request, past))
+        if (each.edit)
+            each.edit(request);
+        if (each.editFromEarlier && !each.editFromEarlier(request, earlier))
             return std::nullopt;
-        prepared.variants.push_back(each.derive ? derivedVariant(each.variant, request) : each.variant);
+        prepared.variants.push_back(each.editFromEarlier ? derivedVariant(each.variant, request) : each.variant);
         WireRequest wire = m_server.adapter().build(request);
         prepared.wire.push_back({.route = std::move(wire.route),
                                  .body = std::move(wire.body),

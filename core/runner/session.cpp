@@ -51,7 +51,7 @@ void Session::open() {
     m_server.open(m_start.facts);
     m_start.engine = m_server.engine().name;
     m_start.capabilities = m_server.adapter().capabilities();
-    m_past.emplace(m_context.recorder, m_server.adapter(), m_id);
+    m_earlier.emplace(m_context.recorder, m_server.adapter(), m_id);
     notePromptTokens();
     noteResumption();
     save();
@@ -108,6 +108,7 @@ std::string Session::adaptTo(const SentRound& sent) {
         note(bypass);
     }
     for (const RecordedAnswer& answer : sent.answers) {
+        // Only these statuses blame the request: a client error other than a rate limit, or "not implemented".
         if (answer.httpStatus < 400 || answer.httpStatus == 429 || answer.httpStatus > 501 || answer.httpStatus == 500)
             continue;
         // Once there is an answer, a compared request must stay as it is, or the next could not be compared with it.

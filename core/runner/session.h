@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runner/arm_server.h"
+#include "runner/earlier_answers.h"
 #include "runner/round_runner.h"
-#include "runner/start_past.h"
 
 #include <functional>
 #include <optional>
@@ -21,7 +21,7 @@ public:
     std::optional<SentRound> send(const PlannedRound& planned, const std::string& block);
 
     /// What this start has been told so far.
-    const Past& past() const { return *m_past; }
+    const EarlierAnswers& earlier() const { return *m_earlier; }
 
     /// Keeps a sentence with this start, for the report.
     void note(std::string sentence) { m_start.notes.push_back(std::move(sentence)); }
@@ -48,7 +48,7 @@ private:
     StartId m_id;
     ArmServer m_server;
     RoundRunner m_rounds;
-    std::optional<StartPast> m_past;
+    std::optional<RecordedEarlierAnswers> m_earlier;
     bool m_answered = false;
     bool m_bypassesGatewayCache = false;
     int m_failedRoundsInARow = 0;

@@ -109,7 +109,8 @@ private:
         double repetitionBegan = 0;
         for (const Block& block : blocks) {
             if (block.repetition != repetition) {
-                // This looks only at the clock and never at the answers, so it biases nothing.
+                // This looks only at the clock and never at the answers, so it biases nothing. The next repetition is
+                // assumed to take up to 15% longer than the last.
                 const double lastTook = m_meter.elapsed() - std::exchange(repetitionBegan, m_meter.elapsed());
                 if (m_options.budget && repetition >= 0 &&
                     m_meter.elapsed() + lastTook * 1.15 > m_options.budget->count())
@@ -117,7 +118,7 @@ private:
                                                     counted(m_runner.study().rounds, "round")));
                 repetition = block.repetition;
             }
-            if (!block.onlyIf || block.onlyIf(session.past()))
+            if (!block.onlyIf || block.onlyIf(session.earlier()))
                 sendRounds(session, start, block);
         }
     }

@@ -39,15 +39,18 @@ Cells cellsOfProbe(const ArmFindings& arm, std::string_view probe) {
 
 std::string describeSolos(const ArmFindings& arm) {
     Share identical;
+    std::size_t failed = 0;
     for (const Cell& cell : cellsOfProbe(arm, probe::Repeat)) {
         identical.count += cell.identicalToSolo.count;
-        identical.of += cell.answers.size();
+        identical.of += cell.identicalToSolo.of;
+        failed += cell.failed;
     }
     if (identical.of == 0)
         return {};
     const ProbeFindings* restart = arm.probe(probe::Restart);
-    return fmt::format("Alone: {} of {} identical{}.", grouped(identical.count), grouped(identical.of),
-                       restart != nullptr && restart->differs() ? " within their start" : "");
+    return fmt::format("Alone: {} of {} identical{}{}.", grouped(identical.count), grouped(identical.of),
+                       restart != nullptr && restart->differs() ? " within their start" : "",
+                       failed > 0 ? fmt::format(", and {} failed", grouped(failed)) : "");
 }
 
 /// Describes the widest cells in which the factor's answers differ.
@@ -61,7 +64,7 @@ std::string describeFactor(const Study& study, const ArmFindings& arm, const std
         return {};
     const std::string states =
         cells.size() == 1 && widest > 1 ? "at least " + counted(cells[0].states, "state") + "; " : "";
-    return fmt::format(" {}: {}{}.", factor == probe::Width ? fmt::format("Width {}", widest) : capitalised(factor),
+    return fmt::format(" {}: {}{}.", factor == probe::Width ? fmt::format("Width {}", widest) : answersOfProbe(factor),
                        states, describeDifference(tallyOf(cells), study.kind()));
 }
 
@@ -95,6 +98,17 @@ std::string detailOfAgreement(const Recording& recording, const ArmFindings& arm
     return join(clauses, "; ") + ".";
 }
 
+std::string describeCoverage(const Coverage& covered) {
+    if (covered.rounds == 0)
+        return {};
+    const auto upTo = [](std::optional<std::int64_t> tokens) {
+        return tokens ? "up to " + counted(*tokens, "token") : "of unknown length";
+    };
+    return fmt::format("Covered: widths up to {}, prompts {}, answers {}, {}, {}. Nothing beyond that was tried.",
+                       covered.width.value_or(1), upTo(covered.promptTokens), upTo(covered.answerTokens),
+                       counted(covered.rounds, "round"), counted(covered.starts, "start"));
+}
+
 /// Names the probe that keeps the arm from a verdict. A default probe that merely does not apply is the last choice.
 std::string detailOfWhatIsMissing(const ArmFindings& arm, const ArmText& text) {
     if (!text.errors.empty())
@@ -110,10 +124,9 @@ std::string detailOfWhatIsMissing(const ArmFindings& arm, const ArmText& text) {
     return fmt::format("{}: {}", capitalised(open->name), uncapitalised(text.probes.at(open->name).summary));
 }
 
-bool onlyUnseededRequestVaries(const ArmFindings& arm) {
+bool onlyDrawnRequestVaries(const ArmFindings& arm) {
     const ProbeFindings* repeat = arm.probe(probe::Repeat);
-    return repeat != nullptr &&
-           std::ranges::count(repeat->rivals, Reason::OnlyUnseededRequestVaries, &Rival::reason) > 0;
+    return repeat != nullptr && std::ranges::count(repeat->rivals, Reason::OnlyDrawnRequestVaries, &Rival::reason) > 0;
 }
 
 std::string nextStep(const Arm& given, const ArmFindings& arm) {
@@ -121,7 +134,12 @@ std::string nextStep(const Arm& given, const ArmFindings& arm) {
         return given.launched()
                    ? fmt::format("Try {} as another arm, or let isolate search the switches.", join(arm.remedy, " "))
                    : fmt::format("Start the server with {}, and check it again.", join(arm.remedy, " "));
-    return arm.causes.empty() && arm.suspects.empty() && onlyUnseededRequestVaries(arm)
+    const auto mayBeChance = [](const ProbeFindings& probe) {
+        return std::ranges::count(probe.rivals, Reason::MayBeChance, &Rival::reason) > 0;
+    };
+    if (arm.causes.empty() && std::ranges::any_of(arm.probes, mayBeChance))
+        return "Run it again with more `rounds`, to tell a cause from a rare fault that strikes any request.";
+    return arm.causes.empty() && arm.suspects.empty() && onlyDrawnRequestVaries(arm)
                ? "Set the request's temperature to 0, or give it a seed."
                : "Export the report to share it, or add an arm that changes one switch.";
 }
@@ -161,7 +179,7 @@ void addNotesOfStarts(const Recording& recording, ArmId id, const ArmFindings& a
         if (std::ranges::count(arm.failedStarts, each) > 0)
             addOnce(text.errors, start.error);
         else if (!start.error.empty())
-            addOnce(text.notes, "Before it was resumed: " + start.error);
+            addOnce(text.notes, "Before it was resumed, and measured again since: " + start.error);
     }
 }
 
@@ -179,7 +197,7 @@ std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_vi
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("{} differ; the {} {}", answers, arm.suspects.size() == 1 ? "suspect is" : "suspects are",
                            factorsInWords(study, arm.suspects).words);
-    if (onlyUnseededRequestVaries(arm))
+    if (onlyDrawnRequestVaries(arm))
         return "the pasted request samples with no seed, so its answers differ";
     if (arm.verdict == Verdict::Differs)
         return fmt::format("{} differ, and no cause was singled out", answers);
@@ -189,6 +207,8 @@ std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_vi
                    ? "no difference seen; " + describe(width->condition)
                    : "no difference seen";
     }
+    if (findRemark<remark::Replayed>(arm.remarks) != nullptr)
+        return "inconclusive: a gateway replays stored replies";
     if (arm.failed > 0)
         return fmt::format("inconclusive: {} of {} failed or were cut", grouped(arm.failed),
                            counted(arm.answers, "answer"));
@@ -210,13 +230,17 @@ ArmText textOf(const Recording& recording, const Findings& findings, ArmId id) {
     if (recording.study.kind() == AnswerKind::Tokens)
         text.forks = describeForks(arm.forks);
 
+    text.covered = describeCoverage(arm.covered);
     if (arm.verdict == Verdict::Differs) {
-        text.detail = detailOfDifferences(recording, arm);
+        text.figures = detailOfDifferences(recording, arm);
         text.next = nextStep(recording.study.arms[id], arm);
+    } else if (arm.verdict == Verdict::NoDifferenceSeen) {
+        text.figures = detailOfAgreement(recording, arm) + " " + text.covered;
+        text.next = HowToWiden;
     } else {
-        text.detail = arm.verdict == Verdict::NoDifferenceSeen ? detailOfAgreement(recording, arm)
-                                                               : detailOfWhatIsMissing(arm, text);
+        text.figures = detailOfWhatIsMissing(arm, text);
     }
+    text.detail = text.figures;
     for (const std::string& alert : text.alerts)
         text.detail += " " + alert;
     return text;

@@ -21,6 +21,8 @@ std::string_view describe(Mismatch mismatch) {
         return "They ran on different GPU drivers.";
     case Mismatch::Machine:
         return "They ran on different machines.";
+    case Mismatch::SameBitsFromOtherModel:
+        return "Two models at one address gave the same bits. Unless they are two names for one model, the server or its cache ignores the name, so this shows nothing.";
     case Mismatch::PromptTokens:
         return "They template or tokenise the prompts differently, so the model is not asked the same.";
     }
@@ -67,6 +69,15 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
     switch (comparison.basis) {
     case ArmComparison::Basis::Bits:
         return describeBits(recording, findings, comparison);
+    case ArmComparison::Basis::PlainTexts:
+        return fmt::format(
+            "They agree with neutral samplers, but plain requests get other texts for {} of {}. Compare their default penalties and samplers.",
+            comparison.promptsDiffering.count, counted(comparison.promptsDiffering.of, "prompt"));
+    case ArmComparison::Basis::SteadyControl:
+        return fmt::format(
+            "The control is steady, and the arm gave something else in {} of {}. That may be chance ({}); {} starts an arm would decide it.",
+            comparison.startsUnlikeControl.count, counted(comparison.startsUnlikeControl.of, "start"), test,
+            *comparison.startsNeeded);
     case ArmComparison::Basis::TooFewAnswers:
         return comparison.startsOfControl == 0 || comparison.startsOfArm == 0
                    ? "One of the two has no whole solo answer so far."
@@ -115,7 +126,8 @@ std::string describeEffect(const EffectSize& size) {
 ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
     ComparisonText text{describeBasis(recording, findings, comparison)};
     if (comparison.effect && !comparison.effect->across.empty())
-        text.summary += " " + describeEffect(*comparison.effect);
+        text.result += " " + describeEffect(*comparison.effect);
+    text.summary = text.result;
     for (const Mismatch mismatch : comparison.mismatches)
         text.summary += " " + text.warnings.emplace_back(describe(mismatch));
     return text;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace neartie {
 namespace {
@@ -41,9 +42,7 @@ std::string describeRelation(const Comparison& comparison) {
                                 : "The same text, but it ended in another way";
 }
 
-} // namespace
-
-std::string describe(const PairFindings& pair) {
+std::string describeAnswers(const PairFindings& pair) {
     const Comparison& comparison = pair.comparison;
     if (!pair.sameRequest)
         return "These answer different requests, so their differences say nothing about the server.";
@@ -54,6 +53,28 @@ std::string describe(const PairFindings& pair) {
     return fmt::format("{}; {} over {}.", describeRelation(comparison),
                        *comparison.maxDrift > 0 ? "largest drift " + figure(*comparison.maxDrift) : "no drift",
                        counted(comparison.positionsCompared, "position"));
+}
+
+} // namespace
+
+std::string describe(const std::vector<Discrepancy>& discrepancies) {
+    // These are the names that the replies themselves use.
+    constexpr std::array names{"model", "system_fingerprint", "provider", "prompt_tokens", "cached_tokens"};
+    std::vector<std::string> parts;
+    parts.reserve(discrepancies.size());
+    for (const Discrepancy& each : discrepancies)
+        parts.push_back(
+            fmt::format("{} ({} and {})", names.at(static_cast<std::size_t>(each.attribute)), each.a, each.b));
+    return listed(parts);
+}
+
+std::string describe(const PairFindings& pair) {
+    if (pair.discrepancies.empty())
+        return describeAnswers(pair);
+    const bool onlyCache = pair.discrepancies.front().attribute == Attribute::ReusedTokens;
+    return fmt::format("{} The replies also differ in {}, so {}.", describeAnswers(pair), describe(pair.discrepancies),
+                       onlyCache ? "they did not find the cache in the same state"
+                                 : "they were not the same request to the same server");
 }
 
 std::string describe(const ForkJudgement& fork, AnswerKind kind) {
@@ -86,6 +107,8 @@ std::string describe(const ForkJudgement& fork, AnswerKind kind) {
         return fmt::format("One answer's {} is outside the other's top-k. Raise top_logprobs to see it.", terms.entry);
     case ForkReason::NoDrift:
         return "There is no drift to set the margins against.";
+    case ForkReason::OtherConditions:
+        return "The two were not computed under the same conditions, so the margins say nothing about rounding.";
     case ForkReason::Sampled:
         return "The temperature is above 0, so any drift can change which token is drawn.";
     }
@@ -116,7 +139,7 @@ std::string describeAnswer(const Recording& recording, AnswerId answer) {
     const Round& round = recording.roundOf(answer);
     if (recording.saved)
         return recording.startOf(answer).engine;
-    if (round.isRepeat())
+    if (round.isRepeat() || round.hasOtherForm())
         return fmt::format("{}, start {}", describeRound(round), recording.startOf(answer).pass + 1);
     return describeRound(round) + (round.width > 1 ? fmt::format(", copy {}", recording.answers[answer].copy + 1) : "");
 }

@@ -10,6 +10,9 @@ namespace neartie {
 /// "Same tokens, other logprobs from position 0; largest drift 0.15 over 40 positions."
 std::string describe(const PairFindings& pair);
 
+/// "model (a and b) and prompt_tokens (20 and 31)"
+std::string describe(const std::vector<Discrepancy>& discrepancies);
+
 /// Why a fork was judged as it was.
 std::string describe(const ForkJudgement& fork, AnswerKind kind);
 

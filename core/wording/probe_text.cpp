@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "stats/statistics.h"
 #include "wording/remarks.h"
+#include "wording/terms.h"
 
 #include <fmt/format.h>
 
@@ -30,9 +31,9 @@ std::string_view clauseFor(Reason reason) {
     case Reason::SlotHeldAnotherRequest:
         return "the prompt may have taken a slot after another request";
     case Reason::OnlyShorterCopiesDiffer:
-        return "only copies that shared a step with a longer one may have moved";
+        return "the copies that differ may have been padded to a longer request";
     case Reason::ReusedOtherPrefix:
-        return "the answers that differ reused another part of the prompt than the solo answer";
+        return "the answers that differ took another number of tokens from the cache than the solo answer";
     case Reason::OnlyFirstReadsDiffer:
         return "only the first read of a question alone differs";
     case Reason::NothingWasReused:
@@ -44,8 +45,28 @@ std::string_view clauseFor(Reason reason) {
     case Reason::AbortedRequestMayStillRun:
         return "the aborted request may still have been running";
     case Reason::ServerChanged:
-        return "only starts differ that did not run the same server";
-    case Reason::OnlyUnseededRequestVaries:
+        return "answers differ only between starts whose server changed";
+    case Reason::ChangedOnlyOnce:
+        return "only one of the restarts changed the answers, or the prompt's own tokens changed too";
+    case Reason::OneOtherState:
+        return "the copies that differ are all alike and every round has one that does not, as when a balancer uses a second replica";
+    case Reason::MayBeChance:
+        return "a rare fault that strikes any request could give so few differences by chance, and more `rounds` would tell";
+    case Reason::SingleGlitch:
+        return "further requests in that form did not confirm it";
+    case Reason::SamplerNotConfirmed:
+        return "too few plain requests were sent with neutral samplers";
+    case Reason::NeutralSamplersVaryToo:
+        return "plain requests vary with neutral samplers too";
+    case Reason::OnlyDrawnRequestVaries:
+    case Reason::ExplainedByOtherFactor:
+    case Reason::ChangeNotLasting:
+    case Reason::OnlySteadyStates:
+    case Reason::OnlyWideRoundsReachedOthers:
+    case Reason::StatesFollowResponders:
+    case Reason::PromptLengthFollowsClock:
+    case Reason::AnswerOfOtherRequest:
+    case Reason::AttachmentIgnored:
     case Reason::RestartedOnResume:
     case Reason::OtherTrafficOnResume:
     case Reason::FirstAnswerAgrees:
@@ -62,11 +83,13 @@ std::string describeAgreement(const ProbeFindings& probe) {
                            counted(*probe.starts, "start"));
     std::string text = fmt::format("No difference in {}, {}", counted(probe.tally.answers, "answer"),
                                    counted(probe.tally.rounds, "round"));
+    if (probe.condition.witness == Witness::Shown && probe.trials < probe.tally.rounds)
+        text += fmt::format(", of which {} were shown to test it", grouped(probe.trials));
     if (probe.condition.caveat != Caveat::None)
         text += "; " + describe(probe.condition);
-    if (probe.condition.witness != Witness::Refuted)
+    if (probe.condition.witness != Witness::Refuted && probe.trials > 0)
         text += fmt::format(". At 95% confidence, under {:.0f}% of such rounds would differ",
-                            std::ceil(100 * rateRuledOut(probe.tally.rounds)));
+                            std::ceil(100 * rateRuledOut(probe.trials)));
     return text + ".";
 }
 
@@ -83,7 +106,7 @@ std::vector<std::string> describeMeasurement(const Recording& recording, const P
         sentences.push_back(fmt::format("{} of {} failed or were cut ({}).", grouped(probe.failures.count),
                                         counted(probe.failures.of, "answer"),
                                         shortened(recording.answers[*probe.firstFailure].error, 200)));
-    if (sentences.empty())
+    if (sentences.empty() && (!probe.differs() || probe.details.empty()) && probe.tally.answers > 0)
         sentences.push_back(probe.enoughAnswers ? describeAgreement(probe) : "Too few whole answers to compare.");
     return sentences;
 }
@@ -96,14 +119,25 @@ std::vector<std::string> ownSentencesOf(const Recording& recording, const ProbeF
     if (probe.p)
         sentences.push_back(fmt::format("That is {} than solo answers vary (p = {}).",
                                         *probe.p > Significance ? "not shown to be more" : "more", figure(*probe.p)));
+    if (std::ranges::count(probe.rivals, Reason::ExplainedByOtherFactor, &Rival::reason) > 0)
+        sentences.emplace_back("The time, or which backend answered, may account for all of that.");
     for (const Rival& rival : probe.rivals)
         if (const std::string_view why = clauseFor(rival.reason); !why.empty())
-            sentences.push_back(fmt::format("It cannot be told from {}: {}.",
-                                            rival.factor.empty() ? "that change of the server" : rival.factor, why));
+            sentences.push_back(rival.factor.empty()
+                                    ? fmt::format("It is only a suspect: {}.", why)
+                                    : fmt::format("It cannot be told from {}: {}.", rival.factor, why));
     return sentences;
 }
 
 } // namespace
+
+std::string answersOfProbe(const std::string& probe) {
+    if (probe == probe::WarmUp)
+        return "First answers, of a start or after other traffic";
+    return probe == probe::Sampler ? "Plain requests"
+           : probe == probe::Form  ? "Other forms of the request"
+                                   : capitalised(probe);
+}
 
 std::string describe(Obstacle obstacle) {
     switch (obstacle) {
@@ -125,6 +159,8 @@ std::string describe(Obstacle obstacle) {
         return "This engine cannot score given tokens over HTTP, so drift is known only up to each fork.";
     case Obstacle::NoLogprobs:
         return "Forced tokens show nothing without logprobs. Set top_logprobs to 1 or more.";
+    case Obstacle::Replayed:
+        return "A gateway replayed replies from its cache, so their agreement shows nothing.";
     case Obstacle::NothingToForce:
         return "Nothing was forced: that takes a whole solo answer with token ids, or `forced.text_file`.";
     }
@@ -143,6 +179,12 @@ std::string describe(const Condition& condition) {
         return fmt::format("width {} was reached, of {} asked for", condition.widthReached, condition.widthAsked);
     case Caveat::OverlapNotShown:
         return "the requests were not shown to overlap";
+    case Caveat::OverlapSeldomShown:
+        return fmt::format("the requests were shown to overlap in only {} of {}", condition.rounds->count,
+                           counted(condition.rounds->of, "round"));
+    case Caveat::CacheSeldomHit:
+        return fmt::format("the cache was hit in only {} of {}", condition.rounds->count,
+                           counted(condition.rounds->of, "warm read"));
     case Caveat::ServedOneAtATime:
         return "requests were served one at a time";
     case Caveat::CacheNeverHit:
@@ -150,7 +192,7 @@ std::string describe(const Condition& condition) {
     case Caveat::CacheHitsNotShown:
         return "the server does not show whether its cache was hit";
     case Caveat::NoAnswersAroundAnother:
-        return "no like answers before and after another request";
+        return "no comparable answers before and after another request";
     case Caveat::NothingForcedUnderLoad:
         return "nothing was forced under load";
     }
@@ -158,7 +200,8 @@ std::string describe(const Condition& condition) {
 }
 
 std::string describeDifference(const Tally& tally, AnswerKind kind) {
-    const std::string answers = counted(tally.answers, "answer");
+    // A failed answer was not compared, unless it differs in the part that arrived.
+    const std::string answers = counted(std::max(tally.answers - tally.failed, tally.differing), "answer");
     const std::string differing = grouped(tally.differing);
     if (kind == AnswerKind::Choices)
         return fmt::format(
@@ -184,11 +227,15 @@ std::string describeDifference(const Tally& tally, AnswerKind kind) {
 
 std::vector<std::string> sentencesOf(const Recording& recording, const ArmFindings& arm, const ProbeFindings& probe) {
     std::vector<std::string> own = ownSentencesOf(recording, probe);
-    if (probe.name != probe::Repeat || !arm.firstAnswers)
+    if (probe.name != probe::Repeat || !arm.decidedRepeat)
         return own;
-    std::vector<std::string> sentences = ownSentencesOf(recording, *arm.firstAnswers);
-    sentences.front() = "First answers, of a start or after other traffic: " + uncapitalised(sentences.front());
-    own.front() = "Later ones: " + uncapitalised(own.front());
+    const ProbeFindings& other = *arm.decidedRepeat;
+    std::vector<std::string> sentences = ownSentencesOf(recording, other);
+    if (sentences.empty())
+        sentences.push_back(fmt::format("Answers differ with {}.", phraseOf(other.name, recording.study.kind()).words));
+    else
+        sentences.front() = fmt::format("{}: {}", answersOfProbe(other.name), uncapitalised(sentences.front()));
+    own.front() = "Solo answers: " + uncapitalised(own.front());
     if (!probe.obstacle)
         sentences.insert(sentences.end(), own.begin(), own.end());
     return sentences;

@@ -7,6 +7,9 @@
 
 namespace neartie {
 
+/// How to name a probe's answers at the beginning of a sentence: "Plain requests".
+std::string answersOfProbe(const std::string& probe);
+
 /// Why a probe cannot measure, and how to make it possible.
 std::string describe(Obstacle obstacle);
 

@@ -1,6 +1,7 @@
 #include "wording/remarks.h"
 
 #include "base/text.h"
+#include "wording/pair_text.h"
 
 #include <fmt/format.h>
 
@@ -60,6 +61,9 @@ struct RemarkWriter {
             return {"The server counts no tokens, so answers that stopped for length could not be checked against "
                     "max_tokens.",
                     Prominent};
+        case LogprobsAreFilledIn:
+            return {
+                "The server's logprobs take only one or two values, so they are not measurements. Only tokens were compared."};
         case ContextTooSmall:
             return {"A prompt and its answer do not fit the context of a slot. Shorten them, or give the server more "
                     "context or fewer slots.",
@@ -107,15 +111,84 @@ struct RemarkWriter {
                             shortened(answer.error, 160))};
     }
 
-    RemarkText operator()(const remark::TextDependsOn& dependence) const {
-        using Change = remark::TextDependsOn::Change;
-        if (dependence.change == Change::ServerDefaults)
-            return {fmt::format(
-                "The server's defaults include a penalty or sampler: without neutral ones the text differs from character {}.",
-                dependence.firstChar)};
+    static std::string inBrackets(const std::string& text) { return text.empty() ? "" : " (" + text + ")"; }
+
+    RemarkText operator()(const remark::DefaultsChangeText& defaults) const {
+        return {fmt::format(
+            "The server's defaults include a penalty or sampler{}: without neutral ones the text differs from character {}.",
+            inBrackets(defaults.samplers), defaults.firstChar)};
+    }
+
+    RemarkText operator()(const remark::SamplerDraws& draws) const {
         return {
-            fmt::format("The text changes with whether {} asked for, from character {}. Compare only like requests.",
-                        dependence.change == Change::Logprobs ? "logprobs are" : "streaming is", dependence.firstChar)};
+            fmt::format(
+                "Plain requests give different texts, and with neutral samplers they do not. So a default sampler of the server's{} draws tokens at random.",
+                inBrackets(draws.samplers)),
+            Prominent};
+    }
+
+    RemarkText operator()(const remark::FormChangesText& form) const {
+        const char* what = form.logprobs && form.streaming
+                               ? "whether logprobs are asked for, and with whether it is streamed"
+                           : form.logprobs  ? "whether logprobs are asked for"
+                           : form.streaming ? "whether it is streamed"
+                                            : "whether it is both streamed and has logprobs";
+        return {fmt::format("The text of an answer changes with {}. Further requests confirmed that.", what),
+                Prominent};
+    }
+
+    RemarkText operator()(const remark::FollowsClock& clock) const {
+        return {
+            fmt::format(
+                "The solo answer changed {} during the run, and never changed back. Look for a date or a time in the chat template, or a model that was replaced.",
+                clock.changes == 1 ? "once" : counted(clock.changes, "time")),
+            Prominent};
+    }
+
+    RemarkText operator()(const remark::OtherResponders& responders) const {
+        std::vector<Discrepancy> found =
+            discrepanciesBetween(recording.answers[responders.pair.a], recording.answers[responders.pair.b]);
+        std::erase_if(found, [](const Discrepancy& each) { return each.attribute == Attribute::ReusedTokens; });
+        return {
+            fmt::format(
+                "Replies to the same request differ in {}, so they did not all come from the same backend with the same prompt.",
+                describe(found)),
+            Prominent};
+    }
+
+    RemarkText operator()(const remark::FewSteadyStates& steady) const {
+        return {
+            fmt::format(
+                "Solo answers keep returning to the same {} states, as they do if several replicas stand behind one address. If so, check each by itself.",
+                steady.states),
+            Prominent};
+    }
+
+    RemarkText operator()(const remark::SameAnswerToOtherRequest& same) const {
+        const char* what = same.image ? "image" : "adapter";
+        if (!same.certain)
+            return {fmt::format(
+                "A request with another {0} got the same text. Without logprobs, that does not show whether the {0} was used.",
+                what)};
+        if (same.coldToo)
+            return {
+                fmt::format(
+                    "A request with another {0} got the very same answer, even as a cold read. The server ignores the {0}, or a cache that cannot be bypassed does.",
+                    what),
+                Prominent};
+        return {
+            fmt::format(
+                "A request with another {0} got the first one's answer. The cache is keyed on the text, without the {0}.",
+                what),
+            Prominent};
+    }
+
+    RemarkText operator()(const remark::Replayed& replayed) const {
+        return {
+            fmt::format(
+                "A gateway replayed {} of {} replies from its cache, and those say nothing about the server. Turn that cache off, or check the server behind it.",
+                grouped(replayed.replies.count), grouped(replayed.replies.of)),
+            Prominent};
     }
 
     RemarkText operator()(const remark::SuspiciousForks& suspicious) const {

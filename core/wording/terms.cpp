@@ -21,6 +21,10 @@ FactorPhrase phraseOf(std::string_view factor, AnswerKind kind) {
     static const std::map<std::string_view, FactorPhrase> phrases{
         {probe::Repeat, {"noise between solo answers"}},
         {probe::WarmUp, {"being the first request"}},
+        {probe::Sampler, {"a sampler of the server's"}},
+        {probe::Form, {"the form of the request"}},
+        {probe::Backend, {"which backend answers"}},
+        {probe::Time, {"the time"}},
         {probe::Width, {"batch width"}},
         {probe::Neighbours, {"other prompts in the batch", true}},
         {probe::Cache, {"the prefix cache"}},

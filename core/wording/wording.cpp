@@ -57,6 +57,8 @@ std::string describeSweep(const Study& study, const std::vector<SweepStep>& step
                                       study.sweep->name == "prompt_tokens" ? "leave the control's" : "change", values));
     if (const std::string values = valuesWhere(&SweepStep::repeats, Verdict::Differs); !values.empty())
         clauses.push_back("answers do not repeat at " + values);
+    if (const std::string values = valuesWhere(&SweepStep::repeats, Verdict::Inconclusive); !values.empty())
+        clauses.push_back("answers failed or are missing at " + values);
     if (const std::string values = valuesWhere(&SweepStep::verdict, Verdict::Inconclusive); !values.empty())
         clauses.push_back("bits cannot be compared at " + values);
     return fmt::format("Along {}, {}.", study.sweep->name,
@@ -69,6 +71,10 @@ std::vector<std::string> notesOfRun(const Recording& recording, const Findings& 
         if (const Engine* engine = findEngine(arm.engine);
             engine != nullptr && !engine->disclaimer.empty() && std::ranges::count(notes, engine->disclaimer) == 0)
             notes.push_back(engine->disclaimer);
+    if (recording.versions.method < 2)
+        notes.emplace_back(
+            "This recording predates these checks: the plain request (causes `sampler` and `form`), replies that a gateway replays, who gave each reply, "
+            "neighbours that sample, other images and adapters, and endings that Neartie does not know. Measure again to have them.");
     if (recording.status == Status::Failed)
         notes.emplace_back("A start failed, so part of the study was not measured. Mend it, then resume.");
     else if (!recording.error.empty())
@@ -90,22 +96,31 @@ void describeRun(const Recording& recording, const Findings& findings, FindingsT
     const ArmText& lead = text.arms[worst];
     const bool several = findings.arms.size() > 1;
     text.headline = several ? headlineOfArms(recording.study, findings) : lead.headline;
-    text.detail = several ? withArmName(findings, worst, lead.detail) : lead.detail;
+
     text.next = lead.next;
     text.notes = notesOfRun(recording, findings);
 
-    if (findings.leadComparison) {
-        const ArmComparison& comparison = findings.comparisons[*findings.leadComparison];
-        const std::string summary = withArmName(findings, comparison.arm, text.comparisons.at(comparison.arm).summary);
-        // A p means little without the noise that it was set against, so the arm's own detail stays before it.
-        text.detail = comparison.p ? text.detail + " " + summary : summary;
-        if (comparison.startsNeeded)
-            text.next = fmt::format("Set starts = {} and resume.", *comparison.startsNeeded);
-    }
-    if (!findings.sweep.empty()) {
+    const ArmComparison* comparison =
+        findings.leadComparison ? &findings.comparisons[*findings.leadComparison] : nullptr;
+    if (comparison != nullptr && comparison->startsNeeded)
+        text.next = fmt::format("Set starts = {} and resume.", *comparison->startsNeeded);
+    else if (findings.verdict != Verdict::NoDifferenceSeen && findings.arms[worst].verdict == Verdict::NoDifferenceSeen)
+        text.next.clear();
+    if (!findings.sweep.empty())
         text.sweep = describeSweep(recording.study, findings.sweep);
-        text.detail = text.sweep + " " + text.detail;
-    }
+
+    const auto around = [&](const std::string& ofArm) {
+        std::vector<std::string> parts{text.sweep};
+        // A p means little without the noise that it was set against, so the arm's own figures stay before it.
+        if (comparison == nullptr || comparison->p)
+            parts.push_back(several ? withArmName(findings, worst, ofArm) : ofArm);
+        if (comparison != nullptr)
+            parts.push_back(withArmName(findings, comparison->arm, text.comparisons.at(comparison->arm).summary));
+        std::erase(parts, "");
+        return join(parts, " ");
+    };
+    text.detail = around(lead.detail);
+    text.figures = around(lead.figures);
     if (recording.status == Status::Failed)
         text.headline = "The run is incomplete. " + text.headline;
     else if (!findings.complete)
@@ -118,7 +133,7 @@ void describeFiles(const Findings& findings, FindingsText& text) {
                                                                 : "No difference seen in these replies.";
     const ArmId lead = findings.comparisons[*findings.leadComparison].arm;
     const std::string& summary = text.comparisons.at(lead).summary;
-    text.detail = findings.arms.size() > 2 ? withArmName(findings, lead, summary) : summary;
+    text.figures = text.detail = findings.arms.size() > 2 ? withArmName(findings, lead, summary) : summary;
     if (std::ranges::count(findings.arms, findings.arms.front().engine, &ArmFindings::engine) <
         std::ssize(findings.arms))
         text.notes.emplace_back("Their forms differ, so they were compared only on the evidence that they share.");

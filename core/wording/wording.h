@@ -19,6 +19,8 @@ struct ProbeText {
 struct ArmText {
     std::string headline; ///< "Batch width moves this server's answers."
     std::string detail;   ///< "Alone: 8 of 8 identical. Width 8: 5 states in 32 ..."
+    std::string figures;  ///< The detail without the alerts that end it.
+    std::string covered;  ///< How far the arm was tried. Empty if it has no answers.
     std::string next;     ///< What to try. May be empty.
     std::string forks;    ///< May be empty.
     std::map<std::string, ProbeText, std::less<>> probes;
@@ -28,13 +30,15 @@ struct ArmText {
 };
 
 struct ComparisonText {
-    std::string summary;
-    std::vector<std::string> warnings; ///< They end the summary too.
+    std::string result;
+    std::vector<std::string> warnings;
+    std::string summary; ///< The result, and then the warnings.
 };
 
 struct FindingsText {
     std::string headline;
     std::string detail;
+    std::string figures; ///< The detail without the alerts, for where those are shown apart.
     std::string next;
     std::string sweep; ///< "Along ub, answers change at 32 and 64."
     std::vector<std::string> notes;
@@ -43,6 +47,15 @@ struct FindingsText {
 };
 
 FindingsText textOf(const Recording& recording, const Findings& findings);
+
+/// The next step after any pass.
+inline constexpr const char* HowToWiden =
+    "To cover more, raise `widths`, `max_tokens` or `rounds`, or add a prompt such as { generated_tokens = 2000 }. "
+    "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens.";
+
+/// For a run that was resumed when it was complete already.
+inline constexpr const char* NothingWasMeasured =
+    "Nothing was measured: the recording was complete already, so these findings are those of the earlier run. To measure again, record to a new file.";
 
 ArmText textOf(const Recording& recording, const Findings& findings, ArmId arm);
 ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison);

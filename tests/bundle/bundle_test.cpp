@@ -113,7 +113,38 @@ TEST_F(Bundles, OfAnotherVersionNameWhatCouldOnlyBeHashed) {
     const Verification result = verifyBundle(m_folder / "changed.zip");
     EXPECT_FALSE(result.complete);
     EXPECT_THAT(result.onlyHashed, testing::ElementsAre(IssueMember));
-    EXPECT_THAT(result.sentences, Contains(HasSubstr("The recording shows: Batch width moves")));
+    EXPECT_THAT(result.sentences, Contains(HasSubstr("The raw replies show: Batch width moves")));
+}
+
+TEST_F(Bundles, ThatLackMembersOrKeysAreNotCalledComplete) {
+    Members members = exported(measureFake(forkingUnderLoad()).file);
+    members.erase(ManifestMember);
+    Members changed = members;
+    changed.erase(ReportMember);
+    ASSERT_EQ(verdictOn(changed, true), "0: ");
+    EXPECT_FALSE(verifyBundle(m_folder / "changed.zip").complete);
+
+    Json findings = parseJson(members[FindingsMember]);
+    findings["arms"][0].erase("causes");
+    members[FindingsMember] = findingsText(findings);
+    ASSERT_EQ(verdictOn(members, true), "0: ");
+    EXPECT_THAT(verifyBundle(m_folder / "changed.zip").onlyHashed, Contains(FindingsMember));
+}
+
+TEST_F(Bundles, WithForgedAnswersAreJudgedByTheirRawReplies) {
+    const Measured measured = measureFake(forkingUnderLoad());
+    const auto forged = [&](const char* parser) {
+        Database(measured.file, Database::Access::Write)
+            .script(
+                fmt::format(
+                    "UPDATE answers SET payload = 0 WHERE variant = ''; UPDATE meta SET value = '{}' WHERE key = 'parser'",
+                    parser)
+                    .c_str());
+        return verdictOn(exported(measured.file), true);
+    };
+    EXPECT_THAT(forged("99"), HasSubstr("2: "));
+    ASSERT_EQ(forged("1"), "0: ");
+    EXPECT_THAT(verifyBundle(m_folder / "changed.zip").sentences.back(), HasSubstr("Batch width moves"));
 }
 
 TEST_F(Bundles, ThatAnOlderParserOrAnalysisReadOtherwiseAreNotCalledTampered) {
@@ -124,7 +155,7 @@ TEST_F(Bundles, ThatAnOlderParserOrAnalysisReadOtherwiseAreNotCalledTampered) {
     members[FindingsMember] = dumpJson(findings);
     write("r", members[RecordingMember]);
     Database(m_folder / "r", Database::Access::Write)
-        .script("UPDATE meta SET value = '0' WHERE key = 'parser'; UPDATE answers SET prompt_tokens = 1 WHERE id = 3");
+        .script("UPDATE meta SET value = '1' WHERE key = 'parser'; UPDATE answers SET prompt_tokens = 1 WHERE id = 3");
     members[RecordingMember] = readFile(m_folder / "r");
     ASSERT_EQ(verdictOn(members, true), "0: ");
 

@@ -24,12 +24,12 @@ void expectTheSameInAnyOrder(const ArmObservations& seen, Random& random) {
         ASSERT_EQ(Attributor(seen, shuffled).attribute(factor), Attributor(seen).attribute(factor)) << factor;
 }
 
-Signs randomSigns(Random& random) {
-    Signs signs;
-    for (int sign = 0; sign < static_cast<int>(Sign::Count); ++sign)
+Clues randomClues(Random& random) {
+    Clues clues;
+    for (int clue = 0; clue < static_cast<int>(Clue::Count); ++clue)
         if (random.below(4) == 0)
-            signs.insert(static_cast<Sign>(sign));
-    return signs;
+            clues.insert(static_cast<Clue>(clue));
+    return clues;
 }
 
 ArmObservations randomObservations(Random& random) {
@@ -38,9 +38,9 @@ ArmObservations randomObservations(Random& random) {
         Observation& own = seen.byProbe[std::string(factor)];
         own.verdict = random.below(2) == 0 ? Verdict::Differs : static_cast<Verdict>(random.below(4));
         own.condition.witness = static_cast<Witness>(random.below(3));
-        own.signs = randomSigns(random);
+        own.clues = randomClues(random);
         for (std::size_t left = random.below(3); left > 0; --left)
-            own.differences.push_back(randomSigns(random));
+            own.differences.push_back(randomClues(random));
         if (seen.solosVary)
             seen.p[std::string(factor)] = 0.1 * random.fraction();
     }

@@ -7,6 +7,20 @@
 
 namespace neartie::ui {
 
+namespace {
+
+// Each step of a sweep has two points: an even id against the value before, and an odd id within the value.
+const SweepStep& stepOfPoint(const Findings& findings, int id) {
+    return findings.sweep.at(id / 2);
+}
+
+std::optional<Pair> pairOfPoint(const Findings& findings, int id) {
+    const SweepStep& step = stepOfPoint(findings, id);
+    return id % 2 == 1 ? step.pairWithin : step.against ? step.clearestPair : std::nullopt;
+}
+
+} // namespace
+
 SweepPlot::SweepPlot(Selection& selection) : Plot(selection) {
     setObjectName("sweepPlot");
     setAccessibleName(tr("The sweep"));
@@ -16,7 +30,7 @@ SweepPlot::SweepPlot(Selection& selection) : Plot(selection) {
 
 QString SweepPlot::caption() const {
     return shown(selection().results()->text.sweep) +
-           tr(" A point is the clearest pair at one value, and is filled where the text changed.");
+           tr(" A point is the largest drift within one value, or the clearest pair against the value before. It is filled where the text changed.");
 }
 
 Chart SweepPlot::chart() const {
@@ -24,7 +38,7 @@ Chart SweepPlot::chart() const {
     const std::vector<SweepStep>& steps = results.findings.sweep;
     const auto& sweep = results.recording.study.sweep;
     const bool drifts =
-        std::ranges::any_of(steps, [](const SweepStep& step) { return step.comparison.maxDrift.has_value(); });
+        std::ranges::any_of(steps, [](const SweepStep& step) { return step.comparison.maxDrift || step.driftWithin; });
     const Theme& theme = Theme::of(this);
     Chart made{.series = {{sweep && sweep->name == "prompt_tokens" ? tr("vs the control") : tr("vs the value before"),
                            theme.arm(0), Symbol::Circle},
@@ -39,35 +53,38 @@ Chart SweepPlot::chart() const {
         const SweepStep& step = steps[id];
         const auto x = static_cast<double>(std::ranges::find(sweep->values, step.value) - sweep->values.begin());
         made.categories[x] = shown(step.value);
-        const bool steady = !step.against && step.repeats == Verdict::NoDifferenceSeen;
-        if (steady || (step.clearestPair && (step.comparison.differs() || step.comparison.maxDrift || !drifts)))
-            made.add(step.against ? 0 : 1, x, id, step.comparison);
+        if (step.against && step.clearestPair && (step.comparison.differs() || step.comparison.maxDrift || !drifts))
+            made.add(0, x, 2 * id, step.comparison);
+        if (const std::optional<Pair>& pair = step.pairWithin)
+            made.add(1, x, 2 * id + 1, analysePair(results.recording, results.findings, pair->a, pair->b).comparison);
+        else if (step.repeats == Verdict::NoDifferenceSeen)
+            made.add(1, x, 2 * id + 1, Comparison());
     }
     return made;
 }
 
 QString SweepPlot::describe(int id) const {
     const Results& results = *selection().results();
-    const SweepStep& step = results.findings.sweep.at(id);
+    const SweepStep& step = stepOfPoint(results.findings, id);
     QString text =
         tr("%1, at %2\nWithin it: %3").arg(results.armName(step.arm), shown(step.value), lookOf(step.repeats).words);
     if (step.against)
         text += tr("\nAgainst %1: %2").arg(results.armName(*step.against), lookOf(step.verdict).words);
-    if (step.clearestPair)
-        text += "\n" + results.describePair(step.clearestPair->a, step.clearestPair->b);
+    if (const std::optional<Pair> pair = pairOfPoint(results.findings, id))
+        text += "\n" + results.describePair(pair->a, pair->b);
     return text;
 }
 
 void SweepPlot::choose(int id) {
     const Findings& findings = selection().results()->findings;
-    const SweepStep& step = findings.sweep.at(id);
-    if (const auto pair = step.clearestPair ? step.clearestPair : findings.arms.at(step.arm).clearestPair)
+    const std::optional<Pair> own = pairOfPoint(findings, id);
+    if (const auto pair = own ? own : findings.arms.at(stepOfPoint(findings, id).arm).clearestPair)
         selection().selectPair(pair->a, pair->b);
 }
 
 int SweepPlot::current() const {
-    for (int id = 0; !selection().empty() && id < std::ssize(selection().results()->findings.sweep); ++id)
-        if (const auto pair = selection().results()->findings.sweep[id].clearestPair;
+    for (int id = 0; !selection().empty() && id < 2 * std::ssize(selection().results()->findings.sweep); ++id)
+        if (const auto pair = pairOfPoint(selection().results()->findings, id);
             pair && pair->a == selection().id(0) && pair->b == selection().id(1))
             return id;
     return -1;

@@ -62,12 +62,9 @@ void ArmsView::refresh(const Results& results) {
     QStringList warnings;
     for (const ArmComparison& comparison : results.findings.comparisons) {
         const ComparisonText& said = results.text.comparisons.at(comparison.arm);
-        QString summary = shown(said.summary);
-        for (const std::string& warning : said.warnings) {
-            summary.remove(shown(warning));
+        for (const std::string& warning : said.warnings)
             warnings << "⚠ " + results.armName(comparison.arm) + ": " + shown(warning);
-        }
-        summaries << results.armName(comparison.arm) + ": " + summary.trimmed();
+        summaries << results.armName(comparison.arm) + ": " + shown(said.result);
     }
     fill("comparisons", tr("Against the control"), comparisonsTable(results), summaries.join('\n'));
     m_warnings->say(warnings.join('\n'));

@@ -52,17 +52,14 @@ void VerdictBanner::setResults(const Results& results) {
     m_verdict->setTone(look.tone);
     m_headline->setText(shown(text.headline));
     m_next->say(text.next.empty() ? QString() : tr("Next: %1").arg(shown(text.next)));
-    QString detail = shown(text.detail);
+
     QStringList notes;
     for (const std::string& note : text.notes)
         notes << shown(note);
     for (const ArmId arm : results.recording.study.armIds())
-        for (const std::string& alert : text.arms[arm].alerts) {
+        for (const std::string& alert : text.arms[arm].alerts)
             notes << "⚠ " + shown(findings.arms.size() > 1 ? findings.arms[arm].name + ": " + alert : alert);
-            detail.remove(" " + shown(alert));
-        }
-    m_detail->say(detail);
-    notes.removeIf([&detail](const QString& note) { return detail.contains(note); });
+    m_detail->say(shown(text.figures));
     m_notes->say(notes.join(' '));
 }
 

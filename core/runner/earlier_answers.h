@@ -6,9 +6,9 @@
 namespace neartie {
 
 /// What a run has recorded, as one start sees it.
-class StartPast : public Past {
+class RecordedEarlierAnswers : public EarlierAnswers {
 public:
-    StartPast(const Recorder& recorder, Adapter& adapter, StartId start)
+    RecordedEarlierAnswers(const Recorder& recorder, Adapter& adapter, StartId start)
         : m_recorder(recorder), m_adapter(adapter), m_start(start) {}
 
     PayloadPtr solo(PromptId prompt) const override;

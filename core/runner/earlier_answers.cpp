@@ -1,4 +1,4 @@
-#include "runner/start_past.h"
+#include "runner/earlier_answers.h"
 
 #include <algorithm>
 
@@ -15,13 +15,13 @@ PayloadPtr firstOpening(const Recording& recording, PromptId prompt, const std::
 
 } // namespace
 
-PayloadPtr StartPast::solo(PromptId prompt) const {
+PayloadPtr RecordedEarlierAnswers::solo(PromptId prompt) const {
     return m_recorder.read([&](const Recording& recording) {
         return firstOpening(recording, prompt, [&](StartId start) { return start == m_start; });
     });
 }
 
-std::set<std::string> StartPast::texts(PromptId prompt, std::string_view step) const {
+std::set<std::string> RecordedEarlierAnswers::texts(PromptId prompt, std::string_view step) const {
     return m_recorder.read([&](const Recording& recording) {
         std::set<std::string> found;
         for (const Round& round : recording.rounds)
@@ -33,7 +33,7 @@ std::set<std::string> StartPast::texts(PromptId prompt, std::string_view step) c
     });
 }
 
-bool StartPast::wasSent(PromptId prompt, std::string_view step) const {
+bool RecordedEarlierAnswers::wasSent(PromptId prompt, std::string_view step) const {
     return m_recorder.read([&](const Recording& recording) {
         return std::ranges::any_of(recording.rounds, [&](const Round& round) {
             return round.start == m_start && round.prompt == prompt && round.step == step;
@@ -41,7 +41,7 @@ bool StartPast::wasSent(PromptId prompt, std::string_view step) const {
     });
 }
 
-PayloadPtr StartPast::reference(PromptId prompt) const {
+PayloadPtr RecordedEarlierAnswers::reference(PromptId prompt) const {
     return m_recorder.read([&](const Recording& recording) {
         const Start& own = recording.starts[m_start];
         const std::string tokens = valueOf(own.facts, PromptTokensFact);
