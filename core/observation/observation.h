@@ -79,7 +79,8 @@ enum class Clue {
     OnlySteadyStates,        ///< Nothing but a few steady states points to several backends.
     AnswerOfOtherRequest,
     AttachmentIgnored,
-    OneOtherState, ///< The copies that differ are all alike, and every round has one that does not differ.
+    OneOtherState, ///< The copies that differ are all alike, and every round has both one that differs and one that
+                   ///< does not.
 
     // Given by the analysis, from several observations.
     MayBeChance,

@@ -49,7 +49,7 @@ std::string_view clauseFor(Reason reason) {
     case Reason::ChangedOnlyOnce:
         return "only one of the restarts changed the answers, or the prompt's own tokens changed too";
     case Reason::OneOtherState:
-        return "the copies that differ are all alike and every round has one that does not, as when a balancer uses a second replica";
+        return "every round splits into copies like the solo answer and copies in one other state, as when a balancer uses a second replica";
     case Reason::MayBeChance:
         return "a rare fault that strikes any request could give so few differences by chance, and more `rounds` would tell";
     case Reason::SingleGlitch:
