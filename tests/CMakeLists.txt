@@ -14,7 +14,9 @@ function(neartie_add_tests folder)
   target_compile_options(${target} PRIVATE -O0)
   neartie_precompile(${target} tests GTest::gmock)
   target_link_libraries(${target} PRIVATE neartie_test_support GTest::gmock GTest::gtest_main rapidcheck)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder} ${ARGN})
+  # Masking keeps a key in the user's state folder, which tests must leave alone.
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder}
+                       ENVIRONMENT_MODIFICATION XDG_STATE_HOME=set:${CMAKE_BINARY_DIR}/state ${ARGN})
 endfunction()
 
 add_library(neartie_test_support STATIC)

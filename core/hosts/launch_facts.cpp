@@ -6,6 +6,7 @@
 #include "hosts/file_hashes.h"
 #include "hosts/fresh_files.h"
 #include "hosts/launch_context.h"
+#include "model/harmless.h"
 
 #include <fmt/format.h>
 
@@ -15,20 +16,13 @@
 namespace neartie {
 namespace {
 
-bool steersEngines(std::string_view variable) {
-    static constexpr std::array prefixes{"LLAMA_",  "GGML_",    "OMP_",  "MKL_",  "OPENBLAS_", "CUDA_",
-                                         "CUBLAS_", "HIP_",     "ROCR_", "VLLM_", "SGLANG_",   "OLLAMA_",
-                                         "STRATA_", "PYTORCH_", "TORCH", "NCCL_"};
-    return variable == "LD_PRELOAD" || variable == "LD_LIBRARY_PATH" ||
-           std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.starts_with(prefix); });
-}
-
 /// Whether the file given to this flag or variable is left out: a log changes with every start, and the hash of a
 /// short secret gives it away.
 bool namesLogOrSecret(std::string_view label) {
     const std::string words = "-" + replaceAll(lowercase(label), "_", "-") + "-";
     static constexpr std::array marks{"-log-", "-logfile-", "-key-", "-keyfile-", "-token-", "-secret-", "-password-"};
-    return std::ranges::any_of(marks, [&](const char* mark) { return contains(words, mark); });
+    return namesSecret(replaceAll(replaceAll(words, "-file-", "-"), "-path-", "-")) ||
+           std::ranges::any_of(marks, [&](const char* mark) { return contains(words, mark); });
 }
 
 /// For "m-00001-of-00003.gguf" all three, since the engine finds the others by name. Else the file alone.

@@ -179,7 +179,7 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         parsed = parseReply(reply.body, context);
     }
     // An error may echo the key. Generated text is evidence, and is never rewritten.
-    std::string body = masker.mask(reply.body);
+    std::string body = parsed.answer.outcome == Outcome::Failed ? masker.mask(reply.body) : masker.maskBody(reply.body);
     if (body != reply.body &&
         parseReply(body, context).answer.payload->fingerprint() != parsed.answer.payload->fingerprint())
         body = reply.body;
@@ -192,8 +192,8 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
     if (reply.abandoned && !answer.whole())
         answer.outcome = Outcome::Abandoned;
     sent.answers.push_back(static_cast<const Answer&>(answer));
-    m_context.recorder.addAnswer(std::move(answer), {.route = prepared.wire[index].route,
-                                                     .request = masker.mask(*prepared.wire[index].body),
+    m_context.recorder.addAnswer(std::move(answer), {.route = masker.mask(prepared.wire[index].route),
+                                                     .request = masker.maskBody(*prepared.wire[index].body),
                                                      .maxTokens = context.maxTokens,
                                                      .choice = context.choice,
                                                      .transportError = context.transportError,

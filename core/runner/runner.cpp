@@ -15,8 +15,9 @@ namespace neartie {
 namespace {
 
 /// Arms may be added, and starts raised. Anything else would mix two studies in one recording.
-void checkResumable(const Recording& recording, const Study& study, const Path& out) {
-    Study recorded = recording.study;
+void checkResumable(const Recording& recording, const Study& given, const Masker& masker, const Path& out) {
+    const Study study = masker.mask(given);
+    Study recorded = masker.withCurrentMarks(recording.study, given);
     std::set<ArmId> measured;
     for (const Round& round : recording.rounds)
         measured.insert(recording.starts[round.start].arm);
@@ -78,7 +79,7 @@ Runner::Runner(Study study, const RecordingOptions& options)
     }
     state.recorder.emplace(options.out);
     const Recording before = snapshot();
-    checkResumable(before, masked, options.out);
+    checkResumable(before, state.study, state.masker, options.out);
     state.startsBefore = before.starts.size();
     state.recorder->setStatus(Status::Running);
     state.recorder->setStudy(masked);

@@ -1,188 +1,234 @@
 #include "store/secrets.h"
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "model/command_line.h"
+#include "store/mask_marks.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <array>
-
-#include <unistd.h>
 
 namespace neartie {
 namespace {
 
-constexpr std::string_view Masked = "MASKED";
-// Masking a shorter value would riddle the logs, and such a value protects nothing.
+// Replacing a shorter value everywhere would riddle the logs.
 constexpr std::size_t ShortestSecret = 4;
+constexpr std::size_t ShortestUnknown = 6;
+constexpr std::size_t LongestOrdinaryWord = 12;
 
-/// By its last word, so that --hf-token is one, and --max-tokens and --api-key-file are not.
-bool namesSecret(std::string_view name) {
-    const std::string lower =
-        replaceAll(lowercase(name.substr(0, name.find_last_not_of("0123456789_-") + 1)), "-", "_");
-    constexpr std::array<std::string_view, 11> endings{"key",         "token",         "secret",     "password",
-                                                       "passwd",      "_pass",         "passphrase", "auth",
-                                                       "credentials", "authorization", "api_keys"};
-    constexpr std::array<std::string_view, 4> harmless{"eos", "bos", "pad", "per"};
-    return std::ranges::any_of(endings, [&](std::string_view ending) { return lower.ends_with(ending); }) &&
-           std::ranges::none_of(harmless,
-                                [&](std::string_view word) { return lower.ends_with(fmt::format("{}_token", word)); });
+bool isWordLetter(unsigned char letter) {
+    return std::isalnum(letter) != 0;
 }
 
-bool isKeyLetter(unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+bool isOrdinaryWord(std::string_view value) {
+    const auto isLetter = [](unsigned char letter) { return std::isalpha(letter) != 0 || letter == ' '; };
+    return value.size() < ShortestUnknown ||
+           (value.size() <= LongestOrdinaryWord && std::ranges::all_of(value, isLetter));
 }
 
-std::string maskKeyShapes(std::string text) {
-    for (const std::string_view prefix : {"sk-", "hf_", "ghp_", "github_pat_", "gsk_", "nvapi-", "xai-", "Bearer "}) {
-        for (auto at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at + 1)) {
-            const std::size_t begin = at + prefix.size();
-            std::size_t end = begin;
-            while (end < text.size() && isKeyLetter(text[end]))
-                ++end;
-            const std::string_view rest = std::string_view(text).substr(begin, end - begin);
-            const bool random =
-                rest.size() >= 16 && rest.find_first_of("0123456789ABCDEFGHIJKLMNOP") != std::string::npos;
-            if ((at == 0 || !isKeyLetter(text[at - 1])) && (random || (prefix == "Bearer " && rest.size() >= 8)))
-                text.replace(begin, end - begin, Masked);
-        }
-    }
-    return text;
+std::string spelledInJson(std::string_view value) {
+    const std::string quoted = dumpJson(value);
+    return quoted.substr(1, quoted.size() - 2);
+}
+
+/// Servers echo --my-flag as my_flag, and put any punctuation between it and its value.
+bool endsWithLead(std::string_view text, std::string_view lead) {
+    constexpr std::string_view Between(" \t\n=:,[\"'\\\0", 11);
+    const auto plain = [](std::string_view name) { return replaceAll(lowercase(name), "_", "-"); };
+    lead.remove_prefix(std::min(lead.find_first_not_of('-'), lead.size()));
+    lead = lead.substr(0, lead.find_last_not_of(Between) + 1);
+    text = text.substr(0, text.find_last_not_of(Between) + 1);
+    if (lead.empty() || text.size() < lead.size())
+        return false;
+    const std::size_t begin = text.size() - lead.size();
+    return plain(text.substr(begin)) == plain(lead) &&
+           (begin == 0 || !isWordLetter(lead.front()) || !isWordLetter(text[begin - 1]));
+}
+
+std::vector<NamedValue> withInherited(std::vector<NamedValue> values) {
+    std::ranges::move(inheritedValues(), std::back_inserter(values));
+    return values;
+}
+
+/// The texts that masking may change, in an order that depends only on the shape of the study.
+std::vector<std::string*> maskableTextsOf(Arm& arm) {
+    std::vector<std::string*> texts{&arm.name, &arm.url, &arm.sweepValue, &arm.request.extra};
+    for (auto* words : {&arm.command, &arm.stop})
+        for (std::string& word : *words)
+            texts.push_back(&word);
+    for (auto* table : {&arm.env, &arm.edits})
+        for (auto& entry : *table)
+            texts.push_back(&entry.second);
+    return texts;
+}
+
+std::vector<std::string*> maskableTextsOf(Study& study) {
+    std::vector<std::string*> texts{&study.request.extra};
+    for (Prompt& prompt : study.prompts)
+        texts.insert(texts.end(), {&prompt.route, &prompt.body});
+    if (study.sweep)
+        for (std::string& value : study.sweep->values)
+            texts.push_back(&value);
+    return texts;
+}
+
+template <typename Part>
+void updateMarks(Part& recorded, Part given, Part masked) {
+    const std::vector<std::string*> old = maskableTextsOf(recorded);
+    const std::vector<std::string*> plain = maskableTextsOf(given);
+    const std::vector<std::string*> current = maskableTextsOf(masked);
+    for (std::size_t index = 0; old.size() == plain.size() && index < old.size(); ++index)
+        if (fitsMarks(*old[index], *plain[index]) || fitsMarks(*old[index], *current[index]))
+            *old[index] = *current[index];
 }
 
 } // namespace
 
-Masker::Masker(const Study& study) {
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view variable = *entry;
-        const std::size_t equals = variable.find('=');
-        if (equals != std::string::npos && namesSecret(variable.substr(0, equals)) && variable.size() - equals > 8)
-            learn(variable.substr(equals + 1));
-    }
-    learnFromJson(parseJsonOrNull(study.request.extra));
-    for (const Prompt& prompt : study.prompts)
-        if (!prompt.body.empty())
-            learnFromJson(parseJsonOrNull(prompt.body));
-    for (const Arm& arm : study.arms) {
-        learnFromWords(arm.command);
-        learnFromWords(arm.stop);
-        learnFromUrl(arm.url);
-        learn(arm.pastedKey);
-        for (const auto& [name, value] : arm.env)
-            namesSecret(name) || name == arm.apiKeyEnv ? learn(value) : learnFromWords({value});
-        if (const char* key = arm.apiKeyEnv.empty() ? nullptr : std::getenv(arm.apiKeyEnv.c_str()))
-            learn(key);
-        learnFromJson(parseJsonOrNull(arm.request.extra));
-        for (const auto& [file, edit] : arm.edits)
-            learnFromJson(parseJsonOrNull(edit));
-    }
-    // A secret that contains another must go first.
-    std::ranges::sort(m_secrets, std::greater(), &std::string::size);
-}
+Masker::Masker(const Study& study) : Masker(withInherited(namedValuesOf(study)), {}) {}
 
-void Masker::learn(std::string_view secret) {
-    secret = trim(secret);
-    if (secret.size() < ShortestSecret || secret.starts_with('{') || secret == "true" || secret == "false")
-        return;
-    m_secrets.emplace_back(secret);
-    const std::string quoted = dumpJson(secret);
-    m_secrets.push_back(quoted.substr(1, quoted.size() - 2));
-    // llama-server takes several keys, with commas between.
-    if (contains(secret, ","))
-        for (const std::string_view part : split(secret, ','))
-            learn(part);
-}
-
-void Masker::learnFromWords(const std::vector<std::string>& words) {
-    for (std::size_t index = 0; index < words.size(); ++index) {
-        const std::string_view word = words[index];
-        const std::size_t equals = word.find('=');
-        // A command for `sh -c` or ssh is one word with words in it.
-        if (contains(word, " ")) {
-            std::vector<std::string> inner;
-            for (const std::string_view part : split(word, ' '))
-                inner.push_back(replaceAll(replaceAll(part, "'", ""), "\"", ""));
-            learnFromWords(inner);
+Masker::Masker(const std::vector<NamedValue>& values, SparedValues spared) : m_spared(std::move(spared)) {
+    // Secrets get no tag, even where they also follow an unknown flag, so that a key may be changed before resuming.
+    std::map<std::string, int> secretsByName;
+    for (const NamedValue& each : values) {
+        if (each.sensitivity != Sensitivity::Secret || m_spared.contains(each.value))
+            continue;
+        if (!m_marks.contains(each.value)) {
+            const int number = ++secretsByName[each.name];
+            m_marks[each.value] = number == 1 ? std::string(MaskMark) : fmt::format("{}-{}", MaskMark, number);
         }
-        if (equals != std::string::npos && namesSecret(word.substr(0, equals)))
-            learn(word.substr(equals + 1));
-        else if (((word.starts_with('-') && namesSecret(word)) || word == "-hft") && index + 1 < words.size() &&
-                 !words[index + 1].starts_with("--"))
-            learn(words[index + 1]);
-        // vLLM takes several keys after one flag.
-        for (std::size_t next = index + 2; word.starts_with("--api-key") && namesSecret(word) && next < words.size() &&
-                                           !words[next - 1].starts_with('-') && !words[next].starts_with('-');
-             ++next)
-            learn(words[next]);
-        if (const std::size_t brace = word.find('{'); brace != std::string::npos)
-            learnFromJson(parseJsonOrNull(word.substr(brace)));
-        if (contains(word, "://") || (contains(word, "@") && word.find(':') < word.find('@')))
-            learnFromUrl(word);
+        const auto reachOf = [](std::string_view value) {
+            if (isNumeric(value))
+                return value.size() < ShortestUnknown ? Reach::AfterLead : Reach::WholeWord;
+            return value.size() < ShortestSecret ? Reach::AfterLead : Reach::Anywhere;
+        };
+        learn(each.value, m_marks[each.value], each.lead, reachOf(each.value));
+        // llama-server takes several keys, with commas between.
+        for (const std::string_view part : split(each.value, ','))
+            if (part != each.value && !trim(part).empty())
+                learn(std::string(trim(part)), std::string(MaskMark), each.lead, reachOf(trim(part)));
+    }
+    for (const NamedValue& each : values) {
+        if (each.sensitivity != Sensitivity::Unknown || m_spared.contains(each.value))
+            continue;
+        const bool keptElsewhere = std::ranges::any_of(values, [&](const NamedValue& other) {
+            return other.sensitivity == Sensitivity::Harmless && contains(other.value, each.value);
+        });
+        const std::string& mark = m_marks.try_emplace(each.value, taggedMark(each.value)).first->second;
+        const bool everywhere = each.lead.empty() || (!keptElsewhere && !isOrdinaryWord(each.value));
+        learn(each.value, mark, each.lead, everywhere ? Reach::WholeWord : Reach::AfterLead);
+    }
+    // A value that contains another must go first, and so must a short one whose lead is masked too.
+    std::ranges::reverse(m_replacements);
+    std::ranges::stable_sort(m_replacements, std::greater(), [this](const Replacement& each) {
+        const bool follows = each.reach == Reach::AfterLead && m_marks.contains(each.lead);
+        return follows ? std::string::npos : each.from.size();
+    });
+}
+
+void Masker::learn(const std::string& value, const std::string& mark, const std::string& lead, Reach reach) {
+    const std::set<std::string> spellings{value, spelledInJson(value), replaceAll(value, "'", "'\\''"),
+                                          replaceAll(value, "\n", "\\n"), replaceAll(value, "\\", "")};
+    for (const std::string& spelling : spellings) {
+        const auto same = [&](const Replacement& each) {
+            return each.from == spelling && each.reach == reach && (reach != Reach::AfterLead || each.lead == lead);
+        };
+        if (spelling.size() * 2 > value.size() && std::ranges::none_of(m_replacements, same))
+            m_replacements.push_back({spelling, mark, lead, reach});
     }
 }
 
-void Masker::learnFromJson(const Json& value) {
-    if (!value.is_structured())
-        return;
-    for (const auto& [name, each] : value.items()) {
-        if (each.is_string() && namesSecret(name))
-            learn(textOf(each));
-        // What the model reads is the prompt, whatever its fields are called.
-        else if (!contains(" messages tools functions response_format state questions ", " " + name + " "))
-            learnFromJson(each);
-    }
+std::string Masker::markOf(const std::string& value) const {
+    const auto found = m_marks.find(value);
+    return found == m_marks.end() ? "" : found->second;
 }
 
-void Masker::learnFromUrl(std::string_view url) {
-    if (const std::size_t scheme = url.find("://"); scheme != std::string::npos)
-        url.remove_prefix(scheme + 3);
-    const std::string_view authority = url.substr(0, url.find('/'));
-    if (const std::size_t at = authority.rfind('@'); at != std::string::npos) {
-        const std::string_view login = authority.substr(0, at);
-        learn(login.substr(login.find(':') + 1));
-    }
-    if (const std::size_t query = url.find('?'); query != std::string::npos)
-        for (const std::string_view parameter : split(url.substr(query + 1), '&'))
-            if (const std::string_view name = split(parameter, '=').front(); namesSecret(name) || name == "sig")
-                learn(parameter.substr(parameter.find('=') + 1));
+void Masker::restore(const NamedValue& marked, const std::string& value) {
+    // Only a tag says by itself which value it stands for.
+    const bool tagged = marked.value == taggedMark(value);
+    m_replacements.push_back({marked.value, value, marked.lead, tagged ? Reach::WholeWord : Reach::AfterLead});
+    m_spared.insert(value);
 }
 
-std::string Masker::withoutKnown(std::string_view text) const {
+std::string Masker::applied(const Replacement& replacement, std::string_view text) {
+    const auto& [from, to, lead, reach] = replacement;
+    std::string out;
+    std::size_t copied = 0;
+    for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from, std::max(at + 1, copied))) {
+        const std::string_view before = text.substr(0, at);
+        const std::string_view after = text.substr(at + from.size());
+        // In JSON the letter of an escape, as in \n, may stand before a word.
+        const bool starts = at == 0 || !isWordLetter(before.back()) || (at > 1 && text[at - 2] == '\\');
+        const bool ends = (after.empty() || !isWordLetter(after.front())) && markLength(text.substr(at)) <= from.size();
+        const bool attached = lead.size() == 2 && lead.starts_with('-') && before.ends_with(lead);
+        if (reach != Reach::Anywhere && !(ends && (starts || attached)))
+            continue;
+        if (reach == Reach::AfterLead && !endsWithLead(before, lead))
+            continue;
+        // JSON must stay JSON: a mark for a number needs quotes, and a restored value needs its escapes.
+        const bool number = isNumeric(from) && (before.ends_with("\":") || before.ends_with("\": "));
+        out.append(text.substr(copied, at - copied));
+        out += number ? '"' + to + '"' : before.ends_with('"') ? spelledInJson(to) : to;
+        copied = at + from.size();
+    }
+    return out.append(text.substr(copied));
+}
+
+std::string Masker::replaced(std::string_view text, Reach least) const {
     std::string masked(text);
-    for (const std::string& secret : m_secrets)
-        if (contains(masked, secret))
-            masked = replaceAll(masked, secret, Masked);
+    for (const Replacement& each : m_replacements)
+        if ((each.reach >= least || namesSecret(each.lead)) && contains(masked, each.from))
+            masked = applied(each, masked);
     return masked;
 }
 
 std::string Masker::mask(std::string_view text) const {
-    return maskKeyShapes(withoutKnown(text));
+    return maskLabelledSecrets(maskKeyShapes(replaced(text, Reach::AfterLead), m_spared), m_spared);
+}
+
+std::string Masker::maskBody(std::string_view text) const {
+    return maskKeyShapes(replaced(text, Reach::WholeWord), m_spared);
+}
+
+std::string Masker::maskAfter(std::string_view lead, std::string_view text) const {
+    const std::string both = replaced(replaceAll(lead, {"\0", 1}, " ") + '\0' + std::string(text), Reach::AfterLead);
+    return maskKeyShapes(both.substr(both.find('\0') + 1), m_spared);
 }
 
 Study Masker::mask(Study study) const {
-    const auto maskInPlace = [this](std::string& text) { text = mask(text); };
-    maskInPlace(study.request.extra);
+    const std::string swept = study.sweep ? study.sweep->name : "";
+    study.request.extra = maskBody(study.request.extra);
     for (Prompt& prompt : study.prompts) {
-        maskInPlace(prompt.route);
-        prompt.body = withoutKnown(prompt.body);
+        prompt.route = maskAfter({}, prompt.route);
+        prompt.body = replaced(prompt.body, Reach::WholeWord);
     }
+    if (study.sweep)
+        for (std::string& value : study.sweep->values)
+            value = maskAfter(swept, value);
     for (Arm& arm : study.arms) {
-        std::ranges::for_each(arm.command, maskInPlace);
-        std::ranges::for_each(arm.stop, maskInPlace);
-        maskInPlace(arm.name);
-        maskInPlace(arm.url);
+        for (auto* words : {&arm.command, &arm.stop})
+            for (std::size_t index = words->size(); index-- > 0;)
+                (*words)[index] = maskAfter(index > 0 ? (*words)[index - 1] : "", (*words)[index]);
+        arm.name = maskAfter({}, arm.name);
+        arm.url = maskAfter({}, arm.url);
+        arm.sweepValue = maskAfter(swept, arm.sweepValue);
         arm.pastedKey.clear();
-        maskInPlace(arm.request.extra);
+        arm.request.extra = maskBody(arm.request.extra);
         for (auto& [name, value] : arm.env)
-            maskInPlace(value);
+            value = maskAfter(name, value);
         for (auto& [file, edit] : arm.edits)
-            maskInPlace(edit);
+            edit = maskAfter({}, edit);
     }
     return study;
+}
+
+Study Masker::withCurrentMarks(Study recorded, const Study& given) const {
+    const Study masked = mask(given);
+    updateMarks(recorded, given, masked);
+    for (std::size_t index = 0; index < std::min(recorded.arms.size(), given.arms.size()); ++index)
+        updateMarks(recorded.arms[index], given.arms[index], masked.arms[index]);
+    return recorded;
 }
 
 std::string apiKeyOf(const Arm& arm) {

@@ -1,0 +1,2 @@
+neartie_add_tests(secrets)
+add_dependencies(secrets_tests neartie fake_engine)
