@@ -34,12 +34,32 @@ std::vector<Figure> drawFigures(const Path& recording) {
     return figures;
 }
 
+/// A masked value is not printed, because this output may end in a public CI log.
+Table tableOfValues(const std::vector<ListedValue>& values) {
+    Table table{"values", {"name", "in the bundle"}};
+    for (const ListedValue& each : values)
+        table.rows.push_back({each.name, each.state == ListedValue::State::Kept ? shortened(join(each.values, ", "), 60)
+                                         : each.state == ListedValue::State::Masked ? "(masked)"
+                                                                                    : "(masked, and never stored)"});
+    return table;
+}
+
+Json valuesToJson(const std::vector<ListedValue>& values) {
+    Json list = Json::array();
+    for (const ListedValue& each : values)
+        list.push_back({{"name", each.name},
+                        {"state", each.state == ListedValue::State::Kept     ? "kept"
+                                  : each.state == ListedValue::State::Masked ? "masked"
+                                                                             : "never-stored"}});
+    return list;
+}
+
 } // namespace
 
 int exportCommand(const Arguments& arguments) {
     const Path recording = arguments.inputs.front();
     const Path zip = arguments.out.empty() ? unusedPath("", recording.stem().string(), ".zip") : Path(arguments.out);
-    const BundleDraft draft(recording, !arguments.noPrompts);
+    const BundleDraft draft(recording, !arguments.noPrompts, {.mask = arguments.mask, .unmask = arguments.unmask});
     const Bundle bundle = draft.finish(drawFigures(draft.recording()));
     if (!arguments.dryRun)
         writeBundle(bundle, zip, Overwrite::No);
@@ -47,12 +67,17 @@ int exportCommand(const Arguments& arguments) {
     for (const Bundle::Member& member : bundle.members)
         members.rows.push_back({member.name, sizeText(member.size)});
     const std::string title = arguments.dryRun ? "The bundle would have" : "Wrote " + zip.string();
+    Document document{.lead = bundle.remarks, .sections = {{.title = title, .tables = {std::move(members)}}}};
+    if (!bundle.values.empty())
+        document.sections.push_back(
+            {.title = "Values, for --mask and --unmask", .tables = {tableOfValues(bundle.values)}});
     if (arguments.json)
         printJson({{"bundle", arguments.dryRun ? Json() : Json(zip.string())},
                    {"bytes", bundle.zip.size()},
-                   {"remarks", bundle.remarks}});
+                   {"remarks", bundle.remarks},
+                   {"values", valuesToJson(bundle.values)}});
     else
-        printDocument({.lead = bundle.remarks, .sections = {{.title = title, .tables = {std::move(members)}}}});
+        printDocument(document);
     return NoDifference;
 }
 

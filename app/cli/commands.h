@@ -21,6 +21,8 @@ struct Arguments {
     bool resume = false;
     bool dryRun = false;
     bool noPrompts = false;
+    std::vector<std::string> mask;
+    std::vector<std::string> unmask;
     std::optional<std::uint64_t> seed;
     std::vector<std::string> prompts;
     std::string curl;

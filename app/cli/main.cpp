@@ -61,6 +61,16 @@ public:
         exporting.add_option("--out", m_arguments.out, "The bundle to write")->type_name("NAME.zip");
         exporting.add_flag("--no-prompts", m_arguments.noPrompts,
                            "Leave out the prompts, and the logs that can echo them");
+        exporting
+            .add_option("--mask", m_arguments.mask,
+                        "Also mask this text, or the value of this flag or variable; may be given again")
+            ->type_name("TEXT")
+            ->allow_extra_args(false);
+        exporting
+            .add_option("--unmask", m_arguments.unmask,
+                        "Keep a value that export would mask, by the name that --dry-run lists; may be given again")
+            ->type_name("NAME")
+            ->allow_extra_args(false);
         exporting.add_flag("--dry-run", m_arguments.dryRun, "Tell what the bundle would have, and write nothing");
         CLI::App& verifying =
             add("verify", "Check a bundle's hashes, and recompute its findings", verifyCommand, "BUNDLE", 1);

@@ -5,7 +5,6 @@
 #include "base/zip.h"
 #include "bundle/manifest.h"
 #include "bundle/members.h"
-#include "bundle/shareable.h"
 #include "store/recording_file.h"
 
 #include <fmt/format.h>
@@ -20,8 +19,8 @@ std::string sizeText(std::size_t bytes) {
     return bytes < 999'500 ? fmt::format("{:.0f} kB", std::ceil(size / 1e3)) : fmt::format("{:.1f} MB", size / 1e6);
 }
 
-BundleDraft::BundleDraft(const Path& source, bool keepPrompts, const std::stop_token& stop)
-    : m_remarks(writeShareable(source, recording(), keepPrompts, stop)) {}
+BundleDraft::BundleDraft(const Path& source, bool keepPrompts, const MaskChoices& choices, const std::stop_token& stop)
+    : m_masking(writeShareable(source, recording(), keepPrompts, choices, stop)) {}
 
 Path BundleDraft::recording() const {
     return m_folder / RecordingMember;
@@ -31,7 +30,9 @@ Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
     const RecordingFile file(recording());
     const Recording loaded = file.load();
     std::vector<ZipMember> members = derivedMembers(file, loaded, analyse(loaded), figures);
-    Bundle bundle{.issue = std::ranges::find(members, IssueMember, &ZipMember::name)->bytes, .remarks = m_remarks};
+    Bundle bundle{.issue = std::ranges::find(members, IssueMember, &ZipMember::name)->bytes,
+                  .remarks = m_masking.remarks,
+                  .values = m_masking.values};
     members.push_back({RecordingMember, readFile(recording(), 4096 * MiB)});
     for (const Figure& figure : figures)
         members.push_back({FiguresFolder + figure.name, figure.bytes});

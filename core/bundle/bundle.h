@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "bundle/shareable.h"
 #include "report/figure.h"
 
 #include <stop_token>
@@ -25,20 +26,22 @@ struct Bundle {
     std::string issue; ///< issue.md
     std::vector<Member> members;
     std::vector<std::string> remarks; ///< Its size, what was masked, and what to check.
+    std::vector<ListedValue> values;
 };
 
 /// Export in two steps, because figures must be drawn from the masked recording and core cannot draw.
 class BundleDraft {
 public:
     /// From a recording, or from another bundle.
-    BundleDraft(const Path& source, bool keepPrompts, const std::stop_token& stop = {});
+    BundleDraft(const Path& source, bool keepPrompts, const MaskChoices& choices = {},
+                const std::stop_token& stop = {});
 
     Path recording() const;
     Bundle finish(const std::vector<Figure>& figures) const;
 
 private:
     TemporaryFolder m_folder;
-    std::vector<std::string> m_remarks;
+    MaskingReport m_masking;
 };
 
 /// Never replaces a recording, whatever `overwrite` says.

@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "model/prompt_json.h"
 #include "replies/framing.h"
 #include "replies/shape.h"
-#include "model/prompt_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -88,20 +88,23 @@ void removePrompts(Json& value, std::size_t forced) {
 
 } // namespace
 
-Redactor::Redactor(const Study& study, bool keepPrompts) : m_masker(study), m_keepPrompts(keepPrompts) {
+Redactor::Redactor(const Recording& recording, bool keepPrompts, const MaskChoices& choices)
+    : m_chosen(chooseMasks(recording, choices)), m_keepPrompts(keepPrompts),
+      m_keepHomes(isChosen(choices.unmask, "home")) {
+    const Study& study = recording.study;
     const passwd* account = getpwuid(getuid());
     for (const char* home : {static_cast<const char*>(std::getenv("HOME")),
                              account != nullptr ? static_cast<const char*>(account->pw_dir) : nullptr})
         if (home != nullptr && std::string_view(home).size() > 1)
-            m_names.push_back({(Path(home) / "").parent_path().string(), "~", "the home folder"});
+            m_names.push_back({(Path(home) / "").parent_path().string(), "~", "the home folder", "home"});
     for (const char* user :
          {std::getenv("USER"), std::getenv("LOGNAME"), account != nullptr ? account->pw_name : nullptr})
         if (user != nullptr)
-            m_names.push_back({user, "USER", "a user name"});
+            m_names.push_back({user, "USER", "a user name", "user"});
     std::array<char, 256> host{};
     gethostname(host.data(), host.size() - 1);
     learnHost(host.data());
-    m_names.push_back({std::string(split(host.data(), '.').front()), "HOST", "a host name"});
+    m_names.push_back({std::string(split(host.data(), '.').front()), "HOST", "a host name", "host"});
     for (const Arm& arm : study.arms) {
         learnHost(arm.url);
         for (const std::vector<std::string>* words : {&arm.command, &arm.stop})
@@ -114,10 +117,20 @@ Redactor::Redactor(const Study& study, bool keepPrompts) : m_masker(study), m_ke
         return name.word.size() < 3 || name.word.starts_with("127.") ||
                isOneOf(name.word, " root user localhost 0.0.0.0 [::1] HOST USER ");
     });
+    listNames(choices);
     std::ranges::stable_sort(m_names, std::greater(), [](const Name& name) { return name.word.size(); });
     for (const Prompt& each : keepPrompts ? std::vector<Prompt>() : study.prompts)
         if (each.text.size() > 3)
             m_prompts.push_back(each.text);
+}
+
+void Redactor::listNames(const MaskChoices& choices) {
+    const auto unmasked = [&](const Name& name) { return isChosen(choices.unmask, name.listedAs); };
+    for (const Name& name : m_names)
+        addListed(m_chosen.listed, name.listedAs, name.word,
+                  unmasked(name) ? ListedValue::State::Kept : ListedValue::State::Masked);
+    std::erase_if(m_names, unmasked);
+    checkUnmasked(m_chosen.listed, choices.unmask);
 }
 
 void Redactor::mayQuoteAPrompt(std::string_view message) {
@@ -130,41 +143,53 @@ void Redactor::learnHost(std::string_view address) {
     address.remove_prefix(contains(address, "://") ? address.find("://") + 3 : 0);
     address = address.substr(0, address.find_first_of("/?"));
     if (const std::size_t at = address.rfind('@'); at != std::string_view::npos) {
-        m_names.push_back({std::string(address.substr(0, std::min(at, address.find(':')))), "USER", "a user name"});
+        m_names.push_back(
+            {std::string(address.substr(0, std::min(at, address.find(':')))), "USER", "a user name", "user"});
         address.remove_prefix(at + 1);
     }
     m_names.push_back(
         {std::string(address.substr(0, address.starts_with('[') ? address.find(']') + 1 : address.find(':'))), "HOST",
-         "a host name"});
+         "a host name", "host"});
 }
 
-std::string Redactor::withoutNames(std::string_view original) const {
+std::string Redactor::withoutNames(std::string_view original, std::string masked) const {
     std::string text(original);
     const auto change = [&](std::string changed, const std::string& kind) {
         if (changed != text)
             m_masked.insert(kind);
         text = std::move(changed);
     };
-    change(m_masker.mask(text), "a key");
+    change(std::move(masked), "a secret or another value");
     for (const Name& name : m_names)
         if (name.word.starts_with('/'))
             change(replaceWord(text, name.word, name.instead), name.kind);
-    change(withoutHomeFolders(text), "the home folder");
+    if (!m_keepHomes)
+        change(withoutHomeFolders(text), "the home folder");
     for (const Name& name : m_names)
         change(replaceWord(text, name.word, name.instead), name.kind);
     return text;
 }
 
-std::string Redactor::text(std::string_view original) const {
+std::string Redactor::withoutPrompts(std::string_view original) const {
     std::string shorter(original);
     for (const std::string& each : m_prompts)
         shorter = replaceAll(shorter, each, LeftOut);
-    return withoutNames(shorter);
+    return shorter;
+}
+
+std::string Redactor::text(std::string_view original) const {
+    const std::string shorter = withoutPrompts(original);
+    return withoutNames(shorter, m_chosen.masker.mask(shorter));
+}
+
+std::string Redactor::content(std::string_view original) const {
+    const std::string shorter = withoutPrompts(original);
+    return withoutNames(shorter, m_chosen.masker.maskBody(shorter));
 }
 
 bool Redactor::looksPrivate(std::string_view generated) const {
     const std::set<std::string> before = m_masked;
-    const bool named = withoutNames(generated) != generated;
+    const bool named = withoutNames(generated, m_chosen.masker.mask(generated)) != generated;
     m_masked = before;
     return named || std::ranges::any_of(split(generated, ' '), [](std::string_view word) {
                const std::size_t at = word.find('@');
@@ -174,16 +199,19 @@ bool Redactor::looksPrivate(std::string_view generated) const {
 }
 
 std::string Redactor::request(const std::string& body) const {
-    Json json = parseJsonOrNull(body);
-    const Json original = json;
+    const Json original = parseJsonOrNull(body);
+    // A short secret is known only by the field before it, so the body is masked whole before its texts are.
+    const Json masked = parseJsonOrNull(m_chosen.masker.maskBody(body));
+    Json json = masked.is_null() ? original : masked;
     if (!m_keepPrompts) {
         removePrompts(json, 0);
         if (json.contains("text"))
             json["text"] = LeftOut;
     }
     forEachText(
-        json, [](const std::string& key) { return key != "role"; }, [this](Json& each) { each = text(textOf(each)); });
-    return json.is_null() ? text(body) : json == original ? body : dumpJson(json);
+        json, [](const std::string& key) { return key != "role"; },
+        [this](Json& each) { each = content(textOf(each)); });
+    return json.is_null() ? content(body) : json == original ? body : dumpJson(json);
 }
 
 std::string Redactor::reply(const std::string& body, bool failed) const {
@@ -212,6 +240,8 @@ std::string Redactor::reply(const std::string& body, bool failed) const {
         const Json original = json;
         const bool failure = (failed && !framing.streamed) || json.contains("error") || json.contains("detail") ||
                              member(json, "object") == "error";
+        if (const Json masked = failure ? parseJsonOrNull(m_chosen.masker.mask(frame.data)) : Json(); !masked.is_null())
+            json = masked;
         if (!m_keepPrompts)
             removePrompts(json, forcedCountOf(json));
         forEachText(
@@ -231,16 +261,20 @@ Prompt Redactor::prompt(const Prompt& original, std::size_t index) const {
         return promptAsItIs(request(original.body), text(original.route));
     if (!m_keepPrompts)
         return {.text = fmt::format("(prompt {} left out)", index)};
-    return original.messages.empty() ? Prompt{.text = text(original.text)}
+    return original.messages.empty() ? Prompt{.text = content(original.text)}
                                      : conversationPrompt(parseJson(request(original.messages)));
 }
 
 Study Redactor::study(Study original) const {
-    const auto mask = [this](std::string& value) { value = withoutNames(value); };
+    if (Study masked = m_chosen.masker.mask(original); masked != original) {
+        m_masked.insert("a secret or another value");
+        original = std::move(masked);
+    }
+    const auto mask = [this](std::string& value) { value = withoutNames(value, m_chosen.masker.maskBody(value)); };
     const auto maskJson = [this](std::string& value) { value = value.empty() ? value : request(value); };
     mask(original.name);
     maskJson(original.request.extra);
-    original.forcedText = m_keepPrompts || original.forcedText.empty() ? text(original.forcedText) : LeftOut;
+    original.forcedText = m_keepPrompts || original.forcedText.empty() ? content(original.forcedText) : LeftOut;
     for (auto* prompts : {&original.prompts, &original.warmup, &original.history.between,
                           original.load ? &original.load->prompts : nullptr})
         for (std::size_t index = 0; prompts != nullptr && index < prompts->size(); ++index)
@@ -254,9 +288,10 @@ Study Redactor::study(Study original) const {
             std::ranges::for_each(*words, mask);
         for (auto& entry : arm.env)
             mask(entry.second);
-        for (auto [file, edit] : std::exchange(arm.edits, {})) {
-            maskJson(edit);
-            arm.edits[withoutNames(file)] = edit;
+        for (const auto& entry : std::exchange(arm.edits, {})) {
+            std::string file = entry.first;
+            mask(file);
+            maskJson(arm.edits[file] = entry.second);
         }
         maskJson(arm.request.extra);
     }

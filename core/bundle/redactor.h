@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/secrets.h"
+#include "bundle/chosen_masks.h"
 
 #include <set>
 
@@ -9,11 +9,11 @@ namespace neartie {
 /// Takes what is private out of everything that lies outside a fingerprint.
 class Redactor {
 public:
-    Redactor(const Study& study, bool keepPrompts);
+    Redactor(const Recording& recording, bool keepPrompts, const MaskChoices& choices = {});
 
     /// If prompts are left out, so is this from then on.
     void mayQuoteAPrompt(std::string_view message);
-    /// Masks keys, home folders, and user and host names.
+    /// For a log, an error or a fact. Masks secrets, home folders, and user and host names.
     std::string text(std::string_view original) const;
     Study study(Study original) const;
     std::string request(const std::string& body) const;
@@ -24,20 +24,29 @@ public:
 
     /// What has been masked so far, by kind: "the home folder", "a host name".
     const std::set<std::string>& masked() const { return m_masked; }
+    /// The names and values that the user may choose among, and what becomes of each.
+    const std::vector<ListedValue>& listed() const { return m_chosen.listed; }
 
 private:
     struct Name {
         std::string word;
         std::string instead;
         std::string kind;
+        std::string listedAs;
     };
 
     void learnHost(std::string_view address);
-    std::string withoutNames(std::string_view original) const;
+    void listNames(const MaskChoices& choices);
+    std::string withoutPrompts(std::string_view original) const;
+    /// `masked` is `original` without its secrets.
+    std::string withoutNames(std::string_view original, std::string masked) const;
+    /// For what the model reads, where "password: ..." may be part of the question.
+    std::string content(std::string_view original) const;
     Prompt prompt(const Prompt& original, std::size_t index) const;
 
-    Masker m_masker;
+    ChosenMasks m_chosen;
     bool m_keepPrompts;
+    bool m_keepHomes;
     std::vector<Name> m_names;
     std::vector<std::string> m_prompts; ///< And what may quote them. Empty unless prompts are left out.
     mutable std::set<std::string> m_masked;

@@ -44,11 +44,11 @@ bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, AnswerId id, c
 
 } // namespace
 
-std::vector<std::string> writeShareable(const Path& recording, const Path& copy, bool keepPrompts,
-                                        const std::stop_token& stop) {
+MaskingReport writeShareable(const Path& recording, const Path& copy, bool keepPrompts, const MaskChoices& choices,
+                             const std::stop_token& stop) {
     const RecordingFile file(recording, stop);
     const Recording original = file.load(stop);
-    Redactor redactor(original.study, keepPrompts);
+    Redactor redactor(original, keepPrompts, choices);
     for (const RecordedAnswer& answer : original.answers)
         if (answer.outcome == Outcome::Failed && answer.httpStatus != 0)
             redactor.mayQuoteAPrompt(std::string_view(answer.error)
@@ -70,7 +70,7 @@ std::vector<std::string> writeShareable(const Path& recording, const Path& copy,
     recorder.setStatus(original.status, redactor.text(original.error));
 
     const std::vector<std::string> kinds(redactor.masked().begin(), redactor.masked().end());
-    std::vector<std::string> remarks{kinds.empty() ? "Nothing was found to mask."
+    std::vector<std::string> remarks{kinds.empty() ? "Nothing more was found to mask."
                                                    : fmt::format("Masked: {}.", listed(kinds))};
     if (!keepPrompts)
         remarks.emplace_back(
@@ -87,7 +87,7 @@ std::vector<std::string> writeShareable(const Path& recording, const Path& copy,
     if (unmasked > 0)
         remarks.push_back(CheckBeforeSharing + fmt::format("{} could not be masked without changing the evidence.",
                                                            counted(unmasked, "raw answer")));
-    return remarks;
+    return {remarks, redactor.listed()};
 }
 
 } // namespace neartie

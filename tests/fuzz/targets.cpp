@@ -2,13 +2,13 @@
 #include "base/error.h"
 #include "bundle/redactor.h"
 #include "evidence/fork.h"
-#include "store/packing.h"
-#include "replies/reply.h"
-#include "import/reply_file.h"
-#include "model/command_line.h"
 #include "import/curl_command.h"
-#include "store/prompt_file.h"
+#include "import/reply_file.h"
 #include "import/study_file.h"
+#include "model/command_line.h"
+#include "replies/reply.h"
+#include "store/packing.h"
+#include "store/prompt_file.h"
 
 #include <cstdlib>
 #include <fstream>
@@ -50,9 +50,10 @@ void fuzzMask(std::string_view bytes) {
     const std::string text(bytes);
     const Study study{.prompts = {{.text = "Tell me"}}, .arms = {{.command = {"ssh", text}, .url = text}}};
     for (const bool keepPrompts : {false, true}) {
-        const Redactor redactor(study, keepPrompts);
+        const Redactor redactor({.study = study}, keepPrompts);
         redactor.reply(text);
         redactor.request(text);
+        redactor.text(text);
         redactor.study(study);
     }
 }

@@ -7,4 +7,4 @@ neartie_add_tests(ui)
 # Qt requires -fPIC, and the header of the other tests is precompiled without it.
 neartie_precompile(ui_tests ui Qt6::Widgets)
 target_link_libraries(ui_tests PRIVATE neartie_ui Qt6::Test)
-add_dependencies(ui_tests neartie-gui)
+add_dependencies(ui_tests neartie-gui fake_engine)

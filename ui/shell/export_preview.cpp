@@ -4,6 +4,7 @@
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "pages/figures.h"
+#include "shell/mask_list.h"
 #include "views/log_view.h"
 
 #include <QApplication>
@@ -16,14 +17,14 @@
 
 namespace neartie::ui {
 
-ExportPreview::ExportPreview(Path recording, QWidget* parent)
+ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidget* parent)
     : QDialog(parent), m_recording(std::move(recording)),
       m_prompts(new QCheckBox(tr("Include the prompts and the server logs"))), m_members(new QTreeWidget),
-      m_remarks(new Label), m_warnings(new Label({}, Tone::Differs)),
+      m_masks(new MaskList(std::move(source))), m_remarks(new Label), m_warnings(new Label({}, Tone::Differs)),
       m_copy(button(tr("Copy issue text"), "copyIssue")), m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
     setWindowTitle(tr("Export a bundle"));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(70 * fontMetrics().height(), 40 * fontMetrics().height());
+    resize(70 * fontMetrics().height(), 46 * fontMetrics().height());
     auto* title = new Label(tr("What will leave this machine"));
     title->setFont(scaledFont(font(), 1.35, true));
     m_prompts->setObjectName("includePrompts");
@@ -50,7 +51,8 @@ ExportPreview::ExportPreview(Path recording, QWidget* parent)
     contents->addWidget(content, 2);
     column->addWidget(title);
     column->addWidget(m_prompts);
-    column->addLayout(contents, 1);
+    column->addLayout(contents, 3);
+    column->addWidget(m_masks, 2);
     column->addWidget(m_remarks);
     column->addWidget(m_warnings);
     column->addLayout(actions);
@@ -59,6 +61,7 @@ ExportPreview::ExportPreview(Path recording, QWidget* parent)
         content->setPlainText(item != nullptr ? item->data(0, Qt::UserRole).toString() : QString());
     });
     connect(m_prompts, &QCheckBox::toggled, this, &ExportPreview::draft);
+    connect(m_masks, &MaskList::choicesChanged, this, &ExportPreview::draft);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_save, &QPushButton::clicked, this, [this] { emit saveRequested(m_bundle); });
     connect(m_copy, &QPushButton::clicked, this, [this] {
@@ -77,8 +80,9 @@ void ExportPreview::draft() {
     m_warnings->say({});
     const auto failed = [this](const QString& message) { fail(message); };
     m_worker.request(
-        [source = m_recording, keepPrompts = m_prompts->isChecked()](const std::stop_token& stop) {
-            const auto made = std::make_shared<const BundleDraft>(source, keepPrompts, stop);
+        [source = m_recording, keepPrompts = m_prompts->isChecked(),
+         choices = m_masks->choices()](const std::stop_token& stop) {
+            const auto made = std::make_shared<const BundleDraft>(source, keepPrompts, choices, stop);
             return std::pair(made, loadResults(made->recording(), stop));
         },
         [this, failed](const auto& masked) {
@@ -102,6 +106,7 @@ void ExportPreview::present(const BundlePtr& bundle) {
         if (member.name == "issue.md")
             m_members->setCurrentItem(item);
     }
+    m_masks->present(bundle->values);
     QStringList remarks;
     QStringList warnings;
     for (const std::string& remark : bundle->remarks)

@@ -13,6 +13,7 @@ class QTreeWidget;
 namespace neartie::ui {
 
 class Label;
+class MaskList;
 
 using BundlePtr = std::shared_ptr<const Bundle>;
 
@@ -20,7 +21,8 @@ using BundlePtr = std::shared_ptr<const Bundle>;
 class ExportPreview : public QDialog {
     Q_OBJECT
 public:
-    ExportPreview(Path recording, QWidget* parent);
+    /// With `source`, the study that made the recording, a value that was never stored can be unmasked too.
+    ExportPreview(Path recording, std::optional<Study> source, QWidget* parent);
 
 signals:
     void saveRequested(const neartie::ui::BundlePtr& bundle);
@@ -34,6 +36,7 @@ private:
     BundlePtr m_bundle;
     QCheckBox* m_prompts;
     QTreeWidget* m_members;
+    MaskList* m_masks;
     Label* m_remarks;
     Label* m_warnings;
     QPushButton* m_copy;

@@ -193,7 +193,9 @@ void MainWindow::askToExport() {
     if (m_documents.exporting())
         return m_pages->tell(tr("Exporting… The next one can begin when this one is written."), Tone::Doubt);
     const ResultsPtr results = m_selection.results();
-    auto* preview = new ExportPreview(results->path, this);
+    const Measurements::LastRun& last = m_measurements.lastRun();
+    auto* preview = new ExportPreview(results->path,
+                                      results->path == last.recording ? std::optional(last.study) : std::nullopt, this);
     connect(preview, &ExportPreview::saveRequested, this, [this, preview, results](const BundlePtr& bundle) {
         const QString file =
             m_dialogs.fileToSave(preview, tr("Export a bundle"), shown(results->recording.study.name), "zip");
