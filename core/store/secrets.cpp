@@ -47,6 +47,15 @@ bool endsWithLead(std::string_view text, std::string_view lead) {
            (begin == 0 || !isWordLetter(lead.front()) || !isWordLetter(text[begin - 1]));
 }
 
+/// Is what follows the value of a key, or an element of that value if it is an array of bare values?
+bool standsAsJsonValue(std::string_view before) {
+    const std::size_t quote = before.rfind('"');
+    if (quote == std::string_view::npos || !before.substr(quote).starts_with("\":"))
+        return false;
+    const std::string_view between = trim(before.substr(quote + 2));
+    return between.empty() || (between.starts_with('[') && !contains(between, "]"));
+}
+
 std::vector<NamedValue> withInherited(std::vector<NamedValue> values) {
     std::ranges::move(inheritedValues(), std::back_inserter(values));
     return values;
@@ -167,7 +176,7 @@ std::string Masker::applied(const Replacement& replacement, std::string_view tex
         if (reach == Reach::AfterLead && !endsWithLead(before, lead))
             continue;
         // JSON must stay JSON: a mark for a number needs quotes, and a restored value needs its escapes.
-        const bool number = isNumeric(from) && (before.ends_with("\":") || before.ends_with("\": "));
+        const bool number = isNumeric(from) && standsAsJsonValue(before);
         out.append(text.substr(copied, at - copied));
         out += number ? '"' + to + '"' : before.ends_with('"') ? spelledInJson(to) : to;
         copied = at + from.size();

@@ -73,7 +73,8 @@ TEST_P(AnyServer, WithANullLogprobInEveryOtherReplyDiffers) {
             reply.tokens[4].logprob.reset();
     });
     EXPECT_EQ(run.probe("repeat").verdict, Verdict::Differs);
-    EXPECT_THAT(run.arm().causes, ElementsAre("repeat"));
+    // Two steady states that take turns are also what two replicas give.
+    EXPECT_THAT(run.arm().suspects, testing::IsSupersetOf({"repeat", "backend"}));
     EXPECT_EQ(run.cell("repeat", 1).firstBit, 4U);
 }
 

@@ -103,15 +103,14 @@ TEST(Preflight, TellsOfASeedThatIsIgnored) {
     EXPECT_THAT(measureFake({}, sampling).text.detail, HasSubstr("Another seed gave the same text"));
 }
 
-TEST(Preflight, TellsOfTokensThatChangeWithLogprobsOrStreaming) {
-    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
-        if (contains(request.body, R"("n_probs":0)") || contains(request.body, R"("stream":false)"))
+TEST(Form, IsNotClaimedForOneGlitch) {
+    std::atomic_bool first = true;
+    const Measured run = measureFake({.behave = [&](const FakeRequest& request, FakeReply& reply) {
+        if (!contains(request.body, "n_probs") && first.exchange(false))
             reply.forkAt(2);
-    };
-    const Measured run = measureFake({.behave = behave});
-    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("whether logprobs are asked for")));
-    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("whether streaming is asked for")));
+    }});
+    EXPECT_EQ(run.findings.verdict, Verdict::Differs);
+    EXPECT_THAT(run.arm().causes, testing::IsEmpty()) << run.story();
 }
 
 } // namespace

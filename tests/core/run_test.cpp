@@ -56,17 +56,18 @@ TEST(Width, LateCopiesArriveWhileTheFirstDecodes) {
     EXPECT_EQ(std::ranges::count(run.recording.rounds, step::Staggered, &Round::step), 2);
 }
 
-TEST(Repeat, AFirstAnswerThatDiffersIsWarmUpWhereReadsAreCold) {
+TEST(Repeat, OneFirstAnswerThatDiffersMakesWarmUpASuspectAndTheCacheTooUnlessReadsAreCold) {
     const auto behave = [](const FakeRequest& request, FakeReply& reply) {
         reply.drift(request.serial == 0 ? -1e-3 : 0);
     };
     const Measured cold = measureFake({.behave = behave});
     EXPECT_EQ(cold.findings.verdict, Verdict::Differs);
-    EXPECT_THAT(cold.arm().causes, ElementsAre("warm-up"));
+    EXPECT_THAT(cold.arm().causes, IsEmpty());
+    EXPECT_THAT(cold.arm().suspects, AllOf(Contains("warm-up"), testing::Not(Contains("cache"))));
     const Measured warm = measureFake({.behave = behave, .llama = false});
     EXPECT_EQ(warm.findings.verdict, Verdict::Differs);
     EXPECT_THAT(warm.arm().causes, IsEmpty());
-    EXPECT_THAT(warm.arm().suspects, UnorderedElementsAre("warm-up", "cache"));
+    EXPECT_THAT(warm.arm().suspects, AllOf(Contains("warm-up"), Contains("cache")));
 }
 
 TEST(Run, AProbeNamedButNotMeasuredIsInconclusive) {
@@ -124,6 +125,79 @@ TEST(Arms, ThatEachRepeatAreComparedByBits) {
     EXPECT_EQ(run.findings.comparisons[2].verdict, Verdict::Inconclusive);
     EXPECT_EQ(run.arm(2).verdict, Verdict::NoDifferenceSeen);
     EXPECT_THAT(valueOf(run.recording.starts.front().facts, "Engine version"), "b0-fake");
+}
+
+TEST(Arms, OneThatLeavesASteadyControlInSomeStartsDoesNotMatchIt) {
+    const TemporaryFolder folder;
+    writeFile(folder / "starts", "");
+    Study study = launchedStudy({"", "--fork-in-odd-starts " + (folder / "starts").string()});
+    study.starts = 5;
+    study.rounds = 1;
+    study.probes = {"repeat"};
+    study.request.maxTokens = 6;
+    const Measured run(study);
+    const ArmComparison& comparison = run.findings.comparisons.at(0);
+    EXPECT_EQ(verdictAt(run.findings, Gate::MatchesControl), Verdict::Inconclusive);
+    EXPECT_THAT(run.comparisonSummary(0), HasSubstr("3 of 5 starts"));
+    EXPECT_GT(comparison.startsNeeded, 5);
+    EXPECT_NE(comparison.effect.value().bound, 0.0);
+}
+
+TEST(Arms, TwoModelsAtOneAddressWithTheSameBitsDoNotMatch) {
+    const FakeServer server({.llama = false});
+    Study study = quickStudy(attachedTo(server, "a"));
+    study.probes = {"repeat"};
+    study.arms.push_back(attachedTo(server, "b"));
+    study.arms[0].model = "base";
+    study.arms[1].model = "tuned";
+    const Measured run(study);
+    EXPECT_EQ(run.findings.comparisons.at(0).verdict, Verdict::Inconclusive);
+    EXPECT_THAT(run.comparisonSummary(0), HasSubstr("ignores the name"));
+}
+
+TEST(Sweep, WhoseAnswersAllFailedDoesNotSayThatNothingChanged) {
+    const FakeServer server({.behave = [](const FakeRequest&, FakeReply& reply) { reply.status = 500; }});
+    Study study = quickStudy(attachedTo(server));
+    study.probes = {"repeat"};
+    study.sweep = Sweep{.name = "max_tokens", .values = {"4", "8"}};
+    const Measured run(study);
+    EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
+    EXPECT_THAT(run.text.sweep, AllOf(HasSubstr("max_tokens"), testing::Not(HasSubstr("no change"))));
+}
+
+TEST(Run, AFailedAnswerIsNotCountedAsADifferingOne) {
+    const auto behave = [](const FakeRequest& request, FakeReply& reply) {
+        reply.status = request.serial == 2 ? 500 : 200;
+    };
+    const Measured run = measureFake({.behave = behave}, [](Study& study) { study.probes = {"repeat"}; });
+    const Cell& cell = run.cell("repeat", 1);
+    EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
+    EXPECT_EQ(run.arm().failed, 1U);
+    EXPECT_EQ(cell.identicalToSolo.count, cell.identicalToSolo.of);
+}
+
+TEST(Run, CanPassOnceADeadServerIsMendedAndTheRunResumed) {
+    std::optional<FakeServer> server(std::in_place);
+    const Study study = quickStudy(attachedTo(*server));
+    const int port = std::stoi(server->url().substr(server->url().rfind(':') + 1));
+    struct KillMidway : RunObserver {
+        explicit KillMidway(std::optional<FakeServer>& victim) : server(victim) {}
+        void progressed(const Progress& progress) override {
+            if (progress.stage.ends_with("at once, round 2"))
+                server.reset();
+        }
+        std::optional<FakeServer>& server;
+    } observer(server);
+    const TemporaryFolder folder;
+    neartie::Run(study, {.out = folder / "r"}).execute(observer, {});
+    EXPECT_EQ(analyse(RecordingFile(folder / "r").load()).verdict, Verdict::Inconclusive);
+
+    server.emplace(FakeOptions{.port = port});
+    RunObserver nobody;
+    neartie::Run(study, {.out = folder / "r", .resume = true}).execute(nobody, {});
+    const Recording resumed = RecordingFile(folder / "r").load();
+    const Findings findings = analyse(resumed);
+    EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << textOf(resumed, findings).detail;
 }
 
 TEST(Run, KeepsFinishedAnswersWhenTheServerDies) {

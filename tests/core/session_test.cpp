@@ -36,7 +36,9 @@ TEST(Session, LetsASearchChooseEachRoundFromTheLastOne) {
     EXPECT_EQ(width, 3);
     const Recording recording = RecordingFile(folder / "r").load();
     EXPECT_EQ(recording.answers.size(), 1U + 2 + 3);
-    EXPECT_THAT(analyse(recording).arms.at(0).causes, testing::ElementsAre("width"));
+    // One round could be chance, so a search must confirm what it finds.
+    EXPECT_THAT(analyse(recording).arms.at(0).causes, testing::IsEmpty());
+    EXPECT_THAT(analyse(recording).arms.at(0).suspects, testing::Contains("width"));
 }
 
 } // namespace

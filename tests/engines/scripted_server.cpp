@@ -95,7 +95,7 @@ std::function<Scripted(const Received&)> always(std::string body) {
 Scripted threeTokens(const Received& request, double logprob) {
     Json choice{{"index", 0}, {"text", "abc"}, {"finish_reason", "length"}};
     for (int index = 0; index < 3 && request.body.contains("logprobs"); ++index) {
-        Json entry{{"token", std::string(1, static_cast<char>('a' + index))}, {"logprob", logprob}};
+        Json entry{{"token", std::string(1, static_cast<char>('a' + index))}, {"logprob", logprob * (index + 1)}};
         if (request.route == "/v1/completions")
             entry["id"] = 10 + index;
         entry["top_logprobs"] = Json::array({entry});

@@ -112,6 +112,23 @@ TEST_F(Diff, TellsAnotherTextOfTheSameLengthFromACutOne) {
     EXPECT_EQ(diff({m_cold, dumpJson(spaced)})["relation"], "text-differs");
 }
 
+TEST_F(Diff, SaysWhatElseDiffersBetweenTwoRepliesBeforeJudgingTheirFork) {
+    Json reply = parseJson(saved("vllm_chat.json"));
+    reply["system_fingerprint"] = "fp_a";
+    write("a.json", dumpJson(reply));
+    reply["model"] = "another";
+    reply["system_fingerprint"] = "fp_b";
+    reply["usage"]["prompt_tokens"] = 310;
+    reply["choices"][0]["logprobs"]["content"][0]["token"] = "token_id:7";
+    reply["choices"][0]["token_ids"][0] = 7;
+    reply["choices"][0]["message"]["content"] = "Other words";
+    write("b.json", dumpJson(reply));
+    const auto result = run("diff a.json b.json");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.out, testing::AllOf(HasSubstr("another"), HasSubstr("fp_a and fp_b"), HasSubstr("310"),
+                                           testing::Not(HasSubstr("uspicious"))));
+}
+
 TEST_F(Diff, ComparesReasoningUnderEachOfItsNames) {
     for (const char* field :
          {R"("reasoning_text": "WORD")", R"("thinking": "WORD")", R"("reasoning_details": [{"text": "WORD"}])"}) {

@@ -28,6 +28,15 @@ TEST_P(Pinned, KeepsItsFindings) {
     EXPECT_EQ(firstMismatch(computed, parseJson(readFile(stored))), std::nullopt);
 }
 
+TEST(OlderRecording, KeepsItsVerdictAndSaysWhichChecksItPredates) {
+    for (const std::string format : {"format-1", "format-2"}) {
+        const Recording recording = RecordingFile(fixture(format + "/clean.neartie")).load();
+        const Findings findings = analyse(recording);
+        EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen);
+        EXPECT_EQ(contains(dumpJson(findingsToJson(recording, findings)), "predates"), format == "format-1");
+    }
+}
+
 TEST(Stopping, CancelsOpeningAndAnalysingARecording) {
     std::stop_source stop;
     stop.request_stop();

@@ -7,7 +7,7 @@ TEST_F(RealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     Study study = feynman({llama("")});
     study.probes = {"repeat", "width", "neighbours", "cache", "history", "restart", "forced"};
     study.starts = 2;
-    study.rounds = 1;
+    study.rounds = 2;
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache"));
     for (const char* cleared : {"repeat", "restart", "history"})

@@ -38,6 +38,11 @@ TEST(Masking, LeavesOrdinaryCommandsWhole) {
     }
 }
 
+TEST(Masking, QuotesTheMarkOfANumberSoThatJsonStaysJson) {
+    const Study study{.request = {.extra = R"({"api_keys":[12345678,87654321],"pin":11223344})"}};
+    EXPECT_EQ(Masker(study).mask(study).request.extra, R"({"api_keys":["MASKED","MASKED-2"],"pin":"MASKED"})");
+}
+
 TEST(Masking, TakesWhatIsNotKnownToBeHarmlessOutOfACommand) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"serve --unlock swordfish", "swordfish"},

@@ -130,7 +130,7 @@ struct FakeServer::State {
         return reply;
     }
 
-    bool stream(const FakeReply& reply, Turn& turn, httplib::DataSink& sink) const {
+    bool stream(const FakeReply& reply, bool llama, Turn& turn, httplib::DataSink& sink) const {
         const auto send = [&](const std::string& data) {
             const std::string event = "data: " + data + "\n\n";
             return sink.write(event.data(), event.size());
@@ -138,13 +138,13 @@ struct FakeServer::State {
         const std::size_t count = reply.tokens.size();
         for (std::size_t index = 0; index < count; ++index) {
             step();
-            if (!send(frameOf(reply, index, index + 1, false, options.llama, true, 0).dump()))
+            if (!send(frameOf(reply, index, index + 1, false, llama, true, 0).dump()))
                 return false;
         }
         turn.end();
         if (reply.endMarker) {
-            send(frameOf(reply, count, count, true, options.llama, true, 0).dump());
-            if (!options.llama)
+            send(frameOf(reply, count, count, true, llama, true, 0).dump());
+            if (!llama)
                 send("[DONE]");
         }
         sink.done();
@@ -155,6 +155,7 @@ struct FakeServer::State {
         const auto turn = std::make_shared<Turn>(*this);
         const json body = json::parse(http.body);
         const FakeReply reply = decide(http, body);
+        const bool llama = http.path == "/completion";
         if (reply.hang)
             turn->end();
         while (reply.hang && !closing)
@@ -163,15 +164,15 @@ struct FakeServer::State {
         if (reply.rawBody || reply.status != 200) {
             response.set_content(reply.rawBody.value_or(R"({"error":{"message":"out of order"}})"), "application/json");
         } else if (body.value("stream", false)) {
-            response.set_chunked_content_provider(
-                "text/event-stream",
-                [this, reply, turn](std::size_t, httplib::DataSink& sink) { return stream(reply, *turn, sink); });
+            response.set_chunked_content_provider("text/event-stream",
+                                                  [this, reply, llama, turn](std::size_t, httplib::DataSink& sink) {
+                                                      return stream(reply, llama, *turn, sink);
+                                                  });
         } else {
             const std::size_t count = reply.tokens.size();
             step(count);
             response.set_content(
-                frameOf(reply, 0, count, true, options.llama, false, static_cast<double>(count) * options.stepMs)
-                    .dump(),
+                frameOf(reply, 0, count, true, llama, false, static_cast<double>(count) * options.stepMs).dump(),
                 "application/json");
         }
     }
@@ -182,7 +183,7 @@ struct FakeServer::State {
         };
         fixed("/health", {{"status", "ok"}});
         fixed("/v1/models", {{"data", json::array({{{"id", "fake"}}})}});
-        server.Post(options.llama ? "/completion" : "/v1/chat/completions",
+        server.Post(options.llama ? "/completion|/v1/chat/completions" : "/v1/chat/completions",
                     [this](auto& http, auto& response) { generate(http, response); });
         if (!options.llama)
             return;

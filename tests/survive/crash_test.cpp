@@ -83,7 +83,8 @@ TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
         killedMidway += after.status == Status::Running && !after.answers.empty() ? 1 : 0;
         if (kill % 10 == 9) {
             const auto resumed = run("run s.toml --out r --resume");
-            ASSERT_EQ(resumed.status, 0) << resumed.out << resumed.err;
+            // A run that had finished before its kill leaves nothing to measure.
+            ASSERT_EQ(resumed.status, after.status == Status::Finished ? 3 : 0) << resumed.out << resumed.err;
             ASSERT_FALSE(exists(m_folder / "r-wal"));
             remove(m_folder / "r");
         }

@@ -1,6 +1,8 @@
 #include "support/measure.h"
 
+#include "store/database.h"
 #include "store/recording_file.h"
+#include "support/paths.h"
 
 #include <gtest/gtest.h>
 
@@ -39,6 +41,29 @@ TEST(Resume, AfterAnyRoundEveryProbeComesToItsVerdict) {
         const Findings findings = analyse(recording);
         EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << rounds << ": " << textOf(recording, findings).detail;
     }
+}
+
+TEST(Resume, CarriesARecordingOfFormat1OverWithEveryAnswer) {
+    const TemporaryFolder folder;
+    writeFile(folder / "r", readFile(fixture("format-1/clean.neartie")));
+    Database(folder / "r", Database::Access::Write)
+        .script("UPDATE meta SET value = 'stopped' WHERE key = 'status';"
+                "UPDATE starts SET status = 'stopped' WHERE id = 1;"
+                "UPDATE rounds SET finished = 0 WHERE id = (SELECT max(id) FROM rounds);");
+    const Recording before = RecordingFile(folder / "r").load();
+    ASSERT_EQ(analyse(before).verdict, Verdict::Inconclusive);
+
+    // The stored study names the lab without its folder.
+    setenv("PATH", programFolder().c_str(), 1);
+    RunObserver nobody;
+    neartie::Run(before.study, {.out = folder / "r", .resume = true}).execute(nobody, {});
+    const Recording after = RecordingFile(folder / "r").load();
+    ASSERT_GT(after.answers.size(), before.answers.size());
+    for (const AnswerId id : before.answers.ids())
+        EXPECT_EQ(after.payloadOf(id).fingerprint(), before.payloadOf(id).fingerprint());
+    EXPECT_FALSE(after.answers.back().responder.model.empty());
+    const Findings findings = analyse(after);
+    EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << textOf(after, findings).detail;
 }
 
 } // namespace

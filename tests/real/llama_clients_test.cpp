@@ -1,0 +1,28 @@
+// What a client of a real llama-server gets, where Neartie's own neutral requests would get something steadier.
+#include "real/llama_fixture.h"
+
+namespace neartie::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST_F(RealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
+    Study study = feynman({llama("-np 1 --xtc-probability 0.5")});
+    study.probes = {"repeat"};
+    const Measured run(study);
+    EXPECT_THAT(run.arm().causes, ElementsAre("sampler")) << run.story();
+    EXPECT_THAT(run.text.detail, HasSubstr("xtc_probability"));
+}
+
+TEST_F(RealLlama, ADefaultPenaltyKeepsTwoArmsFromMatching) {
+    Study study = feynman({llama("-np 1"), llama("-np 1 --repeat-penalty 1.5")});
+    study.probes = {"repeat"};
+    const Measured run(study);
+    EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen) << run.story(0);
+    EXPECT_EQ(run.arm(1).verdict, Verdict::NoDifferenceSeen) << run.story(1);
+    EXPECT_EQ(run.findings.comparisons.at(0).verdict, Verdict::Differs);
+}
+
+} // namespace
+} // namespace neartie::test
