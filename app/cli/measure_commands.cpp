@@ -54,8 +54,8 @@ int measure(const Study& study, const Arguments& arguments, std::optional<Second
     }
     const Recording recording = run.snapshot();
     requireAnswers(recording, file, arguments.resume);
-    const int status =
-        printFindings(recording, arguments, RunOutcome{file, recording.starts.size() > startsBefore || !arguments.resume});
+    const int status = printFindings(recording, arguments,
+                                     RunOutcome{file, recording.starts.size() > startsBefore || !arguments.resume});
     printRemark(fmt::format("\nRecorded in {0}. Look at it: neartie-gui {0}. Share it: neartie export {0}",
                             joinCommand(std::vector{file.string()})));
     return status;

@@ -73,7 +73,7 @@ int printFindings(const Recording& recording, const Arguments& arguments, const 
         document.verdict = verdictAt(findings, Gate::Both);
         document.lead.insert(document.lead.begin(), NothingWasMeasured);
         text.notes.emplace_back(NothingWasMeasured);
-        json.update({{"verdict", nameOf(document.verdict)}, {"notes", text.notes}});
+        json.update({{"verdict", nameOf(document.verdict)}, {"headline", NothingWasMeasured}, {"notes", text.notes}});
     }
     arguments.json ? printJson(json) : printDocument(document, arguments.all);
     const Gate gate = arguments.gate.empty()        ? Gate::Both

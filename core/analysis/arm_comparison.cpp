@@ -85,7 +85,8 @@ Share startsUnlikeControl(const ArmEvidence& arm, const Solos& ofControl, const 
     return {unlike.size(), ofArm.starts.size()};
 }
 
-/// The starts an arm with which this share of unlike starts, against none in the control, would be significant.
+/// The starts per arm with which this share of unlike starts, against none in the control, would be significant.
+/// Fisher's p is doubled, because the permutation test that will decide is two-sided.
 int startsToDecide(Share unlike, std::size_t family) {
     constexpr std::size_t MostStarts = 1000;
     std::size_t starts = unlike.of + 1;
@@ -143,6 +144,7 @@ void judgeByPermutation(const Stratum& starts, std::size_t family, bool failures
         result.verdict = Verdict::Differs;
     } else if (result.startsUnlikeControl.count > 0 &&
                result.startsUnlikeControl.count < result.startsUnlikeControl.of) {
+        // An arm that is unlike the control only sometimes needs more starts than the fewest that can reach 0.05.
         result.basis = Basis::SteadyControl;
         result.startsNeeded = startsToDecide(result.startsUnlikeControl, family);
     } else if (smallestP(result.startsOfControl, result.startsOfArm) * static_cast<double>(family) > Significance) {

@@ -65,7 +65,7 @@ void countUnderRepeat(const ArmObservations& seen, const ProbeFindings& unlisted
     repeat.verdict = verdict;
     repeat.status = FactorStatus::Unknown;
     repeat.clearestPair = unlisted.clearestPair;
-    arm.decidedRepeat = unlisted;
+    arm.shownUnderRepeat = unlisted;
 }
 
 void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings& arm) {
@@ -95,7 +95,7 @@ std::optional<Pair> clearestPairOf(const ArmEvidence& evidence, const std::vecto
     const auto changesText = [&](const std::optional<Pair>& pair) {
         return pair && evidence.compare(pair->a, pair->b).firstChar;
     };
-    return ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasDrawnRequest()) ? ofCause : ofAny;
+    return ofCause && (changesText(ofCause) || !changesText(ofAny) || evidence.hasSampledRequest()) ? ofCause : ofAny;
 }
 
 /// An answer that several probes compare keeps the baseline of the first.
@@ -184,7 +184,7 @@ ArmObservations observeArm(const ArmEvidence& evidence) {
     }
     noteWhatIsExplained(evidence, seen);
     const Observation& repeat = seen.of(probe::Repeat);
-    if (repeat.differs() && !repeat.has(Clue::OnlyDrawnRequestVaries) && !repeat.has(Clue::ExplainedByOtherFactor)) {
+    if (repeat.differs() && !repeat.has(Clue::OnlySampledRequestVaries) && !repeat.has(Clue::ExplainedByOtherFactor)) {
         testAgainstNoiseFloor(evidence, factors, seen);
     } else {
         std::erase(factors, probe::Repeat);
@@ -206,8 +206,11 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
         const Observation& own = seen.of(probe->name());
         noteBaselines(evidence, own.setAside ? own.setAside->cells : own.cells, answers);
         arm.cells.insert(arm.cells.end(), own.cells.begin(), own.cells.end());
-        arm.remarks.insert(arm.remarks.end(), own.remarks.begin(), own.remarks.end());
         all.push_back(findingsOf(*probe, seen));
+        // The remarks of a probe without a row of its own argue for its factor, which the table may have dismissed.
+        const bool dismissed = all.back().status == FactorStatus::Unknown && !all.back().rivals.empty();
+        if (probe->listed() || !dismissed)
+            arm.remarks.insert(arm.remarks.end(), own.remarks.begin(), own.remarks.end());
         if (probe->listed())
             arm.probes.push_back(all.back());
     }

@@ -19,7 +19,7 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
     };
     if (sentOwn && pastedDiffers && !ownDiffers)
         arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
-    else if (evidence.hasDrawnRequest() && std::ranges::any_of(arm.cells, unseeded))
+    else if (evidence.hasSampledRequest() && std::ranges::any_of(arm.cells, unseeded))
         arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);
 }
 

@@ -24,7 +24,7 @@ std::string_view nameOf(FactorStatus status);
 
 /// Why a row of the table applies. A factor's rivals are reported in this order.
 enum class Reason {
-    OnlyDrawnRequestVaries,
+    OnlySampledRequestVaries,
     ExplainedByOtherFactor,
     MayBeChance,
     SingleGlitch,
@@ -54,7 +54,7 @@ enum class Reason {
     AbortedRequestMayStillRun,
     MarkerLeaked,
     AnswerOfOtherRequest,
-    AttachmentIgnored,
+    AttachmentMayBeIgnored,
     OneOtherState,
     ServerChanged,
     ChangedOnlyOnce,

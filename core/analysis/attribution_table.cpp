@@ -81,15 +81,17 @@ const std::vector<Rule>& attributionTable() {
         // factor    effect        rival       reason, and when the row applies
         {Repeat,     Suspect,      Neighbours, Reason::ServerWasBusy,
             [](auto&, auto& own) {
-                return wasRefuted(own) && !own.has(Clue::OnlyAcrossStarts) && !own.has(Clue::OnlyDrawnRequestVaries);
+                return wasRefuted(own) && !own.has(Clue::OnlyAcrossStarts) && !own.has(Clue::OnlySampledRequestVaries);
             }},
         {Repeat,     NotTheFactor, Restart,    Reason::RestartedOnResume, hasClue<Clue::OnlyAcrossStarts>},
         {Repeat,     NotTheFactor, History,    Reason::OtherTrafficOnResume, hasClue<Clue::OnlyAcrossStarts>},
-        {Repeat,     NotTheFactor, {},         Reason::OnlyDrawnRequestVaries, hasClue<Clue::OnlyDrawnRequestVaries>},
+        {Repeat,     NotTheFactor, {},         Reason::OnlySampledRequestVaries, hasClue<Clue::OnlySampledRequestVaries>},
 
         {Sampler,    NotTheFactor, Form,       Reason::NeutralSamplersVaryToo, hasClue<Clue::NeutralSamplersVaryToo>},
         {Sampler,    Suspect,      Repeat,     Reason::SamplerNotConfirmed,
-            [](auto&, auto& own) { return own.has(Clue::Unconfirmed) && own.tally.differing > 1; }},
+            [](auto&, auto& own) {
+                return own.has(Clue::Unconfirmed) && !own.has(Clue::NeutralSamplersVaryToo) && own.tally.differing > 1;
+            }},
         {Sampler,    NotTheFactor, Repeat,     Reason::SingleGlitch,
             [](auto&, auto& own) { return own.tally.differing == 1; }},
         {Form,       NotTheFactor, Repeat,     Reason::SingleGlitch, hasClue<Clue::Unconfirmed>},
@@ -97,10 +99,7 @@ const std::vector<Rule>& attributionTable() {
         {Backend,    Proves,       {},         Reason::StatesFollowResponders,
             [](auto& arm, auto& own) { return own.has(Clue::StatesFollowResponders) && !promptFollowsClock(arm, own); }},
         {Backend,    NotTheFactor, {},         Reason::PromptLengthFollowsClock, promptFollowsClock},
-        {Backend,    Suspect,      Repeat,     Reason::OnlySteadyStates,
-            [](auto& arm, auto& own) { return own.has(Clue::OnlySteadyStates) && !arm.of(Time).differs(); }},
-        {Backend,    NotTheFactor, {},         Reason::OnlySteadyStates,
-            [](auto& arm, auto& own) { return own.has(Clue::OnlySteadyStates) && arm.of(Time).differs(); }},
+        {Backend,    Suspect,      Repeat,     Reason::OnlySteadyStates, hasClue<Clue::OnlySteadyStates>},
         {Backend,    Suspect,      Width,      Reason::OnlyWideRoundsReachedOthers, hasClue<Clue::Unconfirmed>},
 
         {Time,       Suspect,      Repeat,     Reason::ChangeNotLasting, hasClue<Clue::Unconfirmed>},
@@ -139,7 +138,7 @@ const std::vector<Rule>& attributionTable() {
             [](auto& arm, auto& own) {
                 return !own.has(Clue::NothingWasReused) && !arm.seen().coldRead && earlierRequestsMayMatter(arm);
             }},
-        {Cache,      Suspect,      {},         Reason::AttachmentIgnored, hasClue<Clue::AttachmentIgnored>},
+        {Cache,      Suspect,      {},         Reason::AttachmentMayBeIgnored, hasClue<Clue::AttachmentMayBeIgnored>},
         {Cache,      Proves,       {},         Reason::AnswerOfOtherRequest, hasClue<Clue::AnswerOfOtherRequest>},
 
         {History,    Suspect,      Cache,      Reason::CacheMayHaveChanged,

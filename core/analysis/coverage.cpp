@@ -17,6 +17,10 @@ Coverage coverageOf(const ArmEvidence& evidence) {
         if (rounds.insert(answer.round).second)
             covered.width = std::max(covered.width, widthReached(evidence.recording(), round));
         starts.insert(round.start);
+        // Some probes lengthen the prompt, but send that form only alone, which would overstate what batches were tried
+        // on.
+        if (!answer.variant.empty())
+            continue;
         covered.promptTokens = std::max(covered.promptTokens, answer.counts.promptTokens);
         covered.answerTokens = std::max(covered.answerTokens, answer.counts.generatedTokens);
         if (!answer.counts.generatedTokens && answer.payload->kind() == AnswerKind::Tokens &&

@@ -98,7 +98,7 @@ PairFindings analysePair(const Recording& recording, const Findings& findings, A
         pair.fork.reset();
     else if (pair.comparison.differs())
         pair.discrepancies = unplannedDiscrepancies(recording, a, b);
-    if (pair.fork && !pair.discrepancies.empty()) {
+    if (pair.fork && !holdsDespite(pair.fork->kind, pair.discrepancies)) {
         pair.fork->kind = ForkKind::Unknown;
         pair.fork->reason = ForkReason::OtherConditions;
     }

@@ -89,7 +89,7 @@ struct ArmFindings {
 
     std::vector<ProbeFindings> probes; ///< The same names, in the same order, for every arm.
     /// A probe that has no row of its own counts under `repeat`. This is the one that decided its verdict, if any did.
-    std::optional<ProbeFindings> decidedRepeat;
+    std::optional<ProbeFindings> shownUnderRepeat;
     Coverage covered;
     std::vector<std::string> causes;
     std::vector<std::string> suspects;

@@ -55,8 +55,9 @@ ArmForks judgeForksOfArm(const Recording& recording, Findings& findings, ArmId a
             const ForkContext context{recording.study.samples(recording.armOf(id), prompt), findings.controlDrift};
             known->second = judgeFork(baseline, recording.payloadOf(id), context).value_or(ForkJudgement()).kind;
         }
-        answer.forkKind =
-            unplannedDiscrepancies(recording, *answer.baseline, id).empty() ? known->second : ForkKind::Unknown;
+        answer.forkKind = holdsDespite(known->second, unplannedDiscrepancies(recording, *answer.baseline, id))
+                              ? known->second
+                              : ForkKind::Unknown;
         ++forks.kinds[*answer.forkKind];
         forks.positions.push_back(*answer.against.fork);
     }
@@ -77,6 +78,12 @@ std::vector<Discrepancy> unplannedDiscrepancies(const Recording& recording, Answ
     std::erase_if(found,
                   [&](const Discrepancy& each) { return !sameRequest || each.attribute == Attribute::ReusedTokens; });
     return found;
+}
+
+bool holdsDespite(ForkKind kind, const std::vector<Discrepancy>& discrepancies) {
+    return std::ranges::all_of(discrepancies, [&](const Discrepancy& each) {
+        return each.attribute == Attribute::ReusedTokens && kind != ForkKind::Suspicious;
+    });
 }
 
 void judgeForks(const Recording& recording, Findings& findings, const std::stop_token& stop) {

@@ -52,9 +52,9 @@ LlamaAdapter::LlamaAdapter(Connection connection, const Json& props, Route route
         m_facts.push_back({DefaultSamplersFact, std::move(active)});
     // The first adapter is turned off if it is on, and on if it is off.
     if (const Json first = element(this->connection().get("/lora-adapters"), 0); member(first, "id").is_number())
-        m_otherAdapters =
+        m_otherLoras =
             dumpJson(Json::array({{{"id", first["id"]}, {"scale", numberOf(member(first, "scale")) == 0.0 ? 1 : 0}}}));
-    m_can.otherAdapter = !m_otherAdapters.empty();
+    m_can.otherLora = !m_otherLoras.empty();
     // Without /apply-template there is only the chat route, which takes one prompt.
     m_can.pinning = render({.prompt = {.text = "a"}}).has_value();
     m_can.forcing = m_can.pinning && !predatesTokenRules(textOf(member(props, "build_info")));
@@ -111,7 +111,7 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
                          : request.copies > 1 ? Json(std::vector(request.copies, *prompt))
                                               : Json(*prompt);
     if (prompt && m_route == Route::OpenAi) {
-        Request raw{.prompt = {.text = *prompt}, .settings = settings, .penalties = request.penalties};
+        Request raw{.prompt = {.text = *prompt}, .settings = settings, .samplers = request.samplers};
         raw.settings.chat = false;
         route = OpenAiAdapter::compose(raw, body);
         body["prompt"] = prompts;
@@ -128,19 +128,19 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
             body["model"] = connection().model;
     } else {
         Request ofOwnModel = request;
-        ofOwnModel.otherAdapter = false;
+        ofOwnModel.otherLora = false;
         route = OpenAiAdapter::compose(ofOwnModel, body);
     }
 
-    if (request.penalties != Penalties::ServerDefaults) {
+    if (request.samplers != Samplers::ServerDefaults) {
         for (const auto& [name, off] : NeutralSamplers)
             body[name] = off;
         body.update({{"frequency_penalty", request.additivePenalty()},
                      {"presence_penalty", request.additivePenalty()},
                      {"repeat_penalty", request.repetitionPenalty()}});
     }
-    if (request.otherAdapter && m_can.otherAdapter)
-        body["lora"] = parseJson(m_otherAdapters);
+    if (request.otherLora && m_can.otherLora)
+        body["lora"] = parseJson(m_otherLoras);
     if (request.ignoreEnd)
         body["ignore_eos"] = true;
     // Logprobs are raw, so a grammar that allows one token at each position scores that token.

@@ -31,7 +31,7 @@ private:
     Route m_route;
     Capabilities m_can{.coldRead = true};
     Facts m_facts;
-    std::string m_otherAdapters; ///< The JSON of a `lora` field that differs from the server's default.
+    std::string m_otherLoras; ///< The JSON of a `lora` field that differs from the server's default.
     std::map<std::string, std::optional<std::string>> m_rendered;
 };
 

@@ -44,7 +44,7 @@ protected:
         Json options{{"temperature", settings.temperature}, {"num_predict", settings.maxTokens}};
         if (settings.seed)
             options["seed"] = *settings.seed;
-        if (request.penalties != Penalties::ServerDefaults)
+        if (request.samplers != Samplers::ServerDefaults)
             options.update({{"repeat_penalty", request.repetitionPenalty()},
                             {"frequency_penalty", request.additivePenalty()},
                             {"presence_penalty", request.additivePenalty()}});

@@ -44,7 +44,7 @@ std::string OpenAiAdapter::compose(const Request& request, Json& body) {
     body["temperature"] = settings.temperature;
     if (settings.seed)
         body["seed"] = *settings.seed;
-    if (request.penalties != Penalties::ServerDefaults)
+    if (request.samplers != Samplers::ServerDefaults)
         body.update(
             {{"frequency_penalty", request.additivePenalty()}, {"presence_penalty", request.additivePenalty()}});
     if (settings.topLogprobs > 0 && chat) {

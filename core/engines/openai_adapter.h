@@ -14,10 +14,10 @@ public:
     void forgetPrompts() override { m_tokenized.clear(); }
 
 protected:
-    Capabilities offered() const override { return {.otherAdapter = !m_otherModel.empty()}; }
+    Capabilities offered() const override { return {.otherLora = !m_otherModel.empty()}; }
     /// The arm's model, or for a request that asks for another adapter, that adapter's name.
     const std::string& modelFor(const Request& request) const {
-        return request.otherAdapter && !m_otherModel.empty() ? m_otherModel : m_model;
+        return request.otherLora && !m_otherModel.empty() ? m_otherModel : m_model;
     }
     std::string compose(const Request& request, Json& body) override;
 

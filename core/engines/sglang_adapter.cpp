@@ -48,19 +48,19 @@ public:
     }
 
     std::vector<int> promptTokens(const Request& request) override {
-        return needsChatRoute(request) || request.byClientsRoute || request.otherAdapter ? std::vector<int>()
-                                                                                         : tokenizePrompt(request);
+        return needsChatRoute(request) || request.byClientsRoute || request.otherLora ? std::vector<int>()
+                                                                                      : tokenizePrompt(request);
     }
 
 protected:
     std::string compose(const Request& request, Json& body) override {
         std::vector<int> ids = promptTokens(request);
-        const bool native = !ids.empty() || (!isChat(request) && !request.otherAdapter);
+        const bool native = !ids.empty() || (!isChat(request) && !request.otherLora);
         std::string route = native ? "/generate" : OpenAiAdapter::compose(request, body);
         if (native)
             composeNative(request, std::move(ids), body);
         Json& sampling = native ? body["sampling_params"] : body;
-        if (request.penalties != Penalties::ServerDefaults)
+        if (request.samplers != Samplers::ServerDefaults)
             sampling.update({{"frequency_penalty", request.additivePenalty()},
                              {"presence_penalty", request.additivePenalty()},
                              {"repetition_penalty", request.repetitionPenalty()}});

@@ -61,7 +61,7 @@ private:
         // so its alternatives can keep their text.
         if (!isChat(request) && request.settings.topLogprobs > 0)
             body["return_tokens_as_token_ids"] = true;
-        if (request.penalties != Penalties::ServerDefaults)
+        if (request.samplers != Samplers::ServerDefaults)
             body["repetition_penalty"] = request.repetitionPenalty();
         if (request.ignoreEnd)
             body["ignore_eos"] = true;

@@ -16,13 +16,14 @@ constexpr std::string_view SecretAnywhere =
 /// These have innocent uses too (key_length, pin_memory), so they count only at the end or after an owner.
 constexpr std::string_view SecretAtTheEnd = " key token auth pass pw pat pin otp jwt sig signature hft ";
 constexpr std::string_view SecretOwners = " api access auth private admin master license hf github session refresh ";
+/// These may follow a secret's name, as in API_KEY_PROD. "b" and "base" are what is left of _B64 and _BASE64.
 constexpr std::string_view SecretStages = " prod production dev staging test live old new backup value b base ";
 constexpr std::string_view NotSecretBefore =
     " eos bos eot eom eog pad unk sep cls mask lf fim per next last first stop start end max min num n control special "
     "image audio video no disable enable use skip ";
 constexpr std::string_view NotSecretAtTheEnd = " file path dir env sock mode type length size count timeout ";
 
-/// A name that ends in one of these takes a path, or one of a few words.
+/// A name that ends in one of these usually takes a path or one of a few words, so its value is kept.
 constexpr std::string_view KnownEndings =
     " model models tokenizer revision lora adapter adapters mmproj draft file path dir folder home root cache config "
     "profile template backend backends type dtype precision quantization format parser mode method policy strategy "
@@ -199,7 +200,10 @@ Sensitivity sensitivityOf(std::string_view name, std::string_view value) {
         return Sensitivity::Harmless;
     if (namesSecret(name))
         return Sensitivity::Secret;
-    const bool harmless = isKnownName(name) || isNumeric(value) || isPlainPath(value) ||
+    // A known name does not vouch for what looks like a key. But revisions and the files of models are named by hashes.
+    const bool mayBeKey = looksGenerated(value) && value.find_first_of("/.") == std::string_view::npos &&
+                          !lowercase(name).ends_with("revision") && !namesModelText(name);
+    const bool harmless = (isKnownName(name) && !mayBeKey) || isNumeric(value) || isPlainPath(value) ||
                           std::ranges::all_of(split(value, ','), isKnownWord);
     return harmless ? Sensitivity::Harmless : Sensitivity::Unknown;
 }

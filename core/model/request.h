@@ -6,7 +6,7 @@
 
 namespace neartie {
 
-enum class Penalties {
+enum class Samplers {
     Neutral,        ///< Turn off the server's default penalties and samplers.
     ServerDefaults, ///< Say nothing about them.
     Mild,           ///< Ask for mild penalties, as other people's requests do.
@@ -17,17 +17,17 @@ struct Request {
     Prompt prompt;
     RequestSettings settings;
     bool cold = true; ///< Bypass the prefix cache, if the engine can.
-    Penalties penalties = Penalties::Neutral;
+    Samplers samplers = Samplers::Neutral;
     bool byClientsRoute = false; ///< Use the route that clients use, even if another gives better evidence.
-    bool otherAdapter = false;   ///< Name a LoRA adapter that the arm does not use, if the server has one.
+    bool otherLora = false;      ///< Name a LoRA adapter that the arm does not use, if the server has one.
     bool background = false;
     bool ignoreEnd = false;     ///< Go on to max_tokens, if the engine can.
     int copies = 1;             ///< Above 1 only if the engine can pin.
     std::vector<int> forced;    ///< Tokens to score in place of an answer, if the engine can force.
     RequestOverrides overrides; ///< The arm's own keys. Only these change a request that is sent as it is.
 
-    double additivePenalty() const { return penalties == Penalties::Mild ? 0.3 : 0; }
-    double repetitionPenalty() const { return penalties == Penalties::Mild ? 1.1 : 1; }
+    double additivePenalty() const { return samplers == Samplers::Mild ? 0.3 : 0; }
+    double repetitionPenalty() const { return samplers == Samplers::Mild ? 1.1 : 1; }
 };
 
 } // namespace neartie

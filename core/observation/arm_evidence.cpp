@@ -135,16 +135,16 @@ void ArmEvidence::readSolos() {
         if (hasOwnRequest && study().prompts[place.second].isSentAsItIs() &&
             std::ranges::any_of(states, hasOtherText) &&
             (study().samplesWithoutSeed(arm(), place.second) || plainAnswersVary()))
-            m_drawn.insert(place.second);
+            m_sampled.insert(place.second);
     }
     m_solosVary = std::ranges::any_of(
-        byState, [&](const auto& place) { return place.second.size() > 1 && !m_drawn.contains(place.first.second); });
+        byState, [&](const auto& place) { return place.second.size() > 1 && !m_sampled.contains(place.first.second); });
 }
 
 AnswerIds ArmEvidence::answersOf(std::string_view probe, std::string_view step) const {
     return filtered(m_all, [&](AnswerId id) {
         const Round& round = roundOf(id);
-        return !answer(id).background && !m_drawn.contains(round.prompt) && (probe.empty() || round.probe == probe) &&
+        return !answer(id).background && !m_sampled.contains(round.prompt) && (probe.empty() || round.probe == probe) &&
                (step.empty() || round.step == step);
     });
 }

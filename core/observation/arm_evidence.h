@@ -45,9 +45,8 @@ public:
     }
 
     /// Every answer of the arm that is evidence, failed ones included. Left out are those that Neartie abandoned or
-    /// sent
-    /// again, those that a gateway replayed, and the failures of a server that died, once a resumed run has made them
-    /// good.
+    /// sent again, those that a gateway replayed, and the failures of a server that died, once a resumed run has made
+    /// them good.
     const AnswerIds& answers() const { return m_all; }
     std::size_t replayed() const { return m_replayed; }
     /// The answers that a probe compares, or those of one of its steps. With no name, those of every probe.
@@ -79,13 +78,14 @@ public:
     /// Whether a pasted request was seen to draw its tokens: it samples with no seed, or the server's own samplers draw
     /// for every plain request. That would make every probe differ, so `answersOf` leaves its answers out. `solos` and
     /// `answers` have them.
-    bool hasDrawnRequest() const { return !m_drawn.empty(); }
+    bool hasSampledRequest() const { return !m_sampled.empty(); }
 
     const Comparison& compare(AnswerId a, AnswerId b) const { return m_comparer(a, b); }
     Comparer& comparer() const { return m_comparer; }
 
 private:
     void readSolos();
+    /// Whether they have three states or more. Two may be one glitch, or one lasting change.
     bool plainAnswersVary() const;
     void dropFailuresMadeGood();
 
@@ -98,7 +98,7 @@ private:
     std::map<std::pair<StartId, PromptId>, AnswerId> m_baselines;
     std::map<std::pair<StartId, PromptId>, std::vector<RoundId>> m_rounds;
     std::map<std::pair<StartId, PromptId>, AnswerIds> m_wholeSolos;
-    std::set<PromptId> m_drawn;
+    std::set<PromptId> m_sampled;
     std::size_t m_replayed = 0;
     bool m_solosVary = false;
 };

@@ -93,8 +93,7 @@ std::vector<Groups> againstSolos(const ArmEvidence& evidence, const AnswerIds& i
             strata[placeOf(id)][0].push_back(id);
 
     // If the server changes with time, the opening's answers would differ from any later ones. So they are left out
-    // where
-    // the factor's rounds came later, and enough solo answers lie between those.
+    // where the factor's rounds came later, and enough solo answers lie between those.
     constexpr std::size_t EnoughInterleaved = 6;
     for (auto& [place, groups] : strata) {
         const AnswerIds between =

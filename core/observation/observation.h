@@ -69,7 +69,7 @@ enum class Clue {
     NothingWasReused,
     MarkerLeaked,
     ServerChanged, ///< Only starts differ that did not run the same server.
-    OnlyDrawnRequestVaries,
+    OnlySampledRequestVaries,
     OnlyAcrossStarts,
     ChangedOnlyOnce, ///< Of several restarts only one changed anything, or the prompt itself changed with them.
     Unconfirmed,     ///< The probe's own confirmation is missing, or went against it.
@@ -78,9 +78,9 @@ enum class Clue {
     OnlyPromptLengthDiffers, ///< Nothing else tells the responders apart.
     OnlySteadyStates,        ///< Nothing but a few steady states points to several backends.
     AnswerOfOtherRequest,
-    AttachmentIgnored,
-    OneOtherState, ///< The copies that differ are all alike, and every round has both one that differs and one that
-                   ///< does not.
+    AttachmentMayBeIgnored,
+    /// Every round splits into copies like the solo answer and copies in one other state.
+    OneOtherState,
 
     // Given by the analysis, from several observations.
     MayBeChance,

@@ -82,6 +82,7 @@ struct FormChangesText {
 
 struct FollowsClock {
     std::size_t changes = 0;
+    bool lasting = false; ///< Several equal answers lie on both sides of a change.
 };
 
 /// Two answers that differ, and whose replies say that they came from different backends.
@@ -96,8 +97,8 @@ struct FewSteadyStates {
 /// A request with another image, or else another adapter, got the first request's answer.
 struct SameAnswerToOtherRequest {
     bool image = false;
-    bool certain = false; ///< More than the texts could be compared.
-    bool coldToo = false; ///< So did a cold read.
+    bool certain = false;         ///< More than the texts could be compared.
+    bool coldReadDiffers = false; ///< Read cold, that request gets an answer of its own.
 };
 
 struct Replayed {

@@ -63,8 +63,8 @@ std::vector<PlannedRound> planOtherAttachments(const PlanContext& context, Promp
         return rounds;
     if (const Json other = withOtherImages(messagesOf(own)); other != messagesOf(own))
         add(OtherImage, [messages = dumpJson(other)](Request& request) { request.prompt.messages = messages; });
-    if (context.capabilities.otherAdapter)
-        add(OtherAdapter, [](Request& request) { request.otherAdapter = true; });
+    if (context.capabilities.otherLora)
+        add(OtherAdapter, [](Request& request) { request.otherLora = true; });
     return rounds;
 }
 
@@ -81,17 +81,20 @@ void observeOtherAttachments(const ArmEvidence& evidence, Observation& seen) {
         if (!agrees(own, warm) && !agrees(evidence.soloFor(warm), warm))
             continue;
 
-        // The same bits cannot be a coincidence. The same text can, unless a cold read gives another.
-        const bool coldDiffers = cold && !agrees(cold, warm);
-        const bool certain = coldDiffers || evidence.answer(warm).payload->grade() >= Grade::Decimals;
-        seen.remarks.emplace_back(remark::SameAnswerToOtherRequest{evidence.answer(warm).variant == OtherImage, certain,
-                                                                   cold && !coldDiffers});
+        // Only a cold read shows that the attachment matters to the model. It must differ from the solo answer too,
+        // since cold and warm reads can differ by rounding alone.
+        const bool attachmentMatters =
+            cold && !evidence.solosVary() && !agrees(cold, warm) && !agrees(evidence.soloFor(warm), *cold);
+        // The same bits cannot be a coincidence, but the same text can.
+        const bool certain = attachmentMatters || evidence.answer(warm).payload->grade() >= Grade::Decimals;
+        seen.remarks.emplace_back(
+            remark::SameAnswerToOtherRequest{evidence.answer(warm).variant == OtherImage, certain, attachmentMatters});
         if (!certain)
             continue;
         seen.verdict = Verdict::Differs;
         seen.details.push_back(seen.remarks.back());
-        seen.clues.insert(cold && !coldDiffers ? Clue::AttachmentIgnored : Clue::AnswerOfOtherRequest);
-        if (coldDiffers)
+        seen.clues.insert(attachmentMatters ? Clue::AnswerOfOtherRequest : Clue::AttachmentMayBeIgnored);
+        if (attachmentMatters)
             seen.clearestPair = pairAt(*cold, warm, evidence.compare(*cold, warm));
     }
 }

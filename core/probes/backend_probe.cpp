@@ -53,16 +53,19 @@ private:
 
     /// Whether each backend keeps to one state. That would be trivial if most gave only one answer.
     static bool statesFollowBackends(const ArmEvidence& evidence, const std::vector<Groups>& strata) {
-        Share groups;
+        std::size_t backends = 0;
+        std::size_t answers = 0;
         for (const Groups& stratum : strata) {
             for (const AnswerIds& group : stratum) {
                 if (!std::ranges::all_of(
                         group, [&](AnswerId id) { return evidence.stateOf(id) == evidence.stateOf(group.front()); }))
                     return false;
-                groups = {groups.count + 1, groups.of + group.size()};
+                ++backends;
+                answers += group.size();
             }
         }
-        return groups.count * 3 <= groups.of * 2;
+        constexpr double FewestAnswersPerBackend = 1.5;
+        return static_cast<double>(answers) >= FewestAnswersPerBackend * static_cast<double>(backends);
     }
 
     static std::optional<Pair> differenceBetweenBackends(const ArmEvidence& evidence,
@@ -116,11 +119,24 @@ private:
                std::ranges::all_of(solos, [&](AnswerId solo) { return evidence.compare(solo, pair.b).differs(); });
     }
 
+    /// Whether two states take turns, as against one giving way to the other for good.
+    static bool someStateReturns(const ArmEvidence& evidence, const AnswerIds& answers) {
+        std::map<int, std::set<RoundId>> roundsOfState;
+        for (const AnswerId id : answers)
+            roundsOfState[*evidence.stateOf(id)].insert(evidence.answer(id).round);
+        for (const auto& [state, rounds] : roundsOfState)
+            for (const auto& [other, otherRounds] : roundsOfState)
+                if (state < other && *rounds.begin() < *otherRounds.rbegin() && *otherRounds.begin() < *rounds.rbegin())
+                    return true;
+        return false;
+    }
+
     /// Noise keeps giving new states, while replicas give the same few again and again.
     static Observation observeSteadyStates(const ArmEvidence& evidence) {
         remark::FewSteadyStates found;
         std::size_t inOtherStates = 0;
         std::size_t seenOnce = 0;
+        bool returns = false;
         std::set<AnswerId> inSoloStates;
         for (const auto& [prompt, answers] : evidence.answersInSoloStates()) {
             std::map<int, std::size_t> counts;
@@ -132,10 +148,12 @@ private:
                 seenOnce += count == 1 ? 1 : 0;
             }
             inOtherStates += answers.size() - commonest;
+            returns = returns || someStateReturns(evidence, answers);
             found.states = std::max(found.states, counts.size());
             inSoloStates.insert(answers.begin(), answers.end());
         }
-        if (found.states > MostSteadyStates || inOtherStates < 2 || seenOnce * 3 > inOtherStates)
+        // If over a third of the answers outside the commonest state are in a state of their own, that is noise.
+        if (!returns || found.states > MostSteadyStates || inOtherStates < 2 || seenOnce * 3 > inOtherStates)
             return {};
 
         Observation seen{{.verdict = Verdict::Differs}};

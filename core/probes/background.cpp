@@ -31,20 +31,24 @@ std::vector<PlannedRequest> neighboursOf(const PlanContext& context, PromptId pr
 }
 
 std::vector<PlannedRequest> inOtherPeoplesStyles(std::vector<PlannedRequest> requests, int repetition) {
+    // The neighbours take these styles in turn. A round of two has only one neighbour, so the first has every trait.
+    enum class Style { EveryTrait, SamplesOnly, Greedy };
     for (std::size_t index = 0; index < requests.size(); ++index) {
-        // A round of two has one neighbour, so the first has nearly every trait. The third is left as it is.
-        const std::size_t style = index % 3;
-        const bool seeded = style == 0 && (requests.size() > 1 || repetition % 4 != 3);
+        const auto style = static_cast<Style>(index % 3);
+        const bool everyTrait = style == Style::EveryTrait;
+        // Engines sample seeded and unseeded requests on different paths, so a lone neighbour sometimes goes without a
+        // seed.
+        const bool seeded = everyTrait && (requests.size() > 1 || repetition % 4 != 3);
         requests[index].edit = [=, base = std::move(requests[index].edit)](Request& request) {
             base(request);
-            if (style == 2)
+            if (style == Style::Greedy)
                 return;
             request.settings.temperature = 0.7;
             request.settings.seed = seeded ? std::optional<std::int64_t>(1234 + repetition) : std::nullopt;
-            request.settings.topLogprobs = style == 0 ? 0 : request.settings.topLogprobs;
-            request.settings.maxTokens += static_cast<int>(style);
-            request.penalties = style == 0 ? Penalties::Mild : Penalties::ServerDefaults;
-            request.otherAdapter = style == 0;
+            request.settings.topLogprobs = everyTrait ? 0 : request.settings.topLogprobs;
+            request.settings.maxTokens += everyTrait ? 0 : 1;
+            request.samplers = everyTrait ? Samplers::Mild : Samplers::ServerDefaults;
+            request.otherLora = everyTrait;
         };
     }
     return requests;

@@ -55,8 +55,12 @@ public:
 
     Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds all = evidence.answersOf(name());
-        const AnswerIds compared =
-            filtered(evidence.whole(all), [&](AnswerId id) { return evidence.soloFor(id).has_value(); });
+        // A server may refuse a form. Then its clients cannot use that form either, so nothing is hidden from them.
+        const auto refused = [&](AnswerId id) {
+            const int status = evidence.answer(id).httpStatus;
+            return status == 400 || status == 422 || status == 501;
+        };
+        const AnswerIds compared = filtered(all, [&](AnswerId id) { return !refused(id) && evidence.soloFor(id); });
         Observation seen = observeCells(evidence, cellsOf(evidence, name(), compared), {});
         seen.comparesOnlyText = true;
 
@@ -72,9 +76,8 @@ public:
             seen.remarks.emplace_back(
                 remark::FormChangesText{changes[WithoutLogprobs] > 1, changes[OtherStreaming] > 1});
 
-        // A server may refuse a form. Then its clients cannot use that form either.
         for (const AnswerId id : all)
-            if (evidence.answer(id).failed() && evidence.soloFor(id))
+            if (refused(id) && evidence.soloFor(id))
                 seen.remarks.emplace_back(remark::CheckFailed{id});
         return seen;
     }

@@ -29,7 +29,7 @@ public:
             rounds.push_back(
                 roundOfOne(name(), step, prompt, 0, {.variant = step, .background = true, .edit = std::move(edit)}));
         };
-        add(ServerDefaults, [](Request& request) { request.penalties = Penalties::ServerDefaults; });
+        add(ServerDefaults, [](Request& request) { request.samplers = Samplers::ServerDefaults; });
         if (context.request().temperature > 0)
             add(AnotherSeed, [](Request& request) { request.settings.seed = request.settings.seed.value_or(0) ^ 1; });
         return rounds;

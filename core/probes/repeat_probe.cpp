@@ -16,8 +16,7 @@ public:
     bool isAlwaysIn(const Study&) const override { return true; }
 
     /// The opening has solo rounds too. These come after the other probes' rounds, so that those always have a solo
-    /// answer
-    /// on both sides. Their number varies, or a fault in every nth request could strike the same round in each
+    /// answer on both sides. Their number varies, or a fault in every nth request could strike the same round in each
     /// repetition.
     std::vector<PlannedRound> plan(const PlanContext&, PromptId prompt, int repetition) const override {
         constexpr std::array counts{2, 1, 3};
@@ -30,7 +29,8 @@ public:
         const Condition alone = witnessAlone(evidence);
         Observation seen = observeCells(evidence, cellsOf(evidence, name(), evidence.solos()), alone,
                                         everyPromptWasRepeated(evidence));
-        seen.clues = cluesWhere({{Clue::OnlyDrawnRequestVaries, evidence.hasDrawnRequest() && !evidence.solosVary()}});
+        seen.clues =
+            cluesWhere({{Clue::OnlySampledRequestVaries, evidence.hasSampledRequest() && !evidence.solosVary()}});
         seen.setAside = differenceAcrossStarts(evidence, seen);
         if (!seen.cells.empty() && !evidence.capabilities().coldRead && !evidence.capabilities().decisions)
             seen.remarks.emplace_back(remark::Simple::RanWarm);

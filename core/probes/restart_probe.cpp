@@ -69,8 +69,7 @@ private:
     }
 
     /// One plain answer for each start and prompt, if the plain answers of every start agree. A default that is chosen
-    /// anew
-    /// at each start, such as a random seed, shows only in these.
+    /// anew at each start, such as a random seed, shows only in these.
     static AnswerIds steadyPlainAnswers(const ArmEvidence& evidence) {
         const AnswerIds plain = evidence.whole(evidence.answersAt(step::Plain));
         const Baseline first = firstAmong(evidence, plain);

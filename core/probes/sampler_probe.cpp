@@ -2,6 +2,8 @@
 // override the server's samplers, so they cannot see one that draws tokens even at temperature 0.
 #include "probes/probe.h"
 
+#include "stats/statistics.h"
+
 #include <algorithm>
 
 namespace neartie {
@@ -9,8 +11,9 @@ namespace {
 
 constexpr const char* PlainWithNeutralSamplers = "plain, with neutral samplers";
 
-constexpr int PlainRequestsAnOpening = 2;
-constexpr int SamplerConfirmations = 4;
+constexpr int PlainRequestsPerOpening = 2;
+/// With fewer, a sampler that changes half of the answers could not be told from a fault that spared the neutral ones.
+constexpr int SamplerConfirmations = 8;
 
 class SamplerProbe : public Probe {
 public:
@@ -20,7 +23,7 @@ public:
     /// Every start has plain requests, because arms are compared on them too.
     std::vector<PlannedRound> opening(const PlanContext& context, PromptId prompt) const override {
         std::vector<PlannedRound> rounds;
-        for (int repetition = 0; repetition < PlainRequestsAnOpening; ++repetition)
+        for (int repetition = 0; repetition < PlainRequestsPerOpening; ++repetition)
             std::ranges::move(plan(context, prompt, repetition), std::back_inserter(rounds));
         return rounds;
     }
@@ -53,9 +56,11 @@ public:
         const AnswerIds neutral = evidence.whole(evidence.answersAt(PlainWithNeutralSamplers));
         const bool neutralVaries =
             !differingIn(cellsOf(evidence, name(), neutral, commonestAmong(evidence, neutral))).empty();
-        seen.clues =
-            cluesWhere({{Clue::NeutralSamplersVaryToo, neutralVaries}, {Clue::Unconfirmed, neutral.size() < 2}});
-        if (seen.tally.differing > 1 && neutral.size() > 1 && !neutralVaries)
+        const std::size_t compared = evidence.whole(plain).size();
+        const bool confirmed = !neutralVaries && fisherP(std::min(seen.tally.differing, compared), compared, 0,
+                                                         neutral.size()) <= Significance;
+        seen.clues = cluesWhere({{Clue::NeutralSamplersVaryToo, neutralVaries}, {Clue::Unconfirmed, !confirmed}});
+        if (confirmed)
             seen.remarks.emplace_back(remark::SamplerDraws{
                 valueOf(evidence.recording().startOf(neutral.front()).facts, DefaultSamplersFact)});
         return seen;
@@ -63,12 +68,12 @@ public:
 
 private:
     PlannedRound plainRound(std::string_view step, PromptId prompt, int repetition) const {
-        const Penalties penalties = step == step::Plain ? Penalties::ServerDefaults : Penalties::Neutral;
+        const Samplers samplers = step == step::Plain ? Samplers::ServerDefaults : Samplers::Neutral;
         return roundOfOne(name(), std::string(step), prompt, repetition,
-                          {.variant = std::string(step), .edit = [penalties](Request& request) {
+                          {.variant = std::string(step), .edit = [samplers](Request& request) {
                                request.settings.topLogprobs = 0;
                                request.settings.stream = false;
-                               request.penalties = penalties;
+                               request.samplers = samplers;
                                request.byClientsRoute = true;
                            }});
     }

@@ -46,11 +46,13 @@ public:
             }
             found.changes = std::max(found.changes, stretches.size() - 1);
         }
-        // Noise that never gives the same answer twice never returns either. Unlike a clock, it has no stretches.
+        // Noise that never gives the same answer twice never returns either. A clock differs from it in that more than
+        // two thirds of the answers lie in stretches of several.
         if (!any ||
             (!lasting && inStretches.count * 3 <= inStretches.of * 2 && !copiesAgreeOnlyWithEachOther(evidence)))
             return {};
 
+        found.lasting = lasting.has_value();
         Observation seen{{.verdict = Verdict::Differs, .clearestPair = lasting ? lasting : any}};
         seen.clues = cluesWhere({{Clue::Unconfirmed, !lasting}});
         seen.remarks.emplace_back(found);

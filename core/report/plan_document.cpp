@@ -49,7 +49,7 @@ void describeDesign(const Study& study, PlanOutline& outline) {
             (outline.startsNeeded
                  ? fmt::format(
                        "If one varies, p cannot reach 0.05, so that comparison will be inconclusive: it needs {} "
-                       "starts an arm, launched by Neartie.",
+                       "starts per arm, launched by Neartie.",
                        *outline.startsNeeded)
                  : fmt::format("If one varies, whole starts will be compared, and p can reach {}.", figure(worst))));
 }

@@ -26,9 +26,11 @@ std::set<std::string> blocksDone(const Recording& recording, PlannedStart planne
         const Start& start = recording.starts[round.start];
         if (start.arm != planned.arm || start.pass != planned.pass)
             continue;
-        if (last != nullptr && (round.start != last->start || round.block != last->block) &&
-            !std::exchange(spoiled, false) && round.start == last->start)
-            done.insert(last->block);
+        if (last != nullptr && (round.start != last->start || round.block != last->block)) {
+            if (!spoiled && round.start == last->start)
+                done.insert(last->block);
+            spoiled = false;
+        }
         spoiled = spoiled || (start.status == Status::Failed && std::ranges::any_of(round.answers, [&](AnswerId id) {
                                   return recording.answers[id].failed();
                               }));

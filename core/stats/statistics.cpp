@@ -19,7 +19,7 @@ namespace {
 constexpr double MostExactOrders = 20'000;
 constexpr int DrawnOrders = 3999;
 
-// A thousand starts an arm have more orders than a double can count. Infinity is the right answer then.
+// A thousand starts per arm have more orders than a double can count. Infinity is the right answer then.
 using Overflowing =
     boost::math::policies::policy<boost::math::policies::overflow_error<boost::math::policies::ignore_error>>;
 

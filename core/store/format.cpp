@@ -45,7 +45,7 @@ PRAGMA user_version = 2;
 )";
 
 constexpr std::array<std::pair<const char*, bool Capabilities::*>, 5> CapabilityNames{
-    {{"other-adapter", &Capabilities::otherAdapter},
+    {{"other-adapter", &Capabilities::otherLora},
      {"cold-read", &Capabilities::coldRead},
      {"pinning", &Capabilities::pinning},
      {"forcing", &Capabilities::forcing},

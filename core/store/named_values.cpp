@@ -148,15 +148,17 @@ public:
     }
 
     /// A request is what is measured, so only a field whose name says that it is a secret is taken out of it.
-    void inRequest(const Json& value) {
+    /// The elements of an array go by the array's name.
+    void inRequest(const Json& value, const std::string& ownName = {}) {
         if (!value.is_structured())
             return;
-        for (const auto& [name, each] : value.items()) {
+        for (const auto& [key, each] : value.items()) {
+            const std::string& name = value.is_array() ? ownName : key;
             if ((each.is_string() || each.is_number()) && namesSecret(name))
                 addSecret(name, each.is_string() ? textOf(each) : dumpJson(each), name);
             // What the model reads is the prompt, whatever its fields are called.
             else if (!isAmong(name, {"messages", "tools", "functions", "response_format", "state", "questions"}))
-                inRequest(each);
+                inRequest(each, name);
         }
     }
 

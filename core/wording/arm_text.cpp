@@ -104,9 +104,10 @@ std::string describeCoverage(const Coverage& covered) {
     const auto upTo = [](std::optional<std::int64_t> tokens) {
         return tokens ? "up to " + counted(*tokens, "token") : "of unknown length";
     };
-    return fmt::format("Covered: widths up to {}, prompts {}, answers {}, {}, {}. Nothing beyond that was tried.",
-                       covered.width.value_or(1), upTo(covered.promptTokens), upTo(covered.answerTokens),
-                       counted(covered.rounds, "round"), counted(covered.starts, "start"));
+    return fmt::format(
+        "Covered: widths up to {}, prompts {}, answers {}, {} in all, {}. The verdict says nothing beyond that.",
+        covered.width.value_or(1), upTo(covered.promptTokens), upTo(covered.answerTokens),
+        counted(covered.rounds, "round"), counted(covered.starts, "start"));
 }
 
 /// Names the probe that keeps the arm from a verdict. A default probe that merely does not apply is the last choice.
@@ -124,9 +125,10 @@ std::string detailOfWhatIsMissing(const ArmFindings& arm, const ArmText& text) {
     return fmt::format("{}: {}", capitalised(open->name), uncapitalised(text.probes.at(open->name).summary));
 }
 
-bool onlyDrawnRequestVaries(const ArmFindings& arm) {
+bool onlySampledRequestVaries(const ArmFindings& arm) {
     const ProbeFindings* repeat = arm.probe(probe::Repeat);
-    return repeat != nullptr && std::ranges::count(repeat->rivals, Reason::OnlyDrawnRequestVaries, &Rival::reason) > 0;
+    return repeat != nullptr &&
+           std::ranges::count(repeat->rivals, Reason::OnlySampledRequestVaries, &Rival::reason) > 0;
 }
 
 std::string nextStep(const Arm& given, const ArmFindings& arm) {
@@ -139,7 +141,7 @@ std::string nextStep(const Arm& given, const ArmFindings& arm) {
     };
     if (arm.causes.empty() && std::ranges::any_of(arm.probes, mayBeChance))
         return "Run it again with more `rounds`, to tell a cause from a rare fault that strikes any request.";
-    return arm.causes.empty() && arm.suspects.empty() && onlyDrawnRequestVaries(arm)
+    return arm.causes.empty() && arm.suspects.empty() && onlySampledRequestVaries(arm)
                ? "Set the request's temperature to 0, or give it a seed."
                : "Export the report to share it, or add an arm that changes one switch.";
 }
@@ -179,7 +181,7 @@ void addNotesOfStarts(const Recording& recording, ArmId id, const ArmFindings& a
         if (std::ranges::count(arm.failedStarts, each) > 0)
             addOnce(text.errors, start.error);
         else if (!start.error.empty())
-            addOnce(text.notes, "Before it was resumed, and measured again since: " + start.error);
+            addOnce(text.notes, "An earlier start failed and was measured again: " + start.error);
     }
 }
 
@@ -197,7 +199,7 @@ std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_vi
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("{} differ; the {} {}", answers, arm.suspects.size() == 1 ? "suspect is" : "suspects are",
                            factorsInWords(study, arm.suspects).words);
-    if (onlyDrawnRequestVaries(arm))
+    if (onlySampledRequestVaries(arm))
         return "the pasted request samples with no seed, so its answers differ";
     if (arm.verdict == Verdict::Differs)
         return fmt::format("{} differ, and no cause was singled out", answers);

@@ -75,7 +75,7 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
             comparison.promptsDiffering.count, counted(comparison.promptsDiffering.of, "prompt"));
     case ArmComparison::Basis::SteadyControl:
         return fmt::format(
-            "The control is steady, and the arm gave something else in {} of {}. That may be chance ({}); {} starts an arm would decide it.",
+            "The control is steady, and the arm gave something else in {} of {}. That may be chance ({}); {} starts per arm would decide it.",
             comparison.startsUnlikeControl.count, counted(comparison.startsUnlikeControl.of, "start"), test,
             *comparison.startsNeeded);
     case ArmComparison::Basis::TooFewAnswers:
@@ -88,7 +88,7 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
                    : fmt::format("No difference beyond the noise ({}), which does not show that they are the same.",
                                  test);
     case ArmComparison::Basis::TooFewStarts:
-        return fmt::format("Solo answers vary, so whole starts are compared, and that takes {} starts an arm ({}).",
+        return fmt::format("Solo answers vary, so whole starts are compared, and that takes {} starts per arm ({}).",
                            *comparison.startsNeeded, test);
     case ArmComparison::Basis::FailedAnswers:
         return fmt::format("Solo answers failed, and the rest show no difference ({}).", test);

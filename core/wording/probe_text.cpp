@@ -53,12 +53,12 @@ std::string_view clauseFor(Reason reason) {
     case Reason::MayBeChance:
         return "a rare fault that strikes any request could give so few differences by chance, and more `rounds` would tell";
     case Reason::SingleGlitch:
-        return "further requests in that form did not confirm it";
+        return "only one answer differed";
     case Reason::SamplerNotConfirmed:
-        return "too few plain requests were sent with neutral samplers";
+        return "plain answers did not differ clearly more often than those with neutral samplers";
     case Reason::NeutralSamplersVaryToo:
         return "plain requests vary with neutral samplers too";
-    case Reason::OnlyDrawnRequestVaries:
+    case Reason::OnlySampledRequestVaries:
     case Reason::ExplainedByOtherFactor:
     case Reason::ChangeNotLasting:
     case Reason::OnlySteadyStates:
@@ -66,7 +66,7 @@ std::string_view clauseFor(Reason reason) {
     case Reason::StatesFollowResponders:
     case Reason::PromptLengthFollowsClock:
     case Reason::AnswerOfOtherRequest:
-    case Reason::AttachmentIgnored:
+    case Reason::AttachmentMayBeIgnored:
     case Reason::RestartedOnResume:
     case Reason::OtherTrafficOnResume:
     case Reason::FirstAnswerAgrees:
@@ -84,7 +84,7 @@ std::string describeAgreement(const ProbeFindings& probe) {
     std::string text = fmt::format("No difference in {}, {}", counted(probe.tally.answers, "answer"),
                                    counted(probe.tally.rounds, "round"));
     if (probe.condition.witness == Witness::Shown && probe.trials < probe.tally.rounds)
-        text += fmt::format(", of which {} were shown to test it", grouped(probe.trials));
+        text += fmt::format("; the probe's condition was seen to hold in {} of them", grouped(probe.trials));
     if (probe.condition.caveat != Caveat::None)
         text += "; " + describe(probe.condition);
     if (probe.condition.witness != Witness::Refuted && probe.trials > 0)
@@ -125,7 +125,8 @@ std::vector<std::string> ownSentencesOf(const Recording& recording, const ProbeF
         if (const std::string_view why = clauseFor(rival.reason); !why.empty())
             sentences.push_back(rival.factor.empty()
                                     ? fmt::format("It is only a suspect: {}.", why)
-                                    : fmt::format("It cannot be told from {}: {}.", rival.factor, why));
+                                    : fmt::format("It cannot be told from {}: {}.",
+                                                  phraseOf(rival.factor, recording.study.kind()).words, why));
     return sentences;
 }
 
@@ -227,9 +228,9 @@ std::string describeDifference(const Tally& tally, AnswerKind kind) {
 
 std::vector<std::string> sentencesOf(const Recording& recording, const ArmFindings& arm, const ProbeFindings& probe) {
     std::vector<std::string> own = ownSentencesOf(recording, probe);
-    if (probe.name != probe::Repeat || !arm.decidedRepeat)
+    if (probe.name != probe::Repeat || !arm.shownUnderRepeat)
         return own;
-    const ProbeFindings& other = *arm.decidedRepeat;
+    const ProbeFindings& other = *arm.shownUnderRepeat;
     std::vector<std::string> sentences = ownSentencesOf(recording, other);
     if (sentences.empty())
         sentences.push_back(fmt::format("Answers differ with {}.", phraseOf(other.name, recording.study.kind()).words));

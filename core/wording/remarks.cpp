@@ -63,7 +63,7 @@ struct RemarkWriter {
                     Prominent};
         case LogprobsAreFilledIn:
             return {
-                "The server's logprobs take only one or two values, so they are not measurements. Only tokens were compared."};
+                "The server's logprobs take only one or two values, so they are not measurements. Agreement shows only that the tokens are the same."};
         case ContextTooSmall:
             return {"A prompt and its answer do not fit the context of a slot. Shorten them, or give the server more "
                     "context or fewer slots.",
@@ -107,7 +107,7 @@ struct RemarkWriter {
 
     RemarkText operator()(const remark::CheckFailed& check) const {
         const RecordedAnswer& answer = recording.answers[check.answer];
-        return {fmt::format("The preflight's request \"{}\" failed, so that was not checked ({}).", answer.variant,
+        return {fmt::format("The request \"{}\" failed, so that was not checked ({}).", answer.variant,
                             shortened(answer.error, 160))};
     }
 
@@ -115,7 +115,7 @@ struct RemarkWriter {
 
     RemarkText operator()(const remark::DefaultsChangeText& defaults) const {
         return {fmt::format(
-            "The server's defaults include a penalty or sampler{}: without neutral ones the text differs from character {}.",
+            "The server's defaults include a penalty or sampler{}: with them left on, the text changes, starting at character {}.",
             inBrackets(defaults.samplers), defaults.firstChar)};
     }
 
@@ -138,6 +138,9 @@ struct RemarkWriter {
     }
 
     RemarkText operator()(const remark::FollowsClock& clock) const {
+        if (clock.changes == 1 && !clock.lasting)
+            return {
+                "The solo answer changed once, too near the start or the end of the run to tell whether the change lasts."};
         return {
             fmt::format(
                 "The solo answer changed {} during the run, and never changed back. Look for a date or a time in the chat template, or a model that was replaced.",
@@ -170,10 +173,10 @@ struct RemarkWriter {
             return {fmt::format(
                 "A request with another {0} got the same text. Without logprobs, that does not show whether the {0} was used.",
                 what)};
-        if (same.coldToo)
+        if (!same.coldReadDiffers)
             return {
                 fmt::format(
-                    "A request with another {0} got the very same answer, even as a cold read. The server ignores the {0}, or a cache that cannot be bypassed does.",
+                    "A request with another {0} got the very same answer. Either the server ignores the {0}, or a cache that Neartie could not bypass does.",
                     what),
                 Prominent};
         return {

@@ -76,10 +76,12 @@ protected:
     Bundle m_bundle;
 };
 
-TEST_F(Bundles, OfFormatOneOpenWholeAndVerify) {
-    const auto result = run("verify " + fixture("format-1/bundle.zip").string());
-    EXPECT_EQ(result.status, 0) << result.err;
-    EXPECT_THAT(result.out, HasSubstr("follow from their raw replies"));
+TEST_F(Bundles, OfEveryFormatOpenWholeAndVerify) {
+    for (const char* bundle : {"format-1/bundle.zip", "format-2/bundle.zip"}) {
+        const auto result = run("verify " + fixture(bundle).string());
+        EXPECT_EQ(result.status, 0) << bundle << result.err;
+        EXPECT_THAT(result.out, HasSubstr("follow from their raw replies"));
+    }
 }
 
 TEST_F(Bundles, DoNotVerifyWithARewrittenReport) {

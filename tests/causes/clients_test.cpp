@@ -128,7 +128,9 @@ TEST(CacheKeyedOnTheText, GivesASecondImageOrAdapterTheFirstOnesAnswer) {
     for (const std::string protocol : {"", " --openai-only"}) {
         for (const std::string what : {"image", "adapter"}) {
             const Measured run(withAnImage(std::string("--cache-ignores ").append(what).append(protocol)));
-            EXPECT_THAT(run.arm().causes, Contains("cache")) << what << protocol << run.story();
+            // Without a cold read, such a cache cannot be told from a server that ignores the attachment.
+            EXPECT_THAT(protocol.empty() ? run.arm().causes : run.arm().suspects, Contains("cache"))
+                << what << protocol << run.story();
             EXPECT_THAT(run.text.detail, HasSubstr("another " + what));
         }
         EXPECT_EQ(Measured(withAnImage(protocol)).findings.verdict, Verdict::NoDifferenceSeen) << protocol;
@@ -195,6 +197,7 @@ TEST(Time, IsTheCauseOfOneLastingChange) {
     for (const std::string protocol : {"", " --openai-only"}) {
         const Measured run(plantedStudy("--change-after 50" + protocol));
         EXPECT_THAT(run.arm().causes, ElementsAre("time")) << run.story();
+        EXPECT_THAT(run.text.detail, Not(HasSubstr("replicas")));
     }
 }
 

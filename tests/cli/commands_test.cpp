@@ -34,6 +34,7 @@ TEST_F(Cli, RunShowAndExportAgreeOnAServerThatDiffers) {
 
     ASSERT_EQ(run("export r.neartie --out b.zip").status, 0);
     json.erase("recording");
+    json.erase("measured");
     for (const char* file : {"r.neartie", "b.zip"}) {
         const auto shown = run(std::string("show --json ") + file);
         EXPECT_EQ(shown.status, 1);

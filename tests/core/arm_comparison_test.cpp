@@ -136,7 +136,7 @@ TEST(Simulation, TooFewStartsAreInconclusiveAndSayHowManyAreNeeded) {
     EXPECT_EQ(two.verdict, Verdict::Inconclusive);
     EXPECT_NEAR(*two.p, 1.0 / 3, 1e-9);
     EXPECT_EQ(two.startsNeeded, 4);
-    EXPECT_THAT(textOf(ofTwo, analyse(ofTwo), two).summary, HasSubstr("4 starts an arm"));
+    EXPECT_THAT(textOf(ofTwo, analyse(ofTwo), two).summary, HasSubstr("4 starts per arm"));
     EXPECT_NEAR(*simulate(4, 1, farApart).comparisons[0].p, 2.0 / 70, 1e-9);
     const ArmComparison shared = simulate(4, 1, farApart, 3).comparisons[0];
     EXPECT_EQ(shared.verdict, Verdict::Inconclusive);

@@ -103,6 +103,17 @@ TEST(Preflight, TellsOfASeedThatIsIgnored) {
     EXPECT_THAT(measureFake({}, sampling).text.detail, HasSubstr("Another seed gave the same text"));
 }
 
+TEST(Form, ThatTheServerRefusesIsLeftOutButOneThatFailsIsNoPass) {
+    for (const int status : {400, 500}) {
+        const Measured run = measureFake({.behave = [&](const FakeRequest& request, FakeReply& reply) {
+            if (contains(request.body, R"("n_probs":5)") && contains(request.body, R"("stream":false)"))
+                reply.status = status;
+        }});
+        EXPECT_EQ(run.findings.verdict, status == 400 ? Verdict::NoDifferenceSeen : Verdict::Inconclusive)
+            << run.story();
+    }
+}
+
 TEST(Form, IsNotClaimedForOneGlitch) {
     std::atomic_bool first = true;
     const Measured run = measureFake({.behave = [&](const FakeRequest& request, FakeReply& reply) {

@@ -52,11 +52,13 @@ ScriptedServer::Routes oneBitRoutes() {
 }
 
 TEST(Adapters, SglangIsReadColdPinnedAndForcedAndNeverAskedForItsHealth) {
-    const ScriptedServer server({{"/get_model_info", always(R"({"model_path":"m"})")},
-                                 {"/server_info", always(R"({"version":"0.5","api_key":"hidden"})")},
-                                 {"/get_load", always(R"([{"num_reqs":0}])")},
-                                 {"/tokenize", always(R"({"tokens":[1,2,3]})")},
-                                 {"/generate", sglangGenerate}});
+    const ScriptedServer server(
+        {{"/get_model_info", always(R"({"model_path":"m"})")},
+         {"/server_info", always(R"({"version":"0.5","api_key":"hidden"})")},
+         {"/get_load", always(R"([{"num_reqs":0}])")},
+         {"/tokenize", always(R"({"tokens":[1,2,3]})")},
+         {"/generate", sglangGenerate},
+         {ChatRoute, always(R"({"choices":[{"message":{"content":"789"},"finish_reason":"length"}]})")}});
     Study study = server.study({"repeat", "cache", "pinned", "forced"});
     study.request.extra = R"({"top_k":1})";
     const Measured run(study);

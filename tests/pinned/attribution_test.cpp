@@ -63,7 +63,7 @@ TEST(AttributionTable, GivesTheSameInAnyOrderOnRealRecordings) {
 TEST(AttributionTable, GivesTheSameInAnyOrderWhicheverRowsApply) {
     Random random(2);
     std::set<const Rule*> applied;
-    for (int trial = 0; trial < 1000; ++trial) {
+    for (int trial = 0; trial < 20'000 && applied.size() < attributionTable().size(); ++trial) {
         const ArmObservations seen = randomObservations(random);
         expectTheSameInAnyOrder(seen, random);
         for (const Rule& rule : attributionTable())

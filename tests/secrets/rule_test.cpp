@@ -47,6 +47,7 @@ TEST(Masking, TakesWhatIsNotKnownToBeHarmlessOutOfACommand) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"serve --unlock swordfish", "swordfish"},
         {"serve --unlock=ab", "=ab"},
+        {"serve --login-profile T0aB3dE5fG7hI9jK", "T0aB3"},
         {"serve --unlock one two", "two"},
         {"serve --admin-pwd 4711", "4711"},
         {"serve --admin-pwd \"it's mine\"", "mine"},
