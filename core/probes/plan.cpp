@@ -115,7 +115,7 @@ std::vector<Block> planStart(const PlanContext& context, int pass, const std::se
     std::vector<const Probe*> active = probesOf(context.study);
     std::erase_if(active, [&](const Probe* probe) { return probe->obstacleIn(context).has_value(); });
 
-    std::ranges::stable_partition(active, std::not_fn(&Probe::closesRepetition));
+    std::ranges::stable_sort(active, {}, &Probe::closesRepetition);
 
     std::set<std::string> leftOut = done;
     std::vector<Block> blocks{planOpening(context, active)};

@@ -1,4 +1,4 @@
-// The plain request, as a client sends it: no logprobs, no streaming and no neutral samplers. Neartie's other requests
+// The plain request, as a client sends it: no logprobs and no neutral samplers. Neartie's other requests
 // override the server's samplers, so they cannot see one that draws tokens even at temperature 0.
 #include "probes/probe.h"
 
@@ -32,7 +32,7 @@ public:
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         if (context.study.prompts[prompt].isSentAsItIs())
             return {};
-        return {plainRound(step::Plain, prompt, repetition)};
+        return {plainRound(step::Plain, prompt, repetition, repetition % 2 == 1)};
     }
 
     /// If plain answers vary and solo answers do not, more are sent, every other one with neutral samplers.
@@ -43,7 +43,7 @@ public:
         }};
         for (int count = 0; count < SamplerConfirmations; ++count)
             for (const char* step : {PlainWithNeutralSamplers, step::Plain})
-                more.rounds.push_back(plainRound(step, prompt, repetition));
+                more.rounds.push_back(plainRound(step, prompt, repetition, count % 2 == 1));
         return more;
     }
 
@@ -67,12 +67,13 @@ public:
     }
 
 private:
-    PlannedRound plainRound(std::string_view step, PromptId prompt, int repetition) const {
+    /// Some clients stream and others do not, so plain requests take turns, unless the study has streaming off.
+    PlannedRound plainRound(std::string_view step, PromptId prompt, int repetition, bool streamed) const {
         const Samplers samplers = step == step::Plain ? Samplers::ServerDefaults : Samplers::Neutral;
         return roundOfOne(name(), std::string(step), prompt, repetition,
-                          {.variant = std::string(step), .edit = [samplers](Request& request) {
+                          {.variant = std::string(step), .edit = [samplers, streamed](Request& request) {
                                request.settings.topLogprobs = 0;
-                               request.settings.stream = false;
+                               request.settings.stream = request.settings.stream && streamed;
                                request.samplers = samplers;
                                request.byClientsRoute = true;
                            }});

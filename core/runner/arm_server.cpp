@@ -94,8 +94,16 @@ void ArmServer::fail(const std::string& message) const {
 }
 
 void ArmServer::checkAlive() const {
-    if (!m_server)
+    if (!m_server) {
+        // Before it is recognised, waitUntilReady asks the same question.
+        if (!m_adapter)
+            return;
+        const HttpReply reply = fetch(m_endpoint, {.route = m_endpoint.apiPath + "/models"}, m_stop);
+        if (reply.status == 0)
+            fail(fmt::format("The server at {} stopped answering during the run: {}. Start it again, and resume.",
+                             m_endpoint.root, reply.error));
         return;
+    }
     // Behind `docker run` or a daemon the port is rightly another process's. It was free before the launch.
     if (m_arm.stop.empty() && m_server->listener() == Server::Listener::Foreign)
         fail(fmt::format("Port {} is taken by a process that this arm did not start, so nothing was sent to it. Run "

@@ -26,7 +26,7 @@ public:
 
     /// Throws StartError or Cancelled. `facts` is filled as they become known, unmasked.
     void open(Facts& facts);
-    /// Throws StartError if a launched server has died, or has lost its port to another process.
+    /// Throws StartError if the server has died, or a launched one has lost its port to another process.
     void checkAlive() const;
     void stop();
 

@@ -156,6 +156,9 @@ public:
             const std::string& name = value.is_array() ? ownName : key;
             if ((each.is_string() || each.is_number()) && namesSecret(name))
                 addSecret(name, each.is_string() ? textOf(each) : dumpJson(each), name);
+            else if (each.is_string() && !contains(textOf(each), " ") && contains(textOf(each), "://") &&
+                     hasLogin(textOf(each)))
+                inUrl(textOf(each));
             // What the model reads is the prompt, whatever its fields are called.
             else if (!isAmong(name, {"messages", "tools", "functions", "response_format", "state", "questions"}))
                 inRequest(each, name);

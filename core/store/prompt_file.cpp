@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/json_values.h"
 #include "base/text.h"
-#include "store/prompt_csv.h"
 #include "model/prompt_json.h"
+#include "store/prompt_csv.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -163,12 +163,15 @@ std::string maskLabelledSecrets(std::string text, const SparedValues& spared) {
     for (std::string_view rest = text; !rest.empty();) {
         const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest, isKeyLetter) - rest.begin());
         const std::string_view name = rest.substr(0, length);
+        // "code" is an ordinary word, except in a URL's query, where some hosts take their key.
+        const std::size_t begin = text.size() - rest.size();
+        const bool keyInQuery = name == "code" && begin > 0 && (text[begin - 1] == '?' || text[begin - 1] == '&');
         // The letter of an escape, as in \n, is no part of the name after it.
         rest.remove_prefix(length > 0 ? length : rest.starts_with("\\n") ? 2 : 1);
         const std::size_t after = rest.find_first_not_of(" \\\"'");
         const bool labels = name.starts_with("--") ||
                             (after != std::string_view::npos && length > 0 && contains("=:,", rest.substr(after, 1)));
-        if (labels && length <= LongestLabel && namesSecret(name))
+        if (labels && length <= LongestLabel && (keyInQuery || namesSecret(name)))
             maskAfterLabel(name, rest, copy);
     }
     return copy.finish();

@@ -56,6 +56,19 @@ bool standsAsJsonValue(std::string_view before) {
     return between.empty() || (between.starts_with('[') && !contains(between, "]"));
 }
 
+/// In a coloured log, a terminal's escape sequences would hide a value from its label.
+std::string withoutColours(std::string_view text) {
+    std::string plain(text);
+    for (auto at = plain.find("\x1b["); at != std::string::npos; at = plain.find("\x1b[", at)) {
+        const std::size_t end = plain.find_first_not_of("0123456789;", at + 2);
+        if (end != std::string::npos && plain[end] == 'm')
+            plain.erase(at, end + 1 - at);
+        else
+            ++at;
+    }
+    return plain;
+}
+
 std::vector<NamedValue> withInherited(std::vector<NamedValue> values) {
     std::ranges::move(inheritedValues(), std::back_inserter(values));
     return values;
@@ -193,7 +206,7 @@ std::string Masker::replaced(std::string_view text, Reach least) const {
 }
 
 std::string Masker::mask(std::string_view text) const {
-    return maskLabelledSecrets(maskKeyShapes(replaced(text, Reach::AfterLead), m_spared), m_spared);
+    return maskLabelledSecrets(maskKeyShapes(replaced(withoutColours(text), Reach::AfterLead), m_spared), m_spared);
 }
 
 std::string Masker::maskBody(std::string_view text) const {

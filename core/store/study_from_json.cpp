@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "model/command_line.h"
+#include "model/prompt_json.h"
 #include "store/fresh_edit.h"
 #include "store/key_reader.h"
 #include "store/prompt_file.h"
-#include "model/prompt_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

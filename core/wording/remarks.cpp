@@ -34,7 +34,7 @@ struct RemarkWriter {
                     Prominent};
         case OnlyPastedRequestDiffers:
             return {"Only your request, sent as it is, differs; with temperature 0 and neutral penalties it does not. "
-                    "Look at its temperature, seed and penalties.",
+                    "Look at its temperature, seed and penalties, and at whether it streams or asks for logprobs.",
                     Prominent};
         case PastedRequestIsUnseeded:
             return {

@@ -51,13 +51,14 @@ FindingsText textOf(const Recording& recording, const Findings& findings);
 /// The next step after any pass.
 inline constexpr const char* HowToWiden =
     "To cover more, raise `widths`, `max_tokens` or `rounds`, or add a prompt such as { generated_tokens = 2000 }. "
-    "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens.";
+    "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens. "
+    "Batches are tried with Neartie's own request; to try your clients' request in them, paste it as a curl command.";
 
 /// For a run that was resumed when it was complete already.
 inline constexpr const char* NothingWasMeasured =
     "Nothing was measured: the recording was complete already, so these findings are those of the earlier run. To measure again, record to a new file.";
 
-ArmText textOf(const Recording& recording, const Findings& findings, ArmId arm);
+ArmText textOf(const Recording& recording, const Findings& findings, ArmId id);
 ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison);
 
 } // namespace neartie

@@ -1,10 +1,10 @@
 #include "bench/plain_script.h"
 
 #include "base/json.h"
-#include "http/client.h"
-#include "store/recording_file.h"
 #include "hosts/local_server.h"
+#include "http/client.h"
 #include "model/command_line.h"
+#include "store/recording_file.h"
 #include "support/measure.h"
 
 #include <benchmark/benchmark.h>

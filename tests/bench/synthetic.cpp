@@ -1,8 +1,8 @@
 #include "bench/synthetic.h"
 
 #include "base/random.h"
-#include "store/recorder.h"
 #include "replies/reply.h"
+#include "store/recorder.h"
 #include "support/measure.h"
 
 #include <fmt/format.h>

@@ -114,6 +114,14 @@ TEST(Form, ThatTheServerRefusesIsLeftOutButOneThatFailsIsNoPass) {
     }
 }
 
+TEST(PlainRequest, IsAlsoStreamed) {
+    const Measured run = measureFake({.behave = [](const FakeRequest& request, FakeReply& reply) {
+        if (contains(request.body, R"("stream":true)") && !contains(request.body, "penalty"))
+            reply.forkAt(request.serial % 19);
+    }});
+    EXPECT_EQ(run.findings.verdict, Verdict::Differs);
+}
+
 TEST(Form, IsNotClaimedForOneGlitch) {
     std::atomic_bool first = true;
     const Measured run = measureFake({.behave = [&](const FakeRequest& request, FakeReply& reply) {

@@ -1,8 +1,8 @@
 #include "http/endpoint.h"
+#include "import/study_file.h"
+#include "model/command_line.h"
 #include "probes/plan.h"
 #include "store/secrets.h"
-#include "model/command_line.h"
-#include "import/study_file.h"
 #include "support/paths.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #include "base/error.h"
-#include "store/fresh_edit.h"
 #include "import/study_file.h"
+#include "store/fresh_edit.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>

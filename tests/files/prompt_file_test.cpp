@@ -1,10 +1,10 @@
 #include "cli/cli_fixture.h"
 
 #include "base/text.h"
-#include "store/recording_file.h"
 #include "import/curl_command.h"
-#include "store/prompt_file.h"
 #include "import/study_file.h"
+#include "store/prompt_file.h"
+#include "store/recording_file.h"
 
 #include <nlohmann/json.hpp>
 

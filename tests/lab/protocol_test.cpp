@@ -1,6 +1,6 @@
 #include "base/json.h"
-#include "http/client.h"
 #include "hosts/ports.h"
+#include "http/client.h"
 #include "support/program.h"
 
 #include <gmock/gmock.h>

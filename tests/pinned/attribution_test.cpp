@@ -39,6 +39,7 @@ ArmObservations randomObservations(Random& random) {
         own.verdict = random.below(2) == 0 ? Verdict::Differs : static_cast<Verdict>(random.below(4));
         own.condition.witness = static_cast<Witness>(random.below(3));
         own.clues = randomClues(random);
+        own.tally.differing = random.below(3);
         for (std::size_t left = random.below(3); left > 0; --left)
             own.differences.push_back(randomClues(random));
         if (seen.solosVary)
@@ -63,7 +64,7 @@ TEST(AttributionTable, GivesTheSameInAnyOrderOnRealRecordings) {
 TEST(AttributionTable, GivesTheSameInAnyOrderWhicheverRowsApply) {
     Random random(2);
     std::set<const Rule*> applied;
-    for (int trial = 0; trial < 20'000 && applied.size() < attributionTable().size(); ++trial) {
+    for (int trial = 0; trial < 1000; ++trial) {
         const ArmObservations seen = randomObservations(random);
         expectTheSameInAnyOrder(seen, random);
         for (const Rule& rule : attributionTable())

@@ -16,7 +16,7 @@ TEST_F(RealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     EXPECT_FALSE(run.arm().forks.kinds.contains(ForkKind::Suspicious));
     ASSERT_TRUE(run.arm().forced());
     EXPECT_EQ(run.arm().forced()->driftAlone, 0.0);
-    EXPECT_EQ(run.arm().forced()->flips.of, 40U);
+    EXPECT_EQ(run.arm().forced()->flips.of, 2 * 40U);
 }
 
 } // namespace

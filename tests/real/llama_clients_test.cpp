@@ -10,6 +10,7 @@ using testing::HasSubstr;
 TEST_F(RealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
     Study study = feynman({llama("-np 1 --xtc-probability 0.5")});
     study.probes = {"repeat"};
+    study.request.maxTokens = 24;
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, ElementsAre("sampler")) << run.story();
     EXPECT_THAT(run.text.detail, HasSubstr("xtc_probability"));
@@ -18,6 +19,7 @@ TEST_F(RealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
 TEST_F(RealLlama, ADefaultPenaltyKeepsTwoArmsFromMatching) {
     Study study = feynman({llama("-np 1"), llama("-np 1 --repeat-penalty 1.5")});
     study.probes = {"repeat"};
+    study.request.maxTokens = 24;
     const Measured run(study);
     EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen) << run.story(0);
     EXPECT_EQ(run.arm(1).verdict, Verdict::NoDifferenceSeen) << run.story(1);

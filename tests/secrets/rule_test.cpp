@@ -38,6 +38,14 @@ TEST(Masking, LeavesOrdinaryCommandsWhole) {
     }
 }
 
+TEST(Masking, FindsSecretsBehindColoursInAQueryAndInARequestsUrl) {
+    const Study study{.request = {.extra = R"({"api_base":"http://bob:opensesame@127.0.0.1/"})"}};
+    const Masker masker(study);
+    EXPECT_THAT(masker.mask(study).request.extra, Not(HasSubstr("opensesame")));
+    EXPECT_EQ(masker.mask("\x1b[36mapi_key\x1b[0m=\x1b[35mswordfish\x1b[0m"), "api_key=MASKED");
+    EXPECT_EQ(masker.mask("GET /cb?code=swordfish exit code=7"), "GET /cb?code=MASKED exit code=7");
+}
+
 TEST(Masking, QuotesTheMarkOfANumberSoThatJsonStaysJson) {
     const Study study{.request = {.extra = R"({"api_keys":[12345678,87654321],"pin":11223344})"}};
     EXPECT_EQ(Masker(study).mask(study).request.extra, R"({"api_keys":["MASKED","MASKED-2"],"pin":"MASKED"})");

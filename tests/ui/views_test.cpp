@@ -236,9 +236,29 @@ command = "LAB --fixed-share {share}"
 )"));
     openTab("Sweep");
     for (const int step : {1, 2}) {
-        clickPoint(one<ui::Plot>("sweepPlot"), step);
+        // Even ids are the points against the value before.
+        clickPoint(one<ui::Plot>("sweepPlot"), 2 * step);
         EXPECT_EQ(selection().results()->armOf(selection().id(1)), step);
     }
+}
+
+TEST_F(Views, ASweepShowsTheDriftWithinEachValue) {
+    ASSERT_NO_FATAL_FAILURE(measureLab(R"(probes = ["repeat", "width"]
+starts = 1
+rounds = 1
+widths = [3]
+prompts = ["Tell me about the lighthouse keeper"]
+sweep = { max_tokens = [8, 16] }
+[[arm]]
+command = "neartie-lab --port {port} --step-ms 2"
+)"));
+    openTab("Sweep");
+    clickPoint(one<ui::Plot>("sweepPlot"), 3);
+    const auto& results = *selection().results();
+    EXPECT_EQ(results.armOf(selection().id(0)), 1);
+    EXPECT_GT(
+        analysePair(results.recording, results.findings, selection().id(0), selection().id(1)).comparison.maxDrift,
+        0.0);
 }
 
 TEST_F(Views, TheNoisePlotSetsStartsAgainstEachOther) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "search/isolate.h"
 #include "kit/worker.h"
+#include "search/isolate.h"
 
 namespace neartie::ui {
 

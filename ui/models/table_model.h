@@ -1,8 +1,8 @@
 #pragma once
 
-#include "search/isolate.h"
 #include "models/results.h"
 #include "report/document.h"
+#include "search/isolate.h"
 
 #include <QAbstractTableModel>
 

@@ -1,15 +1,15 @@
 #include "pages/setup_page.h"
 
 #include "base/text.h"
+#include "import/curl_command.h"
 #include "kit/strings.h"
+#include "model/command_line.h"
+#include "model/variations.h"
 #include "report/plan_document.h"
 #include "runner/test_launch.h"
 #include "setup/design_editor.h"
 #include "setup/prompts_editor.h"
-#include "model/command_line.h"
-#include "import/curl_command.h"
 #include "store/prompt_file.h"
-#include "model/variations.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "import/study_file.h"
 #include "kit/theme.h"
 #include "kit/worker.h"
 #include "setup/arm_editor.h"
-#include "import/study_file.h"
 
 #include <QPointer>
 #include <QWidget>

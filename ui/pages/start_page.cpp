@@ -1,12 +1,12 @@
 #include "pages/start_page.h"
 
+#include "import/curl_command.h"
+#include "import/drafts.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "setup/key_text.h"
 #include "setup/recent_list.h"
 #include "setup/text_field.h"
-#include "import/curl_command.h"
-#include "import/drafts.h"
 
 #include <QApplication>
 #include <QBoxLayout>

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "engines/engine.h"
-#include "kit/strings.h"
-#include "setup/text_field.h"
-#include "model/command_line.h"
 #include "import/curl_command.h"
 #include "import/drafts.h"
+#include "kit/strings.h"
+#include "model/command_line.h"
+#include "setup/text_field.h"
 
 #include <QBoxLayout>
 #include <QClipboard>

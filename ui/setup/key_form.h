@@ -1,8 +1,8 @@
 #pragma once
 
+#include "import/study_file.h"
 #include "kit/widgets.h"
 #include "setup/key_text.h"
-#include "import/study_file.h"
 
 #include <deque>
 #include <functional>

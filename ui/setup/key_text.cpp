@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "model/command_line.h"
-#include "store/fresh_edit.h"
 #include "model/prompt_json.h"
+#include "store/fresh_edit.h"
 
 #include <QLocale>
 #include <QStringList>

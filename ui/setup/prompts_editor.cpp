@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
-#include "models/results.h"
 #include "model/prompt_json.h"
+#include "models/results.h"
 
 #include <QBoxLayout>
 #include <QListWidget>
