@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engines/adapter.h"
 #include "probes/plan.h"
 #include "store/recorder.h"
 
