@@ -28,12 +28,16 @@ struct Arguments {
     std::string curl;
     std::string model;
     std::string apiKeyEnv;
-    double budgetSeconds = 120;
+    std::optional<double> budgetSeconds;
     std::vector<int> widths;
     std::optional<int> maxTokens, promptTokens, rounds;
+    std::vector<std::string> command; ///< The words after `--`.
+    std::optional<int> maxWidth, maxPromptTokens, maxAnswerTokens, minRequests, maxGeneratedTokens;
+    std::optional<double> idleSeconds;
 };
 
 // Each gives its exit status, or throws Error.
+int investigateCommand(const Arguments& arguments);
 int runCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);
 int demoCommand(const Arguments& arguments);

@@ -1,14 +1,9 @@
-#include "commands.h"
-#include "interrupt.h"
+#include "measuring.h"
 #include "output.h"
-#include "progress_bar.h"
 
-#include "base/text.h"
-#include "import/study_file.h"
-#include "report/comparison_sections.h"
+#include "report/investigation_sections.h"
 #include "report/junit.h"
-#include "search/isolate.h"
-#include "wording/isolation_text.h"
+#include "search/earlier_recording.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -16,74 +11,83 @@
 namespace neartie::cli {
 namespace {
 
-std::string nameOfSet(const std::vector<std::string>& switches) {
-    return switches.empty() ? "(as it is)" : join(switches, "  ");
+/// The confirmed trial that leaves nothing to differ, if there is one.
+const Trial* wholeCureOf(const Investigation& found) {
+    const Trial* best = found.cure ? &found.trials[*found.cure] : nullptr;
+    return best != nullptr && best->confirmed && best->curesAll() ? best : nullptr;
 }
 
-std::string outcomeOf(const Trial& trial) {
-    return trial.serialises ? "repeats by taking turns" : replaceAll(nameOf(trial.verdict), "-", " ");
+Json trialsToJson(const Recording& recording, const Findings& findings, const Path& file) {
+    const auto row = [&](ArmId id, Verdict verdict, bool serialises) {
+        return Json{{"switches", recording.study.arms[id].switches},
+                    {"verdict", nameOf(verdict)},
+                    {"serialises", serialises},
+                    {"rounds", findings.arms[id].covered.rounds},
+                    {"starts", findings.arms[id].starts},
+                    {"recordings", Json::array({file.string()})}};
+    };
+    const Verdict asItIs = findings.arms.front().verdict;
+    Json trials =
+        Json::array({row(ControlArm, asItIs == Verdict::NotMeasured ? Verdict::Inconclusive : asItIs, false)});
+    for (const Trial& trial : findings.investigation.value().trials)
+        trials.push_back(row(trial.arm, trial.verdict, trial.serialises));
+    return trials;
 }
 
-class TrialReporter : public IsolateObserver {
-public:
-    void trialBegan(const std::vector<std::string>& switches) override {
-        m_bar.emplace(Study{.arms = {{.name = nameOfSet(switches)}}});
-    }
-    void trialEnded(const Trial& trial) override {
-        m_bar.reset();
-        printRemark(fmt::format("{}: {}", nameOfSet(trial.switches), outcomeOf(trial)));
-    }
-    void progressed(const Progress& progress) override { m_bar->progressed(progress); }
-
-private:
-    std::optional<ProgressBar> m_bar;
-};
-
-Json isolationToJson(const Isolation& isolation) {
-    Json json{{"switches", isolation.switches ? Json(*isolation.switches) : Json()},
-              {"serialises", isolation.serialises},
-              {"complete", isolation.complete},
-              {"summary", describe(isolation)},
-              {"trials", Json::array()}};
-    for (const Trial& trial : isolation.trials)
-        json["trials"].push_back(
-            {{"switches", trial.switches},
-             {"verdict", nameOf(trial.verdict)},
-             {"serialises", trial.serialises},
-             {"rounds", trial.rounds},
-             {"starts", trial.starts},
-             {"recordings", std::vector<std::string>(trial.recordings.begin(), trial.recordings.end())}});
-    return json;
-}
-
-Document isolationDocument(const Isolation& isolation) {
-    Table table{"trials", {"switches", "result", "rounds", "starts", "tokens/s at width", "recording"}};
-    Section section{.title = "Trials"};
-    for (const Trial& trial : isolation.trials) {
-        table.rows.push_back({nameOfSet(trial.switches), outcomeOf(trial), grouped(trial.rounds), grouped(trial.starts),
-                              spreadText(trial.timings.tokensPerSecondAtWidest), trial.recordings.back().string()});
-        if (trial.verdict == Verdict::Inconclusive)
-            section.items.push_back(fmt::format("{}: {}", nameOfSet(trial.switches), describe(trial)));
-    }
-    section.tables.push_back(std::move(table));
-    return {.lead = {describe(isolation)}, .sections = {std::move(section)}};
+/// Goes on from a copy of a recording of the study, so that what has been found is not looked for again.
+void reuseEarlierRecording(const Study& study, RunOptions& options) {
+    const std::optional<Path> earlier = newestRecordingOf(
+        study, options.out.parent_path(),
+        options.investigation.value().switches.empty() ? EarlierTrials::Welcome : EarlierTrials::Unwanted);
+    if (!earlier)
+        return;
+    std::filesystem::copy_file(*earlier, options.out);
+    options.resume = true;
+    printRemark(fmt::format("Going on from a copy of {}. To measure everything anew, give --out.", earlier->string()));
 }
 
 } // namespace
 
 int isolateCommand(const Arguments& arguments) {
-    const Study study = loadStudy(arguments.inputs.front());
-    const std::stop_token stop = stopOnInterrupt();
-    Isolation isolation;
-    {
-        TrialReporter reporter;
-        isolation =
-            isolate(study, {arguments.switches, recordingPath(study, arguments), arguments.resume}, reporter, stop);
+    const Study given = studyOfFile(arguments.inputs.front());
+    RunOptions options = runOptionsOf(given, arguments);
+    options.budget = budgetOf(arguments, std::nullopt);
+    options.investigation = {limitsOfPlan(given), arguments.switches, InvestigationOptions::Goal::Cure};
+    checkInvestigation(given, *options.investigation);
+    if (arguments.out.empty())
+        reuseEarlierRecording(given, options);
+    const auto [recording, sentAnything] =
+        measure(studyToInvestigate(given, options.resume ? std::optional(options.out) : std::nullopt), options);
+
+    const Findings findings = analyse(recording);
+    const FindingsText text = textOf(recording, findings);
+    // An earlier pass says nothing of the server as it is now.
+    const bool repeats =
+        findings.complete && sentAnything && findings.arms.front().verdict == Verdict::NoDifferenceSeen;
+    const Trial* cure = wholeCureOf(findings.investigation.value());
+    const std::string summary =
+        fmt::format("{}{} {}", repeats ? "The arm needs no switch. " : "", text.headline, text.detail);
+    if (arguments.json) {
+        printJson({{"switches", repeats           ? Json::array()
+                                : cure != nullptr ? Json(recording.study.arms[cure->arm].switches)
+                                                  : Json()},
+                   {"serialises", cure != nullptr && cure->serialises},
+                   {"complete", findings.complete},
+                   {"summary", summary},
+                   {"trials", trialsToJson(recording, findings, options.out)}});
+    } else {
+        Document document{.lead = text.notes,
+                          .sections = {casesSection(recording, findings), trialsSection(findings, text)}};
+        std::erase_if(document.sections, [](const Section& section) { return section.tables.empty(); });
+        document.lead.insert(document.lead.begin(), summary);
+        if (!sentAnything)
+            document.lead.emplace_back(NothingWasMeasured);
+        printDocument(document);
     }
-    arguments.json ? printJson(isolationToJson(isolation)) : printDocument(isolationDocument(isolation));
-    writeJunit(arguments, toJunit("isolate", isolation.switches ? Verdict::NoDifferenceSeen : Verdict::Differs,
-                                  describe(isolation)));
-    return isolation.switches ? NoDifference : Differs;
+    printWhereRecorded(options.out);
+    const bool cured = repeats || cure != nullptr;
+    writeJunit(arguments, toJunit("isolate", cured ? Verdict::NoDifferenceSeen : Verdict::Differs, summary));
+    return cured ? NoDifference : Differs;
 }
 
 } // namespace neartie::cli

@@ -19,19 +19,12 @@ public:
         m_app.require_subcommand(0, 1);
         m_app.footer("Exit status: 0 no difference seen, 1 differs, 2 error, 3 inconclusive.");
 
+        addInvestigate();
+
         CLI::App& check = add("check", "Study a running server, in about two minutes", checkCommand, "URL", 1);
-        check.add_option("--prompt", m_arguments.prompts, "Ask this; may be given again")
-            ->type_name("TEXT")
-            ->allow_extra_args(false);
         check.get_option("URL")->required(false);
-        check
-            .add_option("--curl", m_arguments.curl,
-                        "A file with a curl command, which is parsed and never run; URL may then be left out")
-            ->type_name("FILE");
-        check.add_option("--model", m_arguments.model, "The model to ask for")->type_name("NAME");
-        check.add_option("--api-key-env", m_arguments.apiKeyEnv, "The variable that holds the key")->type_name("NAME");
-        check.add_option("--budget", m_arguments.budgetSeconds, "Fit the rounds into this time (default 120)")
-            ->type_name("SECONDS");
+        addRequest(check);
+        addBudget(check, "Fit the rounds into this time (default 120)");
         check.add_option("--widths", m_arguments.widths, "The batch widths to try (default 1,2,4)")
             ->type_name("N,N")
             ->delimiter(',')
@@ -60,11 +53,8 @@ public:
 
         CLI::App& isolating =
             add("isolate", "Find the switches that make a study's first arm repeat", isolateCommand, "STUDY", 1);
-        isolating
-            .add_option("--try", m_arguments.switches,
-                        "Flags, or NAME=value, as in --try='-np 4'; may be given again (default: the engine's)")
-            ->type_name("SWITCH")
-            ->allow_extra_args(false);
+        addSwitches(isolating, "in place of the engine's");
+        addBudget(isolating, "Stop after this time, and keep the best so far (default: no limit)");
         addMeasuring(isolating);
 
         CLI::App& exporting =
@@ -90,9 +80,15 @@ public:
     }
 
     int run(int count, char** words) {
+        std::vector<std::string_view> given(words + 1, words + count);
+        // A server's command has flags of its own, so it is kept from the parser.
+        if (const auto dashes = std::ranges::find(given, "--");
+            dashes != given.end() && given.front() == "investigate") {
+            m_arguments.command.assign(dashes + 1, given.end());
+            given.erase(dashes, given.end());
+        }
         // These two must hold even where the rest cannot be parsed.
-        const std::vector<std::string_view> given(words + 1, words + count);
-        const int status = dispatch(count, words, std::ranges::count(given, "--json") > 0);
+        const int status = dispatch(static_cast<int>(given.size()) + 1, words, std::ranges::count(given, "--json") > 0);
         return status >= Failure && std::ranges::count(given, "--bisect") > 0 ? CannotBisect : status;
     }
 
@@ -131,6 +127,58 @@ private:
                 ->type_name("");
         app.callback([this, command] { m_command = command; });
         return app;
+    }
+
+    void addInvestigate() {
+        CLI::App& app = add("investigate", "Find the cause, the smallest case and the cure, in ten minutes",
+                            investigateCommand, "TARGET", 1);
+        app.get_option("TARGET")->required(false)->description(
+            "A server's URL, or a study file. Or end with -- and the server's command");
+        addRequest(app);
+        addBudget(app, "End within this time (default 600)");
+        addSwitches(app, "before the engine's own");
+        const auto addLimit = [&](const char* flag, std::optional<int>& limit, int least, int most, const char* help) {
+            app.add_option(flag, limit, help)
+                ->type_name("N")
+                ->check(CLI::Range(least, most).description(""))
+                ->group("Limits, while nothing differs");
+        };
+        addLimit("--max-width", m_arguments.maxWidth, 1, 1024, "The widest batch (default 64; on a URL 8)");
+        addLimit("--max-prompt-tokens", m_arguments.maxPromptTokens, 0, 2'000'000,
+                 "The longest prompt (default 4096; on a URL 1024)");
+        addLimit("--max-answer-tokens", m_arguments.maxAnswerTokens, 1, 1'000'000,
+                 "The longest answer (default 512; on a URL 128)");
+        addLimit("--min-requests", m_arguments.minRequests, 0, 1'000'000,
+                 "The fewest answers to compare (default 300)");
+        addLimit("--max-generated-tokens", m_arguments.maxGeneratedTokens, 0, INT32_MAX,
+                 "The most to generate in all; 0 is no limit (default 0; on a URL 20000)");
+        app.add_option("--idle", m_arguments.idleSeconds, "The idle pause (default 10)")
+            ->type_name("SECONDS")
+            ->check(CLI::Range(0.0, 86400.0).description(""))
+            ->group("Limits, while nothing differs");
+        addMeasuring(app);
+    }
+
+    void addRequest(CLI::App& app) {
+        app.add_option("--prompt", m_arguments.prompts, "Ask this; may be given again")
+            ->type_name("TEXT")
+            ->allow_extra_args(false);
+        app.add_option("--curl", m_arguments.curl,
+                       "A file with a curl command, which is parsed and never run; URL may then be left out")
+            ->type_name("FILE");
+        app.add_option("--model", m_arguments.model, "The model to ask for")->type_name("NAME");
+        app.add_option("--api-key-env", m_arguments.apiKeyEnv, "The variable that holds the key")->type_name("NAME");
+    }
+
+    void addBudget(CLI::App& app, const char* help) {
+        app.add_option("--budget", m_arguments.budgetSeconds, help)->type_name("SECONDS");
+    }
+
+    void addSwitches(CLI::App& app, const std::string& when) {
+        app.add_option("--try", m_arguments.switches,
+                       "Flags, or NAME=value, as in --try='-np 4', to try " + when + "; may be given again")
+            ->type_name("SWITCH")
+            ->allow_extra_args(false);
     }
 
     void addVerdict(CLI::App& app) {

@@ -45,6 +45,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
          {"version", "Show the version."},
          {"demo", "Run a study of the built-in lab."},
          {"run", "Start the given study at once. This runs its commands."},
+         {"investigate", "Investigate the given study's first arm at once. This runs its command."},
          {"screenshot",
           "Save a picture of the window once the file has loaded or the run has ended, and exit. Needs no display.",
           "FILE.png"},
@@ -55,8 +56,8 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString() + " See --help.");
     const qsizetype files = parser.positionalArguments().size();
-    if (files != 1 && (parser.isSet("run") || parser.isSet("figures")))
-        throw Error("--run needs a study, and --figures a recording or a bundle.");
+    if (files != 1 && (parser.isSet("run") || parser.isSet("investigate") || parser.isSet("figures")))
+        throw Error("--run and --investigate need a study, and --figures a recording or a bundle.");
     if (parser.isSet("theme") && parser.value("theme") != "light" && parser.value("theme") != "dark")
         throw Error("--theme is light or dark.");
     if (parser.isSet("page") && !pageNamed(parser.value("page")))
@@ -158,7 +159,9 @@ int runProgram(int argc, char** argv) {
         window.resize(size);
     window.show();
     if (!files.empty())
-        window.open(files, parser.isSet("run"));
+        window.open(files, parser.isSet("investigate") ? MainWindow::OnOpen::Investigate
+                           : parser.isSet("run")       ? MainWindow::OnOpen::Run
+                                                       : MainWindow::OnOpen::Show);
     else if (parser.isSet("demo"))
         window.runDemo();
     const bool loading = !files.empty() || parser.isSet("demo");

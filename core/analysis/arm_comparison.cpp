@@ -108,7 +108,8 @@ bool gaveSameBitsAsOtherModel(const ArmEvidence& control, const ArmEvidence& arm
 /// Pairs the first solo answers of the two arms, for each prompt that both answered at least twice.
 void pairUp(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm, ArmComparison& result) {
     for (const auto& [prompt, ids] : ofArm.byPrompt) {
-        if (ids.size() < 2 || !ofControl.byPrompt.contains(prompt) || ofControl.byPrompt.at(prompt).size() < 2)
+        if (arm.study().prompts[prompt].wasAdded() || ids.size() < 2 || !ofControl.byPrompt.contains(prompt) ||
+            ofControl.byPrompt.at(prompt).size() < 2)
             continue;
         const AnswerId base = ofControl.byPrompt.at(prompt).front();
         const Comparison& against = arm.compare(base, ids.front());
@@ -121,7 +122,7 @@ void pairUp(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm, 
 void judgeByBits(const Study& study, bool failures, ArmComparison& result) {
     if (result.promptsDiffering.count > 0)
         result.verdict = Verdict::Differs;
-    else if (result.promptsDiffering.of < study.prompts.size() || failures)
+    else if (result.promptsDiffering.of < study.givenPrompts().size() || failures)
         result.basis = ArmComparison::Basis::TooFewAnswers;
     else
         result.verdict = Verdict::NoDifferenceSeen;

@@ -167,13 +167,37 @@ const ProbeFindings* ArmFindings::probe(std::string_view probeName) const {
     return found == probes.end() ? nullptr : &*found;
 }
 
+bool ArmFindings::differsUnder(std::string_view factor) const {
+    return std::ranges::any_of(everyProbe,
+                               [&](const ProbeFindings& each) { return each.name == factor && each.differs(); });
+}
+
+const Attempts& ArmFindings::attemptsUnder(std::string_view factor) const {
+    static const Attempts none;
+    const auto found = attempts.find(probeThatShows(factor));
+    return found == attempts.end() ? none : found->second;
+}
+
+bool ArmFindings::canBeShrunk(std::string_view factor) const {
+    // A pasted request that draws its tokens varies whatever the server does, so it says nothing of the noise.
+    const bool sampled =
+        std::ranges::count(probe(probe::Repeat)->rivals, Reason::OnlySampledRequestVaries, &Rival::reason) > 0;
+    constexpr double MostNoise = 0.1;
+    const bool quiet = sampled || shareThatDiffers(attemptsUnder(probe::Repeat)).value() <= MostNoise;
+    return factor != probe::Time && (probeThatShows(factor) == probe::Repeat || quiet);
+}
+
 const remark::ForcedScores* ArmFindings::forced() const {
     const ProbeFindings* found = probe(probe::Forced);
     return found == nullptr ? nullptr : findRemark<remark::ForcedScores>(found->details);
 }
 
 ArmObservations observeArm(const ArmEvidence& evidence) {
-    const PlanContext context{evidence.study(), evidence.arm(), evidence.capabilities(), evidence.recording().seed};
+    const PlanContext context{.study = evidence.study(),
+                              .arm = evidence.arm(),
+                              .capabilities = evidence.capabilities(),
+                              .seed = evidence.recording().seed,
+                              .widths = {evidence.study().widestRoundOf(evidence.arm())}};
     ArmObservations seen{.coldRead = evidence.capabilities().coldRead, .solosVary = evidence.solosVary()};
     std::vector<std::string> factors;
     for (const Probe* probe : probesOf(evidence.study())) {
@@ -201,7 +225,10 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
     countStartsAndAnswers(evidence, arm);
 
     const ArmObservations seen = observeArm(evidence);
-    std::vector<ProbeFindings> all;
+    arm.isTrial = evidence.arm().isTrial();
+    if (evidence.study().investigation)
+        arm.attempts = attemptsOf(evidence, seen);
+    std::vector<ProbeFindings>& all = arm.everyProbe;
     for (const Probe* probe : probesOf(evidence.study())) {
         const Observation& own = seen.of(probe->name());
         noteBaselines(evidence, own.setAside ? own.setAside->cells : own.cells, answers);

@@ -148,6 +148,8 @@ const std::vector<Rule>& attributionTable() {
         // No rounding can put another request's marker into an answer.
         {History,    Proves,       {},         Reason::MarkerLeaked, hasClue<Clue::MarkerLeaked>},
 
+        {Idle,       Suspect,      Cache,      Reason::ReusedOtherPrefix, allReusedOtherPrefix},
+
         {Restart,    Suspect,      {},         Reason::ServerChanged, hasClue<Clue::ServerChanged>},
         {Restart,    Suspect,      Time,       Reason::ChangedOnlyOnce,
             [](auto&, auto& own) { return own.has(Clue::ChangedOnlyOnce) && !own.has(Clue::ServerChanged); }},

@@ -14,8 +14,8 @@ namespace {
 
 /// The arm with the worst verdict leads, unless a comparison with the control has a worse one still.
 void chooseWhatLeads(Findings& findings) {
-    const auto arm = std::ranges::min_element(findings.arms, {}, &ArmFindings::verdict);
-    findings.leadArm = idAt<ArmId>(arm - findings.arms.begin());
+    findings.leadArm = worstArmOf(findings);
+    const ArmFindings* arm = &findings.arms[*findings.leadArm];
     findings.clearestPair = arm->clearestPair;
 
     const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
@@ -44,11 +44,24 @@ std::string stateLetter(int state) {
     return (state >= 26 ? stateLetter(state / 26 - 1) : "") + static_cast<char>('a' + state % 26);
 }
 
+std::vector<std::reference_wrapper<const ArmFindings>> givenArmsOf(const Findings& findings) {
+    std::vector<std::reference_wrapper<const ArmFindings>> given;
+    for (const ArmFindings& arm : findings.arms)
+        if (!arm.isTrial)
+            given.emplace_back(arm);
+    return given;
+}
+
+ArmId worstArmOf(const Findings& findings) {
+    const auto order = [](const ArmFindings& arm) { return std::pair(arm.isTrial, arm.verdict); };
+    return idAt<ArmId>(std::ranges::min_element(findings.arms, {}, order) - findings.arms.begin());
+}
+
 Verdict verdictAt(const Findings& findings, Gate gate) {
     const bool unasked = gate == Gate::MatchesControl && findings.comparisons.empty();
     Verdict verdict = findings.complete && !unasked ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
     for (const ArmFindings& arm : findings.arms)
-        if (gate != Gate::MatchesControl)
+        if (gate != Gate::MatchesControl && !arm.isTrial)
             verdict = std::min(verdict, arm.verdict == Verdict::NotMeasured ? Verdict::Inconclusive : arm.verdict);
     for (const ArmComparison& comparison : findings.comparisons)
         if (gate != Gate::Repeats)
@@ -75,6 +88,8 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
     judgeForks(recording, findings, stop);
     sumUpDecisions(recording, findings);
     chooseWhatLeads(findings);
+    if (recording.study.investigation)
+        findings.investigation = investigationOf(recording, findings.arms);
     return findings;
 }
 

@@ -3,8 +3,10 @@
 
 #include "analysis/attribution.h"
 #include "analysis/distance.h"
+#include "analysis/investigation.h"
 #include "evidence/fork.h"
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -87,7 +89,8 @@ struct ArmFindings {
     std::size_t starts = 0;
     std::vector<StartId> failedStarts; ///< Those that no resumed run has made good.
 
-    std::vector<ProbeFindings> probes; ///< The same names, in the same order, for every arm.
+    std::vector<ProbeFindings> probes;     ///< The same names, in the same order, for every arm.
+    std::vector<ProbeFindings> everyProbe; ///< Those, and the probes that have no row of their own.
     /// A probe that has no row of its own counts under `repeat`. This is the one that decided its verdict, if any did.
     std::optional<ProbeFindings> shownUnderRepeat;
     Coverage covered;
@@ -101,9 +104,17 @@ struct ArmFindings {
     ArmTimings timings;
     std::vector<DecisionFindings> decisions;
     std::optional<Pair> clearestPair;
+    bool isTrial = false; ///< Its verdict says whether its switches are a cure, and is no part of the run's.
+    std::map<std::string, Attempts, std::less<>> attempts; ///< By probe. Only an investigation counts them.
 
     /// Null if the study does not have that probe.
     const ProbeFindings* probe(std::string_view probeName) const;
+    /// Whether the probe of this factor saw a difference.
+    bool differsUnder(std::string_view factor) const;
+    const Attempts& attemptsUnder(std::string_view factor) const;
+    /// Whether a few answers can show this factor. The clock cannot be made to move, and where solo answers often vary,
+    /// any two answers may differ.
+    bool canBeShrunk(std::string_view factor) const;
     /// Null unless tokens were forced.
     const remark::ForcedScores* forced() const;
 };
@@ -177,6 +188,7 @@ struct Findings {
     std::vector<SweepStep> sweep;
     IdVector<AnswerId, AnswerFindings> answers;
     std::optional<double> controlDrift; ///< The largest drift within the control.
+    std::optional<Investigation> investigation;
 
     // What to show first.
     std::optional<ArmId> leadArm;
@@ -186,6 +198,12 @@ struct Findings {
 
 /// A pure function of the recording, which may be unfinished. Throws Cancelled on a stop.
 Findings analyse(const Recording& recording, const std::stop_token& stop = {});
+
+/// The arms that the user gave, without the trials that an investigation added.
+std::vector<std::reference_wrapper<const ArmFindings>> givenArmsOf(const Findings& findings);
+
+/// The first arm with the worst verdict, trials aside.
+ArmId worstArmOf(const Findings& findings);
 
 /// Which question decides.
 enum class Gate { Both, Repeats, MatchesControl };

@@ -35,16 +35,36 @@ std::vector<std::string> nextRemedy(const Study& study, const Arm& arm, const Ar
     return {};
 }
 
-std::vector<std::string> suggestedSwitches(const Study& study, const Arm& arm, const ArmFindings& findings) {
-    std::vector<std::string> switches;
+std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, const Arm& arm,
+                                                      const ArmFindings& findings, int width) {
+    std::vector<std::vector<std::string>> found;
     for (const Remedy& remedy : remediesOf(findings)) {
-        if (std::ranges::count(causesThenSuspects(findings), remedy.factor) == 0)
-            continue;
-        for (const std::string& each : remedy.switchesAt(study.widestRoundOf(arm)))
-            if (std::ranges::count(switches, each) == 0 && !hasSwitch(arm, each))
-                switches.push_back(each);
+        std::vector<std::string> switches = remedy.switchesAt(width);
+        std::erase_if(switches, [&](const std::string& each) { return hasSwitch(arm, each); });
+        if (remedy.factor == factor && !switches.empty())
+            found.push_back(std::move(switches));
     }
-    return switches;
+    return found;
+}
+
+std::vector<std::string> causesGoneIn(const ArmFindings& arm, const Findings& findings) {
+    const ArmFindings& control = findings.arms.front();
+    std::vector<std::string> gone;
+    for (const std::string& cause : control.causes)
+        if (const ProbeFindings* probe = arm.probe(cause);
+            probe != nullptr && probe->verdict == Verdict::NoDifferenceSeen && arm.evidence >= control.evidence)
+            gone.push_back(cause);
+    return gone;
+}
+
+ArmId armToBuildOn(const Findings& findings) {
+    ArmId best = worstArmOf(findings);
+    for (const ArmId id : IdRange<ArmId>(findings.arms.size()))
+        if (const ArmFindings& arm = findings.arms[id];
+            !arm.isTrial && arm.verdict == Verdict::Differs &&
+            causesGoneIn(arm, findings).size() > causesGoneIn(findings.arms[best], findings).size())
+            best = id;
+    return best;
 }
 
 } // namespace neartie

@@ -21,7 +21,7 @@ std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view s
     for (const AnswerId id : arm.whole(arm.answers())) {
         const Round& round = arm.roundOf(id);
         if ((round.step != step && !(withPlain && round.step == step::Plain && round.block == OpeningBlock)) ||
-            arm.answer(id).background)
+            arm.answer(id).background || arm.study().prompts[round.prompt].wasAdded())
             continue;
         AnswerIds& ids = byStart[round.start][{round.prompt, round.step}];
         if (ids.size() < MostAnswersAStart)
@@ -30,7 +30,7 @@ std::vector<StartSample> startSamples(const ArmEvidence& arm, std::string_view s
     std::vector<StartSample> samples;
     for (auto& start : byStart)
         if (std::ranges::count(start.second, step, [](const auto& entry) { return entry.first.second; }) ==
-            std::ssize(arm.study().prompts))
+            std::ssize(arm.study().givenPrompts()))
             samples.push_back(std::move(start.second));
     return samples;
 }

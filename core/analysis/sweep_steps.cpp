@@ -70,11 +70,13 @@ std::vector<SweepStep> sweepStepsOf(std::span<const ArmEvidence> arms, const Fin
     const std::vector<std::string>& values = study.sweep->values;
     const bool ofPrompts = study.sweep->name == "prompt_tokens";
     for (const ArmEvidence& arm : arms) {
+        if (arm.arm().isTrial())
+            continue;
         for (std::size_t value = 0; value < values.size(); ++value) {
             if (!ofPrompts && arm.arm().sweepValue != values[value])
                 continue;
             std::vector<PromptId> prompts;
-            for (const PromptId prompt : study.promptIds())
+            for (const PromptId prompt : study.givenPrompts())
                 if (!ofPrompts || prompt % values.size() == value)
                     prompts.push_back(prompt);
             const bool first = arm.id() == 0 || (ofPrompts ? !arm.arm().compare : value == 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace neartie {
 namespace {
@@ -27,6 +28,20 @@ double millisecondsBetween(std::int64_t fromUs, std::int64_t toUs) {
     return (static_cast<double>(toUs) - static_cast<double>(fromUs)) / 1000;
 }
 
+void addRateOfRound(const Recording& recording, const Round& round, std::vector<double>& rates) {
+    double tokens = 0;
+    double milliseconds = 0;
+    for (const AnswerId id : round.answers) {
+        const Answer& answer = recording.answers[id];
+        if (answer.outcome == Outcome::Abandoned)
+            continue;
+        tokens += tokensIn(answer);
+        milliseconds = std::max(milliseconds, millisecondsBetween(answer.timing.released, answer.timing.ended));
+    }
+    if (tokens > 0 && milliseconds > 0)
+        rates.push_back(1000 * tokens / milliseconds);
+}
+
 } // namespace
 
 ArmTimings timingsOf(const ArmEvidence& evidence) {
@@ -46,26 +61,30 @@ ArmTimings timingsOf(const ArmEvidence& evidence) {
     }
     ArmTimings timings{spreadOf(firstTokens), spreadOf(rates)};
 
-    struct Totals {
-        double tokens = 0;
-        double milliseconds = 0;
-    };
-    std::map<int, std::map<RoundId, Totals>> byWidth;
-    for (const AnswerId id : evidence.answersOf(probe::Width, step::AtOnce)) {
-        const RecordedAnswer& answer = evidence.answer(id);
-        Totals& round = byWidth[evidence.recording().roundOf(id).width][answer.round];
-        round = {round.tokens + tokensIn(answer),
-                 std::max(round.milliseconds, millisecondsBetween(answer.timing.released, answer.timing.ended))};
-    }
+    std::map<int, std::set<RoundId>> byWidth;
+    for (const AnswerId id : evidence.answersOf(probe::Width, step::AtOnce))
+        byWidth[evidence.roundOf(id).width].insert(evidence.answer(id).round);
     if (byWidth.empty())
         return timings;
     rates.clear();
-    for (const auto& [round, totals] : byWidth.rbegin()->second)
-        if (totals.tokens > 0 && totals.milliseconds > 0)
-            rates.push_back(1000 * totals.tokens / totals.milliseconds);
+    for (const RoundId round : byWidth.rbegin()->second)
+        addRateOfRound(evidence.recording(), evidence.recording().rounds[round], rates);
     timings.widest = byWidth.rbegin()->first;
     timings.tokensPerSecondAtWidest = spreadOf(rates);
     return timings;
+}
+
+std::map<Shape, double> tokensPerSecondByShape(const Recording& recording, ArmId arm) {
+    std::map<Shape, std::vector<double>> rates;
+    for (const Round& round : recording.rounds)
+        if (recording.starts[round.start].arm == arm && round.finished &&
+            (round.isSolo() || round.step == step::AtOnce))
+            addRateOfRound(recording, round, rates[{round.prompt, round.width}]);
+    std::map<Shape, double> medians;
+    for (const auto& [shape, values] : rates)
+        if (const std::optional<Spread> spread = spreadOf(values))
+            medians[shape] = spread->median;
+    return medians;
 }
 
 } // namespace neartie

@@ -259,10 +259,11 @@ std::string Redactor::reply(const std::string& body, bool failed) const {
 Prompt Redactor::prompt(const Prompt& original, std::size_t index) const {
     if (!original.body.empty())
         return promptAsItIs(request(original.body), text(original.route));
-    if (!m_keepPrompts)
-        return {.text = fmt::format("(prompt {} left out)", index)};
-    return original.messages.empty() ? Prompt{.text = content(original.text)}
-                                     : conversationPrompt(parseJson(request(original.messages)));
+    Prompt masked = !m_keepPrompts              ? Prompt{.text = fmt::format("(prompt {} left out)", index)}
+                    : original.messages.empty() ? Prompt{.text = content(original.text)}
+                                                : conversationPrompt(parseJson(request(original.messages)));
+    masked.length = original.length;
+    return masked;
 }
 
 Study Redactor::study(Study original) const {
@@ -284,7 +285,7 @@ Study Redactor::study(Study original) const {
     for (Arm& arm : original.arms) {
         for (std::string* value : {&arm.name, &arm.url, &arm.model, &arm.cwd, &arm.sweepValue})
             mask(*value);
-        for (auto* words : {&arm.command, &arm.stop, &arm.fresh})
+        for (auto* words : {&arm.command, &arm.stop, &arm.fresh, &arm.switches})
             std::ranges::for_each(*words, mask);
         for (auto& entry : arm.env)
             mask(entry.second);

@@ -45,8 +45,8 @@ LlamaAdapter::LlamaAdapter(Connection connection, const Json& props, Route route
     : OpenAiAdapter(std::move(connection)), m_route(route) {
     addFact(m_facts, "Engine version", member(props, "build_info"));
     addFact(m_facts, "Model", member(props, "model_path"));
-    addFact(m_facts, "Slots", member(props, "total_slots"));
-    addFact(m_facts, "Context of a slot", member(member(props, "default_generation_settings"), "n_ctx"));
+    addFact(m_facts, SlotsFact, member(props, "total_slots"));
+    addFact(m_facts, ContextFact, member(member(props, "default_generation_settings"), "n_ctx"));
     if (std::string active = activeSamplersIn(member(member(props, "default_generation_settings"), "params"));
         !active.empty())
         m_facts.push_back({DefaultSamplersFact, std::move(active)});

@@ -44,13 +44,6 @@ void tellOfPort(Arm& arm) {
     arm.command.insert(arm.command.end(), {"--port", "{port}"});
 }
 
-bool isPastedAddress(std::string_view text) {
-    if (text.find_first_of(" \t\n") != std::string_view::npos)
-        return false;
-    const std::string_view host = text.substr(0, text.find('/'));
-    return contains(host, ":") || host == "localhost";
-}
-
 /// Each flag with its values, each variable, and each word before the first flag.
 std::vector<std::string> launchParts(const Arm& arm) {
     std::vector<std::string> parts;
@@ -106,6 +99,20 @@ Arm armFromCommand(std::string_view command) {
     return arm;
 }
 
+bool isPastedAddress(std::string_view text) {
+    if (text.find_first_of(" \t\n") != std::string_view::npos)
+        return false;
+    const std::string_view host = text.substr(0, text.find('/'));
+    return contains(host, ":") || host == "localhost";
+}
+
+Study studyOfCommand(std::string_view command) {
+    Study study{.prompts = {defaultPrompts().front()}, .arms = {armFromCommand(command)}};
+    study.name = study.arms.front().name;
+    presets().front().applyTo(study);
+    return study;
+}
+
 Study studyFromPaste(std::string_view text) {
     text = trim(text);
     if (looksLikeCurl(text))
@@ -114,10 +121,7 @@ Study studyFromPaste(std::string_view text) {
         Endpoint::parse(text);
         return checkStudy(std::string(text));
     }
-    Study study{.prompts = {defaultPrompts().front()}, .arms = {armFromCommand(text)}};
-    study.name = study.arms.front().name;
-    presets().front().applyTo(study);
-    return study;
+    return studyOfCommand(text);
 }
 
 Arm withModel(Arm arm, const std::string& model) {

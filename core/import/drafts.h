@@ -23,6 +23,12 @@ const std::vector<Preset>& presets();
 /// out, and a command that names no port is given {port}. Throws Error.
 Arm armFromCommand(std::string_view command);
 
+/// Whether the text is meant as a server's address, with or without its scheme.
+bool isPastedAddress(std::string_view text);
+
+/// A quick study of the arm that this command makes. Throws Error.
+Study studyOfCommand(std::string_view command);
+
 /// A quick study of a server command, a URL or a curl command. Nothing is run. Throws Error.
 Study studyFromPaste(std::string_view text);
 

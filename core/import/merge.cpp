@@ -36,7 +36,13 @@ void addFirstArm(const Recording& from, Recording& merged) {
         }
     }
     merged.study.arms.push_back(std::move(arm));
-    const std::vector<Prompt>& shared = merged.study.prompts;
+    // What an investigation found, it mostly found with prompts of its own. Those stay, though only one arm has them.
+    std::vector<Prompt>& shared = merged.study.prompts;
+    for (const Prompt& prompt : from.study.prompts)
+        if (prompt.wasAdded() && std::ranges::count(shared, prompt) == 0)
+            shared.push_back(prompt);
+    if (from.study.investigation)
+        merged.study.investigation = from.study.investigation;
     for (Round round : from.rounds) {
         round.prompt = idAt<PromptId>(std::ranges::find(shared, from.study.prompts[round.prompt]) - shared.begin());
         if (!starts.contains(round.start) || round.prompt == std::ssize(shared))
@@ -67,22 +73,23 @@ Recording mergeFirstArms(const Recording& control, const std::string& controlNam
     merged.study.request.seed.reset();
     std::vector<Prompt>& shared = merged.study.prompts;
     for (const Prompt& prompt : control.study.prompts)
-        if (std::ranges::count(other.study.prompts, prompt) > 0 && std::ranges::count(shared, prompt) == 0)
+        if (!prompt.wasAdded() && std::ranges::count(other.study.prompts, prompt) > 0 &&
+            std::ranges::count(shared, prompt) == 0)
             shared.push_back(prompt);
     if (shared.empty() || control.study.arms.empty() || other.study.arms.empty())
         throw Error(
             fmt::format("{} and {} have no prompt in common, so nothing can be compared. Record both from one study.",
                         controlName, otherName));
+    if (const std::size_t most = std::max(control.study.givenPrompts().size(), other.study.givenPrompts().size());
+        shared.size() < most)
+        merged.error = fmt::format("Only {} of {} are in both recordings, and the rest are left out.", shared.size(),
+                                   counted(most, "prompt"));
     addFirstArm(control, merged);
     addFirstArm(other, merged);
     if (std::vector<Arm>& arms = merged.study.arms; arms[0].name == arms[1].name) {
         arms[0].name += fmt::format(" ({})", controlName);
         arms[1].name += fmt::format(" ({})", otherName == controlName ? "again" : otherName);
     }
-    if (const std::size_t most = std::max(control.study.prompts.size(), other.study.prompts.size());
-        shared.size() < most)
-        merged.error = fmt::format("Only {} of {} are in both recordings, and the rest are left out.", shared.size(),
-                                   counted(most, "prompt"));
     return merged;
 }
 

@@ -15,6 +15,7 @@ inline constexpr const char* Width = "width";
 inline constexpr const char* Neighbours = "neighbours";
 inline constexpr const char* Cache = "cache";
 inline constexpr const char* History = "history";
+inline constexpr const char* Idle = "idle";
 inline constexpr const char* Restart = "restart";
 inline constexpr const char* Pinned = "pinned";
 inline constexpr const char* Load = "load";
@@ -46,11 +47,32 @@ inline constexpr const char* AmongCopies = "among copies";
 inline constexpr const char* Staggered = "staggered";
 /// Identical copies within one request.
 inline constexpr const char* OneRequest = "in one request";
+/// A request that may reuse a cached prefix.
+inline constexpr const char* WarmRead = "warm";
 /// One question of a decision request, without the others.
 inline constexpr const char* QuestionAlone = "one question alone";
 /// Given tokens, scored with no other traffic.
 inline constexpr const char* ForcedAlone = "alone";
 } // namespace step
+
+/// Why an investigation sent a block. Its name begins with one of these, and a colon. Figures that are reported come
+/// only from blocks that were sent after the search had made its choice, so that the choice cannot flatter them.
+namespace purpose {
+inline constexpr const char* Find = "find";
+/// Looks for an answer whose text changes.
+inline constexpr const char* FindText = "find text";
+/// Fresh rounds that tell how often the text changes.
+inline constexpr const char* TextRate = "text rate";
+inline constexpr const char* Shrink = "shrink";
+/// Fresh rounds of the smallest case.
+inline constexpr const char* Case = "case";
+/// Fresh rounds just below a threshold.
+inline constexpr const char* Below = "below";
+/// A first look at a trial.
+inline constexpr const char* Screen = "screen";
+/// Rounds of a trial that looked best, on fresh starts.
+inline constexpr const char* Confirm = "confirm";
+} // namespace purpose
 
 /// The block with which every start begins.
 inline constexpr const char* OpeningBlock = "opening";

@@ -39,6 +39,10 @@ struct Capabilities {
 inline constexpr const char* PromptTokensFact = "Prompt tokens";
 /// The fact that lists the server's default samplers and penalties that act even at temperature 0.
 inline constexpr const char* DefaultSamplersFact = "Default samplers";
+/// The facts in which a server may tell how many requests it runs at once, and how many tokens one may have.
+inline constexpr const char* SlotsFact = "Slots";
+inline constexpr const char* ContextFact = "Context of a slot";
+
 /// The fact that marks an arm's first start after a run was resumed.
 inline constexpr const char* ResumedFact = "Resumed";
 

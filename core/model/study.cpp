@@ -27,7 +27,20 @@ RequestSettings RequestOverrides::appliedTo(RequestSettings settings) const {
 }
 
 int Study::widestRoundOf(const Arm& arm) const {
-    return widthsFor(arm).empty() ? 1 : std::ranges::max(widthsFor(arm));
+    return std::max(widthsFor(arm).empty() ? 1 : std::ranges::max(widthsFor(arm)),
+                    investigation ? investigation->width : 1);
+}
+
+std::vector<PromptId> Study::givenPrompts() const {
+    std::vector<PromptId> ids;
+    while (ids.size() < prompts.size() && !prompts[ids.size()].wasAdded())
+        ids.push_back(idAt<PromptId>(ids.size()));
+    return ids;
+}
+
+int Study::maxTokensOf(const Arm& arm, PromptId prompt) const {
+    const std::optional<AnswerLength>& own = prompts.at(prompt).length;
+    return own ? own->maxTokens : arm.request.maxTokens.value_or(request.maxTokens);
 }
 
 std::vector<Prompt> defaultPrompts() {

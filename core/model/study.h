@@ -14,17 +14,28 @@ namespace neartie {
 
 inline constexpr const char* DecisionRoute = "/v1/systemone";
 
+/// How long the answers to one prompt are, whatever the study's `max_tokens` says.
+struct AnswerLength {
+    int maxTokens = 0;
+    bool ignoreEnd = false; ///< Go on to `maxTokens`, if the engine can be told to.
+
+    bool operator==(const AnswerLength&) const = default;
+};
+
 /// One thing to ask. JSON is held as text, to keep its key order and to keep the JSON library out of headers.
 struct Prompt {
     std::string text;     ///< A single user turn or a raw completion. For the forms below, what to show of them.
     std::string messages; ///< A JSON array, for a conversation.
     std::string body;     ///< A JSON object to send as it is: a pasted request, or a decision request.
     std::string route;    ///< Where `body` goes.
+    /// Set on the prompts that an investigation added, and on no others. They come after those that the user gave.
+    std::optional<AnswerLength> length;
     bool operator==(const Prompt&) const = default;
 
     /// The kind of answer that it asks for.
     AnswerKind kind() const { return route.ends_with("/systemone") ? AnswerKind::Choices : AnswerKind::Tokens; }
     bool isSentAsItIs() const { return !body.empty(); }
+    bool wasAdded() const { return length.has_value(); }
 };
 
 struct RequestSettings {
@@ -73,9 +84,12 @@ struct Arm {
     std::vector<int> widths; ///< Empty: the study's.
     bool compare = true;
     std::string sweepValue; ///< Set on the arms that a sweep made.
+    /// Set on a trial: an arm that an investigation made from the control, by adding these switches.
+    std::vector<std::string> switches;
     bool operator==(const Arm&) const = default;
 
     bool launched() const { return !command.empty(); }
+    bool isTrial() const { return !switches.empty(); }
 };
 
 struct LoadSettings {
@@ -103,6 +117,18 @@ struct Sweep {
     bool operator==(const Sweep&) const = default;
 };
 
+/// How far an investigation goes while it sees no difference.
+struct Limits {
+    int width = 64;
+    int promptTokens = 4096;
+    int answerTokens = 512;
+    int requests = 300; ///< The fewest answers to compare.
+    double idleSeconds = 10;
+    int generatedTokens = 0; ///< The most to generate in all. 0: no limit.
+
+    bool operator==(const Limits&) const = default;
+};
+
 struct Study {
     std::string name;
     std::vector<std::string> probes; ///< Empty: the default ones, where they apply.
@@ -119,6 +145,8 @@ struct Study {
     RequestSettings request;
     std::vector<Arm> arms; ///< The first is the control.
     Path folder;           ///< What relative paths start from. It is not stored.
+    /// Set once the control has been investigated. Its rounds then follow no fixed plan. A study file cannot set it.
+    std::optional<Limits> investigation;
     bool operator==(const Study&) const = default;
 
     RequestSettings requestFor(const Arm& arm) const { return arm.request.appliedTo(request); }
@@ -128,11 +156,15 @@ struct Study {
     AnswerKind kind() const { return prompts.empty() ? AnswerKind::Tokens : prompts.front().kind(); }
     IdRange<ArmId> armIds() const { return IdRange<ArmId>(arms.size()); }
     IdRange<PromptId> promptIds() const { return IdRange<PromptId>(prompts.size()); }
+    /// The prompts that the user gave, without those that an investigation added.
+    std::vector<PromptId> givenPrompts() const;
+    int maxTokensOf(const Arm& arm, PromptId prompt) const;
     /// Whether tokens are drawn. A request that is sent as it is has its own temperature, or the server's.
     bool samples(const Arm& arm, PromptId prompt) const;
     /// Only a request that is sent as it is can sample without a seed: a study must give one.
     bool samplesWithoutSeed(const Arm& arm, PromptId prompt) const;
-    int startsFor(const Arm& arm) const { return arm.launched() ? starts : 1; }
+    /// In the fixed plan.
+    int startsFor(const Arm& arm) const { return arm.isTrial() ? 0 : arm.launched() ? starts : 1; }
 };
 
 /// The small built-in set, for a study that names no prompts.

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace neartie {
@@ -75,6 +76,32 @@ Arm withSwitches(Arm arm, std::span<const std::string> words) {
         afterFlag = word.starts_with('-');
     }
     return arm;
+}
+
+Arm trialOf(Arm control, const std::vector<std::string>& switches) {
+    for (const std::string& each : switches)
+        control = withSwitches(std::move(control), splitCommand(each));
+    control.name = join(switches, " ");
+    control.switches = switches;
+    control.compare = false;
+    control.sweepValue.clear();
+    return control;
+}
+
+Study givenPartOf(Study study) {
+    std::erase_if(study.prompts, std::mem_fn(&Prompt::wasAdded));
+    std::erase_if(study.arms, std::mem_fn(&Arm::isTrial));
+    study.investigation.reset();
+    return study;
+}
+
+Study withAdditionsOf(const Study& investigated, Study given) {
+    given.investigation = investigated.investigation;
+    std::ranges::copy_if(investigated.prompts, std::back_inserter(given.prompts), &Prompt::wasAdded);
+    for (const ArmId id : investigated.armIds())
+        if (const Arm& arm = investigated.arms[id]; arm.isTrial())
+            given.arms.insert(given.arms.begin() + std::min<std::ptrdiff_t>(id, std::ssize(given.arms)), arm);
+    return given;
 }
 
 bool hasSwitch(const Arm& arm, std::string_view text) {

@@ -12,6 +12,15 @@ Study expandSweep(Study study);
 /// The arm with these words: NAME=value goes into its environment, and the rest to the end of its command.
 Arm withSwitches(Arm arm, std::span<const std::string> words);
 
+/// The control with these switches, each of which is flags or NAME=value.
+Arm trialOf(Arm control, const std::vector<std::string>& switches);
+
+/// The study as the user gave it, without the prompts and trials that an investigation added.
+Study givenPartOf(Study study);
+
+/// The reverse: `given`, with what an investigation added to `investigated`. Every trial keeps its place.
+Study withAdditionsOf(const Study& investigated, Study given);
+
 /// Whether the arm has these flags, or this NAME=value, already.
 bool hasSwitch(const Arm& arm, std::string_view text);
 

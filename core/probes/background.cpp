@@ -18,7 +18,7 @@ PlannedRequest backgroundRequest(Prompt content, int maxTokens) {
 
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, PromptId prompt, int repetition, int width) {
     Random random(context.seed, fmt::format("neighbours {} {}", int{prompt}, repetition));
-    const int maxTokens = context.request().maxTokens + 2;
+    const int maxTokens = context.maxTokens(prompt) + 2;
     std::vector<PlannedRequest> others;
     for (int index = 1; index < width; ++index) {
         const std::string words = fillerText((index == 1 ? 24 : 2) + random.below(48), random.next());

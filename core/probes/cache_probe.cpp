@@ -17,7 +17,7 @@ namespace neartie {
 namespace {
 
 constexpr const char* ColdRead = "cold";
-constexpr const char* WarmRead = "warm";
+using step::WarmRead;
 constexpr const char* FillsCache = "fills the cache";
 
 class CacheProbe : public Probe {
@@ -36,7 +36,7 @@ public:
             add(step, read);
         if (repetition == 0)
             std::ranges::move(planOtherAttachments(context, prompt), std::back_inserter(rounds));
-        if (!context.capabilities.coldRead || prompt != repetition % std::ssize(context.study.prompts))
+        if (!context.capabilities.coldRead || prompt != context.prompts.at(repetition % context.prompts.size()))
             return rounds;
 
         // Each read follows the same request, so that only the cache differs between the two.

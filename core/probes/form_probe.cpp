@@ -27,8 +27,10 @@ public:
 
     /// One prompt is tried in each form. For the others, the plain request shows whether the form may matter.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
-        const auto first = std::ranges::find(context.study.prompts, false, &Prompt::isSentAsItIs);
-        if (repetition > 0 || prompt != first - context.study.prompts.begin())
+        const auto first = std::ranges::find_if(
+            context.prompts, [&](PromptId each) { return !context.study.prompts[each].isSentAsItIs(); });
+        // An investigation asks for another repetition only if it wants one.
+        if ((repetition > 0 && !context.study.investigation) || first == context.prompts.end() || prompt != *first)
             return {};
         return {inForm(WithoutLogprobs, prompt, 0), inForm(OtherStreaming, prompt, 0)};
     }

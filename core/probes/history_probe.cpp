@@ -27,7 +27,7 @@ public:
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         Random random(context.seed, fmt::format("markers {} {}", int{prompt}, repetition));
-        const int maxTokens = context.request().maxTokens;
+        const int maxTokens = context.maxTokens(prompt);
         std::vector<PlannedRound> rounds;
         const auto add = [&](const char* step, PlannedRequest request) {
             rounds.push_back(roundOfOne(name(), step, prompt, repetition, std::move(request)));

@@ -25,7 +25,7 @@ public:
             return {};
 
         Random random(context.seed, fmt::format("load {} {}", int{prompt}, repetition));
-        const auto maxTokens = static_cast<std::size_t>(context.request().maxTokens);
+        const auto maxTokens = static_cast<std::size_t>(context.maxTokens(prompt));
         PlannedRound round = roundOfCopies(name(), "mixed traffic", prompt, repetition, static_cast<int>(answers));
         for (std::int64_t other = 0; other < (answers + 1) / 2; ++other) {
             const Prompt content = load.prompts.empty()

@@ -13,23 +13,6 @@
 namespace neartie {
 namespace {
 
-Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active) {
-    const Study& study = context.study;
-    Block opening{.name = OpeningBlock};
-    for (const Prompt& prompt : study.warmup)
-        opening.rounds.push_back(
-            roundOfOne(probe::Repeat, step::WarmUp, {}, 0,
-                       {.background = true, .edit = [prompt](Request& request) { request.prompt = prompt; }}));
-    for (const PromptId prompt : study.promptIds()) {
-        opening.rounds.push_back(roundOfCopies(probe::Repeat, prompt == 0 ? step::First : step::Priming, prompt, 0));
-        for (int repetition = 0; repetition < std::max(study.rounds, 2); ++repetition)
-            opening.rounds.push_back(roundOfCopies(probe::Repeat, step::Opening, prompt, repetition));
-        for (const Probe* probe : active)
-            std::ranges::move(probe->opening(context, prompt), std::back_inserter(opening.rounds));
-    }
-    return opening;
-}
-
 /// Whether the server needs the prompt sent once more between these two rounds. A solo baseline must follow a solo
 /// answer to its own prompt. A wide round needs priming only after a different request, and only on an engine that
 /// cannot bypass its cache.
@@ -61,30 +44,6 @@ void shareRoundsOfCopies(Block& block, const std::vector<Block>& earlier, std::s
     });
 }
 
-void planRepetition(const PlanContext& context, const std::vector<const Probe*>& active, PromptId prompt,
-                    int repetition, std::set<std::string>& done, std::vector<Block>& blocks) {
-    std::vector<Block> planned;
-    for (const Probe* probe : active) {
-        Block block{fmt::format("{} {} {}", probe->name(), int{prompt}, repetition), repetition,
-                    probe->plan(context, prompt, repetition)};
-        shareRoundsOfCopies(block, planned, done);
-        planned.push_back(std::move(block));
-    }
-    for (std::size_t index = 0; index < planned.size(); ++index) {
-        Block& block = planned[index];
-        if (done.contains(block.name))
-            continue;
-        const std::string name = block.name;
-        if (!block.rounds.empty() && active[index]->needsPriming() &&
-            needsPrimingBetween(context, blocks.back(), block.rounds.front()))
-            block.rounds.insert(block.rounds.begin(), roundOfCopies(probe::Repeat, step::Priming, prompt, repetition));
-        if (!block.rounds.empty())
-            blocks.push_back(std::move(block));
-        if (FollowUp more = active[index]->followUp(context, prompt, repetition); more.onlyIf)
-            blocks.push_back({name + ", follow-up", repetition, std::move(more.rounds), std::move(more.onlyIf)});
-    }
-}
-
 } // namespace
 
 int PlannedRound::answers() const {
@@ -111,16 +70,60 @@ PlannedRound roundOfOne(std::string_view probe, std::string step, PromptId promp
     return {std::string(probe), std::move(step), prompt, repetition, {std::move(request)}};
 }
 
+std::vector<const Probe*> inOrderOfSending(const PlanContext& context, std::vector<const Probe*> probes) {
+    std::erase_if(probes, [&](const Probe* probe) { return probe->obstacleIn(context).has_value(); });
+    std::ranges::stable_sort(probes, {}, &Probe::closesRepetition);
+    return probes;
+}
+
+Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active, int solos) {
+    const Study& study = context.study;
+    Block opening{.name = OpeningBlock};
+    for (const Prompt& prompt : study.warmup)
+        opening.rounds.push_back(
+            roundOfOne(probe::Repeat, step::WarmUp, {}, 0,
+                       {.background = true, .edit = [prompt](Request& request) { request.prompt = prompt; }}));
+    for (const PromptId prompt : context.prompts) {
+        opening.rounds.push_back(
+            roundOfCopies(probe::Repeat, prompt == context.prompts.front() ? step::First : step::Priming, prompt, 0));
+        for (int repetition = 0; repetition < solos; ++repetition)
+            opening.rounds.push_back(roundOfCopies(probe::Repeat, step::Opening, prompt, repetition));
+        for (const Probe* probe : active)
+            std::ranges::move(probe->opening(context, prompt), std::back_inserter(opening.rounds));
+    }
+    return opening;
+}
+
+void planRepetition(const PlanContext& context, const std::vector<const Probe*>& active, PromptId prompt,
+                    int repetition, std::set<std::string>& done, std::vector<Block>& blocks) {
+    std::vector<Block> planned;
+    for (const Probe* probe : active) {
+        Block block{fmt::format("{} {} {}", probe->name(), int{prompt}, repetition), repetition,
+                    probe->plan(context, prompt, repetition)};
+        shareRoundsOfCopies(block, planned, done);
+        planned.push_back(std::move(block));
+    }
+    for (std::size_t index = 0; index < planned.size(); ++index) {
+        Block& block = planned[index];
+        if (done.contains(block.name))
+            continue;
+        const std::string name = block.name;
+        if (!block.rounds.empty() && active[index]->needsPriming() &&
+            needsPrimingBetween(context, blocks.back(), block.rounds.front()))
+            block.rounds.insert(block.rounds.begin(), roundOfCopies(probe::Repeat, step::Priming, prompt, repetition));
+        if (!block.rounds.empty())
+            blocks.push_back(std::move(block));
+        if (FollowUp more = active[index]->followUp(context, prompt, repetition); more.onlyIf)
+            blocks.push_back({name + ", follow-up", repetition, std::move(more.rounds), std::move(more.onlyIf)});
+    }
+}
+
 std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done) {
-    std::vector<const Probe*> active = probesOf(context.study);
-    std::erase_if(active, [&](const Probe* probe) { return probe->obstacleIn(context).has_value(); });
-
-    std::ranges::stable_sort(active, {}, &Probe::closesRepetition);
-
+    const std::vector<const Probe*> active = inOrderOfSending(context, probesOf(context.study));
     std::set<std::string> leftOut = done;
-    std::vector<Block> blocks{planOpening(context, active)};
+    std::vector<Block> blocks{planOpening(context, active, std::max(context.study.rounds, 2))};
     for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition)
-        for (const PromptId prompt : context.study.promptIds())
+        for (const PromptId prompt : context.prompts)
             planRepetition(context, active, prompt, repetition, leftOut, blocks);
     return blocks;
 }

@@ -3,6 +3,7 @@
 #include "model/recording.h"
 #include "model/request.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -53,7 +54,8 @@ struct PlannedRound {
     PromptId prompt{};
     int repetition = 0;
     std::vector<PlannedRequest> requests;
-    int concurrency = 0; ///< If set, only so many are in flight, and the end of one releases the next.
+    int concurrency = 0;     ///< If set, only so many are in flight, and the end of one releases the next.
+    double pauseSeconds = 0; ///< How long the server is left idle before this round.
 
     int answers() const;
     int width() const { return concurrency > 0 ? concurrency : answers(); }
@@ -90,10 +92,27 @@ struct PlanContext {
     const Arm& arm;
     Capabilities capabilities;
     std::uint64_t seed = 0;
+    // What the rounds are planned for. An investigation sets these anew for each experiment.
+    std::vector<PromptId> prompts = study.givenPrompts();
+    std::vector<int> widths = study.widthsFor(arm);
 
-    int widestRound() const { return study.widestRoundOf(arm); }
+    int widestRound() const { return widths.empty() ? 1 : std::ranges::max(widths); }
     RequestSettings request() const { return study.requestFor(arm); }
+    int maxTokens(PromptId prompt) const { return study.maxTokensOf(arm, prompt); }
 };
+
+class Probe;
+
+/// Those of these probes that can run in this context, in the order in which their blocks are sent.
+std::vector<const Probe*> inOrderOfSending(const PlanContext& context, std::vector<const Probe*> probes);
+
+/// The block with which a start begins: so many solo answers to each prompt, and what these probes add to them.
+Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active, int solos);
+
+/// Appends a block for each of these probes to `blocks`, whose last one is what the server has just been sent. Blocks
+/// named in `done` are left out.
+void planRepetition(const PlanContext& context, const std::vector<const Probe*>& active, PromptId prompt,
+                    int repetition, std::set<std::string>& done, std::vector<Block>& blocks);
 
 /// Every start has the same opening. Only the first pass goes on to the other probes, a repetition at a time, so
 /// that a run that is stopped early has touched them all. Blocks named in `done` are left out, but never the opening.

@@ -54,7 +54,9 @@ private:
         for (const AnswerId id : evidence.whole(evidence.solos()))
             if (evidence.soloFor(id) != id)
                 repeated.insert(evidence.answer(id).prompt);
-        return repeated.size() == evidence.study().prompts.size();
+        // An investigation that has found a cause need not try every prompt. One that has not does so, or else it ends
+        // as incomplete.
+        return evidence.study().investigation ? !repeated.empty() : repeated.size() == evidence.study().prompts.size();
     }
 
     /// A solo answer's baseline is from its own start, so a difference between starts is normally left to the test of

@@ -15,7 +15,9 @@ public:
 
     /// If there are several starts, a difference between them counts whether or not the study asked about it.
     bool isAlwaysIn(const Study& study) const override {
-        return std::ranges::any_of(study.arms, [&](const Arm& arm) { return study.startsFor(arm) > 1; });
+        return std::ranges::any_of(study.arms, [&](const Arm& arm) {
+            return study.startsFor(arm) > 1 || (study.investigation && arm.launched());
+        });
     }
 
     Observation observe(const ArmEvidence& evidence) const override {
@@ -24,7 +26,8 @@ public:
         for (const AnswerId id : openings)
             starts.insert(evidence.roundOf(id).start);
         if (starts.size() < 2)
-            return notMeasured(evidence.study().starts < 2 ? Obstacle::OneStart : Obstacle::NoAnswersYet);
+            return notMeasured(evidence.study().starts < 2 && !evidence.study().investigation ? Obstacle::OneStart
+                                                                                              : Obstacle::NoAnswersYet);
 
         std::map<PromptId, std::map<StartId, AnswerIds>> byPrompt;
         for (const AnswerId id : evidence.whole(openings))
@@ -33,7 +36,10 @@ public:
             const auto found = byPrompt.find(evidence.answer(id).prompt);
             return found == byPrompt.end() ? std::nullopt : evidence.solo(found->second.begin()->first, found->first);
         };
-        const bool enough = std::ranges::all_of(byPrompt, [](const auto& prompt) { return prompt.second.size() > 1; });
+        const auto inSeveralStarts = [](const auto& prompt) { return prompt.second.size() > 1; };
+        // An investigation opens each start with only one of its prompts.
+        const bool enough = evidence.study().investigation ? std::ranges::any_of(byPrompt, inSeveralStarts)
+                                                           : std::ranges::all_of(byPrompt, inSeveralStarts);
 
         AnswerIds compared = openings;
         std::map<PromptId, AnswerId> firstPlain;

@@ -76,6 +76,7 @@ private:
                                request.settings.stream = request.settings.stream && streamed;
                                request.samplers = samplers;
                                request.byClientsRoute = true;
+                               request.ignoreEnd = false;
                            }});
     }
 };

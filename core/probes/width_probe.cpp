@@ -22,7 +22,7 @@ public:
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
-        for (const int width : context.study.widthsFor(context.arm)) {
+        for (const int width : context.widths) {
             if (width == 1)
                 continue;
             rounds.push_back(roundOfCopies(name(), step::AtOnce, prompt, repetition, width));

@@ -54,7 +54,7 @@ bool isDecision(const Json& frame) {
 
 } // namespace
 
-Shape decisionShape() {
+ReplyShape decisionShape() {
     return {"decision", isDecision, readDecision};
 }
 

@@ -79,7 +79,7 @@ bool isLlama(const Json& whole) {
 
 } // namespace
 
-Shape llamaShape() {
+ReplyShape llamaShape() {
     return {"llama.cpp", isLlama, readLlama};
 }
 

@@ -54,7 +54,7 @@ bool isOllama(const Json& frame) {
 
 } // namespace
 
-Shape ollamaShape() {
+ReplyShape ollamaShape() {
     return {"Ollama", isOllama, readOllama};
 }
 

@@ -154,7 +154,7 @@ bool isOpenAi(const Json& frame) {
 
 } // namespace
 
-Shape openAiShape() {
+ReplyShape openAiShape() {
     return {"OpenAI", isOpenAi, readOpenAi, true};
 }
 

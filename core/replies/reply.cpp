@@ -14,10 +14,10 @@
 namespace neartie {
 namespace {
 
-const Shape* shapeOf(const Json& frame) {
-    static const std::vector<Shape> shapes{decisionShape(), tgiShape(),    openAiShape(),
-                                           llamaShape(),    ollamaShape(), sglangShape()};
-    const auto found = std::ranges::find_if(shapes, [&](const Shape& shape) { return shape.matches(frame); });
+const ReplyShape* shapeOf(const Json& frame) {
+    static const std::vector<ReplyShape> shapes{decisionShape(), tgiShape(),    openAiShape(),
+                                                llamaShape(),    ollamaShape(), sglangShape()};
+    const auto found = std::ranges::find_if(shapes, [&](const ReplyShape& shape) { return shape.matches(frame); });
     return found == shapes.end() ? nullptr : &*found;
 }
 
@@ -54,8 +54,8 @@ bool endsWhole(const std::string& ending) {
     return std::ranges::count(known, lowercase(ending)) > 0;
 }
 
-const Shape* readFrames(const Framing& framing, std::size_t choice, Reading& reading, ParsedReply& parsed) {
-    const Shape* shape = nullptr;
+const ReplyShape* readFrames(const Framing& framing, std::size_t choice, Reading& reading, ParsedReply& parsed) {
+    const ReplyShape* shape = nullptr;
     for (const Frame& frame : framing.frames) {
         if (static_cast<std::size_t>(&frame - framing.frames.data()) == framing.errorFrom)
             break;
@@ -127,7 +127,7 @@ ParsedReply parseReply(std::string_view body, const ReplyContext& context) {
     }
     const Framing framing = splitFrames(body);
     Reading reading{.streamed = framing.streamed};
-    const Shape* shape = readFrames(framing, context.choice, reading, parsed);
+    const ReplyShape* shape = readFrames(framing, context.choice, reading, parsed);
     parsed.shape = shape != nullptr ? shape->name : "";
     answer.payload = std::move(reading.payload).build();
     answer.counts = reading.counts;

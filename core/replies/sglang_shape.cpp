@@ -71,7 +71,7 @@ bool isSglang(const Json& whole) {
 
 } // namespace
 
-Shape sglangShape() {
+ReplyShape sglangShape() {
     return {"SGLang", isSglang, readSglang, true};
 }
 

@@ -24,7 +24,7 @@ struct Reading {
 };
 
 /// One family of reply bodies. A whole reply and each event of a stream are read by the same function.
-struct Shape {
+struct ReplyShape {
     std::string_view name;
     bool (*matches)(const Json& frame);
     /// `choice` picks one answer of a frame that holds several.
@@ -32,12 +32,12 @@ struct Shape {
     bool streamEndsWithDone = false;
 };
 
-Shape decisionShape();
-Shape tgiShape();
-Shape llamaShape();
-Shape ollamaShape();
-Shape openAiShape();
-Shape sglangShape();
+ReplyShape decisionShape();
+ReplyShape tgiShape();
+ReplyShape llamaShape();
+ReplyShape ollamaShape();
+ReplyShape openAiShape();
+ReplyShape sglangShape();
 
 /// vLLM scores a whole prompt, and repeats a request's id. An id of this and a count says how many of the last tokens
 /// were forced, so that the reply can be read without its request.

@@ -40,7 +40,7 @@ bool isTgi(const Json& whole) {
 
 } // namespace
 
-Shape tgiShape() {
+ReplyShape tgiShape() {
     return {"TGI", isTgi, readTgi};
 }
 

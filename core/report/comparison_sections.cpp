@@ -49,7 +49,7 @@ Section startsSection(const Recording& recording, const Findings& findings) {
     }
     for (auto& row : table.rows)
         row.resize(table.header.size(), "-");
-    const bool tooLong = table.rows.size() > 40;
+    const bool tooLong = table.rows.size() > 40 || findings.investigation;
     return {.title = "Solo states by prompt and start",
             .tables = {std::move(table)},
             .footnote = "Within a prompt, one letter is one state. ! is an answer that failed.",
@@ -58,7 +58,7 @@ Section startsSection(const Recording& recording, const Findings& findings) {
 
 Section timingSection(const Findings& findings) {
     Table table{"timings", {"arm", "first token, ms", "tokens/s alone", "tokens/s in all, at width"}};
-    for (const ArmFindings& arm : findings.arms) {
+    for (const ArmFindings& arm : givenArmsOf(findings)) {
         const ArmTimings& timings = arm.timings;
         table.rows.push_back({arm.name, spreadText(timings.firstTokenMs), spreadText(timings.tokensPerSecond),
                               spreadText(timings.tokensPerSecondAtWidest) +
@@ -67,7 +67,7 @@ Section timingSection(const Findings& findings) {
     return {.title = "Timings",
             .tables = {std::move(table)},
             .footnote = "Medians, with the quartiles.",
-            .reference = findings.arms.size() == 1};
+            .reference = givenArmsOf(findings).size() == 1};
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/comparison_sections.h"
+#include "report/investigation_sections.h"
 #include "report/scope_sections.h"
 #include "wording/pair_text.h"
 
@@ -51,6 +52,8 @@ Section overviewSection(const Findings& findings) {
     Section section{.title = "What repeats", .leading = true};
     for (const ArmId index : IdRange<ArmId>(findings.arms.size())) {
         const ArmFindings& arm = findings.arms[index];
+        if (arm.isTrial)
+            continue;
         auto& row =
             table.rows.emplace_back(std::vector{arm.name, std::string(arm.evidence ? nameOf(*arm.evidence) : NoValue)});
         for (const ProbeFindings& probe : arm.probes) {
@@ -72,11 +75,12 @@ Section overviewSection(const Findings& findings) {
 Section armSection(const Findings& findings, const FindingsText& all, ArmId id) {
     const ArmFindings& arm = findings.arms[id];
     const ArmText& text = all.arms[id];
-    Section section{.title = fmt::format("Arm {}: {}", id + 1, arm.name)};
-    if (findings.arms.size() > 1)
+    Section section{.title = fmt::format("{} {}: {}", arm.isTrial ? "Trial, arm" : "Arm", id + 1, arm.name),
+                    .reference = arm.isTrial};
+    if (!arm.isTrial && givenArmsOf(findings).size() > 1)
         section.paragraphs.push_back(text.headline);
     for (const ProbeFindings& probe : arm.probes)
-        if (arm.answers > 0)
+        if (arm.answers > 0 && !(arm.isTrial && probe.verdict == Verdict::NotMeasured))
             section.items.push_back(fmt::format("{}: {}", probe.name, text.probes.at(probe.name).summary));
     if (all.comparisons.contains(id))
         section.items.push_back("against the control: " + all.comparisons.at(id).summary);
@@ -131,7 +135,7 @@ Section cellSection(const Findings& findings, bool agreement) {
             if (agreement ? cell.width > 1 && (cell.probe == probe::Width || cell.probe == probe::Pinned)
                           : arm.probe(cell.probe) != nullptr || cell.differing.size() + cell.failed > 0)
                 table.rows.push_back(cellRow(arm, cell, agreement));
-    section.reference = table.rows.size() > 60;
+    section.reference = table.rows.size() > 60 || findings.investigation;
     if (!table.rows.empty())
         section.tables.push_back(std::move(table));
     return section;
@@ -168,20 +172,26 @@ Section decisionSection(const Findings& findings) {
 Section promptSection(const Study& study) {
     constexpr std::size_t MostPromptsShown = 50;
     Table table{"prompts", {"prompt", "text"}};
-    for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsShown); ++index)
-        table.rows.push_back({std::to_string(index),
-                              shortened(study.prompts[index].body.empty() ? study.prompts[index].text
-                                                                          : "as it is: " + study.prompts[index].body,
-                                        300)});
+    for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsShown); ++index) {
+        const Prompt& prompt = study.prompts[index];
+        const std::string length =
+            prompt.length ? fmt::format("for {}: ", counted(prompt.length->maxTokens, "token")) : "";
+        table.rows.push_back(
+            {std::to_string(index),
+             shortened(prompt.isSentAsItIs() ? "as it is: " + prompt.body : length + prompt.text, 300)});
+    }
     const RequestSettings& request = study.request;
-    return {.title = "Requests",
-            .paragraphs = {fmt::format(
-                "{}; temperature {}, at most {}, top {} logprobs, {}, {}.{}", counted(study.prompts.size(), "prompt"),
-                request.temperature, counted(request.maxTokens, "token"), request.topLogprobs,
-                request.chat ? "chat" : "raw completion", request.stream ? "streamed" : "not streamed",
-                request.extra.empty() ? "" : " Extra fields: " + request.extra)},
-            .tables = {std::move(table)},
-            .reference = true};
+    return {
+        .title = "Requests",
+        .paragraphs = {fmt::format(
+            "{}; temperature {}, at most {}, top {} logprobs, {}, {}.{}{}",
+            counted(study.givenPrompts().size(), "prompt"), request.temperature, counted(request.maxTokens, "token"),
+            request.topLogprobs, request.chat ? "chat" : "raw completion", request.stream ? "streamed" : "not streamed",
+            request.extra.empty() ? "" : " Extra fields: " + request.extra,
+            study.investigation ? " The investigation added the other prompts, each with its own length of answer."
+                                : "")},
+        .tables = {std::move(table)},
+        .reference = true};
 }
 
 Section environmentSection(const Recording& recording) {
@@ -224,6 +234,10 @@ Document documentOf(const Recording& recording, const Findings& findings) {
     document.sections.push_back(overviewSection(findings));
     if (std::ranges::any_of(findings.arms, [](const ArmFindings& arm) { return !arm.decisions.empty(); }))
         document.sections.push_back(decisionSection(findings));
+    if (findings.investigation)
+        for (const Section& section : {casesSection(recording, findings), trialsSection(findings, text)})
+            if (!section.tables.empty())
+                document.sections.push_back(section);
     if (const auto& pair = findings.clearestPair) {
         const auto label = [&](AnswerId id) {
             return fmt::format("{}, {}", findings.arms[recording.startOf(id).arm].name, describeAnswer(recording, id));

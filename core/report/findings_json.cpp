@@ -1,5 +1,8 @@
 #include "report/findings_json.h"
 
+#include "analysis/spending.h"
+#include "report/investigation_to_json.h"
+#include "report/json_values.h"
 #include "stats/statistics.h"
 #include "wording/pair_text.h"
 #include "wording/wording.h"
@@ -10,15 +13,6 @@
 
 namespace neartie {
 namespace {
-
-template <typename T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json shareToJson(const Share& share) {
-    return share.of == 0 ? Json() : Json{{"count", share.count}, {"of", share.of}};
-}
 
 Json spreadToJson(const std::optional<Spread>& spread) {
     return spread
@@ -218,8 +212,17 @@ Json findingsToJson(const Recording& recording, const Findings& findings) {
               {"comparisons", Json::array()},
               {"sweep", sweepToJson(recording.study, findings)},
               {"pair", nullptr}};
-    for (const ArmId arm : recording.study.armIds())
-        json["arms"].push_back(armFindingsToJson(findings.arms[arm], text.arms[arm]));
+    // A trial says whether switches are a cure, and has no part in the verdict. So it is not listed among the arms.
+    for (const ArmId id : recording.study.armIds()) {
+        const ArmFindings& arm = findings.arms[id];
+        if (arm.isTrial)
+            continue;
+        json["arms"].push_back(armFindingsToJson(arm, text.arms[id]));
+        json["arms"].back()["spent"] =
+            recording.saved ? Json() : spendingToJson(spendingOf(recording, id), tokensToCause(recording, id, arm));
+    }
+    if (findings.investigation)
+        json.update(investigationToJson(recording, *findings.investigation, text.investigation));
     for (const ArmComparison& comparison : findings.comparisons)
         json["comparisons"].push_back(comparisonToJson(findings, comparison, text.comparisons.at(comparison.arm)));
     if (const auto& pair = findings.clearestPair) {

@@ -16,7 +16,7 @@ Section ruledOutSection(const Findings& findings) {
         if (probe->listed() && probe->testsFactor() && std::ranges::count(factors, probe->name()) == 0)
             factors.push_back(probe->name());
     Table table{"ruled-out", {"arm", "causes", "ruled out", "still open", "not tested"}};
-    for (const ArmFindings& arm : findings.arms) {
+    for (const ArmFindings& arm : givenArmsOf(findings)) {
         std::vector<std::string> ruledOut;
         std::vector<std::string> open;
         std::vector<std::string> untested;
@@ -42,11 +42,14 @@ Section ruledOutSection(const Findings& findings) {
 Section limitsSection(const Recording& recording, const Findings& findings) {
     const Study& study = recording.study;
     Section section{.title = "Limits of the evidence", .reference = true};
+    const auto longest = findings.investigation ? findings.arms.front().covered.answerTokens : std::nullopt;
     section.items.push_back(fmt::format(
         "It covers {} and answers of at most {}, on the machine and build above. Other prompts, lengths and "
         "widths may behave otherwise.",
-        counted(study.prompts.size(), "prompt"), counted(study.request.maxTokens, "token")));
-    for (const ArmFindings& arm : findings.arms) {
+        counted(study.givenPrompts().size(), "prompt") +
+            (findings.investigation ? ", those that the investigation added," : ""),
+        counted(longest.value_or(study.request.maxTokens), "token")));
+    for (const ArmFindings& arm : givenArmsOf(findings)) {
         if (arm.evidence && arm.evidence != Grade::Bits)
             section.items.push_back(
                 fmt::format("{}: the server gave only {}, so a smaller difference could not be seen.", arm.name,

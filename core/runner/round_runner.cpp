@@ -77,6 +77,10 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
                         .copies = each.copies,
                         .overrides = study.arms[m_arm].request};
         request.settings.stream = request.settings.stream && each.copies == 1;
+        if (const std::optional<AnswerLength>& length = request.prompt.length) {
+            request.settings.maxTokens = length->maxTokens;
+            request.ignoreEnd = length->ignoreEnd;
+        }
         if (each.edit)
             each.edit(request);
         if (each.editFromEarlier && !each.editFromEarlier(request, earlier))
@@ -111,6 +115,8 @@ Witness RoundRunner::witnessIdle() {
 std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std::string& block) {
     if (const Clock::time_point now = Clock::now(); now < m_quietUntil)
         sleepFor(m_quietUntil - now, m_context.stop);
+    if (planned.pauseSeconds > 0)
+        sleepFor(Seconds(planned.pauseSeconds), m_context.stop);
     const std::optional<Prepared> made = prepare(planned);
     if (!made)
         return std::nullopt;

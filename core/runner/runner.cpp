@@ -8,53 +8,67 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 
 namespace neartie {
 namespace {
 
-/// Arms may be added, and starts raised. Anything else would mix two studies in one recording.
-void checkResumable(const Recording& recording, const Study& given, const Masker& masker, const Path& out) {
+/// Why a run of this study cannot go on with the recording, or else empty. Arms may be added, and starts raised.
+/// Anything else would mix two studies in one recording.
+std::string obstacleToResuming(const Recording& recording, const Study& given, const Masker& masker) {
     const Study study = masker.mask(given);
-    Study recorded = masker.withCurrentMarks(recording.study, given);
-    std::set<ArmId> measured;
+    const Study before = givenPartOf(recording.study);
+    Study recorded = masker.withCurrentMarks(before, given);
+    std::set<std::string> measured;
     for (const Round& round : recording.rounds)
-        measured.insert(recording.starts[round.start].arm);
-    const auto refuse = [&](const std::string& what) {
-        throw Error(fmt::format("{} cannot be resumed with this study: {}. Undo that, or record to a new file.",
-                                out.string(), what));
-    };
+        measured.insert(recording.study.arms[recording.starts[round.start].arm].name);
     for (const ArmId id : recorded.armIds()) {
         Arm& arm = recorded.arms[id];
         if (id >= std::ssize(study.arms))
-            refuse(fmt::format("the arm \"{}\" is gone", arm.name));
+            return fmt::format("the arm \"{}\" is gone", arm.name);
         arm.readyTimeoutSeconds = study.arms[id].readyTimeoutSeconds;
         arm.stopTimeoutSeconds = study.arms[id].stopTimeoutSeconds;
         // An arm that never started may be mended.
-        if (arm != study.arms[id] && measured.contains(id))
-            refuse(fmt::format("the arm \"{}\" has changed or moved (new arms go last)", arm.name));
+        if (arm != study.arms[id] && measured.contains(before.arms[id].name))
+            return fmt::format("the arm \"{}\" has changed or moved (new arms go last)", arm.name);
     }
     recorded.name = study.name;
     recorded.folder = study.folder;
     recorded.arms = study.arms;
     recorded.starts = study.starts;
     recorded.request.timeoutSeconds = study.request.timeoutSeconds;
-    if (recorded != study)
-        refuse("its prompts, probes, rounds, widths or request have changed");
+    return recorded == study ? "" : "its prompts, probes, rounds, widths or request have changed";
+}
+
+Study readyToRun(Study study) {
+    for (const StudyProblem& problem : findProblems(study))
+        throw Error(problem.message);
+    return withEnginesOfItsKind(expandSweep(std::move(study)));
 }
 
 } // namespace
+
+bool canResume(const Recording& recording, const Study& study) {
+    return obstacleToResuming(recording, readyToRun(study), Masker(study)).empty();
+}
 
 std::string_view nameOf(ServerState state) {
     constexpr std::array<std::string_view, 6> names{"waiting", "starting", "ready", "stopping", "stopped", "failed"};
     return names.at(static_cast<std::size_t>(state));
 }
 
+std::string_view nameOf(Step step) {
+    constexpr std::array<std::string_view, 4> names{"Find", "Show", "Shrink", "Cure"};
+    return names.at(static_cast<std::size_t>(step));
+}
+
 struct Runner::State {
     State(Study given, bool fillsFeed) : study(std::move(given)), masker(study), watched(fillsFeed) {}
 
     Study study;
+    Study stored; ///< The same, masked.
     Masker masker;
     bool watched;
     std::optional<Recorder> recorder;
@@ -65,24 +79,28 @@ struct Runner::State {
 Runner::Runner(Study study, const RecordingOptions& options)
     : m_state(std::make_unique<State>(std::move(study), options.live)) {
     State& state = *m_state;
-    for (const StudyProblem& problem : findProblems(state.study))
-        throw Error(problem.message);
-    state.study = withEnginesOfItsKind(expandSweep(std::move(state.study)));
+    state.study = readyToRun(std::move(state.study));
     for (const Arm& arm : state.study.arms)
         apiKeyOf(arm);
 
-    const Study masked = state.masker.mask(state.study);
-    if (std::error_code ignored; !options.resume || !std::filesystem::exists(options.out, ignored)) {
-        state.recorder.emplace(options.out, masked, options.seed.value_or(freshSeed()));
+    state.stored = state.masker.mask(state.study);
+    if (std::error_code ignored; options.resume && std::filesystem::exists(options.out, ignored)) {
+        state.recorder.emplace(options.out);
+        const Recording before = snapshot();
+        if (const std::string obstacle = obstacleToResuming(before, state.study, state.masker); !obstacle.empty())
+            throw Error(fmt::format("{} cannot be resumed with this study: {}. Undo that, or record to a new file.",
+                                    options.out.string(), obstacle));
+        state.startsBefore = before.starts.size();
+        state.recorder->setStatus(Status::Running);
+        for (Study* each : {&state.study, &state.stored})
+            *each = withAdditionsOf(before.study, std::move(*each));
+    } else {
+        state.recorder.emplace(options.out, state.stored, options.seed.value_or(freshSeed()));
         state.recorder->setVersions({ParserVersion, MethodVersion});
-        return;
     }
-    state.recorder.emplace(options.out);
-    const Recording before = snapshot();
-    checkResumable(before, state.study, state.masker, options.out);
-    state.startsBefore = before.starts.size();
-    state.recorder->setStatus(Status::Running);
-    state.recorder->setStudy(masked);
+    if (options.investigation)
+        state.study.investigation = state.stored.investigation = options.investigation;
+    state.recorder->setStudy(state.stored);
 }
 
 Runner::~Runner() = default;
@@ -91,15 +109,65 @@ const Study& Runner::study() const {
     return m_state->study;
 }
 
+PromptId Runner::addPrompt(const Prompt& prompt) {
+    State& state = *m_state;
+    const auto id = idAt<PromptId>(std::ranges::find(state.study.prompts, prompt) - state.study.prompts.begin());
+    if (id == std::ssize(state.study.prompts)) {
+        state.study.prompts.push_back(prompt);
+        state.stored.prompts.push_back(prompt);
+        state.recorder->setStudy(state.stored);
+    }
+    return id;
+}
+
+ArmId Runner::addTrial(const std::vector<std::string>& switches) {
+    State& state = *m_state;
+    const Arm trial = trialOf(state.study.arms.front(), switches);
+    // A switch may hold a secret.
+    Study withTrial = state.study;
+    withTrial.arms.push_back(trial);
+    state.masker = Masker(withTrial);
+    const Arm masked = trialOf(state.stored.arms.front(), state.masker.mask(Study{.arms = {trial}}).arms[0].switches);
+
+    std::vector<Arm>& arms = state.stored.arms;
+    const auto id = idAt<ArmId>(std::ranges::find(arms, masked.switches, &Arm::switches) - arms.begin());
+    if (id == std::ssize(arms)) {
+        arms.push_back(masked);
+        state.study.arms.emplace_back();
+        state.recorder->setStudy(state.stored);
+    }
+    // A trial from before a resumption has only its masked switches until now.
+    state.study.arms[id] = trial;
+    return id;
+}
+
+std::unique_ptr<Session> Runner::newSession(PlannedStart start, RunObserver& observer, const std::stop_token& stop) {
+    State& state = *m_state;
+    return std::make_unique<Session>(RunContext{state.study, state.masker, *state.recorder,
+                                                state.watched ? &state.live : nullptr, observer, stop,
+                                                state.startsBefore},
+                                     start);
+}
+
+const std::vector<Arm>& Runner::maskedArms() const {
+    return m_state->stored.arms;
+}
+
 Status Runner::withSession(PlannedStart start, RunObserver& observer, const std::stop_token& stop,
                            const std::function<void(Session&)>& drive) {
-    State& state = *m_state;
-    const RunContext context{state.study, state.masker, *state.recorder,   state.watched ? &state.live : nullptr,
-                             observer,    stop,         state.startsBefore};
     try {
-        return Session(context, start).run(drive);
+        const std::unique_ptr<Session> session = newSession(start, observer, stop);
+        try {
+            session->open();
+            drive(*session);
+        } catch (const Cancelled&) {
+            return session->end(Status::Stopped);
+        } catch (const StartError& failure) {
+            return session->end(Status::Failed, failure.what());
+        }
+        return session->end(Status::Finished);
     } catch (const Error&) {
-        state.recorder->close();
+        m_state->recorder->close();
         throw;
     }
 }

@@ -19,8 +19,12 @@ struct RecordingOptions {
     Path out; ///< Must not exist, unless resuming.
     bool resume = false;
     std::optional<std::uint64_t> seed;
-    bool live = false; ///< Fill the live feed.
+    bool live = false;                   ///< Fill the live feed.
+    std::optional<Limits> investigation; ///< Set if prompts and trials will be added.
 };
+
+/// Whether a run of this study could go on with this recording.
+bool canResume(const Recording& recording, const Study& study);
 
 /// Starts the servers of a study and records what is sent to them. It has no plan of its own: whoever holds it decides
 /// which server to start, and then which rounds to send.
@@ -32,10 +36,19 @@ public:
 
     /// With its sweep expanded and, unlike the recording's, with its secrets.
     const Study& study() const;
+    /// Those of the recording, which can be shown.
+    const std::vector<Arm>& maskedArms() const;
 
-    /// Launches the arm's server or attaches to it, gives `drive` the session, and ends the server. A stop or a failure
-    /// of the server ends only this start: it is recorded and returned. Throws Error if the recording cannot be
-    /// written.
+    /// Gives the prompt's id, after adding it to the study if that does not have it yet.
+    PromptId addPrompt(const Prompt& prompt);
+    /// The same for a trial of these switches. No session may be open.
+    ArmId addTrial(const std::vector<std::string>& switches);
+
+    /// A start that is yet to be opened. It must not outlive the runner or the observer.
+    std::unique_ptr<Session> newSession(PlannedStart start, RunObserver& observer, const std::stop_token& stop);
+
+    /// Opens a session, gives it to `drive`, and ends it. A stop or a failure of the server ends only this start: it is
+    /// recorded and returned. Throws Error if the recording cannot be written.
     Status withSession(PlannedStart start, RunObserver& observer, const std::stop_token& stop,
                        const std::function<void(Session&)>& drive);
 

@@ -16,34 +16,25 @@ constexpr int MostFailedSoloRounds = 3;
 
 } // namespace
 
-Session::Session(const RunContext& context, PlannedStart planned)
-    : m_context(context), m_arm(context.study.arms[planned.arm]), m_start{.arm = planned.arm,
-                                                                          .pass = planned.pass,
-                                                                          .beganAtMs = unixTimeMs()},
-      m_id(context.recorder.putStart(m_start)),
+Session::Session(RunContext context, PlannedStart planned)
+    : m_context(std::move(context)), m_arm(m_context.study.arms[planned.arm]), m_start{.arm = planned.arm,
+                                                                                       .pass = planned.pass,
+                                                                                       .beganAtMs = unixTimeMs()},
+      m_id(m_context.recorder.putStart(m_start)),
       m_server(
-          context.study, m_arm, context.masker,
-          [&context, arm = planned.arm](const std::string& line) { context.observer.logged(arm, line); }, context.stop),
-      m_rounds(context, m_server, planned.arm, m_id) {}
+          m_context.study, m_arm, m_context.masker,
+          [this](const std::string& line) { m_context.observer.logged(m_start.arm, line); }, m_context.stop),
+      m_rounds(m_context, m_server, planned.arm, m_id) {}
 
-Status Session::run(const std::function<void(Session&)>& drive) {
-    try {
-        open();
-        drive(*this);
-        m_start.status = Status::Finished;
-    } catch (const Cancelled&) {
-        m_start.status = Status::Stopped;
-    } catch (const StartError& failure) {
-        m_start.status = Status::Failed;
-        m_start.error = m_context.masker.mask(failure.what());
-    }
-
+Status Session::end(Status status, std::string_view error) {
+    m_start.status = status;
+    m_start.error = m_context.masker.mask(error);
     announce(ServerState::Stopping);
     m_server.stop();
     m_start.endedAtMs = unixTimeMs();
     save();
-    announce(m_start.status == Status::Failed ? ServerState::Failed : ServerState::Stopped, m_start.error);
-    return m_start.status;
+    announce(status == Status::Failed ? ServerState::Failed : ServerState::Stopped, m_start.error);
+    return status;
 }
 
 void Session::open() {
@@ -62,7 +53,7 @@ void Session::notePromptTokens() {
     constexpr std::size_t MostPromptsTokenised = 16;
     const Study& study = m_context.study;
     std::vector<int> all;
-    for (std::size_t index = 0; index < std::min(study.prompts.size(), MostPromptsTokenised); ++index) {
+    for (std::size_t index = 0; index < std::min(study.givenPrompts().size(), MostPromptsTokenised); ++index) {
         const std::vector<int> ids = m_server.adapter().promptTokens({study.prompts[index], study.requestFor(m_arm)});
         if (ids.empty())
             return;
@@ -87,16 +78,22 @@ std::optional<SentRound> Session::send(const PlannedRound& planned, const std::s
     throwIfStopped(m_context.stop);
     std::optional<SentRound> sent = m_rounds.run(planned, block);
     for (std::string change; sent && !(change = adaptTo(*sent)).empty(); sent = m_rounds.run(planned, block)) {
-        note(change);
         m_start.capabilities = m_server.adapter().capabilities();
-        save();
-        sent->round.step = step::Rejected;
-        m_context.recorder.putRound(sent->round, sent->id);
+        reject(*sent, change);
     }
     saveLog();
     if (sent)
         giveUpIfHopeless(*sent);
     return sent;
+}
+
+void Session::reject(const SentRound& sent, std::string reason) {
+    note(std::move(reason));
+    save();
+    Round round = sent.round;
+    round.step = step::Rejected;
+    m_context.recorder.putRound(round, sent.id);
+    m_failedRoundsInARow = 0;
 }
 
 std::string Session::adaptTo(const SentRound& sent) {

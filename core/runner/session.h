@@ -10,15 +10,25 @@
 
 namespace neartie {
 
-/// One start of an arm, while its server is ready. Runner::withSession hands it out.
+/// One start of an arm. Runner hands it out.
 class Session {
 public:
+    Session(RunContext context, PlannedStart planned);
+
+    /// Launches the arm's server or attaches to it. This and `send` throw Cancelled on a stop, and StartError if the
+    /// server is lost. The start must then be ended.
+    void open();
+    /// Ends the server, records how the start ended, and gives that back.
+    Status end(Status status, std::string_view error = {});
+
     const Capabilities& capabilities() const { return m_start.capabilities; }
 
     /// Sends a round and records its answers. Empty if the round needs an earlier answer that is missing. Rounds with
-    /// the same `block` are resumed together. It throws if the run is stopped or the server is lost, and that should be
-    /// left to withSession.
+    /// the same `block` are resumed together.
     std::optional<SentRound> send(const PlannedRound& planned, const std::string& block);
+
+    /// Marks a round as one that the server turned down, so that it is no evidence, and keeps the reason as a note.
+    void reject(const SentRound& sent, std::string reason);
 
     /// What this start has been told so far.
     const EarlierAnswers& earlier() const { return *m_earlier; }
@@ -27,12 +37,6 @@ public:
     void note(std::string sentence) { m_start.notes.push_back(std::move(sentence)); }
 
 private:
-    friend class Runner;
-
-    Session(const RunContext& context, PlannedStart planned);
-    Status run(const std::function<void(Session&)>& drive);
-
-    void open();
     void notePromptTokens();
     void noteResumption();
     /// If the round shows that requests must be changed, it changes them from now on and says how. Otherwise empty.
@@ -42,7 +46,7 @@ private:
     void save();
     void announce(ServerState state, const std::string& detail = {});
 
-    const RunContext& m_context;
+    RunContext m_context;
     const Arm& m_arm;
     Start m_start;
     StartId m_id;

@@ -1,13 +1,17 @@
 #include "search/run.h"
 
+#include "analysis/findings.h"
 #include "base/text.h"
 #include "runner/session.h"
+#include "search/live_testbed.h"
 #include "search/progress_meter.h"
 
 #include <fmt/format.h>
 
+#include "store/recording_file.h"
 #include <algorithm>
 #include <atomic>
+#include <limits>
 #include <set>
 #include <thread>
 #include <utility>
@@ -133,8 +137,6 @@ private:
             session.send(round, block.name);
             if (!block.onlyIf)
                 m_meter.finished(start, round, secondsSince(began));
-            if (m_options.hasSeenEnough && m_options.hasSeenEnough(m_runner.snapshot()))
-                throw Cancelled();
         }
     }
 
@@ -146,11 +148,31 @@ private:
     ProgressMeter m_meter;
 };
 
+/// The fixed plan takes a start that has ended as done. In an investigation that was cut short it is not, so that goes
+/// on.
+RunOptions withUnfinishedInvestigation(RunOptions options) {
+    if (std::error_code ignored; options.investigation || !options.resume || !exists(options.out, ignored))
+        return options;
+    if (const Recording before = RecordingFile(options.out).load();
+        before.study.investigation && before.status != Status::Finished) {
+        options.investigation = {*before.study.investigation};
+        options.budget = options.budget.value_or(Seconds(DefaultBudgetSeconds));
+    }
+    return options;
+}
+
+RecordingOptions recordingOptionsOf(const Study& study, const RunOptions& options) {
+    if (options.investigation)
+        checkInvestigation(study, *options.investigation);
+    return {options.out, options.resume, options.seed, options.live,
+            options.investigation ? std::optional(options.investigation->limits) : std::nullopt};
+}
+
 } // namespace
 
-Run::Run(Study study, RunOptions options)
-    : m_options(std::move(options)),
-      m_runner(std::move(study), {m_options.out, m_options.resume, m_options.seed, m_options.live}) {}
+Run::Run(const Study& study, RunOptions options)
+    : m_options(withUnfinishedInvestigation(std::move(options))),
+      m_runner(study, recordingOptionsOf(study, m_options)) {}
 
 void Run::execute(RunObserver& observer, std::stop_token stop) {
     std::stop_source halt;
@@ -168,8 +190,24 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
         }
     });
 
-    const Status status = PlanFollower(m_runner, m_options, observer, halt.get_token()).run();
-    m_runner.finish(status, overBudget && status == Status::Stopped ? "The time budget ran out. Raise it." : "");
+    observer.armsChanged(m_runner.maskedArms());
+    if (!m_options.investigation) {
+        const Status status = PlanFollower(m_runner, m_options, observer, halt.get_token()).run();
+        return m_runner.finish(status,
+                               overBudget && status == Status::Stopped ? "The time budget ran out. Raise it." : "");
+    }
+
+    LiveTestbed testbed(m_runner, observer, halt.get_token());
+    const double budget = m_options.budget ? m_options.budget->count() : std::numeric_limits<double>::infinity();
+    const InvestigationEnd end = investigate(testbed, *m_options.investigation, budget, observer);
+    if (end.status == Status::Failed || (end.status == Status::Stopped && !overBudget))
+        return m_runner.finish(end.status);
+    // An investigation is meant to end with its budget, and its findings say how far it came. But until every probe and
+    // prompt has been tried, a lack of differences is no result.
+    if (end.triedTheBasics || analyse(snapshot()).verdict == Verdict::Differs)
+        return m_runner.finish(Status::Finished);
+    m_runner.finish(Status::Stopped,
+                    "The budget ran out before every probe and prompt had been tried. Raise it, and resume.");
 }
 
 } // namespace neartie

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "runner/runner.h"
+#include "search/investigate.h"
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <stop_token>
 
@@ -17,15 +17,15 @@ struct RunOptions {
     /// Repetitions that would not fit are left out of the plan. If the first does not fit, the run is incomplete.
     std::optional<std::chrono::duration<double>> budget;
     bool live = false; ///< Fill the live feed.
-    /// Asked after each round. If it says yes, the run stops there.
-    std::function<bool(const Recording&)> hasSeenEnough;
+    /// If set, the control is investigated, and the study's plan is not followed.
+    std::optional<InvestigationOptions> investigation;
 };
 
-/// One run of a study, by the fixed plan that follows from the study and its seed.
+/// One run of a study, by the fixed plan that follows from the study and its seed, or as an investigation.
 class Run {
 public:
     /// Checks the study and creates or reopens the recording, so that nothing long comes before an Error.
-    Run(Study study, RunOptions options);
+    Run(const Study& study, RunOptions options);
 
     /// Measures, and returns once every server has ended and the file is closed. Stopping returns normally, and so
     /// does a failed start: the recording tells of both. Throws Error only if the recording cannot be written.

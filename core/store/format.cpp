@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "store/investigation_json.h"
 #include "store/packing.h"
 #include "store/study_json.h"
 
@@ -84,6 +85,8 @@ void readMeta(Database& database, Recording& recording) {
         meta[rows.text(0)] = rows.text(1);
     try {
         recording.study = studyFromJson(parseJson(meta["study"]), std::nullopt);
+        if (meta.contains("investigation"))
+            recording.study = withInvestigationFromJson(std::move(recording.study), parseJson(meta["investigation"]));
     } catch (const Error& failure) {
         throw Contradiction(fmt::format("its study cannot be read ({})", failure.what()));
     }

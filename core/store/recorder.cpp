@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "store/format.h"
+#include "store/investigation_json.h"
 #include "store/packing.h"
 #include "store/recording_file.h"
 #include "store/study_json.h"
@@ -103,6 +104,8 @@ void Recorder::putMeta(std::string_view key, const std::string& value) {
 void Recorder::setStudy(const Study& study) {
     const std::scoped_lock lock(m_mutex);
     putMeta("study", dumpJson(studyToJson(study)));
+    if (study.investigation)
+        putMeta("investigation", dumpJson(investigationToJson(study)));
     m_recording.study = study;
 }
 

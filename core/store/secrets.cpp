@@ -233,6 +233,8 @@ Study Masker::mask(Study study) const {
             for (std::size_t index = words->size(); index-- > 0;)
                 (*words)[index] = maskAfter(index > 0 ? (*words)[index - 1] : "", (*words)[index]);
         arm.name = maskAfter({}, arm.name);
+        for (std::string& each : arm.switches)
+            each = maskAfter({}, each);
         arm.url = maskAfter({}, arm.url);
         arm.sweepValue = maskAfter(swept, arm.sweepValue);
         arm.pastedKey.clear();

@@ -2,6 +2,7 @@
 
 #include "model/command_line.h"
 #include "model/prompt_json.h"
+#include "model/variations.h"
 
 #include <nlohmann/json.hpp>
 
@@ -70,7 +71,8 @@ Json armToJson(const Arm& arm) {
 
 } // namespace
 
-Json studyToJson(const Study& study) {
+Json studyToJson(const Study& whole) {
+    const Study study = givenPartOf(whole);
     Json table{{"name", study.name}};
     put(table, "probes", study.probes);
     table["starts"] = study.starts;

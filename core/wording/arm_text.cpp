@@ -20,17 +20,6 @@ void addOnce(std::vector<std::string>& list, const std::string& item) {
         list.push_back(item);
 }
 
-FactorPhrase factorsInWords(const Study& study, const std::vector<std::string>& factors) {
-    std::vector<std::string> words;
-    bool plural = factors.size() > 1;
-    for (const std::string& factor : factors) {
-        const FactorPhrase phrase = phraseOf(factor, study.kind());
-        words.push_back(phrase.words);
-        plural = plural || phrase.plural;
-    }
-    return {listed(words), plural};
-}
-
 Cells cellsOfProbe(const ArmFindings& arm, std::string_view probe) {
     Cells cells;
     std::ranges::copy_if(arm.cells, std::back_inserter(cells), [&](const Cell& cell) { return cell.probe == probe; });
@@ -134,7 +123,8 @@ bool onlySampledRequestVaries(const ArmFindings& arm) {
 std::string nextStep(const Arm& given, const ArmFindings& arm) {
     if (!arm.remedy.empty())
         return given.launched()
-                   ? fmt::format("Try {} as another arm, or let isolate search the switches.", join(arm.remedy, " "))
+                   ? fmt::format("Try {} as another arm, or let `neartie investigate` search the switches.",
+                                 join(arm.remedy, " "))
                    : fmt::format("Start the server with {}, and check it again.", join(arm.remedy, " "));
     const auto mayBeChance = [](const ProbeFindings& probe) {
         return std::ranges::count(probe.rivals, Reason::MayBeChance, &Rival::reason) > 0;
@@ -190,7 +180,7 @@ void addNotesOfStarts(const Recording& recording, ArmId id, const ArmFindings& a
 std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_view answers) {
     std::vector<std::string> causes = arm.causes;
     const bool alone = std::erase(causes, probe::Repeat) > 0;
-    const FactorPhrase subject = factorsInWords(study, causes);
+    const FactorPhrase subject = factorsInWords(causes, study.kind());
     const std::string moves = subject.words + (subject.plural ? " move" : " moves");
     if (alone)
         return fmt::format("{} vary even alone{}", answers, causes.empty() ? "" : ", and " + moves + " them further");
@@ -198,7 +188,7 @@ std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_vi
         return fmt::format("{} {}", moves, answers);
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("{} differ; the {} {}", answers, arm.suspects.size() == 1 ? "suspect is" : "suspects are",
-                           factorsInWords(study, arm.suspects).words);
+                           factorsInWords(arm.suspects, study.kind()).words);
     if (onlySampledRequestVaries(arm))
         return "the pasted request samples with no seed, so its answers differ";
     if (arm.verdict == Verdict::Differs)
@@ -238,7 +228,7 @@ ArmText textOf(const Recording& recording, const Findings& findings, ArmId id) {
         text.next = nextStep(recording.study.arms[id], arm);
     } else if (arm.verdict == Verdict::NoDifferenceSeen) {
         text.figures = detailOfAgreement(recording, arm) + " " + text.covered;
-        text.next = HowToWiden;
+        text.next = howToWiden(findings);
     } else {
         text.figures = detailOfWhatIsMissing(arm, text);
     }

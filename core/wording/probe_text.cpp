@@ -137,6 +137,7 @@ std::string answersOfProbe(const std::string& probe) {
         return "First answers, of a start or after other traffic";
     return probe == probe::Sampler ? "Plain requests"
            : probe == probe::Form  ? "Other forms of the request"
+           : probe == probe::Idle  ? "After an idle pause"
                                    : capitalised(probe);
 }
 

@@ -1,5 +1,6 @@
 #include "wording/terms.h"
 
+#include "base/text.h"
 #include "model/names.h"
 
 #include <array>
@@ -29,12 +30,24 @@ FactorPhrase phraseOf(std::string_view factor, AnswerKind kind) {
         {probe::Neighbours, {"other prompts in the batch", true}},
         {probe::Cache, {"the prefix cache"}},
         {probe::History, {"an earlier request"}},
+        {probe::Idle, {"an idle pause"}},
         {probe::Restart, {"a restart"}},
     };
     if (factor == probe::Neighbours && kind == AnswerKind::Choices)
         return {"a request's other questions", true};
     const auto found = phrases.find(factor);
     return found == phrases.end() ? FactorPhrase{std::string(factor)} : found->second;
+}
+
+FactorPhrase factorsInWords(const std::vector<std::string>& factors, AnswerKind kind) {
+    std::vector<std::string> words;
+    bool plural = factors.size() > 1;
+    for (const std::string& factor : factors) {
+        const FactorPhrase phrase = phraseOf(factor, kind);
+        words.push_back(phrase.words);
+        plural = plural || phrase.plural;
+    }
+    return {listed(words), plural};
 }
 
 } // namespace neartie

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace neartie {
 
@@ -27,5 +28,6 @@ struct FactorPhrase {
 
 /// A factor that has no phrase of its own goes by its name.
 FactorPhrase phraseOf(std::string_view factor, AnswerKind kind);
+FactorPhrase factorsInWords(const std::vector<std::string>& factors, AnswerKind kind);
 
 } // namespace neartie

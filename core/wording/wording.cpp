@@ -1,11 +1,14 @@
 #include "wording/wording.h"
 
+#include "analysis/remedies.h"
 #include "base/text.h"
 #include "engines/engine.h"
 #include "wording/arm_text.h"
 
 #include <fmt/format.h>
 
+#include "wording/investigation_text.h"
+#include "wording/terms.h"
 #include <algorithm>
 
 namespace neartie {
@@ -25,7 +28,7 @@ std::string describeComparisons(const Findings& findings) {
 /// Arms with the same outcome share a sentence.
 std::string headlineOfArms(const Study& study, const Findings& findings) {
     std::vector<std::pair<std::string, std::vector<std::string>>> outcomes;
-    for (const ArmFindings& arm : findings.arms) {
+    for (const ArmFindings& arm : givenArmsOf(findings)) {
         const std::string outcome = outcomeOf(study, arm, "the answers");
         auto same = std::ranges::find_if(outcomes, [&](const auto& known) { return known.first == outcome; });
         (same != outcomes.end() ? *same : outcomes.emplace_back(outcome, 0)).second.push_back(arm.name);
@@ -34,10 +37,12 @@ std::string headlineOfArms(const Study& study, const Findings& findings) {
     sentences.reserve(outcomes.size() + 1);
     for (const auto& [outcome, names] : outcomes)
         sentences.push_back(fmt::format("{}: {}.", outcomes.size() == 1 ? "In each arm" : listed(names), outcome));
-    const bool eachRepeats =
-        std::ranges::all_of(findings.arms, [](auto& arm) { return arm.verdict == Verdict::NoDifferenceSeen; });
+    const bool eachRepeats = findings.arms[worstArmOf(findings)].verdict == Verdict::NoDifferenceSeen;
     if (eachRepeats && findings.verdict == Verdict::Differs)
         sentences = {"Each arm repeats; they disagree:"};
+    if (const ArmFindings& better = findings.arms[armToBuildOn(findings)]; !causesGoneIn(better, findings).empty())
+        sentences.push_back(fmt::format("{} fixes {}.", better.name,
+                                        factorsInWords(causesGoneIn(better, findings), study.kind()).words));
     if (const std::string compared = describeComparisons(findings); !compared.empty())
         sentences.push_back(compared);
     return join(sentences, " ");
@@ -90,14 +95,39 @@ std::string withArmName(const Findings& findings, ArmId arm, const std::string& 
     return fmt::format("[{}] {}", findings.arms[arm].name, sentences);
 }
 
-void describeRun(const Recording& recording, const Findings& findings, FindingsText& text) {
-    const auto worst =
-        idAt<ArmId>(std::ranges::min_element(findings.arms, {}, &ArmFindings::verdict) - findings.arms.begin());
-    const ArmText& lead = text.arms[worst];
-    const bool several = findings.arms.size() > 1;
-    text.headline = several ? headlineOfArms(recording.study, findings) : lead.headline;
+std::string nextStepOfRun(const Study& study, const Findings& findings, const FindingsText& text) {
+    if (!text.investigation.next.empty())
+        return text.investigation.next;
+    const ArmId base = armToBuildOn(findings);
+    const ArmFindings& arm = findings.arms[base];
+    if (study.arms[base].launched() && !arm.remedy.empty() && !causesGoneIn(arm, findings).empty())
+        return fmt::format(
+            "Keep what {} has, and add {} in another arm, or let `neartie investigate` search the switches.", arm.name,
+            join(arm.remedy, " "));
+    return text.arms[base].next;
+}
 
-    text.next = lead.next;
+/// What users feel comes first: how often the text changes.
+void addInvestigation(FindingsText& text) {
+    const InvestigationText& found = text.investigation;
+    const auto around = [&](const std::string& ofArms) {
+        std::vector<std::string> parts{found.changedText, ofArms, found.cases.empty() ? "" : found.cases.front(),
+                                       found.cureDetail, found.limits};
+        std::erase(parts, "");
+        return join(parts, " ");
+    };
+    text.detail = around(text.detail);
+    text.figures = around(text.figures);
+    if (!found.cure.empty())
+        text.headline += " " + found.cure;
+}
+
+void describeRun(const Recording& recording, const Findings& findings, FindingsText& text) {
+    const ArmId worst = worstArmOf(findings);
+    const ArmText& lead = text.arms[worst];
+    const bool several = givenArmsOf(findings).size() > 1;
+    text.headline = several ? headlineOfArms(recording.study, findings) : lead.headline;
+    text.next = nextStepOfRun(recording.study, findings, text);
     text.notes = notesOfRun(recording, findings);
 
     const ArmComparison* comparison =
@@ -121,6 +151,7 @@ void describeRun(const Recording& recording, const Findings& findings, FindingsT
     };
     text.detail = around(lead.detail);
     text.figures = around(lead.figures);
+    addInvestigation(text);
     if (recording.status == Status::Failed)
         text.headline = "The run is incomplete. " + text.headline;
     else if (!findings.complete)
@@ -141,6 +172,16 @@ void describeFiles(const Findings& findings, FindingsText& text) {
 
 } // namespace
 
+std::string howToWiden(const Findings& findings) {
+    const std::string limits =
+        findings.investigation
+            ? "To cover more, raise --budget, --max-width, --max-prompt-tokens, --max-answer-tokens, --min-requests or --idle. "
+            : "To cover more, raise `widths`, `max_tokens` or `rounds`, or add a prompt such as { generated_tokens = 2000 }. "
+              "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens. ";
+    return limits +
+           "Batches are tried with Neartie's own request; to try your clients' request in them, paste it as a curl command.";
+}
+
 FindingsText textOf(const Recording& recording, const Findings& findings) {
     FindingsText text;
     if (findings.arms.empty())
@@ -150,6 +191,8 @@ FindingsText textOf(const Recording& recording, const Findings& findings) {
         text.arms.push_back(recording.saved ? ArmText() : textOf(recording, findings, arm));
     for (const ArmComparison& comparison : findings.comparisons)
         text.comparisons[comparison.arm] = textOf(recording, findings, comparison);
+    if (findings.investigation)
+        text.investigation = textOfInvestigation(recording, findings, text.arms);
     recording.saved ? describeFiles(findings, text) : describeRun(recording, findings, text);
     return text;
 }

@@ -35,6 +35,23 @@ struct ComparisonText {
     std::string summary; ///< The result, and then the warnings.
 };
 
+struct TrialText {
+    std::string outcome; ///< "partial cure, confirmed"
+    std::string problem; ///< Why it may have given no result. May be empty.
+};
+
+/// Any of these may be empty.
+struct InvestigationText {
+    std::string cure;        ///< "`-np 4 -nocb` fixes batch width. The prefix cache still changes answers."
+    std::string cureDetail;  ///< How sure that is, and what it costs.
+    std::string changedText; ///< How often the text changes.
+    std::string limits;      ///< What could not be tried.
+    std::string next;
+    // In the order of the findings' own.
+    std::vector<std::string> cases;
+    std::vector<TrialText> trials;
+};
+
 struct FindingsText {
     std::string headline;
     std::string detail;
@@ -44,15 +61,13 @@ struct FindingsText {
     std::vector<std::string> notes;
     std::vector<ArmText> arms;                   ///< An ArmId indexes it.
     std::map<ArmId, ComparisonText> comparisons; ///< By the arm that is compared with the control.
+    InvestigationText investigation;
 };
 
 FindingsText textOf(const Recording& recording, const Findings& findings);
 
 /// The next step after any pass.
-inline constexpr const char* HowToWiden =
-    "To cover more, raise `widths`, `max_tokens` or `rounds`, or add a prompt such as { generated_tokens = 2000 }. "
-    "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens. "
-    "Batches are tried with Neartie's own request; to try your clients' request in them, paste it as a curl command.";
+std::string howToWiden(const Findings& findings);
 
 /// For a run that was resumed when it was complete already.
 inline constexpr const char* NothingWasMeasured =

@@ -293,6 +293,27 @@ TEST_F(Bundles, ReproduceTheFindingOnAFreshServerAndNotOnACuredOne) {
     }
 }
 
+TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseWithAShortScript) {
+    for (const std::string fault : {"--fault-from-lag 3", "--batch-invariant --cache-f16"}) {
+        const Study study{.prompts = {{.text = "Hello"}}, .arms = {launching("neartie-lab", "--step-ms 2 " + fault)}};
+        const Measured run(study, investigating({.width = 4, .promptTokens = 0, .answerTokens = 16}));
+        const std::string script = exported(run.file)["reproduce.py"];
+        EXPECT_LE(split(script, '\n').size(), 70U) << script;
+        write("reproduce.py", script);
+        for (const bool cured : {false, true}) {
+            const LocalServer lab(
+                {.command = launching("neartie-lab", "--step-ms 10 " + (cured ? "--batch-invariant" : fault)).command},
+                [](const std::string&) {});
+            while (lab.listener() != Server::Listener::Ours && !lab.ended())
+                std::this_thread::yield();
+            const auto result = python(fmt::format("http://127.0.0.1:{}", lab.port()));
+            EXPECT_EQ(result.status, cured ? 0 : 1) << result.out << result.err << script;
+        }
+        EXPECT_EQ(python("not-a-url").status, 2);
+        std::filesystem::remove(m_zip);
+    }
+}
+
 TEST(Issue, StaysUnderGitHubsLimit) {
     Document document{.headline = "h"};
     document.sections.resize(200, {.title = "long", .paragraphs = {std::string(1000, '*')}});

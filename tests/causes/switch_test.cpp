@@ -70,7 +70,7 @@ TEST_F(Cli, IsolatePrefersACureThatKeepsTheBatchEvenIfItTakesTwoSwitches) {
     result = run("isolate s.toml --json --try=--no-such-flag");
     EXPECT_EQ(result.status, 1);
     EXPECT_TRUE(parseJson(result.out)["switches"].is_null());
-    EXPECT_THAT(run("isolate s.toml").out, HasSubstr("With --batch-invariant and --no-cache-prompt"));
+    EXPECT_THAT(run("isolate s.toml").out, HasSubstr("`--batch-invariant --no-cache-prompt` fixes"));
 }
 
 TEST_F(Cli, IsolateNeedsNoSwitchForAnArmThatRepeats) {

@@ -1,7 +1,6 @@
 // Seeded simulations of whole studies: noise between starts, with and without a true effect.
+#include "analysis/trials.h"
 #include "base/random.h"
-#include "search/isolate.h"
-#include "search/subset_search.h"
 #include "stats/statistics.h"
 #include "support/payloads.h"
 #include "wording/wording.h"
@@ -167,22 +166,7 @@ TEST(Statistics, MatchKnownValues) {
                 ElementsAre(testing::DoubleEq(0.06), testing::DoubleEq(0.03), testing::DoubleEq(0.06)));
     EXPECT_NEAR(wilson(4, 50).low, 0.0315, 1e-4);
     EXPECT_NEAR(rateRuledOut(5), 0.4507, 1e-4);
-    EXPECT_LT(std::pow(1 - 4.0 / 50, roundsToConfirm({4, 50})), 0.01);
-}
-
-TEST(CureSearch, FindsACombinationAndPrefersItToASwitchThatSerialises) {
-    const auto noClash = [](std::size_t, std::size_t) { return false; };
-    const auto cures = [](const Subset& needed) {
-        return [needed](const Subset& tried) {
-            return tried.front() == 0                     ? Cure::Serialises
-                   : std::ranges::includes(tried, needed) ? Cure::KeepsBatch
-                                                          : Cure::None;
-        };
-    };
-    EXPECT_EQ(findCure(5, noClash, cures({2, 4})), Subset({2, 4}));
-    EXPECT_EQ(findCure(5, noClash, cures({9})), Subset({0}));
-    EXPECT_EQ(findCure(14, noClash, cures({3, 7, 9, 13})), Subset({3, 7, 9, 13}));
-    EXPECT_FALSE(findCure(3, noClash, [](const Subset&) { return Cure::None; }));
+    EXPECT_LT(std::pow(1 - 4.0 / 50, attemptsToConfirm({4, 50})), 0.01);
 }
 
 } // namespace

@@ -1,8 +1,5 @@
 #include "real/llama_fixture.h"
 
-#include "search/isolate.h"
-#include "wording/isolation_text.h"
-
 namespace neartie::test {
 namespace {
 
@@ -18,17 +15,19 @@ TEST_F(RealLlama, TellsSwitchesThatChangeBitsFromOneThatDoesNot) {
     EXPECT_EQ(run.findings.comparisons[2].verdict, Verdict::Differs);
 }
 
-TEST_F(RealLlama, IsolateFindsACureForWidthThatKeepsTheBatch) {
+TEST_F(RealLlama, InvestigationNamesWidthAndCacheAndCuresBoth) {
     Study study = feynman({llama("")});
-    study.request.maxTokens = 12;
-    const TemporaryFolder folder;
-    IsolateObserver nobody;
-    const Isolation found = isolate(study, {{"-np 4", "-nocb", "-fa off", "--no-repack"}, folder / "r"}, nobody, {});
-    ASSERT_TRUE(found.switches) << describe(found);
-    // Which others are needed depends on the CPU's kernels. The unified cache must go on any.
-    EXPECT_THAT(*found.switches, testing::Contains("-np 4"));
-    EXPECT_FALSE(found.serialises);
-    std::cout << describe(found) << "\n";
+    study.probes.clear();
+    const Measured run(study, investigating());
+    std::cout << run.text.headline << " " << run.text.detail << "\n";
+    EXPECT_THAT(run.arm().causes, testing::IsSupersetOf({"width", "cache"}));
+    const Investigation& found = run.findings.investigation.value();
+    ASSERT_FALSE(found.cases.empty());
+    EXPECT_EQ(found.cases.front().shape.width, 2);
+    EXPECT_GT(found.cases.front().reproduced.count, 0U);
+    ASSERT_TRUE(found.cure);
+    EXPECT_TRUE(found.trials[*found.cure].curesAll());
+    EXPECT_TRUE(found.trials[*found.cure].confirmed);
 }
 
 } // namespace

@@ -3,6 +3,8 @@
 #include "model/command_line.h"
 #include "store/recording_file.h"
 
+#include "analysis/spending.h"
+#include "base/clock.h"
 #include <algorithm>
 #include <stdexcept>
 
@@ -39,6 +41,13 @@ Measured::Measured(const Study& study, RunOptions options) {
     text = textOf(recording, findings);
 }
 
+std::int64_t Measured::tokensOfAllArms() const {
+    std::int64_t tokens = 0;
+    for (const ArmId id : recording.study.armIds())
+        tokens += spendingOf(recording, id).generatedTokens;
+    return tokens;
+}
+
 std::string Measured::story(std::size_t index) const {
     std::string story = armText(index).headline;
     for (const ProbeFindings& each : arm(index).probes)
@@ -57,6 +66,14 @@ const Cell& Measured::cell(std::string_view probeName, int width, std::size_t in
         if (each.probe == probeName && each.width == width)
             return each;
     throw std::out_of_range("no such cell: " + text.headline + " " + text.detail);
+}
+
+Study defaultStudyOfLab(const std::string& flags) {
+    return {.name = "lab", .prompts = defaultPrompts(), .arms = {launching("neartie-lab", flags, "lab")}};
+}
+
+RunOptions investigating(Limits limits, std::vector<std::string> switches) {
+    return {.budget = Seconds(DefaultBudgetSeconds), .investigation = {{limits, std::move(switches)}}};
 }
 
 Measured measureFake(FakeOptions options, const std::function<void(Study&)>& adjust) {

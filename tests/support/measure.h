@@ -32,6 +32,7 @@ struct Measured {
     const std::string& comparisonSummary(std::size_t index) const {
         return text.comparisons.at(findings.comparisons.at(index).arm).summary;
     }
+    std::int64_t tokensOfAllArms() const;
     /// All that is said of an arm, to print when a test fails.
     std::string story(std::size_t index = 0) const;
 
@@ -41,6 +42,12 @@ struct Measured {
     Findings findings;
     FindingsText text;
 };
+
+/// The default study of the lab with these flags.
+Study defaultStudyOfLab(const std::string& flags);
+
+/// The options of `neartie investigate`, with these limits.
+RunOptions investigating(Limits limits = {}, std::vector<std::string> switches = {});
 
 /// Runs the quick study against a fake.
 Measured measureFake(FakeOptions options, const std::function<void(Study&)>& adjust = {});

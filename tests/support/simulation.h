@@ -1,4 +1,4 @@
-// Whole runs without a server: the real plan and the real analysis, with answers from a model of a fault.
+// Whole runs without a server: the real plan or search and the real analysis, with answers from a model of a fault.
 #pragma once
 
 #include "analysis/findings.h"
@@ -24,9 +24,17 @@ struct SimulationResult {
     int wrongCause = 0; ///< Runs that name any cause that the server does not have.
     int rightCause = 0;
     int rightCauseOrSuspect = 0;
+    // No simulated fault has a threshold or a cure.
+    int falseThreshold = 0;
+    int falseCure = 0;
+    int anyFalseClaim = 0; ///< A wrong cause, or either of those.
 };
 
+enum class SimulatedMethod { FixedPlan, Investigation };
+
 /// Half of the runs are of the size of `neartie check`, and half have three starts, two prompts and widths up to 8.
-SimulationResult simulateRuns(SimulatedServer kind, int runs, std::uint64_t seed);
+/// Investigated, the first are a URL and the others a command, each with its default limits.
+SimulationResult simulateRuns(SimulatedServer kind, int runs, std::uint64_t seed,
+                              SimulatedMethod method = SimulatedMethod::FixedPlan);
 
 } // namespace neartie::test

@@ -9,6 +9,8 @@
 #include <QTextEdit>
 #include <gmock/gmock.h>
 
+#include <QLabel>
+#include <QPushButton>
 #include <algorithm>
 #include <csignal>
 #include <map>
@@ -49,7 +51,7 @@ protected:
         click("isolate");
         type(one("command"), "sh -c 'echo $$ > pid.part; mv pid.part pid; exec sleep 600' {port}");
         click("startIsolate");
-        EXPECT_TRUE(eventually([&] { return std::filesystem::exists(folder / "pid"); })) << textOf("cureSummary");
+        EXPECT_TRUE(eventually([&] { return std::filesystem::exists(folder / "pid"); })) << textOf("notice");
         return std::stoi(readFile(folder / "pid"));
     }
     const Findings& findings() const { return selection().results()->findings; }
@@ -125,25 +127,47 @@ TEST_F(LabWindow, IsolatesACureAndAddsItAsAnArm) {
     const Path first = selection().results()->path;
     click("isolate");
     auto* candidates = one<QPlainTextEdit>("candidates");
-    EXPECT_EQ(candidates->toPlainText(), "--batch-invariant");
-    QTest::keyClicks(candidates, "UNUSED=1");
-    QTest::keyClick(candidates, Qt::Key_Return);
+    type(candidates, "UNUSED=1\n--batch-invariant");
     click("startIsolate");
-    ASSERT_TRUE(eventually([&] { return !textOf("cure").empty(); }));
-    ASSERT_EQ(textOf("cure"), "Cure: --batch-invariant") << textOf("cureSummary");
+    ASSERT_TRUE(eventually([&] { return selection().results()->path != first; })) << textOf("notice");
+    EXPECT_THAT(textOf("headline"), testing::HasSubstr("`--batch-invariant` fixes batch width."));
+    const Recording& recording = selection().results()->recording;
+    EXPECT_EQ(recording.rounds.front().beganAtMs, RecordingFile(first).load().rounds.front().beganAtMs);
+    const auto* trials = one<QTableView>("trials");
+    ASSERT_EQ(trials->model()->rowCount(), 3);
+    clickRow(trials, 1);
+    EXPECT_EQ(selection().results()->armName(selection().results()->armOf(selection().id(1))), "UNUSED=1");
 
-    clickRow(one<QTableView>("trials"), 0);
-    click("openTrial");
-    ASSERT_TRUE(reaches(Page::Results));
-    EXPECT_NE(selection().results()->path, first);
-    EXPECT_EQ(findings().verdict, Verdict::Differs);
-
-    press(Qt::Key_5, Qt::ControlModifier);
-    click("addCure");
+    const Path second = selection().results()->path;
+    click("addSuggestedArm");
     click("run");
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
-    EXPECT_EQ(selection().results()->path, first);
-    EXPECT_EQ(findings().arms.at(1).verdict, Verdict::NoDifferenceSeen);
+    EXPECT_EQ(selection().results()->path, second);
+    EXPECT_FALSE(findings().arms.back().isTrial);
+    EXPECT_EQ(findings().arms.back().verdict, Verdict::NoDifferenceSeen);
+}
+
+TEST_F(LabWindow, InvestigatesAPasteAndLosesNothingWhenItIsGoodEnough) {
+    type(one("paste"), "neartie-lab --step-ms 4");
+    press(Qt::Key_Return);
+    ASSERT_TRUE(eventually([&] { return textOf("soFar").find("atch width moves") != std::string::npos; }));
+    EXPECT_EQ(one<QPushButton>("stopRun")->text(), "Good enough, stop here");
+    EXPECT_FALSE(all<QLabel>("stepState").front()->text().isEmpty());
+
+    click("exploreSoFar");
+    ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
+    EXPECT_THAT(textOf("earlierResults"), testing::HasSubstr("results so far"));
+    const ui::ResultsPtr soFar = selection().results();
+    press(Qt::Key_3, Qt::ControlModifier);
+    click("stopRun");
+    ASSERT_TRUE(eventually([&] { return selection().results() != soFar; }));
+    EXPECT_GE(findings().arms.front().answers, soFar->findings.arms.front().answers);
+    EXPECT_THAT(findings().arms.front().causes, testing::ElementsAre("width"));
+
+    click("resumeRun");
+    ASSERT_TRUE(eventually([&] { return findings().complete; })) << textOf("notice");
+    EXPECT_THAT(textOf("headline"), testing::HasSubstr("`--batch-invariant` fixes batch width."));
+    EXPECT_EQ(one<QTableView>("cases")->model()->index(0, 1).data().toString(), "2");
 }
 
 TEST_F(LabWindow, AsksBeforeClosingDuringIsolateAndLeavesNoServer) {
@@ -159,13 +183,11 @@ TEST_F(LabWindow, AsksBeforeClosingDuringIsolateAndLeavesNoServer) {
     EXPECT_EQ(kill(server, 0), -1);
 }
 
-TEST_F(LabWindow, StopsIsolateWithNoCureAndNoServer) {
+TEST_F(LabWindow, StopsIsolateAndLeavesNoServer) {
     ASSERT_NO_FATAL_FAILURE(run(LabStudy));
     const int server = isolateAServerThatHangs();
-    click("stopIsolate");
-    ASSERT_TRUE(eventually([&] { return !textOf("cure").empty(); }));
-    EXPECT_EQ(textOf("cure"), "Stopped");
-    EXPECT_TRUE(all("addCure").isEmpty());
+    click("stopRun");
+    ASSERT_TRUE(eventually([&] { return one<QPushButton>("runAgain")->isEnabled(); }));
     EXPECT_EQ(kill(server, 0), -1);
 }
 

@@ -3,6 +3,7 @@
 #include "kit/strings.h"
 #include "model/variations.h"
 
+#include "search/earlier_recording.h"
 #include <deque>
 #include <map>
 #include <mutex>
@@ -22,19 +23,35 @@ public:
     struct News {
         std::shared_ptr<Run> run;
         Path path;
+        Study study;
+        std::vector<Arm> arms;
         std::vector<Change> changes;
         std::map<ArmId, std::deque<std::string>> lines;
         std::optional<Progress> progress;
     };
 
-    void measure(const Study& study, const Path& folder, const Path& resume, const std::stop_token& stop) {
-        if (resume.empty())
+    void measure(const RunRequest& request, const Path& folder, const std::stop_token& stop) {
+        RunOptions options{.out = request.resume,
+                           .resume = !request.resume.empty(),
+                           .live = true,
+                           .investigation = request.investigation};
+        if (!options.resume) {
             std::filesystem::create_directories(folder);
-        const Path path = resume.empty() ? unusedPath(folder, study.name, RecordingExtension) : resume;
-        const auto run = std::make_shared<Run>(study, RunOptions{.out = path, .resume = !resume.empty(), .live = true});
+            options.out = unusedPath(folder, request.study.name, RecordingExtension);
+            if (!request.earlier.empty() && canBeReused(request.earlier, request.study))
+                options.resume = std::filesystem::copy_file(request.earlier, options.out);
+        }
+        Study study = request.study;
+        if (request.investigation) {
+            study = studyToInvestigate(study, options.resume ? std::optional(options.out) : std::nullopt);
+            if (request.investigation->goal == InvestigationOptions::Goal::Everything)
+                options.budget = std::chrono::duration<double>(DefaultBudgetSeconds);
+        }
+        const auto run = std::make_shared<Run>(study, options);
         post([&] {
             m_news.run = run;
-            m_news.path = path;
+            m_news.path = options.out;
+            m_news.study = study;
         });
         run->execute(*this, stop);
     }
@@ -42,6 +59,10 @@ public:
     News take() {
         const std::scoped_lock lock(m_mutex);
         return std::exchange(m_news, {});
+    }
+
+    void armsChanged(const std::vector<Arm>& arms) override {
+        post([&] { m_news.arms = arms; });
     }
 
     void serverChanged(ArmId arm, int pass, ServerState state, const std::string& detail) override {
@@ -82,17 +103,17 @@ LiveRun::LiveRun() {
 
 LiveRun::~LiveRun() = default;
 
-void LiveRun::start(const Study& study, const Path& folder, const Path& resume) {
+void LiveRun::start(RunRequest request, const Path& folder) {
     if (running())
         return;
-    m_study = expandSweep(study);
-    m_resumes = !resume.empty();
+    m_request = std::move(request);
+    m_request.study = expandSweep(m_request.study);
     m_path.clear();
     m_analyst.cancel();
     m_stale = false;
     m_inbox = std::make_unique<Inbox>();
-    m_runner.request([inbox = m_inbox.get(), study = m_study, folder,
-                      resume](const std::stop_token& stop) { inbox->measure(study, folder, resume, stop); },
+    m_runner.request([inbox = m_inbox.get(), request = m_request,
+                      folder](const std::stop_token& stop) { inbox->measure(request, folder, stop); },
                      [this] { end({}); }, [this](const QString& error) { end(error); });
     m_timer.start();
     emit started();
@@ -104,12 +125,17 @@ void LiveRun::stop() {
 }
 
 void LiveRun::forwardNews() {
+    // The feed is drained first, so that the news has the arm of every round in it.
+    const std::vector<LiveUpdate> updates = m_run ? m_run->live().drain() : std::vector<LiveUpdate>();
     const Inbox::News news = m_inbox->take();
     if (news.run) {
         m_run = news.run;
         m_path = news.path;
+        m_request.study = news.study;
         emit recordingCreated(m_path);
     }
+    if (!news.arms.empty())
+        emit armsChanged(news.arms);
     for (const auto& [arm, lines] : news.lines) {
         QStringList text;
         for (const std::string& line : lines)
@@ -118,9 +144,8 @@ void LiveRun::forwardNews() {
     }
     for (const Inbox::Change& change : news.changes)
         emit serverChanged(change.arm, change.pass, change.state, shownLines(change.detail));
-    if (m_run)
-        for (const LiveUpdate& update : m_run->live().drain())
-            emit streamed(update);
+    for (const LiveUpdate& update : updates)
+        emit streamed(update);
     if (news.progress)
         emit progressed(*news.progress);
     m_stale = m_stale || news.progress || !news.changes.empty();
@@ -134,6 +159,8 @@ void LiveRun::poll() {
 }
 
 void LiveRun::end(const QString& error) {
+    // If the run was over before the first poll, only the second of these has its feed.
+    forwardNews();
     forwardNews();
     if (m_run)
         analyseSoFar();

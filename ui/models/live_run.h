@@ -4,6 +4,7 @@
 #include "models/results.h"
 #include "search/run.h"
 
+#include "models/run_request.h"
 #include <QTimer>
 
 namespace neartie::ui {
@@ -16,17 +17,22 @@ public:
     /// Stops a run that is still going, and waits for its servers to end.
     ~LiveRun() override;
 
-    /// The recording takes an unused name in `folder`, unless there is one to `resume`.
-    void start(const Study& study, const Path& folder, const Path& resume = {});
+    /// A new recording takes an unused name in `folder`.
+    void start(RunRequest request, const Path& folder);
     void stop();
     bool running() const { return m_timer.isActive(); }
-    /// The study that is run, with its sweep expanded into arms.
-    const Study& study() const { return m_study; }
-    bool resumes() const { return m_resumes; }
+    /// Its study has its sweep expanded into arms.
+    const RunRequest& request() const { return m_request; }
+    const Study& study() const { return m_request.study; }
+    bool resumes() const { return !m_request.resume.empty(); }
+    /// Empty until the recording has been made.
+    const Path& path() const { return m_path; }
 
 signals:
     void started();
     void recordingCreated(const neartie::Path& path);
+    /// An investigation adds arms as it goes.
+    void armsChanged(const std::vector<neartie::Arm>& arms);
     void serverChanged(neartie::ArmId arm, int pass, neartie::ServerState state, const QString& detail);
     void logged(neartie::ArmId arm, const QString& lines);
     void progressed(const neartie::Progress& progress);
@@ -44,9 +50,8 @@ private:
     void end(const QString& error);
     void analyseSoFar();
 
-    Study m_study;
+    RunRequest m_request;
     Path m_path;
-    bool m_resumes = false;
     std::unique_ptr<Inbox> m_inbox;
     std::shared_ptr<Run> m_run;
     bool m_stale = false; ///< Starts or rounds were committed since the last analysis began.

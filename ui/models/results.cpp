@@ -11,6 +11,8 @@
 
 #include <algorithm>
 
+#include "analysis/remedies.h"
+#include "model/command_line.h"
 #include <set>
 
 namespace neartie::ui {
@@ -19,7 +21,8 @@ namespace {
 QStringList armNotes(const Results& results, ArmId id) {
     const ArmFindings& arm = results.findings.arms[id];
     const ArmText& said = results.text.arms[id];
-    QStringList lines{results.armName(id) + ": " + shown(said.headline)};
+    QStringList lines{arm.isTrial ? QObject::tr("Trial of %1").arg(results.armName(id))
+                                  : results.armName(id) + ": " + shown(said.headline)};
     const auto add = [&lines](const QString& name, const std::string& text) {
         if (!text.empty())
             lines << "    " + name + ": " + shownLines(text).replace('\n', "\n        ");
@@ -35,7 +38,8 @@ QStringList armNotes(const Results& results, ArmId id) {
         add(QObject::tr("Alert"), alert);
     for (const std::string& note : said.notes)
         add(QObject::tr("Note"), note);
-    add(QObject::tr("Next"), said.next);
+    if (!arm.isTrial)
+        add(QObject::tr("Next"), said.next);
     if (arm.evidence)
         add(QObject::tr("Evidence"), std::string(nameOf(*arm.evidence)));
     const auto& starts = results.recording.starts;
@@ -79,7 +83,22 @@ QString Results::stateName(AnswerId answer) const {
     return name;
 }
 
+SuggestedArm suggestedArmOf(const Results& results) {
+    const Findings& findings = results.findings;
+    const Study& study = results.recording.study;
+    if (const auto& found = findings.investigation; found && found->cure)
+        return {ControlArm, splitCommand(join(study.arms[found->trials[*found->cure].arm].switches, " "))};
+    if (!findings.leadArm)
+        return {};
+    const ArmId base =
+        findings.arms[*findings.leadArm].verdict == Verdict::Differs ? armToBuildOn(findings) : *findings.leadArm;
+    return {base, study.arms[base].launched() ? findings.arms[base].remedy : std::vector<std::string>()};
+}
+
 QString promptName(const Prompt& prompt, std::size_t longest) {
+    if (prompt.length)
+        return QObject::tr("(for %1) ").arg(shown(counted(prompt.length->maxTokens, "token"))) +
+               shown(shortened(prompt.text, longest));
     return (prompt.isSentAsItIs() && prompt.kind() == AnswerKind::Tokens ? QObject::tr("(as it is) ") : QString()) +
            shown(shortened(prompt.text, longest));
 }
@@ -146,6 +165,8 @@ QString notesText(const Results& results) {
         parts << QObject::tr("Error: ") + shownLines(results.recording.error);
     for (const std::string& note : results.text.notes)
         parts << shownLines(note);
+    if (results.findings.investigation)
+        parts << shown(results.text.headline + " " + results.text.detail);
     for (const ArmId arm : results.recording.study.armIds())
         parts << armNotes(results, arm).join('\n');
     return parts.join("\n\n");

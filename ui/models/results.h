@@ -38,6 +38,13 @@ Results resultsOf(Recording recording, const std::stop_token& stop);
 ResultsPtr loadResults(const Path& path, const std::stop_token& stop = {});
 ResultsPtr loadReplies(const std::vector<Path>& files);
 
+/// An arm that is worth measuring next: a copy of `base`, with these words added to its command.
+struct SuggestedArm {
+    ArmId base = ControlArm;
+    std::vector<std::string> words; ///< May be empty.
+};
+SuggestedArm suggestedArmOf(const Results& results);
+
 /// The prompt's text, shortened. A pasted request that is sent unchanged is labelled so.
 QString promptName(const Prompt& prompt, std::size_t longest);
 

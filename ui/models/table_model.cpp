@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "kit/strings.h"
 #include "models/labels.h"
-#include "report/comparison_sections.h"
-#include "wording/isolation_text.h"
 
 #include <algorithm>
 
@@ -104,6 +102,8 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
         return {};
     if (role == Qt::ToolTipRole)
         return plainTip(titles[section].explanation);
+    if (role == ArmRole)
+        return static_cast<int>(m_table.armsOfColumns.at(section));
     return role == Qt::DisplayRole ? titles[section].text : QVariant();
 }
 
@@ -113,6 +113,9 @@ TableModel::Table findingsTable(const Results& results) {
     for (const ArmId id : results.recording.study.armIds()) {
         const ArmFindings& arm = arms[id];
         const ArmText& said = results.text.arms[id];
+        if (arm.isTrial)
+            continue;
+        table.armsOfColumns.push_back(id);
         table.columnTitles.push_back({shown(arm.name), shown(arm.name + ": " + said.headline + " " + said.detail)});
         table.rows.resize(arm.probes.size());
         table.rowTitles.resize(arm.probes.size());
@@ -125,11 +128,16 @@ TableModel::Table findingsTable(const Results& results) {
     if (results.findings.comparisons.empty())
         return table;
     table.rowTitles.push_back({tr("vs control"), tr("Does the arm match the control?")});
-    auto& row = table.rows.emplace_back(arms.size(), TableItem{"–", tr("This arm is not compared."), Tone::Muted});
+    auto& row = table.rows.emplace_back(table.columnTitles.size(),
+                                        TableItem{"–", tr("This arm is not compared."), Tone::Muted});
+    const auto columnOf = [&](ArmId arm) {
+        return std::ranges::find(table.armsOfColumns, arm) - table.armsOfColumns.begin();
+    };
     for (const ArmComparison& comparison : results.findings.comparisons) {
         const VerdictLook look = lookOf(comparison.verdict);
-        row.at(comparison.control) = {tr("control"), tr("The other arms are compared with this one."), Tone::Muted};
-        row.at(comparison.arm) = {
+        row.at(columnOf(comparison.control)) = {tr("control"), tr("The other arms are compared with this one."),
+                                                Tone::Muted};
+        row.at(columnOf(comparison.arm)) = {
             look.sign,
             tr("%1, against the control: %2")
                 .arg(results.armName(comparison.arm), shown(results.text.comparisons.at(comparison.arm).summary)),
@@ -218,29 +226,6 @@ TableModel::Table comparisonsTable(const Results& results) {
         row.resize(table.columnTitles.size(), {"–"});
         for (TableItem& made : row)
             made.clearestPair = comparison.clearestPair;
-    }
-    return table;
-}
-
-TableModel::Table trialsTable(const std::vector<Trial>& trials) {
-    TableModel::Table table;
-    table.columnTitles = {{tr("switches")},
-                          {tr("result")},
-                          {tr("rounds"), tr("Of both recordings, where a set passed the first")},
-                          {tr("starts"), tr("Of both recordings, where a set passed the first")},
-                          {tr("first token, ms"), tr("The median, with the quartiles")},
-                          {tr("tokens/s at width"), tr("Of all copies of the widest rounds together")}};
-    for (const Trial& trial : trials) {
-        const QString name = trial.switches.empty() ? tr("(as it is)") : shown(join(trial.switches, "  "));
-        table.rows.push_back({{name, name},
-                              trial.serialises
-                                  ? TableItem{tr("= by taking turns"),
-                                              tr("It repeats only because requests no longer overlap."), Tone::Doubt}
-                                  : verdictItem(trial.verdict, describe(trial)),
-                              countItem(trial.rounds),
-                              countItem(trial.starts),
-                              {shown(spreadText(trial.timings.firstTokenMs))},
-                              {shown(spreadText(trial.timings.tokensPerSecondAtWidest))}});
     }
     return table;
 }

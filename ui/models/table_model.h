@@ -2,7 +2,6 @@
 
 #include "models/results.h"
 #include "report/document.h"
-#include "search/isolate.h"
 
 #include <QAbstractTableModel>
 
@@ -13,6 +12,8 @@ class TableModel : public QAbstractTableModel {
 public:
     /// The Tone of an item, as an int.
     static constexpr int ToneRole = Qt::UserRole;
+    /// The arm that a column is about, as an int.
+    static constexpr int ArmRole = Qt::UserRole + 1;
 
     struct Item {
         QString text;
@@ -25,6 +26,7 @@ public:
         std::vector<Item> columnTitles;
         std::vector<Item> rowTitles; ///< May be empty.
         std::vector<std::vector<Item>> rows;
+        std::vector<ArmId> armsOfColumns; ///< May be empty.
     };
 
     using QAbstractTableModel::QAbstractTableModel;
@@ -46,7 +48,6 @@ TableModel::Table findingsTable(const Results& results);
 TableModel::Table cellsTable(const Results& results);
 /// A row for each arm that is set against the control.
 TableModel::Table comparisonsTable(const Results& results);
-TableModel::Table trialsTable(const std::vector<Trial>& trials);
 /// One of the report's tables.
 TableModel::Table reportTable(const Table& source);
 

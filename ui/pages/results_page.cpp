@@ -11,6 +11,7 @@
 #include "views/answer_tabs.h"
 #include "views/arms_view.h"
 #include "views/branch_view.h"
+#include "views/cure_view.h"
 #include "views/findings_view.h"
 #include "views/inspector.h"
 #include "views/log_view.h"
@@ -48,7 +49,8 @@ QSplitter* shared(const char* name, Qt::Orientation orientation, QWidget* first,
 /// The launched arm that does not repeat: the one that the verdict is about, or else the first.
 std::optional<ArmId> armToIsolate(const Results& results) {
     const auto suits = [&results](ArmId arm) {
-        return results.findings.arms[arm].verdict == Verdict::Differs && results.recording.study.arms[arm].launched();
+        return !results.findings.arms[arm].isTrial && results.findings.arms[arm].verdict == Verdict::Differs &&
+               results.recording.study.arms[arm].launched();
     };
     if (const auto lead = results.findings.leadArm; lead && suits(*lead))
         return lead;
@@ -71,6 +73,8 @@ const char* firstTabOf(const Results& results) {
         return "drift";
     if (verdictComparesArms(results))
         return "arms";
+    if (const auto& found = results.findings.investigation; found && found->cases.size() + found->trials.size() > 0)
+        return "cure";
     if (!results.findings.clearestPair)
         return "notes";
     // Dispersion plots only these two probes. If another probe found the difference, the plot would show none.
@@ -114,20 +118,16 @@ QWidget* ResultsPage::makeBanner() {
     banner->actionGrid()->addWidget(copy, 1, 1);
     connect(cure, &QPushButton::clicked, this,
             [this] { emit isolateRequested(armToIsolate(*m_selection.results()).value_or(ControlArm)); });
-    connect(add, &QPushButton::clicked, this,
-            [this] { emit addArmRequested(m_selection.results()->findings.leadArm.value_or(ControlArm)); });
+    connect(add, &QPushButton::clicked, this, &ResultsPage::addArmRequested);
     connect(copy, &QPushButton::clicked, this, &ResultsPage::copyImageRequested);
     connect(save, &QPushButton::clicked, this, &ResultsPage::exportRequested);
     connect(&m_selection, &Selection::resultsChanged, this, [this, banner, add, cure] {
         const Results& results = *m_selection.results();
-        const auto lead = results.findings.leadArm;
         banner->setResults(results);
-        const bool suggests =
-            lead && !results.findings.arms[*lead].remedy.empty() && results.recording.study.arms[*lead].launched();
-        add->setToolTip(plainTip(
-            suggests
-                ? tr("Measure one more arm, which adds %1").arg(shown(joinCommand(results.findings.arms[*lead].remedy)))
-                : tr("Measure one more arm")));
+        const std::vector<std::string> words = suggestedArmOf(results).words;
+        add->setToolTip(plainTip(words.empty()
+                                     ? tr("Measure one more arm")
+                                     : tr("Measure one more arm, which adds %1").arg(shown(joinCommand(words)))));
         const auto unsteady = armToIsolate(results);
         cure->setEnabled(unsteady.has_value());
         cure->setToolTip(plainTip(unsteady ? tr("Find the switches that make %1 repeat").arg(results.armName(*unsteady))
@@ -258,6 +258,7 @@ QWidget* ResultsPage::makeTabs() {
                                    : words + ". " + (ofAnswer ? m_selection.describe() : view->accessibleDescription());
         });
     };
+    add(new CureView(m_selection), "cure", tr("Cure"), tr("What each switch cures, and the smallest cases"));
     add(new DispersionPlot(m_selection), "dispersion", tr("Dispersion"), tr("Dispersion by width and arm"));
     add(new DriftPlot(m_selection), "drift", tr("Drift"), tr("Drift and margin along the answer"));
     add(makeBranchesTab(m_selection), "branches", tr("Tree"),
@@ -306,6 +307,7 @@ void ResultsPage::updateTabs() {
         m_tabs->setTabVisible(tab(stem), recorded);
     m_tabs->setTabVisible(tab("branches"), labels.sequential);
     m_tabs->setTabVisible(tab("forks"), recorded && labels.sequential);
+    m_tabs->setTabVisible(tab("cure"), findings.investigation.has_value());
     m_tabs->setTabVisible(tab("sweep"), !findings.sweep.empty());
     m_tabs->setTabVisible(tab("noise"), std::ranges::any_of(findings.comparisons, [](const ArmComparison& each) {
                               return each.effect.has_value();

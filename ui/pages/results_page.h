@@ -25,8 +25,8 @@ public:
 signals:
     void exportRequested();
     void copyImageRequested();
-    /// For a copy of this arm, with the switches that its findings suggest.
-    void addArmRequested(neartie::ArmId arm);
+    /// For the arm that the findings suggest.
+    void addArmRequested();
     void isolateRequested(neartie::ArmId arm);
     /// The next replies are not to join these.
     void startOverRequested();

@@ -4,6 +4,7 @@
 #include "kit/strings.h"
 #include "running/live_copies.h"
 #include "running/server_logs.h"
+#include "running/step_bars.h"
 #include "running/timeline.h"
 #include "views/findings_view.h"
 
@@ -20,7 +21,8 @@ namespace neartie::ui {
 RunPage::RunPage(LiveRun& run)
     : m_run(run), m_title(new Label), m_stage(new Label), m_left(new Label({}, Tone::Muted)),
       m_where(new Label({}, Tone::Muted)), m_round(new Label), m_prompt(new Label({}, Tone::Muted)),
-      m_headline(new Label), m_detail(new Label), m_bar(new QProgressBar), m_again(button(tr("Run again"), "runAgain")),
+      m_headline(new Label), m_detail(new Label), m_bar(new QProgressBar), m_steps(new StepBars),
+      m_explore(button(tr("Explore so far"), "exploreSoFar")), m_again(button(tr("Run again"), "runAgain")),
       m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new ServerLogs),
       m_timeline(new Timeline), m_copies(new LiveCopies), m_findings(new FindingsView(nullptr)) {
     auto* right = new QSplitter(Qt::Vertical);
@@ -41,6 +43,10 @@ RunPage::RunPage(LiveRun& run)
     connect(&run, &LiveRun::started, this, &RunPage::begin);
     connect(&run, &LiveRun::recordingCreated, this,
             [this](const Path& path) { m_where->setText(tr("Recording: %1").arg(fromPath(path))); });
+    connect(&run, &LiveRun::armsChanged, this, [this](const std::vector<Arm>& arms) {
+        while (m_arms.size() < arms.size())
+            addArm(arms[m_arms.size()]);
+    });
     connect(&run, &LiveRun::serverChanged, this, &RunPage::showServer);
     connect(&run, &LiveRun::logged, m_logs, &ServerLogs::append);
     connect(&run, &LiveRun::progressed, this, &RunPage::showProgress);
@@ -66,11 +72,14 @@ QWidget* RunPage::makeProgress() {
     m_stop->setToolTip("Esc");
     m_again->setToolTip(tr("Measure everything anew, into another recording"));
     connect(m_stop, &QPushButton::clicked, &m_run, &LiveRun::stop);
+    m_explore->setToolTip(tr("Look through the results while the run goes on"));
+    connect(m_explore, &QPushButton::clicked, this, &RunPage::exploreRequested);
     connect(m_again, &QPushButton::clicked, this, &RunPage::runRequested);
     auto* title = new QHBoxLayout;
     title->addWidget(m_title, 1);
     title->addWidget(m_where, 1);
     title->addSpacing(8);
+    title->addWidget(m_explore);
     title->addWidget(m_again);
     title->addWidget(m_stop);
     auto* stage = new QHBoxLayout;
@@ -79,6 +88,7 @@ QWidget* RunPage::makeProgress() {
     auto* card = new Card(12);
     card->column()->addLayout(title);
     card->column()->addWidget(m_bar);
+    card->column()->addWidget(m_steps);
     card->column()->addLayout(stage);
     card->column()->addWidget(m_timeline);
     return card;
@@ -120,7 +130,7 @@ QWidget* RunPage::makeRound() {
 
 void RunPage::addArm(const Arm& arm) {
     const auto id = idAt<ArmId>(m_arms.size());
-    const ArmRow& row = m_arms.emplace_back(ArmRow{new QWidget, new Label, new Label({}, Tone::Muted)});
+    const ArmRow& row = m_arms.emplace_back(ArmRow{arm, new QWidget, new Label, new Label({}, Tone::Muted)});
     auto* name = new Label(shown(arm.name));
     name->setFont(scaledFont(font(), 1, true));
     name->elide();
@@ -137,22 +147,23 @@ void RunPage::addArm(const Arm& arm) {
     grid->addWidget(row.detail, 1, 1, 1, 2);
     grid->setColumnStretch(1, 1);
     m_armColumn->addWidget(row.widget);
-    showServer(id, 0, ServerState::Waiting, {});
+    m_logs->addArm(arm);
+    m_timeline->addArm(arm);
+    // An arm that the recording has already is never started, so it would seem to wait for ever.
+    if (m_run.resumes() || !m_run.request().earlier.empty())
+        row.detail->setText(tr("Starts that are recorded already are kept."));
+    else
+        showServer(id, 0, ServerState::Waiting, {});
 }
 
 void RunPage::begin() {
     for (const ArmRow& row : std::exchange(m_arms, {}))
         delete row.widget;
-    m_logs->begin(m_run.study());
-    m_timeline->begin(m_run.study());
-    for (const Arm& arm : m_run.study().arms)
-        addArm(arm);
-    // An arm that the recording has already is never started, so it would seem to wait for ever.
-    for (std::size_t arm = 0; m_run.resumes() && arm < m_arms.size(); ++arm) {
-        m_arms[arm].state->clear();
-        m_arms[arm].detail->setText(tr("Starts that are recorded already are kept."));
-    }
-    m_title->setText(tr("Running %1").arg(shown(m_run.study().name)));
+    m_logs->clear();
+    m_timeline->clear();
+    m_steps->clear();
+    m_title->setText(
+        (m_run.request().investigation ? tr("Investigating %1") : tr("Running %1")).arg(shown(m_run.study().name)));
     for (Label* label : {m_where, m_round, m_prompt})
         label->clear();
     m_headline->setText(tr("Nothing measured yet."));
@@ -162,16 +173,18 @@ void RunPage::begin() {
     m_copies->clear();
     m_role->setText(tr("Current round"));
     showProgress({.stage = "Preparing"});
+    m_explore->setEnabled(false);
     m_again->setEnabled(false);
     m_stop->setEnabled(true);
 }
 
 void RunPage::showServer(ArmId arm, int pass, ServerState state, const QString& detail) {
     const ArmRow& row = m_arms.at(arm);
-    const Study& study = m_run.study();
     const bool failed = state == ServerState::Failed;
     const bool idle = state == ServerState::Waiting || state == ServerState::Stopped;
-    const QString start = tr("start %1 of %2").arg(pass + 1).arg(study.startsFor(study.arms[arm]));
+    const QString start = m_run.request().investigation || row.arm.isTrial()
+                              ? tr("start %1").arg(pass + 1)
+                              : tr("start %1 of %2").arg(pass + 1).arg(m_run.study().startsFor(row.arm));
     row.state->setText((failed ? "⚠ " : idle ? "○ " : "● ") + shown(nameOf(state)));
     row.state->setTone(failed                        ? Tone::Differs
                        : idle                        ? Tone::Muted
@@ -188,18 +201,27 @@ void RunPage::showProgress(const Progress& progress) {
     m_stage->setText(shown(progress.stage));
     m_bar->setRange(0, static_cast<int>(progress.roundsPlanned));
     m_bar->setValue(static_cast<int>(std::min(progress.roundsDone, progress.roundsPlanned)));
+    const bool investigates = progress.step || m_run.request().investigation;
+    m_bar->setHidden(investigates);
+    m_steps->setVisible(investigates);
+    m_stop->setText(investigates ? tr("Good enough, stop here") : tr("Stop"));
+    if (progress.step)
+        m_steps->setProgress(*progress.step);
     QString left;
     if (progress.roundsPlanned > 0)
         left = tr("%1 of %2").arg(shown(grouped(progress.roundsDone)), shown(counted(progress.roundsPlanned, "round")));
+    else if (progress.step)
+        left = shown(counted(progress.roundsDone, "round"));
     if (progress.secondsLeft > 0)
-        left += tr(", about %1 left").arg(shown(duration(*progress.secondsLeft)));
+        left += (progress.step ? tr(", at most %1 left") : tr(", about %1 left"))
+                    .arg(shown(duration(*progress.secondsLeft)));
     m_left->setText(left);
-    m_timeline->setSecondsLeft(progress.secondsLeft.value_or(0));
+    m_timeline->setSecondsLeft((progress.step ? progress.step->secondsLeft : progress.secondsLeft).value_or(0));
 }
 
 void RunPage::nameRound(const QString& role, const LiveRound& round) {
     m_role->setText(role);
-    m_round->setText(shown(m_run.study().arms.at(round.arm).name + ": " + round.title));
+    m_round->setText(shown(m_arms.at(round.arm).arm.name + ": " + round.title));
     m_prompt->setText(shown(shortened(round.prompt, 400)));
 }
 
@@ -211,8 +233,11 @@ void RunPage::showRound(const LiveUpdate& live) {
 
 void RunPage::showSoFar(const ResultsPtr& results) {
     m_timeline->setResults(*results);
+    if (!m_run.running())
+        m_steps->end(results->findings.complete);
     if (results->recording.answers.empty())
         return;
+    m_explore->setEnabled(m_run.running());
     m_headline->setText(shown(results->text.headline));
     m_headline->setTone(lookOf(results->findings.verdict).tone);
     m_detail->say(shown(results->text.detail));
@@ -222,12 +247,13 @@ void RunPage::showSoFar(const ResultsPtr& results) {
 
 void RunPage::end() {
     m_title->setText(tr("The run of %1 has ended").arg(shown(m_run.study().name)));
-    m_left->setText(m_left->text().section(", about", 0, 0));
+    m_left->setText(m_left->text().section(", ", 0, 0));
     m_bar->setMaximum(std::max(m_bar->maximum(), 1));
     m_timeline->setSecondsLeft({});
     m_role->setText(tr("Last round"));
     if (const LiveRound* forked = m_copies->showLastFork())
         nameRound(tr("Last round with a fork"), *forked);
+    m_explore->setEnabled(false);
     m_again->setEnabled(true);
     m_stop->setEnabled(false);
 }

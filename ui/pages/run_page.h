@@ -14,6 +14,7 @@ class FindingsView;
 class Label;
 class LiveCopies;
 class ServerLogs;
+class StepBars;
 class Timeline;
 
 /// A run as it goes: its progress, its servers and their logs, the current round, and the verdict so far.
@@ -24,9 +25,11 @@ public:
 
 signals:
     void runRequested();
+    void exploreRequested();
 
 private:
     struct ArmRow {
+        Arm arm;
         QWidget* widget;
         Label* state;
         Label* detail;
@@ -56,6 +59,8 @@ private:
     Label* m_headline;
     Label* m_detail;
     QProgressBar* m_bar;
+    StepBars* m_steps;
+    QPushButton* m_explore;
     QPushButton* m_again;
     QPushButton* m_stop;
     QBoxLayout* m_armColumn;

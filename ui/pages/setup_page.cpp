@@ -53,6 +53,10 @@ SetupPage::SetupPage()
     save->setShortcut(QKeySequence::Save);
     m_run->setShortcut(QKeySequence("Ctrl+R"));
     m_run->setToolTip("Ctrl+R");
+    auto* investigate = button(tr("Investigate"), "investigate");
+    investigate->setToolTip(tr(
+        "In place of the plan below, look for the first arm's cause, smallest case and cure, for up to ten minutes"));
+    connect(investigate, &QPushButton::clicked, this, [this] { check(Then::Investigate); });
     connect(save, &QPushButton::clicked, this, [this] { check(Then::Save); });
     connect(m_run, &QPushButton::clicked, this, [this] { check(Then::Run); });
     auto* top = new Card(12);
@@ -63,6 +67,7 @@ SetupPage::SetupPage()
     bar->addLayout(words, 1);
     bar->addWidget(m_problemCount);
     bar->addWidget(save);
+    bar->addWidget(investigate);
     bar->addWidget(m_run);
     top->column()->addLayout(bar);
     m_resume->setObjectName("resume");
@@ -365,10 +370,12 @@ void SetupPage::check(Then then) {
         [study, unreadable](const std::stop_token&) { return unreadable.empty() ? findProblems(study) : unreadable; },
         [this, study, then](const std::vector<StudyProblem>& problems) {
             showProblems(problems);
-            if (problems.empty() && then == Then::Run)
+            if (problems.empty() && (then == Then::Run || then == Then::Investigate))
                 m_submitted = study;
             if (problems.empty() && then == Then::Run)
                 emit runRequested(study, m_resume->isChecked() ? m_recording : Path());
+            else if (problems.empty() && then == Then::Investigate)
+                emit investigateRequested(study);
             else if (problems.empty() && then == Then::Save)
                 emit saveRequested(study);
             else if (then != Then::Nothing)

@@ -33,8 +33,6 @@ public:
     void takeCurl(const QString& command, int arm);
     void takePrompts(const Path& file);
     void takeModel(int arm, const Path& model);
-    /// Runs the study if it has no problems, and otherwise shows them.
-    void run() { check(Then::Run); }
     /// Whether it has edits that were neither saved nor run.
     bool modified() const;
     void markSaved(const Study& study) { m_saved = study; }
@@ -49,12 +47,13 @@ signals:
     void modelRequested(int arm, bool folder);
     void testingChanged();
     void failed(const QString& message);
-    /// Both come only for a study without problems.
+    // These come only for a study without problems.
+    void investigateRequested(const neartie::Study& study);
     void runRequested(const neartie::Study& study, const neartie::Path& resume);
     void saveRequested(const neartie::Study& study);
 
 private:
-    enum class Then { Nothing, Run, Save };
+    enum class Then { Nothing, Run, Investigate, Save };
 
     QWidget* makeSettings();
     void offer(const Path& recording, bool ticked);

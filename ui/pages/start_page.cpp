@@ -24,12 +24,14 @@ Card* choiceCard(const QString& explanation, QPushButton* action) {
     return card;
 }
 
-QString whatMeasureDoes(const Study& study) {
+QString whatInvestigateDoes(const Study& study) {
     const Arm& arm = study.arms.front();
     if (!arm.launched())
-        return QObject::tr("Measure sends a short study to the server at %1.").arg(shown(arm.url));
-    return QObject::tr("Measure launches this for a quick study:  %1")
-        .arg((keytext::write(arm.env) + " " + keytext::write(arm.command)).trimmed());
+        return QObject::tr("Investigate looks for the cause and the smallest case at %1, for up to ten minutes.")
+            .arg(shown(arm.url));
+    return QObject::
+        tr("Investigate launches this, and looks for the cause, the smallest case and the cure, for up to ten minutes:  %1")
+            .arg((keytext::write(arm.env) + " " + keytext::write(arm.command)).trimmed());
 }
 
 } // namespace
@@ -75,7 +77,7 @@ StartPage::StartPage() : m_paste(new TextField(5)), m_reading(new Label), m_rece
 }
 
 QWidget* StartPage::makePaste() {
-    auto* title = new Label(tr("Measure a server"));
+    auto* title = new Label(tr("Investigate a server"));
     title->setFont(scaledFont(font(), 1.3, true));
     m_paste->setObjectName("paste");
     m_paste->setAccessibleName(tr("A server's command, its URL, or a curl command"));
@@ -84,7 +86,7 @@ QWidget* StartPage::makePaste() {
     m_reading->setObjectName("pasteReading");
     m_reading->setMinimumWidth(100);
     m_reading->limitLines(3);
-    auto* measure = button(tr("Measure"), "measure", true);
+    auto* measure = button(tr("Investigate"), "measure", true);
     auto* edit = button(tr("Set up first…"), "editPasted");
     connect(m_paste, &QTextEdit::textChanged, this, [this] { read(Then::Nothing); });
     connect(m_paste, &TextField::submitted, this, [this] { read(Then::Run); });
@@ -142,7 +144,7 @@ void StartPage::read(Then then) {
             return std::pair(studyFromPaste(pasted), looksLikeCurl(pasted) ? caveatOfCurl(pasted) : "");
         },
         [this, say, then](const auto& read) {
-            say((whatMeasureDoes(read.first) + " " + shown(read.second)).trimmed(),
+            say((whatInvestigateDoes(read.first) + " " + shown(read.second)).trimmed(),
                 read.second.empty() ? Tone::Plain : Tone::Doubt);
             if (then != Then::Nothing)
                 emit studyPasted(read.first, then == Then::Run);

@@ -54,21 +54,22 @@ QPlainTextEdit* ServerLogs::log(int tab) const {
     return qobject_cast<QPlainTextEdit*>(m_tabs->widget(tab));
 }
 
-void ServerLogs::begin(const Study& study) {
+void ServerLogs::clear() {
     m_query->clear();
     while (m_tabs->count() > 0) {
         const QWidget* old = m_tabs->widget(0);
         m_tabs->removeTab(0);
         delete old;
     }
-    for (const Arm& arm : study.arms) {
-        auto* text = new TextView("serverLog", tr("Log of %1").arg(shown(arm.name)));
-        text->setFont(fixedFont(0.92));
-        text->setLineWrapMode(QPlainTextEdit::NoWrap);
-        text->setPlaceholderText(arm.launched() ? tr("Nothing logged yet.")
-                                                : tr("Neartie did not launch this server, so it has no log."));
-        m_tabs->addTab(text, armPixmap(m_tabs->count(), Theme::of(this)), shown(arm.name).replace("&", "&&"));
-    }
+}
+
+void ServerLogs::addArm(const Arm& arm) {
+    auto* text = new TextView("serverLog", tr("Log of %1").arg(shown(arm.name)));
+    text->setFont(fixedFont(0.92));
+    text->setLineWrapMode(QPlainTextEdit::NoWrap);
+    text->setPlaceholderText(arm.launched() ? tr("Nothing logged yet.")
+                                            : tr("Neartie did not launch this server, so it has no log."));
+    m_tabs->addTab(text, armPixmap(m_tabs->count(), Theme::of(this)), shown(arm.name).replace("&", "&&"));
 }
 
 void ServerLogs::append(ArmId arm, const QString& lines) {

@@ -14,7 +14,8 @@ class ServerLogs : public Card {
     Q_OBJECT
 public:
     ServerLogs();
-    void begin(const Study& study);
+    void clear();
+    void addArm(const Arm& arm);
     void append(ArmId arm, const QString& lines);
     /// Leaves the tab alone while the user searches it.
     void bringForward(ArmId arm);

@@ -45,18 +45,18 @@ Timeline::Timeline() {
     setAccessibleName(tr("Timeline of starts and rounds"));
 }
 
-void Timeline::begin(const Study& study) {
+void Timeline::clear() {
     m_names.clear();
     m_widest = 2;
-    for (const Arm& arm : study.arms) {
-        m_names << shown(arm.name);
-        for (const int width : study.widthsFor(arm))
-            m_widest = std::max(m_widest, width);
-    }
     m_marks.clear();
     m_open.reset();
     m_length = 0;
     m_left = 0;
+    update();
+}
+
+void Timeline::addArm(const Arm& arm) {
+    m_names << shown(arm.name);
     setFixedHeight(static_cast<int>(m_names.size()) * laneHeight() + fontMetrics().height() + 2);
     update();
 }
@@ -78,6 +78,7 @@ void Timeline::setResults(const Results& results) {
                            tr("start %1, %2").arg(QString::number(start.pass + 1), shown(nameOf(start.status)))});
         for (; round != recording.rounds.end() && round->start == id; ++round) {
             Mark mark = markOfRound(results, *round);
+            m_widest = std::max(m_widest, mark.width);
             mark.from = at(round->beganAtMs);
             if (m_marks.back().width > 0)
                 m_marks.back().to = mark.from;

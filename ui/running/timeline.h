@@ -20,7 +20,8 @@ public:
     };
 
     Timeline();
-    void begin(const Study& study);
+    void clear();
+    void addArm(const Arm& arm);
     void setResults(const Results& results);
     /// Empty once the run has ended.
     void setSecondsLeft(std::optional<double> seconds);

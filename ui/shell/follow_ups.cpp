@@ -1,6 +1,5 @@
 #include "shell/follow_ups.h"
 
-#include "analysis/remedies.h"
 #include "kit/widgets.h"
 #include "models/selection.h"
 #include "pages/isolate_page.h"
@@ -9,6 +8,7 @@
 #include "shell/page_stack.h"
 #include "shell/study_editing.h"
 
+#include "model/variations.h"
 #include <QBoxLayout>
 #include <QPushButton>
 
@@ -22,9 +22,7 @@ FollowUps::FollowUps(const Selection& selection, PageStack& pages, SetupPage& se
     connect(&pages, &PageStack::turned, this, &FollowUps::updateResumeBar);
     connect(&selection, &Selection::resultsChanged, this, &FollowUps::updateResumeBar);
     connect(&measurements, &Measurements::busyChanged, this, &FollowUps::updateResumeBar);
-    connect(&isolate, &IsolatePage::searchRequested, &measurements, &Measurements::startSearch);
-    connect(&isolate, &IsolatePage::addArmRequested, this,
-            [this](const Arm& base, const std::vector<std::string>& words) { addArm(m_isolated, base, words); });
+    connect(&isolate, &IsolatePage::searchRequested, &measurements, &Measurements::startRun);
 }
 
 void FollowUps::addResumeBar() {
@@ -56,42 +54,42 @@ FollowUps::Source FollowUps::sourceOfResults() const {
     const Results& results = *m_selection.results();
     const Measurements::LastRun& last = m_measurements.lastRun();
     // A recording stores its study without the folder and with secrets masked, so prefer the study that was run here.
-    const bool ranHere =
-        results.path == last.recording && results.recording.study.arms.size() == last.study.arms.size();
-    return {ranHere ? last.study : results.recording.study, results.resumable ? results.path : Path(), ranHere};
+    const Study& recorded = results.recording.study;
+    const bool ranHere = results.path == last.recording && givenPartOf(recorded).arms.size() == last.study.arms.size();
+    return {ranHere ? withAdditionsOf(recorded, last.study) : recorded, results.resumable ? results.path : Path(),
+            ranHere};
 }
 
-void FollowUps::addArm(const Source& source, const Arm& base, const std::vector<std::string>& switches) {
+void FollowUps::addSuggestedArm() {
+    const Source source = sourceOfResults();
+    const auto [base, words] = suggestedArmOf(*m_selection.results());
     m_editing.edit(
-        withArm(source.study, base, switches),
+        withArm(givenPartOf(source.study), source.study.arms.at(base), words),
         source.ranHere
             ? tr("The last arm is new.")
             : tr("From a recording, with a new last arm. Run executes the commands below on this machine, so read them first. Check their paths, and fill in anything that was masked."),
         source.recording);
 }
 
-void FollowUps::addSuggestedArm(ArmId arm) {
-    const Source source = sourceOfResults();
-    const Arm& base = source.study.arms.at(arm);
-    addArm(source, base,
-           base.launched() ? m_selection.results()->findings.arms.at(arm).remedy : std::vector<std::string>());
-}
-
 void FollowUps::setUpIsolate(ArmId arm) {
-    if (!m_measurements.search().running()) {
-        m_isolated = sourceOfResults();
-        const Study& study = m_isolated.study;
-        m_isolate.setArm(
-            study, arm, suggestedSwitches(study, study.arms.at(arm), m_selection.results()->findings.arms.at(arm)),
-            m_isolated.ranHere
-                ? tr("Neartie looks for the smallest set, and prefers one that keeps the batch to one that only makes requests take turns.")
-                : tr("From a recording. Nothing has been run. Start executes the command below on this machine, so read it first. Check its paths, and fill in anything that was masked."));
+    const Source source = sourceOfResults();
+    Study study = givenPartOf(source.study);
+    // It is the control that is cured, so another arm becomes a study of its own.
+    if (arm != ControlArm) {
+        study.arms = {source.study.arms.at(arm)};
+        study.sweep.reset();
     }
+    m_isolate.setStudy(
+        study, source.recording,
+        source.ranHere
+            ? tr("Neartie tries each switch on the smallest cases, and prefers a cure that keeps the batch to one that only makes requests take turns.")
+            : tr("From a recording. Nothing has been run. Start executes the command below on this machine, so read it first. Check its paths, and fill in anything that was masked."));
     m_pages.turnTo(Page::Isolate);
 }
 
 void FollowUps::resume() {
-    const Source source = sourceOfResults();
+    Source source = sourceOfResults();
+    source.study = givenPartOf(source.study);
     if (!source.ranHere) {
         m_editing.edit(
             source.study,
@@ -102,7 +100,7 @@ void FollowUps::resume() {
         m_pages.turnTo(Page::Setup);
         m_pages.tell(tr("The study has been edited. Run resumes with these edits."), Tone::Accent);
     } else {
-        m_measurements.startRun(source.study, source.recording);
+        m_measurements.startRun({source.study, source.recording, m_measurements.lastRun().investigation});
     }
 }
 

@@ -22,8 +22,8 @@ public:
               Measurements& measurements, StudyEditing& editing);
 
     void resume();
-    /// Opens Setup with a copy of this arm that has the switches which its findings suggest.
-    void addSuggestedArm(ArmId arm);
+    /// Opens Setup with the arm that the findings suggest.
+    void addSuggestedArm();
     void setUpIsolate(ArmId arm);
 
 signals:
@@ -32,7 +32,7 @@ signals:
 private:
     /// The study behind some results.
     struct Source {
-        Study study;
+        Study study;          ///< With the recording's ids, so with all that an investigation added.
         Path recording;       ///< Empty if it cannot be resumed.
         bool ranHere = false; ///< It was run from this window, so the user knows its commands.
     };
@@ -40,7 +40,6 @@ private:
     void addResumeBar();
     void updateResumeBar();
     Source sourceOfResults() const;
-    void addArm(const Source& source, const Arm& base, const std::vector<std::string>& switches);
 
     const Selection& m_selection;
     PageStack& m_pages;
@@ -48,7 +47,6 @@ private:
     IsolatePage& m_isolate;
     Measurements& m_measurements;
     StudyEditing& m_editing;
-    Source m_isolated; ///< What the Isolate page shows, which may no longer be the results on show.
     Card* m_resumeBar;
 };
 

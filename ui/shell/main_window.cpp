@@ -13,8 +13,10 @@
 #include "shell/export_preview.h"
 #include "shell/menus.h"
 
+#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMimeData>
+#include <QPushButton>
 #include <QTabBar>
 #include <QUrl>
 
@@ -22,12 +24,11 @@ namespace neartie::ui {
 
 MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences)
     : m_dialogs(dialogs), m_preferences(std::move(preferences)), m_pages(new PageStack), m_start(new StartPage),
-      m_setup(new SetupPage), m_measurements(std::move(recordings), *m_setup),
-      m_isolate(new IsolatePage(m_measurements.search())),
+      m_setup(new SetupPage), m_measurements(std::move(recordings), *m_setup), m_isolate(new IsolatePage),
       m_editing(*m_setup, *m_pages, m_measurements, m_documents, dialogs),
       m_followUps(m_selection, *m_pages, *m_setup, *m_isolate, m_measurements, m_editing) {
     setCentralWidget(m_pages);
-    addEarlierResultsWarning();
+    addRunningBanner();
     addPages();
     connectStart();
     addMenus();
@@ -62,7 +63,11 @@ void MainWindow::addPages() {
     m_pages->enable(Page::Learn);
 
     connect(m_setup, &SetupPage::failed, this, &MainWindow::fail);
-    connect(run, &RunPage::runRequested, this, [this] { m_measurements.startRun(m_measurements.run().study()); });
+    connect(run, &RunPage::runRequested, this, [this] {
+        const RunRequest& again = m_measurements.run().request();
+        m_measurements.startRun({.study = again.study, .investigation = again.investigation});
+    });
+    connect(run, &RunPage::exploreRequested, this, &MainWindow::openResultsSoFar);
     connect(results, &ResultsPage::startOverRequested, this, [this] {
         m_documents.forgetReplies();
         m_pages->turnTo(Page::Start);
@@ -71,21 +76,36 @@ void MainWindow::addPages() {
     connect(results, &ResultsPage::copyImageRequested, m_pages, &PageStack::copyImage);
     connect(results, &ResultsPage::addArmRequested, &m_followUps, &FollowUps::addSuggestedArm);
     connect(results, &ResultsPage::isolateRequested, &m_followUps, &FollowUps::setUpIsolate);
-    connect(m_isolate, &IsolatePage::openRequested, this, [this](const Path& path) { open({path}); });
     connect(lessons, &LessonsPage::exploreRequested, this, &MainWindow::showResults);
 }
 
-void MainWindow::addEarlierResultsWarning() {
-    auto* warning =
-        new Label(tr("These are earlier results. Those of the run that is going are on the Run page."), Tone::Doubt);
-    warning->setObjectName("earlierResults");
-    m_pages->addBanner(warning);
-    const auto refresh = [this, warning] {
-        warning->setVisible(m_measurements.run().running() && page() == Page::Results);
+void MainWindow::addRunningBanner() {
+    auto* banner = new QWidget;
+    auto* words = new Label({}, Tone::Doubt);
+    words->setObjectName("earlierResults");
+    auto* update = button(tr("Show the latest"), "showLatest");
+    connect(update, &QPushButton::clicked, this, &MainWindow::openResultsSoFar);
+    auto* row = new QHBoxLayout(banner);
+    row->setContentsMargins(4, 0, 0, 0);
+    row->addWidget(words, 1);
+    row->addWidget(update);
+    m_pages->addBanner(banner);
+    const auto refresh = [this, banner, words] {
+        const LiveRun& run = m_measurements.run();
+        banner->setVisible(run.running() && page() == Page::Results);
+        words->setText(m_selection.results() && m_selection.results()->path == run.path()
+                           ? tr("These are the results so far. The run goes on, on the Run page.")
+                           : tr("These are earlier results. Those of the run that is going are on the Run page."));
     };
-    connect(m_pages, &PageStack::turned, warning, refresh);
-    connect(&m_measurements, &Measurements::busyChanged, warning, refresh);
+    connect(m_pages, &PageStack::turned, banner, refresh);
+    connect(&m_selection, &Selection::resultsChanged, banner, refresh);
+    connect(&m_measurements, &Measurements::busyChanged, banner, refresh);
     refresh();
+}
+
+void MainWindow::openResultsSoFar() {
+    if (const Path& path = m_measurements.run().path(); !path.empty())
+        open({path});
 }
 
 void MainWindow::connectStart() {
@@ -179,10 +199,10 @@ void MainWindow::askToOpen() {
     open(paths);
 }
 
-void MainWindow::open(const std::vector<Path>& paths, bool run) {
+void MainWindow::open(const std::vector<Path>& paths, OnOpen action) {
     if (paths.empty())
         return;
-    m_runOnOpen = run;
+    m_onOpen = action;
     m_pages->tell(
         tr("Opening %1… Esc cancels.").arg(paths.size() == 1 ? fromPath(paths[0]) : tr("%1 files").arg(paths.size())),
         Tone::Accent);
@@ -215,8 +235,10 @@ void MainWindow::showStudy(const Study& study, const Path& path) {
         tr("From %1. Nothing has been run. Run executes the commands below on this machine, so read them first.");
     if (!m_editing.edit(study, origin.arg(fromPath(path.filename()))))
         return;
-    if (m_runOnOpen)
-        m_measurements.startRun(study);
+    if (m_onOpen == OnOpen::Run)
+        m_measurements.startRun({study});
+    else if (m_onOpen == OnOpen::Investigate)
+        m_measurements.investigate(study);
     else
         emit opened();
 }

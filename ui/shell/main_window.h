@@ -23,8 +23,10 @@ public:
     MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences = Preferences());
     ~MainWindow() override;
 
-    /// With `run`, a study starts as soon as it is read. Two or more files are saved replies.
-    void open(const std::vector<Path>& paths, bool run = false);
+    /// What to do with a study as soon as it is read.
+    enum class OnOpen { Show, Run, Investigate };
+    /// Two or more files are saved replies.
+    void open(const std::vector<Path>& paths, OnOpen action = OnOpen::Show);
     Page page() const { return m_pages->current(); }
     const Selection& selection() const { return m_selection; }
 
@@ -44,7 +46,9 @@ protected:
 
 private:
     void addPages();
-    void addEarlierResultsWarning();
+    /// Says, above the results, that a run is still going.
+    void addRunningBanner();
+    void openResultsSoFar();
     void connectStart();
     void addMenus();
     void connectDocuments();
@@ -62,7 +66,7 @@ private:
 
     Dialogs& m_dialogs;
     Preferences m_preferences;
-    bool m_runOnOpen = false;
+    OnOpen m_onOpen = OnOpen::Show;
     bool m_closing = false; ///< The user has asked to close, and the window waits for servers or files.
     Selection m_selection;
     Documents m_documents;

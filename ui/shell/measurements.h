@@ -1,13 +1,12 @@
 #pragma once
 
-#include "models/live_isolation.h"
 #include "models/live_run.h"
 
 namespace neartie::ui {
 
 class SetupPage;
 
-/// Everything that sends requests to a server: a run, a search for switches, and Setup's test launch.
+/// Everything that sends requests to a server: a run, or Setup's test launch.
 /// Only one may be going, because a second server would disturb the first.
 class Measurements : public QObject {
     Q_OBJECT
@@ -15,18 +14,19 @@ public:
     struct LastRun {
         Path recording; ///< Empty until a run has made one.
         Study study;
+        std::optional<InvestigationOptions> investigation;
     };
 
     /// New recordings go to `folder`.
     Measurements(Path folder, SetupPage& setup);
 
-    void startRun(const Study& study, const Path& resume = {});
-    void startSearch(const Study& study, const std::vector<std::string>& candidates);
+    void startRun(const RunRequest& request);
+    /// With the default limits and budget.
+    void investigate(const Study& study);
     void stop();
     bool busy() const;
 
     LiveRun& run() { return m_run; }
-    LiveIsolation& search() { return m_search; }
     const LastRun& lastRun() const { return m_lastRun; }
 
 signals:
@@ -42,7 +42,6 @@ private:
     SetupPage& m_setup;
     LastRun m_lastRun;
     LiveRun m_run;
-    LiveIsolation m_search;
 };
 
 } // namespace neartie::ui

@@ -16,7 +16,10 @@ StudyEditing::StudyEditing(SetupPage& setup, PageStack& pages, Measurements& mea
     connect(&setup, &SetupPage::promptFileRequested, this, &StudyEditing::askForPrompts);
     connect(&setup, &SetupPage::modelRequested, this, &StudyEditing::askForModel);
     connect(&setup, &SetupPage::saveRequested, this, &StudyEditing::askToSave);
-    connect(&setup, &SetupPage::runRequested, &measurements, &Measurements::startRun);
+    connect(&setup, &SetupPage::runRequested, &measurements, [this](const Study& study, const Path& resume) {
+        m_measurements.startRun({study, resume});
+    });
+    connect(&setup, &SetupPage::investigateRequested, &measurements, &Measurements::investigate);
     connect(&documents, &Documents::studySaved, &setup, &SetupPage::markSaved);
     connect(&measurements.run(), &LiveRun::recordingCreated, &setup,
             [this] { m_setup.markRecorded(m_measurements.run().study()); });
@@ -47,12 +50,12 @@ void StudyEditing::runDemo() {
     if (m_measurements.run().running())
         m_pages.turnTo(Page::Run);
     else if (edit(demoStudy(), tr("The demo. Its server is the lab, which is part of Neartie.")))
-        m_measurements.startRun(demoStudy());
+        m_measurements.startRun({demoStudy()});
 }
 
 void StudyEditing::takePasted(const Study& study, bool run) {
     if (edit(study, tr("From what you pasted. Duplicate the arm and change a switch to compare the two.")) && run)
-        m_setup.run();
+        m_measurements.investigate(study);
 }
 
 void StudyEditing::askForPrompts() {

@@ -25,6 +25,7 @@ public:
     bool edit(const Study& study, const QString& origin, const Path& recording = {});
     void newStudy();
     void runDemo();
+    /// With `run`, the study is also investigated.
     void takePasted(const Study& study, bool run);
 
 private:

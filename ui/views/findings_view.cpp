@@ -47,13 +47,14 @@ public:
     }
 
 protected:
-    void paintSection(QPainter* painter, const QRect& rect, int arm) const override {
+    void paintSection(QPainter* painter, const QRect& rect, int column) const override {
+        const int arm = model()->headerData(column, Qt::Horizontal, TableModel::ArmRole).toInt();
         const Theme& theme = Theme::of(this);
         painter->fillRect(rect, theme.card);
         paintSymbol(*painter, QPointF(rect.center().x() + 1, rect.top() + 6), armSymbol(arm), theme.arm(arm));
         painter->setPen(theme.text);
         painter->setFont(font());
-        const QString name = model()->headerData(arm, Qt::Horizontal).toString();
+        const QString name = model()->headerData(column, Qt::Horizontal).toString();
         painter->drawText(rect.adjusted(0, 13, 0, 0), Qt::AlignCenter,
                           fontMetrics().elidedText(name, Qt::ElideRight, rect.width() - 2));
     }

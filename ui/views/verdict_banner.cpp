@@ -58,7 +58,9 @@ void VerdictBanner::setResults(const Results& results) {
         notes << shown(note);
     for (const ArmId arm : results.recording.study.armIds())
         for (const std::string& alert : text.arms[arm].alerts)
-            notes << "⚠ " + shown(findings.arms.size() > 1 ? findings.arms[arm].name + ": " + alert : alert);
+            notes << "⚠ " + shown(arm != ControlArm || givenArmsOf(findings).size() > 1
+                                      ? findings.arms[arm].name + ": " + alert
+                                      : alert);
     m_detail->say(shown(text.figures));
     m_notes->say(notes.join(' '));
 }

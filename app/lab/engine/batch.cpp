@@ -80,6 +80,8 @@ std::vector<StepOutput> Batch::step() {
         if (!slot.sequence)
             continue;
         shape.longest = std::max(shape.longest, slot.sequence->tokens.size());
+        shape.furthestPosition =
+            std::max(shape.furthestPosition, slot.sequence->tokens.size() - slot.sequence->generation.prompt.size());
         if (slot.sequence->rows.empty())
             readPrompt(*slot.sequence);
         company.push_back(&slot.sequence->generation);

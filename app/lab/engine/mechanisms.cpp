@@ -61,7 +61,8 @@ KernelChoice chooseKernels(const Mechanisms& mechanisms, const StepShape& step, 
         splitFurther(16);
     // One sequence takes the matrix-vector kernel. Several take a tiled one, whose tiles follow their number.
     if (!mechanisms.batchInvariant && step.sequences >= mechanisms.faultFromWidth &&
-        sequence.promptTokens >= mechanisms.faultFromPrompt && sequence.position >= mechanisms.faultFromPosition) {
+        sequence.promptTokens >= mechanisms.faultFromPrompt && sequence.position >= mechanisms.faultFromPosition &&
+        (mechanisms.faultFromLag == 0 || step.furthestPosition >= sequence.position + mechanisms.faultFromLag)) {
         choice.sums.parts += 1 + (step.sequences - 2) % 15;
         choice.sums.partials = Precision::Bf16;
     }

@@ -33,12 +33,14 @@ struct Mechanisms {
     std::size_t faultFromWidth = 2;
     std::size_t faultFromPrompt = 0;
     std::size_t faultFromPosition = 0;
+    std::size_t faultFromLag = 0;
 };
 
 /// What a step looks like to the code that picks its kernels.
 struct StepShape {
     std::size_t sequences = 1;
     std::size_t longest = 1;
+    std::size_t furthestPosition = 0;
 };
 
 /// What one sequence of that step looks like to it.

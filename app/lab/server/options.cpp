@@ -58,6 +58,8 @@ bool readEngineFlag(Mechanisms& mechanisms, const std::string& flag, const NextV
         mechanisms.faultFromWidth = flagNumber(flag, value(), 2, LargestCount);
     else if (flag == "--fault-from-prompt")
         mechanisms.faultFromPrompt = flagNumber(flag, value(), 0, LargestCount);
+    else if (flag == "--fault-from-lag")
+        mechanisms.faultFromLag = flagNumber(flag, value(), 0, LargestCount);
     else if (flag == "--fault-from-position")
         mechanisms.faultFromPosition = flagNumber(flag, value(), 0, LargestCount);
     else
@@ -192,6 +194,7 @@ What makes a cause hard to see:
   --fault-from-prompt T  width acts only on prompts of at least T tokens
   --fault-from-position P
                          width acts only from answer position P on
+  --fault-from-lag N     width acts only on an answer that is at least N tokens behind another, as a late arrival is
   --overlap-every N      requests run one at a time, and only every Nth backlog shares a batch
   --gateway-cache silent|header|litellm
                          a gateway replays the stored reply to a body that it has seen

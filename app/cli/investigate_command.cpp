@@ -1,0 +1,71 @@
+#include "measuring.h"
+#include "output.h"
+
+#include "base/text.h"
+#include "import/drafts.h"
+#include "model/command_line.h"
+#include "search/earlier_recording.h"
+
+#include <fmt/format.h>
+
+namespace neartie::cli {
+namespace {
+
+/// A pasted request goes to the server that the command or the study starts, and not to its own address.
+Study withRequestOfCurl(Study study, const Arguments& arguments) {
+    if (!arguments.curl.empty()) {
+        const Study pasted = studyOfAddress({.curl = arguments.curl});
+        study.prompts = pasted.prompts;
+        if (Arm& arm = study.arms.front(); arm.model.empty())
+            arm.model = pasted.arms.front().model;
+    }
+    return withRequestFlags(std::move(study), arguments);
+}
+
+Study studyOfTarget(const Arguments& arguments) {
+    const std::string target = arguments.inputs.empty() ? "" : arguments.inputs.front();
+    if (!arguments.command.empty() && !target.empty())
+        throw Error(fmt::format("Give either {} or a command after --, and not both.", target));
+    if (!arguments.command.empty()) {
+        // One word with spaces in it is a whole command that was put in quotes.
+        const bool quoted = arguments.command.size() == 1 && !std::filesystem::exists(arguments.command.front());
+        return withRequestOfCurl(studyOfCommand(quoted ? arguments.command.front() : joinCommand(arguments.command)),
+                                 arguments);
+    }
+    if (target.empty() && arguments.curl.empty())
+        throw Error(
+            "Give a server's URL, a study file, --curl FILE, or -- and the server's command, as in: neartie investigate -- llama-server -m model.gguf");
+    if (std::error_code ignored; target.ends_with(".toml") || std::filesystem::is_regular_file(target, ignored))
+        return withRequestOfCurl(studyOfFile(target), arguments);
+    if (!target.empty() && !isPastedAddress(target))
+        throw Error(fmt::format(
+            "{0} is neither a file nor a URL. If it is a server's command, write: neartie investigate -- {0}", target));
+    return studyOfAddress(arguments);
+}
+
+Limits limitsOf(const Arguments& arguments, const Limits& otherwise) {
+    return {.width = arguments.maxWidth.value_or(otherwise.width),
+            .promptTokens = arguments.maxPromptTokens.value_or(otherwise.promptTokens),
+            .answerTokens = arguments.maxAnswerTokens.value_or(otherwise.answerTokens),
+            .requests = arguments.minRequests.value_or(otherwise.requests),
+            .idleSeconds = arguments.idleSeconds.value_or(otherwise.idleSeconds),
+            .generatedTokens = arguments.maxGeneratedTokens.value_or(otherwise.generatedTokens)};
+}
+
+} // namespace
+
+int investigateCommand(const Arguments& arguments) {
+    const std::optional<Seconds> budget = budgetOf(arguments, DefaultBudgetSeconds);
+    const Study given = studyOfTarget(arguments);
+    RunOptions options = runOptionsOf(given, arguments);
+    const std::optional<Path> resumed = arguments.resume ? std::optional(options.out) : std::nullopt;
+    const Study study = studyToInvestigate(given, resumed);
+    if (given.arms.size() > 1 || given.sweep)
+        printRemark(fmt::format("Only the first arm, {}, is investigated. To compare arms, use neartie run.",
+                                given.arms.front().name));
+    options.budget = budget;
+    options.investigation = {limitsOf(arguments, limitsToGoOnWith(study, resumed)), arguments.switches};
+    return measureAndPrint(study, arguments, options);
+}
+
+} // namespace neartie::cli

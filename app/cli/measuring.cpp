@@ -1,0 +1,116 @@
+#include "measuring.h"
+
+#include "interrupt.h"
+#include "output.h"
+#include "progress_bar.h"
+
+#include "base/json_values.h"
+#include "base/text.h"
+#include "import/curl_command.h"
+#include "model/command_line.h"
+#include "runner/server_kind.h"
+#include "store/recording_file.h"
+
+#include <fmt/format.h>
+
+#include "import/study_file.h"
+#include <algorithm>
+
+namespace neartie::cli {
+namespace {
+
+void requireAnswers(const Recording& recording, const Path& file, bool resumed) {
+    const auto turnedAway = [](const Answer& answer) { return answer.httpStatus >= 401 && answer.httpStatus <= 405; };
+    const auto failed = std::ranges::find(recording.starts, Status::Failed, &Start::status);
+    if (failed == recording.starts.end() || !std::ranges::all_of(recording.answers, turnedAway))
+        return;
+    bool logged = false;
+    {
+        const RecordingFile stored(file);
+        for (const StartId start : recording.starts.ids())
+            logged = logged || !stored.log(start).empty();
+    }
+    if (!logged && !resumed)
+        std::filesystem::remove(file);
+    const std::string arm = recording.study.arms.size() > 1 ? recording.study.arms[failed->arm].name + ": " : "";
+    throw Error(arm + failed->error + (logged ? fmt::format("\nThe whole log is in {}.", file.string()) : ""));
+}
+
+Study studyOfCurlFile(const std::string& file) {
+    const std::string command = readLines(file);
+    const Path folder = Path(file).parent_path();
+    if (const std::string caveat = caveatOfCurl(command, folder); !caveat.empty())
+        fmt::print(stderr, "{}\n", printable(caveat));
+    return studyFromCurl(command, folder);
+}
+
+} // namespace
+
+std::optional<Seconds> budgetOf(const Arguments& arguments, std::optional<double> otherwise) {
+    const std::optional<double> seconds = arguments.budgetSeconds ? arguments.budgetSeconds : otherwise;
+    if (seconds && !(*seconds > 0 && *seconds < 1e7))
+        throw Error("--budget must be a number of seconds above 0.");
+    return seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
+}
+
+Study studyOfFile(const Path& file) {
+    if (is_regular_file(file) && kindOf(file) != FileKind::Other)
+        throw Error(fmt::format("{0} is a recording, not a study. See it with: neartie show {0}", file.string()));
+    return loadStudy(file);
+}
+
+Study studyOfAddress(const Arguments& arguments) {
+    Study study = arguments.curl.empty() ? checkStudy({}) : studyOfCurlFile(arguments.curl);
+    // A pasted key is for the pasted address.
+    if (Arm& arm = study.arms.front(); !arguments.inputs.empty())
+        arm = {.name = arm.name, .url = arguments.inputs.front(), .model = arm.model};
+    study = withRequestFlags(std::move(study), arguments);
+    if (arguments.curl.empty() && arguments.prompts.empty() && servesDecisions(study.arms.front()))
+        study.prompts = {defaultDecision()};
+    return study;
+}
+
+Study withRequestFlags(Study study, const Arguments& arguments) {
+    Arm& arm = study.arms.front();
+    if (!arguments.model.empty())
+        arm.model = arguments.model;
+    if (!arguments.apiKeyEnv.empty())
+        arm.apiKeyEnv = arguments.apiKeyEnv;
+    if (arguments.curl.empty() && !arguments.prompts.empty())
+        study.prompts.clear();
+    for (const std::string& text : arguments.prompts)
+        study.prompts.push_back({.text = text});
+    return study;
+}
+
+Measured measure(const Study& study, const RunOptions& options) {
+    const std::stop_token stop = stopOnInterrupt();
+    Run run(study, options);
+    const std::size_t startsBefore = run.snapshot().starts.size();
+    {
+        ProgressBar bar;
+        run.execute(bar, stop);
+    }
+    Recording recording = run.snapshot();
+    requireAnswers(recording, options.out, options.resume);
+    const bool sentAnything = recording.starts.size() > startsBefore || !options.resume;
+    return {std::move(recording), sentAnything};
+}
+
+int measureAndPrint(const Study& study, const Arguments& arguments, const RunOptions& options) {
+    const auto [recording, sentAnything] = measure(study, options);
+    const int status = printFindings(recording, arguments, RunOutcome{options.out, sentAnything});
+    printWhereRecorded(options.out);
+    return status;
+}
+
+RunOptions runOptionsOf(const Study& study, const Arguments& arguments) {
+    return {.out = recordingPath(study, arguments), .resume = arguments.resume, .seed = arguments.seed};
+}
+
+void printWhereRecorded(const Path& file) {
+    printRemark(fmt::format("\nRecorded in {0}. Look at it: neartie-gui {0}. Share it: neartie export {0}",
+                            joinCommand(std::vector{file.string()})));
+}
+
+} // namespace neartie::cli

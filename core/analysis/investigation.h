@@ -1,0 +1,89 @@
+// What an investigation adds to the findings: a changed text, the smallest cases, and what each switch cures.
+#pragma once
+
+#include "analysis/attempts.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+struct ArmFindings;
+
+/// How often the text changes under a factor.
+struct TextChanges {
+    std::string factor;
+    Shape shape;
+    int maxTokens = 0;
+    Share answers;
+    /// The answers were sent after the prompt was chosen. If not, they are those of the search, and may flatter it.
+    bool fresh = false;
+};
+
+/// A factor acts from one value on, and not at the value just below it that was tried.
+struct Threshold {
+    std::int64_t notAt = 0;
+    std::int64_t from = 0;
+};
+
+/// The smallest case found for one cause.
+struct MinimalCase {
+    std::string cause;
+    Shape shape;
+    std::optional<std::int64_t> promptTokens;
+    int maxTokens = 0;
+    Share reproduced;            ///< Of fresh attempts.
+    std::optional<Pair> example; ///< From one of those.
+    std::optional<Threshold> width, prompt;
+    std::optional<std::size_t> fromPosition; ///< No answer differed before it.
+};
+
+/// What a trial showed of one factor.
+struct TrialResult {
+    enum class Outcome {
+        Unknown, ///< Not tried where the control differs, or something failed, or another factor hides it.
+        Gone,
+        Remains,
+    };
+
+    Outcome outcome = Outcome::Unknown;
+    Share differing; ///< Of its attempts.
+};
+
+/// One set of switches, tried on starts of its own.
+struct Trial {
+    ArmId arm{};
+    std::map<std::string, TrialResult, std::less<>> byFactor;
+    std::vector<std::string> cures;     ///< Those of the factors to cure that are gone.
+    std::vector<std::string> remaining; ///< The rest of them, and any other factor that was seen to act.
+    /// Inconclusive if nothing differs, but a factor to cure was not shown to be gone.
+    Verdict verdict = Verdict::Inconclusive;
+    bool serialises = false; ///< Requests that overlapped in the control no longer do.
+    /// Enough fresh attempts, in fresh starts, showed each of `cures` to be gone.
+    bool confirmed = false;
+    std::optional<double> speed; ///< Tokens a second, over the control's for the same requests.
+    int speedWidth = 1;
+
+    bool curesAll() const { return !cures.empty() && remaining.empty(); }
+};
+
+struct Investigation {
+    /// The control's causes or, if it has none, those of its suspects that were seen to differ.
+    std::vector<std::string> toCure;
+    std::optional<TextChanges> text;
+    std::vector<MinimalCase> cases;
+    std::vector<Trial> trials;
+    /// Places in `trials`. A confirmed trial is preferred to one that only looks better.
+    std::optional<std::size_t> cure;
+    /// If that one serialises: the best that does not.
+    std::optional<std::size_t> cureThatKeepsBatch;
+    std::size_t answersCompared = 0;
+    bool paused = false; ///< The server was asked after an idle pause.
+};
+
+/// `arms` are the findings of the recording's arms, with their attempts.
+Investigation investigationOf(const Recording& recording, const std::vector<ArmFindings>& arms);
+
+} // namespace neartie

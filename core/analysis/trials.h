@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analysis/findings.h"
+
+#include <tuple>
+
+namespace neartie {
+
+/// A cure is confirmed in at least so many starts, none of which had a part in choosing it.
+inline constexpr std::size_t StartsToConfirm = 2;
+
+/// The attempts without a difference that rule out, at 99%, the least rate that `seen` makes likely.
+std::size_t attemptsToConfirm(Share seen);
+
+/// Where a trial must show that a factor is gone, and how often the control differs there.
+struct Benchmark {
+    Shape shape;
+    Share control;
+};
+
+/// The factor's smallest case or, if it has none that reproduces, the shape at which the control differed most often.
+/// Empty if it never did.
+std::optional<Benchmark> benchmarkOf(const std::string& factor, const ArmFindings& control, const Investigation& found);
+
+/// `found` has the factors to cure and the cases.
+Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arms, ArmId arm,
+                 const Investigation& found);
+
+/// Less is better: more cured, then less that remains, then keeping the batch, then fewer switches.
+using TrialRank = std::tuple<std::ptrdiff_t, std::size_t, bool, std::size_t>;
+TrialRank rankOf(const Study& study, const Trial& trial);
+
+} // namespace neartie

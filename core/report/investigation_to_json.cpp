@@ -1,0 +1,72 @@
+#include "report/investigation_to_json.h"
+
+#include "report/json_values.h"
+
+#include <array>
+
+namespace neartie {
+namespace {
+
+Json thresholdToJson(const std::optional<Threshold>& threshold) {
+    return threshold ? Json{{"from", threshold->from}, {"not_at", threshold->notAt}} : Json();
+}
+
+Json caseToJson(const Study& study, const MinimalCase& found, const std::string& summary) {
+    return {{"cause", found.cause},
+            {"width", found.shape.width},
+            {"prompt", found.shape.prompt},
+            {"prompt_tokens", orNull(found.promptTokens)},
+            {"max_tokens", study.kind() == AnswerKind::Tokens ? Json(found.maxTokens) : Json()},
+            {"reproduced", shareToJson(found.reproduced)},
+            {"thresholds",
+             {{"width", thresholdToJson(found.width)},
+              {"prompt_tokens", thresholdToJson(found.prompt)},
+              {"position", orNull(found.fromPosition)}}},
+            {"summary", summary}};
+}
+
+Json trialToJson(const Recording& recording, const Trial& trial) {
+    constexpr std::array outcomes{"unknown", "gone", "remains"};
+    Json factors = Json::object();
+    for (const auto& [factor, result] : trial.byFactor)
+        if (result.differing.of > 0)
+            factors[factor] = {{"outcome", outcomes.at(static_cast<std::size_t>(result.outcome))},
+                               {"differing", shareToJson(result.differing)}};
+    return {{"switches", recording.study.arms[trial.arm].switches},
+            {"cures", trial.cures},
+            {"remaining", trial.remaining},
+            {"serialises", trial.serialises},
+            {"speed", orNull(trial.speed)},
+            {"speed_width", trial.speed ? Json(trial.speedWidth) : Json()},
+            {"confirmed", trial.confirmed},
+            {"verdict", nameOf(trial.verdict)},
+            {"factors", factors},
+            {"spent", spendingToJson(spendingOf(recording, trial.arm))}};
+}
+
+Json textChangesToJson(const TextChanges& changes) {
+    return {{"cause", changes.factor},
+            {"width", changes.shape.width},
+            {"prompt", changes.shape.prompt},
+            {"max_tokens", changes.maxTokens},
+            {"changed", shareToJson(changes.answers)},
+            {"fresh", changes.fresh}};
+}
+
+} // namespace
+
+Json investigationToJson(const Recording& recording, const Investigation& found, const InvestigationText& text) {
+    Json cases = Json::array();
+    for (std::size_t index = 0; index < found.cases.size(); ++index)
+        cases.push_back(caseToJson(recording.study, found.cases[index], text.cases[index]));
+    Json trials = Json::array();
+    for (const Trial& trial : found.trials)
+        trials.push_back(trialToJson(recording, trial));
+    return {{"minimal", cases.empty() ? Json() : cases.front()},
+            {"cases", cases},
+            {"text_changes", found.text ? textChangesToJson(*found.text) : Json()},
+            {"cure", found.cure ? trials[*found.cure] : Json()},
+            {"trials", trials}};
+}
+
+} // namespace neartie

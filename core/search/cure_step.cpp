@@ -1,0 +1,195 @@
+#include "analysis/remedies.h"
+#include "analysis/trials.h"
+#include "runner/run_context.h"
+#include "search/shrinker.h"
+#include "search/steps.h"
+#include "search/switch_sets.h"
+
+#include <algorithm>
+
+namespace neartie {
+namespace {
+
+constexpr std::size_t MostTrials = 64;
+/// A first look may miss a difference this often. The confirmation then finds it.
+constexpr double ChanceOfMissingAtFirst = 0.2;
+/// Once so much of the step's time is gone, the best set so far is confirmed before any other is tried.
+constexpr double ShareBeforeConfirming = 0.5;
+/// A rare fault could take any number. The trial then stays unconfirmed, and says so.
+constexpr std::size_t MostAttemptsToConfirm = 1000;
+constexpr std::size_t MostStartsToConfirm = 20;
+
+class Curer {
+public:
+    Curer(Experimenter& experimenter, const std::vector<std::string>& given, EngineRemedies remedies)
+        : m_experimenter(experimenter), m_remedies(remedies), m_base(experimenter.baseShape()) {
+        for (const std::string& each : given)
+            m_sets.addGiven(each);
+    }
+
+    void run() {
+        // A trial's speed is set against the control's for the same requests.
+        m_experimenter.repeat({purpose::Find, m_base, {probe::Width}}, 1);
+        while (m_tried.size() < MostTrials &&
+               m_experimenter.affords({purpose::Screen, m_base, {probe::Width, probe::Repeat}}) && takeNextStep())
+            m_experimenter.meter().advance(m_tried.size() + m_confirmationsTried.size(),
+                                           std::max(m_sets.candidates(), m_tried.size()) + 4);
+        m_experimenter.endStart();
+    }
+
+private:
+    const ArmFindings& control() const { return m_experimenter.control(); }
+
+    bool takeNextStep() {
+        const std::vector<TriedSet> tried = triedSets();
+        learnRemedies(tried);
+        const std::optional<ArmId> best = bestUnconfirmed(false);
+        const bool hurry = best && m_experimenter.meter().shareOfStepUsed() > ShareBeforeConfirming;
+        if (const auto likely = m_sets.nextLikely(tried, m_experimenter.found().toCure); likely && !hurry)
+            screen(*likely);
+        else if (best)
+            confirm(*best);
+        else if (const std::optional<ArmId> withBatch = bestUnconfirmed(true))
+            confirm(*withBatch);
+        else if (const std::optional<Switches> unlikely = m_sets.nextUnlikely(tried))
+            screen(*unlikely);
+        else
+            return false;
+        return true;
+    }
+
+    const Trial& trialOf(ArmId arm) const {
+        return *std::ranges::find(m_experimenter.found().trials, arm, &Trial::arm);
+    }
+
+    std::vector<TriedSet> triedSets() const {
+        std::vector<TriedSet> sets;
+        for (const auto& [arm, switches] : m_tried)
+            sets.push_back({switches, trialOf(arm)});
+        return sets;
+    }
+
+    void learnRemedies(const std::vector<TriedSet>& tried) {
+        std::vector<std::string> factors = m_experimenter.found().toCure;
+        for (const TriedSet& each : tried)
+            factors.insert(factors.end(), each.trial.remaining.begin(), each.trial.remaining.end());
+        int width = m_base.width;
+        for (const Attempt& attempt : control().attemptsUnder(probe::Width))
+            width = std::max(width, attempt.differs() ? attempt.shape.width : 0);
+        for (const std::string& factor : m_remedies == EngineRemedies::Try ? factors : std::vector<std::string>())
+            for (const Switches& switches :
+                 remediesAgainst(factor, m_experimenter.study().arms.front(), control(), width))
+                m_sets.addRemedy(factor, switches);
+    }
+
+    /// The best trial, if it has yet to be confirmed.
+    std::optional<ArmId> bestUnconfirmed(bool mustKeepBatch) const {
+        const auto rank = [&](const Trial& trial) {
+            return std::pair(rankOf(m_experimenter.study(), trial), !trial.confirmed);
+        };
+        const Trial* best = nullptr;
+        for (const auto& tried : m_tried) {
+            const Trial& trial = trialOf(tried.first);
+            const bool givenUp = !trial.confirmed && m_confirmationsTried.contains(trial.arm);
+            if (!trial.cures.empty() && !givenUp && !(mustKeepBatch && trial.serialises) &&
+                (best == nullptr || rank(trial) < rank(*best)))
+                best = &trial;
+        }
+        return best != nullptr && !best->confirmed ? std::optional(best->arm) : std::nullopt;
+    }
+
+    /// Sends the factor's benchmark to a trial, until it differs or has had the attempts that `wanted` gives.
+    void tryAgainst(const std::string& factor, ArmId arm, const char* purpose,
+                    const std::function<std::size_t(Share control)>& wanted) {
+        const std::optional<Benchmark> benchmark = benchmarkOf(factor, control(), m_experimenter.found());
+        if (!benchmark || m_experimenter.findings().arms[arm].differsUnder(factor))
+            return;
+        const std::size_t attempts = std::min(wanted(benchmark->control),
+                                              actsOncePerStart(factor) ? MostStartsToConfirm : MostAttemptsToConfirm);
+        m_experimenter.gather({purpose,
+                               benchmark->shape,
+                               {std::string(probeThatShows(factor))},
+                               arm,
+                               lastStepNeeded(m_experimenter, factor, benchmark->shape)},
+                              attempts, Experimenter::Until::Difference);
+    }
+
+    /// A server that will not run with a set of switches ends only that trial.
+    void onItsOwnStarts(const std::function<void()>& work) {
+        try {
+            m_experimenter.endStart();
+            work();
+            m_experimenter.endStart();
+        } catch (const StartError&) {
+            // The recording has the error.
+        }
+    }
+
+    void screen(const Switches& switches) {
+        const ArmId arm = m_experimenter.addTrial(switches);
+        m_tried.emplace_back(arm, switches);
+        onItsOwnStarts([&] {
+            // These give the speed and show whether requests still overlap. A switch that makes copies agree often
+            // fails beside other prompts, which the control could not show while copies differed.
+            m_experimenter.repeat({purpose::Screen, m_base, {probe::Width}, arm}, 1);
+            if (control().differsUnder(probe::Width) && !m_experimenter.findings().arms[arm].differsUnder(probe::Width))
+                m_experimenter.repeat({purpose::Screen, m_base, {probe::Neighbours}, arm}, 1);
+            for (const std::string& factor : std::vector(m_experimenter.found().toCure))
+                tryAgainst(factor, arm, purpose::Screen, [](Share seen) {
+                    return attemptsToCatch(seen.value().value_or(1), ChanceOfMissingAtFirst);
+                });
+        });
+    }
+
+    /// Each start has every probe too: a switch may cure only the small case, or bring out another fault.
+    void confirm(ArmId arm) {
+        m_confirmationsTried.insert(arm);
+        const std::vector<std::string> cures = trialOf(arm).cures;
+        for (std::size_t start = 1; start <= StartsToConfirm && trialOf(arm).cures == cures; ++start) {
+            onItsOwnStarts([&] {
+                std::vector<std::string> probes = m_experimenter.everyProbe();
+                std::erase_if(probes, [&](const std::string& probe) {
+                    return probe != probe::Repeat && m_experimenter.findings().arms[arm].differsUnder(probe);
+                });
+                m_experimenter.send({purpose::Confirm, m_base,
+                                     start == 1 ? probes : std::vector<std::string>{probe::Width, probe::Repeat}, arm});
+                for (const std::string& factor : cures) {
+                    if (const std::optional<Shape> shape = shapeOfFirstDifference(factor); shape && start == 1)
+                        m_experimenter.repeat({purpose::Confirm,
+                                               *shape,
+                                               {std::string(probeThatShows(factor))},
+                                               arm,
+                                               shape->width > m_base.width ? step::AtOnce : ""},
+                                              1);
+                    tryAgainst(factor, arm, purpose::Confirm, [&](Share seen) {
+                        return (attemptsToConfirm(seen) * start + StartsToConfirm - 1) / StartsToConfirm;
+                    });
+                }
+            });
+        }
+    }
+
+    /// Empty if that is the base shape, which has just been tried.
+    std::optional<Shape> shapeOfFirstDifference(const std::string& factor) const {
+        const Attempts& attempts = control().attemptsUnder(factor);
+        const auto first = std::ranges::find_if(attempts, &Attempt::differs);
+        const bool isBase =
+            first == attempts.end() || (first->shape.prompt == m_base.prompt && first->shape.width <= m_base.width);
+        return isBase || actsOncePerStart(factor) ? std::nullopt : std::optional(first->shape);
+    }
+
+    Experimenter& m_experimenter;
+    EngineRemedies m_remedies;
+    Shape m_base;
+    SwitchSets m_sets;
+    std::vector<std::pair<ArmId, Switches>> m_tried;
+    std::set<ArmId> m_confirmationsTried;
+};
+
+} // namespace
+
+void cureCauses(Experimenter& experimenter, const std::vector<std::string>& givenSwitches, EngineRemedies remedies) {
+    Curer(experimenter, givenSwitches, remedies).run();
+}
+
+} // namespace neartie

@@ -1,0 +1,92 @@
+#include "search/experiment_plan.h"
+
+#include "probes/probe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace neartie {
+namespace {
+
+std::string endOfBlockName(const Experiment& experiment) {
+    return fmt::format(", width {}", experiment.shape.width);
+}
+
+bool hasShapeOf(const Recording& recording, const Round& round, const Experiment& experiment) {
+    return recording.starts[round.start].arm == experiment.arm && round.prompt == experiment.shape.prompt &&
+           round.block.ends_with(endOfBlockName(experiment));
+}
+
+Block planBaseline(const PlanContext& context, PromptId prompt, int repetition) {
+    // Beyond this a second solo answer is dear, and copies that agree with the first show as much.
+    constexpr int LongAnswer = 128;
+    // Arms and recordings are compared on the opening answers to the user's prompts.
+    const char* solo = context.study.prompts[prompt].wasAdded() ? step::Between : step::Opening;
+    Block block{fmt::format("baseline {}", int{prompt}),
+                repetition,
+                {roundOfCopies(probe::Repeat, step::Priming, prompt, repetition)}};
+    const bool once = context.study.prompts[prompt].wasAdded() && context.maxTokens(prompt) > LongAnswer;
+    block.rounds.insert(block.rounds.end(), once ? 1 : 2, roundOfCopies(probe::Repeat, solo, prompt, repetition));
+    return block;
+}
+
+void endAt(Block& block, const std::string& step) {
+    const auto last = std::find_if(block.rounds.rbegin(), block.rounds.rend(), [&](const PlannedRound& round) {
+        return round.step == step && round.requests.front().variant.empty();
+    });
+    if (last != block.rounds.rend())
+        block.rounds.erase(last.base(), block.rounds.end());
+}
+
+} // namespace
+
+std::vector<Block> planExperiment(const PlanContext& context, const Experiment& experiment, int repetition,
+                                  const Block* last) {
+    std::vector<const Probe*> probes = probesOf(context.study);
+    std::erase_if(probes,
+                  [&](const Probe* probe) { return std::ranges::count(experiment.probes, probe->name()) == 0; });
+    std::vector<Block> blocks{last != nullptr ? *last : planBaseline(context, experiment.shape.prompt, repetition)};
+    std::set<std::string> nothingLeftOut;
+    planRepetition(context, inOrderOfSending(context, probes), experiment.shape.prompt, repetition, nothingLeftOut,
+                   blocks);
+
+    const auto isFollowUp = [](const Block& block) { return block.onlyIf != nullptr; };
+    if (std::all_of(blocks.begin() + 1, blocks.end(), isFollowUp))
+        return {};
+    if (last != nullptr)
+        blocks.erase(blocks.begin());
+    for (Block& block : blocks) {
+        block.name = fmt::format("{}: {}{}", experiment.purpose, block.name, endOfBlockName(experiment));
+        endAt(block, experiment.lastStep);
+    }
+    return blocks;
+}
+
+int nextRepetitionOf(const Recording& recording, const Experiment& experiment) {
+    int next = 0;
+    for (const Round& round : recording.rounds)
+        if (hasShapeOf(recording, round, experiment))
+            next = std::max(next, round.repetition + 1);
+    return next;
+}
+
+int repetitionsSentOf(const Recording& recording, const Experiment& experiment, std::string_view probe) {
+    const std::string beginning = fmt::format("{}: {} ", experiment.purpose, probe);
+    const std::set<BlockId> interrupted = interruptedBlocksOf(recording);
+    std::set<int> repetitions;
+    for (const Round& round : recording.rounds)
+        if (hasShapeOf(recording, round, experiment) && round.block.starts_with(beginning) &&
+            !interrupted.contains({round.start, round.block}))
+            repetitions.insert(round.repetition);
+    return static_cast<int>(repetitions.size());
+}
+
+bool wasRefusedBefore(const Recording& recording, const Experiment& experiment) {
+    return std::ranges::any_of(recording.rounds, [&](const Round& round) {
+        return round.step == step::Rejected && hasShapeOf(recording, round, experiment);
+    });
+}
+
+} // namespace neartie

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/attempts.h"
+#include "probes/plan.h"
+
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// A block from each of some probes, at one shape.
+struct Experiment {
+    std::string purpose; ///< See names.h.
+    Shape shape;
+    std::vector<std::string> probes;
+    ArmId arm = ControlArm;
+    /// If set, a block ends with the last round of this step that asks the prompt itself.
+    std::string lastStep;
+    /// The shape is Neartie's choice, so a server that finds it too large is not at fault.
+    bool mayBeRefused = false;
+};
+
+/// The blocks of one repetition. `last` is the block that the server has just been sent. It is null if the start has no
+/// baseline for this prompt yet, and the blocks then begin with one.
+std::vector<Block> planExperiment(const PlanContext& context, const Experiment& experiment, int repetition,
+                                  const Block* last);
+
+/// Repetitions are numbered within an arm and a shape, whatever their purpose, because probes vary their rounds by it.
+int nextRepetitionOf(const Recording& recording, const Experiment& experiment);
+
+/// How many blocks of this probe were sent to their end, with the experiment's arm, purpose and shape.
+int repetitionsSentOf(const Recording& recording, const Experiment& experiment, std::string_view probe);
+
+/// Whether the server has turned down a round of this arm and shape.
+bool wasRefusedBefore(const Recording& recording, const Experiment& experiment);
+
+} // namespace neartie

@@ -1,0 +1,278 @@
+#include "base/text.h"
+#include "search/settle.h"
+#include "search/steps.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace neartie {
+namespace {
+
+// While nothing differs, this step may take all the time. Afterwards it must leave some for the others. These are the
+// shares of the budget by which it then stops settling what it has seen, and stops looking for more.
+constexpr double ShareForSuspects = 0.5;
+constexpr double ShareForLookingFurther = 0.3;
+
+// One stop on the way to the limits, so that a server that is too slow to reach them is still tried beyond the base.
+constexpr int MiddleWidth = 16;
+constexpr int MiddlePrompt = 1024;
+/// Room in the context for what is not known of a prompt's length.
+constexpr int SpareContext = 64;
+
+class Finder {
+public:
+    explicit Finder(Experimenter& experimenter)
+        : m_experimenter(experimenter), m_limits(experimenter.limits()),
+          m_resumed(!experimenter.recording().rounds.empty()) {}
+
+    void run(bool& triedTheBasics) {
+        // If the server gives no answer at all, the failures are the result.
+        if (!m_experimenter.controlAnswers()) {
+            triedTheBasics = true;
+            return;
+        }
+        m_base = m_experimenter.baseShape();
+        heedWhatTheServerSays();
+        // The cheap and the likely come first.
+        constexpr std::array parts{&Finder::tryEveryProbe,      &Finder::tryGivenPrompts, &Finder::tryAnotherStart,
+                                   &Finder::tryWiderRounds,     &Finder::tryLongPrompts,  &Finder::tryIdlePause,
+                                   &Finder::tryAllLimitsAtOnce, &Finder::tryManyRequests, &Finder::tryManySolos};
+        for (std::size_t done = 0; done < parts.size(); ++done) {
+            m_experimenter.meter().advance(done, parts.size());
+            allowIfThereIsACause(done == 0 ? ShareForSuspects : ShareForLookingFurther);
+            (this->*parts.at(done))();
+            if (parts.at(done) == &Finder::tryGivenPrompts)
+                triedTheBasics = m_triedTheBasics;
+            allowIfThereIsACause(ShareForSuspects);
+            settleSuspects(m_experimenter);
+        }
+    }
+
+private:
+    const ArmFindings& control() const { return m_experimenter.control(); }
+    bool hasLengths() const { return m_experimenter.study().kind() == AnswerKind::Tokens; }
+    bool nothingDiffers() const { return control().verdict != Verdict::Differs; }
+
+    /// Wide rounds of copies are how the limits are tried. They can add nothing once width or solo answers differ.
+    bool isWorthGoingFurther() const {
+        return !control().differsUnder(probe::Width) && !control().differsUnder(probe::Repeat);
+    }
+
+    void allowIfThereIsACause(double share) { m_experimenter.meter().allow(control().causes.empty() ? 1 : share); }
+
+    std::optional<int> numberInFact(const char* name) const {
+        for (const Start& start : m_experimenter.recording().starts) {
+            const std::string value = start.arm == ControlArm ? valueOf(start.facts, name) : "";
+            if (int number = 0;
+                std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc() && number > 0)
+                return number;
+        }
+        return std::nullopt;
+    }
+
+    void heedWhatTheServerSays() {
+        m_limits.width =
+            std::min(m_limits.width, std::max(numberInFact(SlotsFact).value_or(m_limits.width), m_base.width));
+        m_context = numberInFact(ContextFact).value_or(m_context) - SpareContext;
+        m_limits.answerTokens = std::min(m_limits.answerTokens, m_context / 2);
+    }
+
+    /// Nothing more is spent on a factor that is confirmed.
+    Experiment experimentAt(Shape shape, std::vector<std::string> probes) const {
+        std::erase_if(probes, [&](const std::string& probe) {
+            return probe != probe::Repeat && isConfirmedCause(control(), probe);
+        });
+        return {.purpose = purpose::Find, .shape = shape, .probes = std::move(probes)};
+    }
+
+    /// The same, at a size that the user did not ask for. It is sent only if all of it fits.
+    Sent goOutTo(Shape shape, std::vector<std::string> probes, std::string lastStep = {}) {
+        Experiment experiment = experimentAt(shape, std::move(probes));
+        experiment.lastStep = std::move(lastStep);
+        experiment.mayBeRefused = true;
+        const Recording& recording = m_experimenter.recording();
+        if (wasRefusedBefore(recording, experiment))
+            return Sent::Refused;
+        const bool sent =
+            experiment.probes.empty() || repetitionsSentOf(recording, experiment, experiment.probes.front()) > 0;
+        return sent || m_experimenter.affords(experiment) ? m_experimenter.repeat(experiment, 1) : Sent::OverBudget;
+    }
+
+    void tryBasic(const Experiment& experiment, int repetitions) {
+        m_triedTheBasics = m_experimenter.repeat(experiment, repetitions) == Sent::Done && m_triedTheBasics;
+    }
+
+    void tryEveryProbe() {
+        const Experiment experiment = experimentAt(m_base, m_experimenter.everyProbe());
+        // The server may have changed since the earlier run, so a pass cannot rest on that alone.
+        if (m_resumed && nothingDiffers())
+            m_triedTheBasics = m_experimenter.send(experiment) == Sent::Done;
+        tryBasic(experiment, 2);
+    }
+
+    /// At their own length, since a sampler may change only a late token.
+    void tryGivenPrompts() {
+        constexpr int PlainRequests = 3;
+        for (const PromptId id : m_experimenter.study().givenPrompts()) {
+            const Prompt prompt = m_experimenter.study().prompts[id];
+            // Only forks can show in these, and a wider round has more chances to fork.
+            const bool onlyText = prompt.isSentAsItIs() || !m_experimenter.hasLogprobs();
+            const Shape shape{id, onlyText ? m_base.width : std::min(m_base.width, 2)};
+            std::vector<std::string> probes{probe::Width, probe::Cache, probe::Sampler};
+            if (id == 0)
+                probes.emplace_back(probe::Form);
+            if (onlyText)
+                probes.insert(probes.end(), {probe::Neighbours, probe::Repeat});
+            Experiment experiment = experimentAt(shape, probes);
+            // The cache's rounds with other images come after the warm reads.
+            experiment.lastStep = contains(prompt.messages, "image") ? "" : step::WarmRead;
+            tryBasic(experiment, onlyText ? 2 : 1);
+            tryBasic(experimentAt(shape, {probe::Sampler}), PlainRequests);
+            if (!m_triedTheBasics)
+                return;
+            // Among many prompts, a difference is settled before the time goes to the rest.
+            settleSuspects(m_experimenter);
+            allowIfThereIsACause(ShareForLookingFurther);
+        }
+    }
+
+    /// A kernel may be chosen anew at each start, so width is tried in more than one.
+    void tryAnotherStart() {
+        std::set<StartId> starts;
+        for (const Attempt& attempt : control().attemptsUnder(probe::Width))
+            starts.insert(attempt.start);
+        if (m_experimenter.study().arms.front().launched() && starts.size() < 2 &&
+            control().attemptsUnder(probe::Restart).empty())
+            m_experimenter.send(experimentAt(m_base, {probe::Restart, probe::Width, probe::Repeat}));
+    }
+
+    void tryWiderRounds() {
+        if (const int width = std::min(MiddleWidth, m_limits.width); width > m_base.width && isWorthGoingFurther())
+            goOutTo({m_base.prompt, width}, {probe::Width, probe::Neighbours});
+    }
+
+    Shape generatedShape(int promptTokens, int answerTokens, int width) const {
+        const Prompt content = m_experimenter.estimates().generatedPrompt(promptTokens);
+        return {m_experimenter.withLength(content, {answerTokens, true}), width};
+    }
+
+    /// Shortens the prompt until the server takes it. False if this one was not reached.
+    bool reachPromptOf(int tokens) {
+        for (int asked = tokens; asked > m_longestPrompt && asked > SpareContext && isWorthGoingFurther();
+             asked = asked * 3 / 4) {
+            const int answerTokens = m_experimenter.maxTokensOf(m_base);
+            const Shape shape = longPromptTriedBefore(asked, answerTokens)
+                                    .value_or(generatedShape(asked, answerTokens, std::min(m_base.width, 2)));
+            const Sent sent = goOutTo(shape, {probe::Width, probe::Cache}, step::WarmRead);
+            if (sent == Sent::Done) {
+                m_longestPrompt = m_experimenter.estimates().promptTokensOf(m_experimenter.promptOf(shape));
+                m_longPrompt = m_experimenter.promptOf(shape);
+                return asked == tokens;
+            }
+            // Where the server has drawn a line, a long answer must fit below it too.
+            if (sent == Sent::Refused)
+                m_context = std::min(m_context, asked * 3 / 4);
+        }
+        return false;
+    }
+
+    /// The words that make a length change as the server's counts come in. After a resumption, a prompt that was
+    /// meant to have this length is taken up again.
+    std::optional<Shape> longPromptTriedBefore(int tokens, int answerTokens) const {
+        const Study& study = m_experimenter.study();
+        const int shortest = tokens > m_limits.promptTokens ? m_limits.promptTokens : tokens * 9 / 10;
+        for (const PromptId id : study.promptIds()) {
+            const Prompt& prompt = study.prompts[id];
+            const int length = m_experimenter.estimates().promptTokensOf(prompt);
+            if (isGeneratedPrompt(prompt) && prompt.length->maxTokens == answerTokens && length >= shortest &&
+                length <= tokens * 1.1)
+                return Shape{id, std::min(m_base.width, 2)};
+        }
+        return std::nullopt;
+    }
+
+    /// Generated words hit a length only roughly, so they aim a little past the limit. If they fall short all the same,
+    /// the server's count of them makes the next try better.
+    void tryLongPrompts() {
+        constexpr int LeastExcess = 8;
+        const int longest = std::min(m_limits.promptTokens + std::max(m_limits.promptTokens / 40, LeastExcess),
+                                     m_context - m_experimenter.maxTokensOf(m_base));
+        if (!hasLengths() || (longest / 4 > SpareContext && !reachPromptOf(std::min(MiddlePrompt, longest / 4))))
+            return;
+        if (reachPromptOf(longest) && m_longestPrompt < std::min(m_limits.promptTokens, longest))
+            reachPromptOf(longest);
+    }
+
+    void tryIdlePause() {
+        if (nothingDiffers())
+            goOutTo({m_base.prompt, 1}, {probe::Idle, probe::Repeat});
+    }
+
+    /// One round at every limit finds a fault that needs several of them together. If the server is too slow or too
+    /// small for that, the width and the answer are taken out apart.
+    void tryAllLimitsAtOnce() {
+        if (!hasLengths() || !isWorthGoingFurther())
+            return;
+        const int answerTokens = m_limits.answerTokens;
+        const Shape corner =
+            m_longPrompt && m_longestPrompt + answerTokens <= m_context
+                ? Shape{m_experimenter.withLength(*m_longPrompt, {answerTokens, true}), m_limits.width}
+                : generatedShape(std::min(m_longestPrompt, m_context - answerTokens), answerTokens, m_limits.width);
+        if (goOutTo(corner, {probe::Width}, step::AtOnce) == Sent::Done)
+            return;
+        for (int width = m_limits.width; width > MiddleWidth && isWorthGoingFurther(); width /= 2)
+            if (goOutTo(generatedShape(0, std::min(width, answerTokens), width), {probe::Width}, step::AtOnce) ==
+                Sent::Done)
+                break;
+        for (int tokens = answerTokens; tokens > m_experimenter.maxTokensOf({}) && isWorthGoingFurther(); tokens /= 2)
+            if (goOutTo(generatedShape(0, tokens, std::min(m_base.width, 2)), {probe::Width}, step::AtOnce) ==
+                Sent::Done)
+                break;
+    }
+
+    /// For a fault that strikes rarely. Without logprobs the built-in prompts take turns, since few prompts fork.
+    void tryManyRequests() {
+        const std::vector<Prompt> others =
+            m_experimenter.hasLogprobs() || !hasLengths() ? std::vector<Prompt>() : defaultPrompts();
+        std::size_t before = 0;
+        for (std::size_t turn = 0; nothingDiffers(); ++turn) {
+            const std::size_t compared = m_experimenter.found().answersCompared;
+            if (std::cmp_greater_equal(compared, m_limits.requests) || std::exchange(before, compared) == compared)
+                return;
+            Shape shape = m_base;
+            if (!others.empty())
+                shape.prompt =
+                    m_experimenter.withLength(others[turn % others.size()], {m_experimenter.maxTokensOf(m_base), true});
+            Experiment experiment =
+                experimentAt(shape, {probe::Width, probe::Neighbours, probe::Cache, probe::History, probe::Repeat});
+            experiment.lastStep = step::WarmRead;
+            experiment.mayBeRefused = true;
+            m_experimenter.send(experiment);
+        }
+    }
+
+    /// A difference that no factor explains may be a rare fault that strikes any request. Then it strikes a solo answer
+    /// sooner or later.
+    void tryManySolos() {
+        if (!nothingDiffers() && control().causes.empty() && !control().differsUnder(probe::Repeat))
+            m_experimenter.gather(experimentAt({m_base.prompt, 1}, {probe::Repeat}), m_limits.requests,
+                                  Experimenter::Until::Difference);
+    }
+
+    Experimenter& m_experimenter;
+    Limits m_limits; ///< The user's, less what the server says it cannot do.
+    bool m_resumed;
+    int m_context = INT32_MAX;
+    Shape m_base;
+    std::optional<Prompt> m_longPrompt; ///< The longest that the server took.
+    int m_longestPrompt = 0;
+    bool m_triedTheBasics = true;
+};
+
+} // namespace
+
+void findCauses(Experimenter& experimenter, bool& triedTheBasics) {
+    Finder(experimenter).run(triedTheBasics);
+}
+
+} // namespace neartie

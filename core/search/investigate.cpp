@@ -1,0 +1,85 @@
+#include "search/investigate.h"
+
+#include "model/command_line.h"
+#include "model/variations.h"
+#include "runner/run_context.h"
+#include "search/settle.h"
+#include "search/steps.h"
+
+namespace neartie {
+namespace {
+
+// The shares of the time left that these steps may take. The cure has the rest.
+constexpr double ShareForShow = 0.15;
+constexpr double ShareForShrink = 0.35;
+
+/// The hard stop at the end of the budget cuts a round short, so the steps aim to end a little before it.
+constexpr double ShareOfBudgetPlanned = 0.98;
+
+void takeSteps(Experimenter& experimenter, const InvestigationOptions& options, InvestigationEnd& end) {
+    const bool onlyCure = options.goal == InvestigationOptions::Goal::Cure;
+    const bool canCure = experimenter.study().arms.front().launched();
+    StepMeter& meter = experimenter.meter();
+
+    meter.begin(Step::Find, 1);
+    if (onlyCure && experimenter.control().verdict == Verdict::Differs)
+        settleSuspects(experimenter);
+    else
+        findCauses(experimenter, end.triedTheBasics);
+    if (experimenter.found().toCure.empty())
+        return;
+    if (!onlyCure) {
+        meter.begin(Step::Show, canCure ? ShareForShow : 2 * ShareForShow);
+        showChangedText(experimenter);
+    }
+    meter.begin(Step::Shrink, canCure ? ShareForShrink : 1);
+    shrinkCauses(experimenter);
+    if (canCure) {
+        meter.begin(Step::Cure, 1);
+        cureCauses(experimenter, options.switches,
+                   onlyCure && !options.switches.empty() ? EngineRemedies::Skip : EngineRemedies::Try);
+    }
+}
+
+} // namespace
+
+Limits defaultLimitsFor(const Arm& control) {
+    return control.launched()
+               ? Limits()
+               : Limits{.width = 8, .promptTokens = 1024, .answerTokens = 128, .generatedTokens = 20'000};
+}
+
+Limits limitsOfPlan(const Study& study) {
+    const Arm& control = study.arms.front();
+    return {.width = givenPartOf(study).widestRoundOf(control),
+            .promptTokens = 0,
+            .answerTokens = study.requestFor(control).maxTokens,
+            .idleSeconds = 0};
+}
+
+void checkInvestigation(const Study& study, const InvestigationOptions& options) {
+    const bool wantsSwitches = !options.switches.empty() || options.goal == InvestigationOptions::Goal::Cure;
+    if (wantsSwitches && !study.arms.empty() && !study.arms.front().launched())
+        throw Error("Switches can be tried only on a server that Neartie starts. Give the first arm a `command`.");
+    for (const std::string& each : options.switches)
+        if (splitCommand(each).empty())
+            throw Error("A switch to try is empty. Write flags, or NAME=value.");
+}
+
+InvestigationEnd investigate(Testbed& testbed, const InvestigationOptions& options, double budget,
+                             RunObserver& observer) {
+    StepMeter meter(testbed, observer, budget * ShareOfBudgetPlanned);
+    Experimenter experimenter(testbed, meter);
+    InvestigationEnd end;
+    try {
+        takeSteps(experimenter, options, end);
+        experimenter.endStart();
+    } catch (const Cancelled&) {
+        end.status = Status::Stopped;
+    } catch (const StartError&) {
+        end.status = Status::Failed;
+    }
+    return end;
+}
+
+} // namespace neartie

@@ -1,0 +1,42 @@
+#include "search/live_testbed.h"
+
+#include <utility>
+
+namespace neartie {
+
+ArmId LiveTestbed::addTrial(const std::vector<std::string>& switches) {
+    const ArmId id = m_runner.addTrial(switches);
+    m_observer.armsChanged(m_runner.maskedArms());
+    return id;
+}
+
+void LiveTestbed::open(PlannedStart start) {
+    throwIfStopped(m_stop);
+    m_session = m_runner.newSession(start, m_observer, m_stop);
+    endingTheStartIfThatThrows([&] { m_session->open(); });
+}
+
+std::optional<SentRound> LiveTestbed::send(const PlannedRound& round, const std::string& block) {
+    std::optional<SentRound> sent;
+    endingTheStartIfThatThrows([&] { sent = m_session->send(round, block); });
+    return sent;
+}
+
+void LiveTestbed::end(Status status, std::string_view error) {
+    if (const std::unique_ptr<Session> session = std::exchange(m_session, nullptr))
+        session->end(status, error);
+}
+
+void LiveTestbed::endingTheStartIfThatThrows(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Cancelled&) {
+        end(Status::Stopped);
+        throw;
+    } catch (const StartError& failure) {
+        end(Status::Failed, failure.what());
+        throw;
+    }
+}
+
+} // namespace neartie

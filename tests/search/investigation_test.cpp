@@ -1,0 +1,156 @@
+#include "support/measure.h"
+#include "support/simulation.h"
+
+#include <gmock/gmock.h>
+
+namespace neartie::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr Limits SmallLimits{.width = 12, .promptTokens = 600, .answerTokens = 80, .requests = 60, .idleSeconds = 0.1};
+
+Measured investigateLab(const std::string& flags, const Limits& limits = SmallLimits,
+                        std::vector<std::string> switches = {}) {
+    Study study = defaultStudyOfLab("--step-ms 1 " + flags);
+    study.prompts.resize(1);
+    study.request.maxTokens = 24;
+    return Measured(study, investigating(limits, std::move(switches)));
+}
+
+const Investigation& foundBy(const Measured& run) {
+    return run.findings.investigation.value();
+}
+
+const Trial& cureOf(const Measured& run) {
+    return foundBy(run).trials.at(foundBy(run).cure.value());
+}
+
+TEST(Investigation, NamesTwoCausesShrinksEachAndCombinesTheirCures) {
+    const Measured run = investigateLab("--cache-f16");
+    EXPECT_THAT(run.arm().causes, ElementsAre("width", "cache"));
+    ASSERT_EQ(foundBy(run).cases.size(), 2U);
+    const MinimalCase& width = foundBy(run).cases.front();
+    EXPECT_EQ(width.shape.width, 2);
+    EXPECT_LE(width.maxTokens, 12);
+    EXPECT_GE(width.reproduced.count, 3U);
+    EXPECT_FALSE(width.width || width.prompt || width.fromPosition);
+    EXPECT_THAT(run.recording.study.arms[cureOf(run).arm].switches,
+                ElementsAre("--batch-invariant", "--no-cache-prompt"));
+    EXPECT_TRUE(cureOf(run).confirmed);
+    EXPECT_FALSE(cureOf(run).serialises);
+    EXPECT_GT(cureOf(run).speed, 0);
+    EXPECT_THAT(run.text.headline,
+                HasSubstr("`--batch-invariant --no-cache-prompt` fixes batch width and the prefix cache."));
+    // The cure is a trial, and does not turn the verdict on the server as it is.
+    EXPECT_EQ(run.findings.verdict, Verdict::Differs);
+}
+
+TEST(Investigation, SaysWhatAPartialCureLeaves) {
+    const Measured run = investigateLab("--slow-first-request");
+    EXPECT_THAT(cureOf(run).cures, testing::Contains("width"));
+    EXPECT_THAT(cureOf(run).remaining, testing::Contains("warm-up"));
+    EXPECT_THAT(run.text.headline, HasSubstr("Being the first request still changes answers."));
+    EXPECT_THAT(run.text.next, HasSubstr("Keep `--batch-invariant"));
+}
+
+TEST(Investigation, FindsACauseThatOnlyALateArrivalMeets) {
+    EXPECT_THAT(investigateLab("--fault-from-lag 3").arm().causes, ElementsAre("width"));
+}
+
+TEST(Investigation, PlacesThresholdsOfWidthPromptAndPosition) {
+    const Measured run = investigateLab("--fault-from-width 9 --fault-from-prompt 400 --fault-from-position 50");
+    ASSERT_EQ(foundBy(run).cases.size(), 1U) << run.story();
+    const MinimalCase& found = foundBy(run).cases.front();
+    EXPECT_EQ(found.width.value().from, 9);
+    EXPECT_GE(found.prompt.value().from, 400);
+    EXPECT_LE(found.prompt.value().from, 440);
+    EXPECT_LT(found.prompt.value().notAt, 400);
+    EXPECT_EQ(found.fromPosition, 50U);
+    EXPECT_THAT(run.text.detail, HasSubstr("from width 9"));
+}
+
+TEST(Investigation, TakesACleanServerToEveryLimit) {
+    const Measured run = investigateLab("--batch-invariant");
+    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.story();
+    EXPECT_EQ(run.arm().covered.width, SmallLimits.width);
+    EXPECT_GE(run.arm().covered.promptTokens, SmallLimits.promptTokens);
+    EXPECT_EQ(run.arm().covered.answerTokens, SmallLimits.answerTokens);
+    EXPECT_GE(run.arm().covered.starts, 2U);
+    EXPECT_TRUE(foundBy(run).paused);
+    EXPECT_THAT(run.text.investigation.limits, IsEmpty());
+    EXPECT_THAT(foundBy(run).trials, IsEmpty());
+}
+
+TEST(Investigation, NamesTheLimitsThatAPassDidNotReach) {
+    const Measured run = investigateLab("--batch-invariant --slots 4");
+    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
+    EXPECT_THAT(run.text.detail, HasSubstr("not shown to reach width 12"));
+}
+
+TEST(Investigation, FindsAFaultInOneRequestOfSeventyAndDoesNotBlameWidth) {
+    Limits limits = SmallLimits;
+    limits.requests = Limits().requests;
+    const Measured run = investigateLab("--batch-invariant --fault-every 70", limits);
+    EXPECT_EQ(run.findings.verdict, Verdict::Differs);
+    EXPECT_THAT(run.arm().causes, testing::Each("repeat"));
+}
+
+TEST(Investigation, DoesNotCountATrialThatFailedAsNoCure) {
+    const Measured run = investigateLab("--batch-invariant --stale-slot", SmallLimits, {"--no-such-flag"});
+    ASSERT_EQ(foundBy(run).trials.size(), 1U);
+    EXPECT_EQ(run.text.investigation.trials.front().outcome, "no result");
+    EXPECT_THAT(run.text.headline, HasSubstr("No switch could be judged."));
+    EXPECT_TRUE(run.findings.complete);
+}
+
+TEST(Investigation, DoesNotTakeASwitchThatHidesLogprobsForACure) {
+    const Measured run = investigateLab("", SmallLimits, {"--coarse-logprobs"});
+    EXPECT_THAT(foundBy(run).trials.front().cures, IsEmpty());
+    EXPECT_THAT(run.recording.study.arms[cureOf(run).arm].switches, ElementsAre("--batch-invariant"));
+}
+
+TEST(Investigation, FindsForksOnAServerWithoutLogprobs) {
+    const FakeServer server({.behave =
+                                 [](const FakeRequest& request, FakeReply& reply) {
+                                     reply.logprobs = false;
+                                     if (request.concurrent > 1 && reply.tokens.size() > 30)
+                                         reply.forkAt(30);
+                                 },
+                             .llama = false,
+                             .stepMs = 1});
+    const Measured run(checkStudy(server.url()), investigating(SmallLimits));
+    EXPECT_THAT(run.arm().causes, ElementsAre("width")) << run.story();
+    EXPECT_GT(foundBy(run).text.value().answers.count, 0U);
+}
+
+TEST(Investigation, KeepsToItsTokensOnAUrlAndSaysWhatItCouldNotTry) {
+    const FakeServer server({.stepMs = 1});
+    Limits limits = SmallLimits;
+    limits.requests = 10'000;
+    limits.generatedTokens = 4000;
+    const Measured run(checkStudy(server.url()), investigating(limits));
+    EXPECT_LE(run.tokensOfAllArms(), limits.generatedTokens);
+    EXPECT_GT(run.tokensOfAllArms(), limits.generatedTokens / 2);
+    EXPECT_THAT(run.text.detail, HasSubstr("no restart and no switch"));
+    EXPECT_THAT(run.text.detail, HasSubstr("10,000 compared answers"));
+}
+
+TEST(Investigation, IsNoPassIfTheTokensRunOutBeforeEveryProbeWasTried) {
+    const FakeServer server({.stepMs = 1});
+    Limits limits = SmallLimits;
+    limits.generatedTokens = 150;
+    EXPECT_EQ(Measured(checkStudy(server.url()), investigating(limits)).findings.verdict, Verdict::Inconclusive);
+}
+
+TEST(SimulatedInvestigation, MakesNoFalseClaimOfNoiseAndFindsATrueCause) {
+    EXPECT_LE(simulateRuns(SimulatedServer::RareFault, 8, 14, SimulatedMethod::Investigation).anyFalseClaim, 1);
+    const SimulationResult width = simulateRuns(SimulatedServer::WidthFault, 4, 14, SimulatedMethod::Investigation);
+    EXPECT_EQ(width.rightCause, 4);
+    EXPECT_EQ(width.falseCure, 0);
+}
+
+} // namespace
+} // namespace neartie::test

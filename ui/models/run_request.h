@@ -1,0 +1,16 @@
+#pragma once
+
+#include "search/investigate.h"
+
+namespace neartie::ui {
+
+/// What the window is asked to measure.
+struct RunRequest {
+    Study study;
+    Path resume; ///< The recording to go on with. If it is empty, a new one is made.
+    std::optional<InvestigationOptions> investigation;
+    /// For a search for a cure: a recording that the new one may begin as a copy of.
+    Path earlier;
+};
+
+} // namespace neartie::ui
