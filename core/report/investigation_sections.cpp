@@ -35,6 +35,13 @@ std::string gridCell(const TrialResult& result, bool toCure) {
     return fmt::format("{} {}", word, countOf(result.differing));
 }
 
+std::string speedCell(const Trial& trial, int usualWidth) {
+    std::string cell = trial.speed ? figure(*trial.speed) : "-";
+    if (trial.speed && trial.speedWidth != usualWidth)
+        cell += fmt::format(" at width {}", trial.speedWidth);
+    return cell + (trial.serialises ? ", taking turns" : "");
+}
+
 } // namespace
 
 Section casesSection(const Recording& recording, const Findings& findings) {
@@ -78,7 +85,8 @@ Section trialsSection(const Findings& findings, const FindingsText& text) {
         table.header.push_back(factor);
         table.rows.front().push_back(gridCell({outcome, differing}, isToCure(factor)));
     }
-    table.header.insert(table.header.end(), {"result", "speed"});
+    const int usualWidth = std::ranges::max(found.trials, {}, &Trial::speedWidth).speedWidth;
+    table.header.insert(table.header.end(), {"result", fmt::format("speed at width {}", usualWidth)});
     table.rows.front().insert(table.rows.front().end(), {"control", "1"});
 
     for (std::size_t index = 0; index < found.trials.size(); ++index) {
@@ -90,7 +98,7 @@ Section trialsSection(const Findings& findings, const FindingsText& text) {
             row.push_back(trial.byFactor.contains(factor) ? gridCell(trial.byFactor.at(factor), isToCure(factor))
                                                           : "-");
         row.push_back(outcome);
-        row.push_back((trial.speed ? speedOf(trial, true) : "-") + (trial.serialises ? ", taking turns" : ""));
+        row.push_back(speedCell(trial, usualWidth));
         if (!problem.empty())
             section.items.push_back(fmt::format("{}: {}", name, problem));
     }

@@ -3,7 +3,9 @@
 #include "search/steps.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <utility>
 
 namespace neartie {
 namespace {

@@ -51,8 +51,8 @@ private:
     }
 
     std::string describeTrial(const Trial& trial) const {
-        std::string text = fmt::format("{} {} {}.", switchesOf(trial), trial.confirmed ? "fixes" : "seems to fix",
-                                       wordsFor(trial.cures));
+        std::string text = fmt::format("{} {} {}{}.", switchesOf(trial), trial.confirmed ? "fixes" : "seems to fix",
+                                       wordsFor(trial.cures), trial.serialises ? ", but requests then take turns" : "");
         if (const FactorPhrase left = factorsInWords(remainingIn(trial, true), m_study.kind()); !left.words.empty())
             text += fmt::format(" {} still {} answers.", capitalised(left.words), left.plural ? "change" : "changes");
         if (const std::vector<std::string> open = remainingIn(trial, false); !open.empty())
@@ -73,10 +73,9 @@ private:
     void describeCure(const Trial& cure, InvestigationText& text) const {
         text.cure = describeTrial(cure);
         std::vector<std::string> detail{describeEvidence(cure)};
-        if (cure.serialises)
-            detail.emplace_back("Requests then take turns, and no longer share a batch.");
         if (cure.speed)
-            detail.push_back(fmt::format("Its speed is {}.", speedOf(cure)));
+            detail.push_back(
+                fmt::format("Its speed is {} times the control's at width {}.", figure(*cure.speed), cure.speedWidth));
         if (m_found.cureThatKeepsBatch)
             detail.push_back("The best that keeps the batch: " +
                              describeTrial(m_found.trials[*m_found.cureThatKeepsBatch]));
@@ -212,12 +211,6 @@ std::vector<std::string> thresholdsOf(const MinimalCase& found) {
     if (found.fromPosition)
         phrases.push_back(fmt::format("from position {} of the answer", *found.fromPosition));
     return phrases;
-}
-
-std::string speedOf(const Trial& trial, bool brief) {
-    if (!trial.speed)
-        return {};
-    return fmt::format("{}{} at width {}", figure(*trial.speed), brief ? "" : " times the control's", trial.speedWidth);
 }
 
 InvestigationText textOfInvestigation(const Recording& recording, const Findings& findings,

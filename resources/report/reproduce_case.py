@@ -21,7 +21,9 @@ def ask(body: int, delay: float) -> Any:
     data = json.dumps(CASE["bodies"][body]).replace("(fresh salt)", uuid.uuid4().hex).encode()
     key = {"Authorization": "Bearer " + os.environ["API_KEY"]} if "API_KEY" in os.environ else {}
     url = sys.argv[1].rstrip("/").removesuffix("/v1") + CASE["route"]
-    with urllib.request.urlopen(urllib.request.Request(url, data, {"Content-Type": "application/json", **key})) as reply:
+    with urllib.request.urlopen(
+        urllib.request.Request(url, data, {"Content-Type": "application/json", **key})
+    ) as reply:
         answer = json.load(reply, object_pairs_hook=lambda pairs: {k: v for k, v in pairs if k in COMPARED.split()})
     if not answer:
         raise ValueError("the reply has no answer in it")

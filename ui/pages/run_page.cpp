@@ -193,6 +193,8 @@ void RunPage::showServer(ArmId arm, int pass, ServerState state, const QString& 
     // An error ends with the server's log, which has a place of its own.
     row.detail->setText(detail.isEmpty() ? start : start + ", " + detail.section('\n', 0, 0));
     row.detail->setTone(failed ? Tone::Differs : Tone::Muted);
+    // There can be dozens of trials, and the timeline shows those that are over.
+    row.widget->setHidden(row.arm.isTrial() && idle);
     if (failed || state == ServerState::Starting)
         m_logs->bringForward(arm);
 }
@@ -246,7 +248,9 @@ void RunPage::showSoFar(const ResultsPtr& results) {
 }
 
 void RunPage::end() {
-    m_title->setText(tr("The run of %1 has ended").arg(shown(m_run.study().name)));
+    m_title->setText(
+        (m_run.request().investigation ? tr("The investigation of %1 has ended") : tr("The run of %1 has ended"))
+            .arg(shown(m_run.study().name)));
     m_left->setText(m_left->text().section(", ", 0, 0));
     m_bar->setMaximum(std::max(m_bar->maximum(), 1));
     m_timeline->setSecondsLeft({});
