@@ -14,7 +14,8 @@ std::string purposeOf(const Round& round) {
 
 /// The answers that were under the factor, each with the baseline that sets the factor apart from the others.
 std::vector<Pair> pairsUnder(std::string_view probe, const Observation& own) {
-    // These two leave out answers that do count as attempts, for the sake of the test against chance.
+    // `underFactor` serves the test against chance, and for these two it omits some pairs. Their cells have all of
+    // them.
     if (probe != probe::Restart && probe != probe::Form)
         return own.underFactor;
     std::vector<Pair> pairs;

@@ -1,9 +1,11 @@
 #include "analysis/chance.h"
 
+#include "analysis/attempts.h"
 #include "stats/statistics.h"
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace neartie {
 namespace {
@@ -56,6 +58,21 @@ double chanceP(const Rates& factor, const Rates& solos, const Rates& others) {
     return 2 * std::min(pOfMore(factor.answers, solos.answers), pOfMore(factor.answers, others.answers));
 }
 
+/// An investigation sends long prompts and answers mostly in batches, and short ones alone. Noise that only the long
+/// ones meet would then look like a factor. So the factor must also hold against the solo answers to its own prompts.
+bool holdsAtItsOwnPrompts(const ArmEvidence& evidence, std::vector<Pair> underFactor) {
+    const auto differs = [&](const Pair& pair) { return evidence.compare(pair.a, pair.b).differs(); };
+    std::set<PromptId> prompts;
+    for (const Pair& pair : underFactor)
+        if (differs(pair))
+            prompts.insert(evidence.answer(pair.b).prompt);
+    std::vector<Pair> solos = soloPairs(evidence);
+    for (std::vector<Pair>* pairs : {&underFactor, &solos})
+        std::erase_if(*pairs, [&](const Pair& pair) { return !prompts.contains(evidence.answer(pair.b).prompt); });
+    return pOfMore(ratesOf(evidence, underFactor, differs).rounds, ratesOf(evidence, solos, differs).rounds) <=
+           Significance;
+}
+
 } // namespace
 
 void testAgainstChance(const ArmEvidence& evidence, std::span<const std::string> factors, ArmObservations& seen) {
@@ -83,8 +100,12 @@ void testAgainstChance(const ArmEvidence& evidence, std::span<const std::string>
             break;
         open.erase(clearest.second);
     }
-    for (const auto& unproven : open)
-        seen.byProbe.at(unproven.first).clues.insert(Clue::MayBeChance);
+    for (const std::string& factor : factors) {
+        Observation& own = seen.byProbe.at(factor);
+        const bool tested = !own.underFactor.empty() && evidence.study().investigation && !actsOncePerStart(factor);
+        if (open.contains(factor) || (tested && !holdsAtItsOwnPrompts(evidence, own.underFactor)))
+            own.clues.insert(Clue::MayBeChance);
+    }
 }
 
 double pOfTextChanges(const ArmEvidence& evidence, const std::vector<Pair>& pairs) {

@@ -10,7 +10,8 @@ namespace neartie {
 namespace {
 
 std::vector<std::string> factorsToCure(const ArmFindings& control) {
-    std::vector<std::string> factors = control.causes.empty() ? control.suspects : control.causes;
+    std::vector<std::string> factors = control.causes;
+    factors.insert(factors.end(), control.suspects.begin(), control.suspects.end());
     std::erase_if(factors, [&](const std::string& factor) { return !control.differsUnder(factor); });
     return factors;
 }
@@ -53,13 +54,18 @@ std::optional<std::size_t> bestOf(const Study& study, const std::vector<Trial>& 
 
 } // namespace
 
+bool Investigation::failedToReproduce(std::string_view cause) const {
+    return std::ranges::any_of(
+        cases, [&](const MinimalCase& each) { return each.cause == cause && each.reproduced.count == 0; });
+}
+
 Investigation investigationOf(const Recording& recording, const std::vector<ArmFindings>& arms) {
     const ArmFindings& control = arms.front();
     Investigation found{.toCure = factorsToCure(control),
                         .cases = minimalCasesOf(recording, control),
                         .answersCompared = control.answers - control.failed,
                         .paused = !control.attemptsUnder(probe::Idle).empty()};
-    found.text = textChangesOf(recording.study, control, found.toCure);
+    found.text = textChangesOf(recording.study, control, control.causes.empty() ? found.toCure : control.causes);
     for (const ArmId arm : recording.study.armIds())
         if (recording.study.arms[arm].isTrial())
             found.trials.push_back(judgeTrial(recording, arms, arm, found));

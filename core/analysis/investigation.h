@@ -63,6 +63,7 @@ struct Trial {
     bool serialises = false; ///< Requests that overlapped in the control no longer do.
     /// Enough fresh attempts, in fresh starts, showed each of `cures` to be gone.
     bool confirmed = false;
+    std::size_t freshStarts = 0, freshAttempts = 0;
     std::optional<double> speed; ///< Tokens a second, over the control's for the same requests.
     int speedWidth = 1;
 
@@ -70,7 +71,7 @@ struct Trial {
 };
 
 struct Investigation {
-    /// The control's causes or, if it has none, those of its suspects that were seen to differ.
+    /// The control's causes, and then those of its suspects under which answers differed.
     std::vector<std::string> toCure;
     std::optional<TextChanges> text;
     std::vector<MinimalCase> cases;
@@ -81,6 +82,9 @@ struct Investigation {
     std::optional<std::size_t> cureThatKeepsBatch;
     std::size_t answersCompared = 0;
     bool paused = false; ///< The server was asked after an idle pause.
+
+    /// Whether the cause has a case, and that never differed in its fresh attempts.
+    bool failedToReproduce(std::string_view cause) const;
 };
 
 /// `arms` are the findings of the recording's arms, with their attempts.

@@ -49,11 +49,21 @@ std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, c
 
 std::vector<std::string> causesGoneIn(const ArmFindings& arm, const Findings& findings) {
     const ArmFindings& control = findings.arms.front();
+    const auto wasTriedInArm = [&](const Cell& cell) {
+        return std::ranges::any_of(arm.cells, [&](const Cell& own) {
+            return own.probe == cell.probe && own.prompt == cell.prompt && own.width == cell.width;
+        });
+    };
     std::vector<std::string> gone;
-    for (const std::string& cause : control.causes)
-        if (const ProbeFindings* probe = arm.probe(cause);
-            probe != nullptr && probe->verdict == Verdict::NoDifferenceSeen && arm.evidence >= control.evidence)
+    for (const std::string& cause : control.causes) {
+        const ProbeFindings* probe = arm.probe(cause);
+        const bool triedAlike = std::ranges::all_of(control.cells, [&](const Cell& cell) {
+            return cell.probe != cause || cell.differing.empty() || wasTriedInArm(cell);
+        });
+        if (probe != nullptr && probe->verdict == Verdict::NoDifferenceSeen && arm.evidence >= control.evidence &&
+            triedAlike)
             gone.push_back(cause);
+    }
     return gone;
 }
 

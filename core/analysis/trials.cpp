@@ -15,7 +15,7 @@ constexpr double ChanceOfFalseCure = 0.01;
 
 using TrialOutcome = TrialResult::Outcome;
 
-/// A rare fault is no excuse: whatever its cause, it is a difference that the trial has.
+/// Whether noise or another factor can explain the difference. That it may be chance does not count.
 bool isHiddenByAnother(const ArmFindings& arm, const ProbeFindings& probe) {
     return probe.status == FactorStatus::WithinNoise || std::ranges::any_of(probe.rivals, [&](const Rival& rival) {
                return rival.reason == Reason::ExplainedByOtherFactor ||
@@ -51,25 +51,43 @@ bool overlapped(const ArmFindings& arm) {
     return std::ranges::any_of(arm.cells, [](const Cell& cell) { return cell.widthReached > 1; });
 }
 
-bool isConfirmed(const Recording& recording, const std::vector<ArmFindings>& arms, const Trial& trial,
-                 const Investigation& found) {
+std::size_t startsThatConfirm(const Recording& recording, ArmId arm) {
     std::set<StartId> starts;
     for (const Round& round : recording.rounds)
         if (const Start& start = recording.starts[round.start];
-            start.arm == trial.arm && start.status == Status::Finished && round.block.starts_with(purpose::Confirm))
+            start.arm == arm && start.status == Status::Finished && round.block.starts_with(purpose::Confirm))
             starts.insert(round.start);
-    const auto isGoneOftenEnough = [&](const std::string& factor) {
+    return starts.size();
+}
+
+/// A switch may bring out a fault that the control does not have, or that another one hid there.
+bool hadEveryProbeOfControl(const ArmFindings& arm, const ArmFindings& control) {
+    return std::ranges::all_of(control.probes, [&](const ProbeFindings& probe) {
+        return !probe.testsFactor || actsOncePerStart(probe.name) || control.attemptsUnder(probe.name).empty() ||
+               !arm.attemptsUnder(probe.name).empty();
+    });
+}
+
+void judgeConfirmation(const Recording& recording, const std::vector<ArmFindings>& arms, const Investigation& found,
+                       Trial& trial) {
+    const ArmFindings& control = arms.front();
+    const ArmFindings& own = arms[trial.arm];
+    trial.freshStarts = startsThatConfirm(recording, trial.arm);
+    trial.confirmed =
+        trial.freshStarts >= StartsToConfirm && !trial.cures.empty() && hadEveryProbeOfControl(own, control);
+    for (const std::string& factor : trial.cures) {
+        const std::optional<CureTarget> target = cureTargetOf(factor, control, found);
+        const std::optional<Shape> first = firstDifferingShape(factor, control);
+        const std::size_t fresh = target ? attemptsAt(own.attemptsUnder(factor), target->shape,
+                                                      actsOncePerStart(factor) ? "" : purpose::Confirm)
+                                               .size()
+                                         : 0;
+        trial.freshAttempts += fresh;
         // If the control itself has stopped differing, the lack of a difference is not owed to the switches.
-        if (const auto own = std::ranges::find(found.cases, factor, &MinimalCase::cause);
-            own != found.cases.end() && own->reproduced.count == 0)
-            return false;
-        const std::optional<Benchmark> benchmark = benchmarkOf(factor, arms.front(), found);
-        return benchmark && attemptsAt(arms[trial.arm].attemptsUnder(factor), benchmark->shape,
-                                       actsOncePerStart(factor) ? "" : purpose::Confirm)
-                                    .size() >= attemptsToConfirm(benchmark->control);
-    };
-    return starts.size() >= StartsToConfirm && !trial.cures.empty() &&
-           std::ranges::all_of(trial.cures, isGoneOftenEnough);
+        trial.confirmed = trial.confirmed && target && fresh >= attemptsToConfirm(target->control) &&
+                          !found.failedToReproduce(factor) &&
+                          (!first || !attemptsAt(own.attemptsUnder(factor), *first).empty());
+    }
 }
 
 /// At the widest shape that both arms sent as copies at once, or else alone.
@@ -90,19 +108,25 @@ std::size_t attemptsToConfirm(Share seen) {
     return static_cast<std::size_t>(std::ceil(std::log(ChanceOfFalseCure) / std::log1p(-rate)));
 }
 
-std::optional<Benchmark> benchmarkOf(const std::string& factor, const ArmFindings& control,
-                                     const Investigation& found) {
+std::optional<CureTarget> cureTargetOf(const std::string& factor, const ArmFindings& control,
+                                       const Investigation& found) {
     if (const auto own = std::ranges::find(found.cases, factor, &MinimalCase::cause);
         own != found.cases.end() && own->reproduced.count > 0)
-        return Benchmark{own->shape, own->reproduced};
+        return CureTarget{own->shape, own->reproduced};
     std::map<Shape, Share> shares;
     for (const Attempt& attempt : control.attemptsUnder(factor))
         shares[attempt.shape].add(attempt.differs());
-    std::optional<Benchmark> best;
+    std::optional<CureTarget> best;
     for (const auto& [shape, share] : shares)
         if (share.count > (best ? best->control.count : 0))
             best = {shape, share};
     return best;
+}
+
+std::optional<Shape> firstDifferingShape(std::string_view factor, const ArmFindings& control) {
+    const Attempts& attempts = control.attemptsUnder(factor);
+    const auto first = std::ranges::find_if(attempts, &Attempt::differs);
+    return first == attempts.end() || actsOncePerStart(factor) ? std::nullopt : std::optional(first->shape);
 }
 
 Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arms, ArmId arm,
@@ -128,7 +152,7 @@ Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arm
                                                     : Verdict::Inconclusive;
     const bool triedWide = std::ranges::any_of(own.cells, [](const Cell& cell) { return cell.width > 1; });
     trial.serialises = triedWide && overlapped(control) && !overlapped(own);
-    trial.confirmed = isConfirmed(recording, arms, trial, found);
+    judgeConfirmation(recording, arms, found, trial);
     measureSpeed(recording, trial);
     return trial;
 }

@@ -13,14 +13,19 @@ inline constexpr std::size_t StartsToConfirm = 2;
 std::size_t attemptsToConfirm(Share seen);
 
 /// Where a trial must show that a factor is gone, and how often the control differs there.
-struct Benchmark {
+struct CureTarget {
     Shape shape;
     Share control;
 };
 
 /// The factor's smallest case or, if it has none that reproduces, the shape at which the control differed most often.
 /// Empty if it never did.
-std::optional<Benchmark> benchmarkOf(const std::string& factor, const ArmFindings& control, const Investigation& found);
+std::optional<CureTarget> cureTargetOf(const std::string& factor, const ArmFindings& control,
+                                       const Investigation& found);
+
+/// The shape at which the control first differed under the factor. A cure must hold there too, and not only for the
+/// smallest case. Empty for a factor that acts once in a start.
+std::optional<Shape> firstDifferingShape(std::string_view factor, const ArmFindings& control);
 
 /// `found` has the factors to cure and the cases.
 Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arms, ArmId arm,

@@ -18,11 +18,27 @@ Json requestToJson(const RecordingFile& file, const ReplayedRequest& request) {
     return {{"route", raw.route}, {"body", raw.request}, {"role", request.role}, {"delay", request.delay}};
 }
 
-Json roundToJson(const RecordingFile& file, const Recording& recording, const ReplayedRound& replayed) {
+/// Where the server's chat template was applied in advance, a date in it may have moved since the baseline. Sent as
+/// recorded, the two would differ on any server.
+std::string withPromptOf(const std::string& baseline, const std::string& body) {
+    const Json prompt = member(parseJsonOrNull(baseline), "prompt");
+    Json json = parseJsonOrNull(body);
+    if (!prompt.is_string() || !member(json, "prompt").is_string() || json["prompt"] == prompt)
+        return body;
+    json["prompt"] = prompt;
+    return dumpJson(json);
+}
+
+Json roundToJson(const RecordingFile& file, const Recording& recording, const ReplayedRound& replayed,
+                 AnswerId baseline) {
     const Round& round = recording.rounds[replayed.round];
     Json requests = Json::array();
-    for (const ReplayedRequest& request : replayed.requests)
-        requests.push_back(requestToJson(file, request));
+    for (const ReplayedRequest& request : replayed.requests) {
+        Json& sent = requests.emplace_back(requestToJson(file, request));
+        if (sent["role"] == "compared" &&
+            recording.answers[request.answer].variant == recording.answers[baseline].variant)
+            sent["body"] = withPromptOf(file.exchange(baseline).request, textOf(sent["body"]));
+    }
     return {{"name", round.width > 1 || !round.isRepeat()
                          ? replaceAll(describeRound(round), ", round " + std::to_string(round.repetition + 1), "")
                          : describeRound(round)},
@@ -49,7 +65,7 @@ std::string reproduceScript(const RecordingFile& file, const Recording& recordin
                                        {"request", requestToJson(file, {id, "compared"})}});
         }
         for (const ReplayedRound& round : oneStart ? roundsToReplay(recording, *pair) : std::vector<ReplayedRound>())
-            plan["rounds"].push_back(roundToJson(file, recording, round));
+            plan["rounds"].push_back(roundToJson(file, recording, round, pair->a));
     }
     return scriptWith("report/reproduce.py", plan.dump(1, ' ', true, Json::error_handler_t::replace));
 }

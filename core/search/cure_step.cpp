@@ -1,6 +1,7 @@
 #include "analysis/remedies.h"
 #include "analysis/trials.h"
 #include "runner/run_context.h"
+#include "search/reachable_limits.h"
 #include "search/shrinker.h"
 #include "search/steps.h"
 #include "search/switch_sets.h"
@@ -15,6 +16,8 @@ constexpr std::size_t MostTrials = 64;
 constexpr double ChanceOfMissingAtFirst = 0.2;
 /// Once so much of the step's time is gone, the best set so far is confirmed before any other is tried.
 constexpr double ShareBeforeConfirming = 0.5;
+/// Of the time that is left.
+constexpr double ShareForLargerSizes = 0.2;
 /// A rare fault could take any number. The trial then stays unconfirmed, and says so.
 constexpr std::size_t MostAttemptsToConfirm = 1000;
 constexpr std::size_t MostStartsToConfirm = 20;
@@ -98,19 +101,19 @@ private:
         return best != nullptr && !best->confirmed ? std::optional(best->arm) : std::nullopt;
     }
 
-    /// Sends the factor's benchmark to a trial, until it differs or has had the attempts that `wanted` gives.
+    /// Sends the factor's target to a trial, until it differs or has had the attempts that `wanted` gives.
     void tryAgainst(const std::string& factor, ArmId arm, const char* purpose,
                     const std::function<std::size_t(Share control)>& wanted) {
-        const std::optional<Benchmark> benchmark = benchmarkOf(factor, control(), m_experimenter.found());
-        if (!benchmark || m_experimenter.findings().arms[arm].differsUnder(factor))
+        const std::optional<CureTarget> target = cureTargetOf(factor, control(), m_experimenter.found());
+        if (!target || m_experimenter.findings().arms[arm].differsUnder(factor))
             return;
-        const std::size_t attempts = std::min(wanted(benchmark->control),
-                                              actsOncePerStart(factor) ? MostStartsToConfirm : MostAttemptsToConfirm);
+        const std::size_t attempts =
+            std::min(wanted(target->control), actsOncePerStart(factor) ? MostStartsToConfirm : MostAttemptsToConfirm);
         m_experimenter.gather({purpose,
-                               benchmark->shape,
+                               target->shape,
                                {std::string(probeThatShows(factor))},
                                arm,
-                               lastStepNeeded(m_experimenter, factor, benchmark->shape)},
+                               lastStepNeeded(m_experimenter, factor, target->shape)},
                               attempts, Experimenter::Until::Difference);
     }
 
@@ -141,7 +144,7 @@ private:
         });
     }
 
-    /// Each start has every probe too: a switch may cure only the small case, or bring out another fault.
+    /// The first start has every probe too: a switch may cure only the small case, or bring out another fault.
     void confirm(ArmId arm) {
         m_confirmationsTried.insert(arm);
         const std::vector<std::string> cures = trialOf(arm).cures;
@@ -154,28 +157,46 @@ private:
                 m_experimenter.send({purpose::Confirm, m_base,
                                      start == 1 ? probes : std::vector<std::string>{probe::Width, probe::Repeat}, arm});
                 for (const std::string& factor : cures) {
-                    if (const std::optional<Shape> shape = shapeOfFirstDifference(factor); shape && start == 1)
-                        m_experimenter.repeat({purpose::Confirm,
-                                               *shape,
-                                               {std::string(probeThatShows(factor))},
-                                               arm,
-                                               shape->width > m_base.width ? step::AtOnce : ""},
-                                              1);
+                    if (const std::optional<Shape> shape = firstDifferingShape(factor, control());
+                        shape && attemptsAt(m_experimenter.findings().arms[arm].attemptsUnder(factor), *shape).empty())
+                        m_experimenter.send({purpose::Confirm,
+                                             *shape,
+                                             {std::string(probeThatShows(factor))},
+                                             arm,
+                                             lastStepNeeded(m_experimenter, factor, *shape)});
                     tryAgainst(factor, arm, purpose::Confirm, [&](Share seen) {
                         return (attemptsToConfirm(seen) * start + StartsToConfirm - 1) / StartsToConfirm;
                     });
                 }
+                if (start == StartsToConfirm && trialOf(arm).cures == cures)
+                    tryLargerSizes(arm);
             });
         }
     }
 
-    /// Empty if that is the base shape, which has just been tried.
-    std::optional<Shape> shapeOfFirstDifference(const std::string& factor) const {
-        const Attempts& attempts = control().attemptsUnder(factor);
-        const auto first = std::ranges::find_if(attempts, &Attempt::differs);
-        const bool isBase =
-            first == attempts.end() || (first->shape.prompt == m_base.prompt && first->shape.width <= m_base.width);
-        return isBase || actsOncePerStart(factor) ? std::nullopt : std::optional(first->shape);
+    /// A switch may only move a fault to a larger size. So the trial gets the user's first prompt at its own length,
+    /// and then the largest round towards the limits that takes only a little of the time left.
+    void tryLargerSizes(ArmId arm) {
+        std::vector<std::string> probes{probe::Width, probe::Cache};
+        std::erase_if(
+            probes, [&](const std::string& probe) { return m_experimenter.findings().arms[arm].differsUnder(probe); });
+        const int width = std::ranges::count(probes, probe::Width) > 0 ? m_base.width : 1;
+        m_experimenter.send({purpose::Confirm,
+                             {m_experimenter.study().givenPrompts().front(), std::min(width, 2)},
+                             probes,
+                             arm,
+                             step::WarmRead});
+        if (m_experimenter.study().kind() != AnswerKind::Tokens || width == 1 || trialOf(arm).serialises)
+            return;
+        const ReachableLimits limits = reachableLimitsOf(m_experimenter);
+        const int promptTokens = std::min(limits.promptTokens, limits.context - limits.answerTokens);
+        for (int part = 1; limits.answerTokens / part > m_experimenter.maxTokensOf(m_base); part *= 2) {
+            const Shape shape = generatedShape(m_experimenter, promptTokens / part, limits.answerTokens / part,
+                                               std::max(limits.width / part, width));
+            const Experiment round = oneLargeRound(purpose::Confirm, shape, arm);
+            if (m_experimenter.affords(round, ShareForLargerSizes) && m_experimenter.send(round) == Sent::Done)
+                return;
+        }
     }
 
     Experimenter& m_experimenter;

@@ -16,6 +16,9 @@ Study controlAloneOf(const Study& study) {
     Study alone = expandSweep(study);
     alone.arms.resize(std::min<std::size_t>(alone.arms.size(), 1));
     alone.sweep.reset();
+    // The user chose none of these, and an investigation turns to the others by itself where it needs them.
+    if (alone.prompts == defaultPrompts())
+        alone.prompts.resize(1);
     for (Arm& arm : alone.arms)
         arm.sweepValue.clear();
     return alone;

@@ -7,8 +7,8 @@
 
 namespace neartie {
 
-/// Only the control is investigated, so this is the study without its other arms. But if the recording that is to be
-/// resumed has those arms, they stay.
+/// Only the control is investigated, so this is the study without its other arms, and with only the first of the
+/// built-in prompts. But if the recording that is to be resumed has the rest, that stays.
 Study studyToInvestigate(const Study& study, const std::optional<Path>& resumed);
 
 /// The limits of the investigation that is resumed, or else the default ones.

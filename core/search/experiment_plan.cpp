@@ -60,6 +60,7 @@ std::vector<Block> planExperiment(const PlanContext& context, const Experiment& 
     for (Block& block : blocks) {
         block.name = fmt::format("{}: {}{}", experiment.purpose, block.name, endOfBlockName(experiment));
         endAt(block, experiment.lastStep);
+        std::erase_if(block.rounds, [&](const PlannedRound& round) { return round.step == experiment.skippedStep; });
     }
     return blocks;
 }

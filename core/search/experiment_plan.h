@@ -18,6 +18,8 @@ struct Experiment {
     std::string lastStep;
     /// The shape is Neartie's choice, so a server that finds it too large is not at fault.
     bool mayBeRefused = false;
+    /// If set, rounds of this step are left out.
+    std::string skippedStep;
 };
 
 /// The blocks of one repetition. `last` is the block that the server has just been sent. It is null if the start has no

@@ -22,7 +22,9 @@ constexpr int BaseWidth = 4;
 /// Whether the failure says that the request was too large, or that there were too many.
 bool isRefusal(const Answer& answer) {
     constexpr std::array statuses{400, 413, 422, 429, 503};
-    return std::ranges::count(statuses, answer.httpStatus) > 0 || contains(lowercase(answer.error), "context") ||
+    constexpr std::array phrases{"context size", "context length", "context window"};
+    const auto isSaid = [error = lowercase(answer.error)](const char* phrase) { return contains(error, phrase); };
+    return std::ranges::count(statuses, answer.httpStatus) > 0 || std::ranges::any_of(phrases, isSaid) ||
            (answer.outcome == Outcome::Cut && answer.payload->ending() == "length");
 }
 
@@ -114,11 +116,11 @@ std::vector<Block> Experimenter::plan(const Experiment& experiment) {
                           isOpen && m_promptsWithBaseline.contains(experiment.shape.prompt) ? &m_lastBlock : nullptr);
 }
 
-bool Experimenter::affords(const Experiment& experiment) {
-    return affords(experiment, plan(experiment));
+bool Experimenter::affords(const Experiment& experiment, double share) {
+    return affords(experiment, plan(experiment), share);
 }
 
-bool Experimenter::affords(const Experiment& experiment, std::span<const Block> blocks) {
+bool Experimenter::affords(const Experiment& experiment, std::span<const Block> blocks, double share) {
     const int maxTokens = maxTokensOf(experiment.shape);
     double seconds = m_open && m_open->arm == experiment.arm ? 0 : estimates().secondsToLaunch();
     std::int64_t tokens = 0;
@@ -130,7 +132,7 @@ bool Experimenter::affords(const Experiment& experiment, std::span<const Block> 
     }
     for (const ArmId arm : recording().study.armIds())
         tokens += spendingOf(recording(), arm).generatedTokens;
-    return seconds <= m_meter.secondsLeftInStep() &&
+    return seconds <= share * m_meter.secondsLeftInStep() &&
            (limits().generatedTokens == 0 || tokens <= limits().generatedTokens);
 }
 

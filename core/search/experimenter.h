@@ -55,8 +55,8 @@ public:
     ArmId addTrial(const std::vector<std::string>& switches);
     void endStart();
 
-    /// Whether all of it fits into what is left of the step's time, and of the tokens.
-    bool affords(const Experiment& experiment);
+    /// Whether all of it fits into this share of what is left of the step's time, and into the tokens.
+    bool affords(const Experiment& experiment, double share = 1);
     /// One more repetition, as far as the budget allows. For a factor that acts once in a start, that is another start.
     Sent send(const Experiment& experiment);
     /// Sends what is missing for each probe to have so many repetitions.
@@ -78,7 +78,7 @@ private:
     PromptId shortPrompt();
     PlanContext contextOf(ArmId arm, Shape shape);
     std::vector<Block> plan(const Experiment& experiment);
-    bool affords(const Experiment& experiment, std::span<const Block> blocks);
+    bool affords(const Experiment& experiment, std::span<const Block> blocks, double share = 1);
     void open(ArmId arm);
     void sendOpening(PromptId prompt, bool first);
     Sent sendBlock(const Block& block, bool mayBeRefused);

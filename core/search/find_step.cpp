@@ -1,10 +1,10 @@
 #include "base/text.h"
+#include "search/reachable_limits.h"
 #include "search/settle.h"
 #include "search/steps.h"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 namespace neartie {
@@ -18,14 +18,13 @@ constexpr double ShareForLookingFurther = 0.3;
 // One stop on the way to the limits, so that a server that is too slow to reach them is still tried beyond the base.
 constexpr int MiddleWidth = 16;
 constexpr int MiddlePrompt = 1024;
-/// Room in the context for what is not known of a prompt's length.
-constexpr int SpareContext = 64;
+/// A prompt no longer than this is no longer than those that have been sent.
+constexpr int ShortPrompt = 64;
 
 class Finder {
 public:
-    explicit Finder(Experimenter& experimenter)
-        : m_experimenter(experimenter), m_limits(experimenter.limits()),
-          m_resumed(!experimenter.recording().rounds.empty()) {}
+    Finder(Experimenter& experimenter, GivenPrompts given)
+        : m_experimenter(experimenter), m_given(given), m_resumed(!experimenter.recording().rounds.empty()) {}
 
     void run(bool& triedTheBasics) {
         // If the server gives no answer at all, the failures are the result.
@@ -34,7 +33,7 @@ public:
             return;
         }
         m_base = m_experimenter.baseShape();
-        heedWhatTheServerSays();
+        m_limits = reachableLimitsOf(m_experimenter);
         // The cheap and the likely come first.
         constexpr std::array parts{&Finder::tryEveryProbe,      &Finder::tryGivenPrompts, &Finder::tryAnotherStart,
                                    &Finder::tryWiderRounds,     &Finder::tryLongPrompts,  &Finder::tryIdlePause,
@@ -62,23 +61,6 @@ private:
 
     void allowIfThereIsACause(double share) { m_experimenter.meter().allow(control().causes.empty() ? 1 : share); }
 
-    std::optional<int> numberInFact(const char* name) const {
-        for (const Start& start : m_experimenter.recording().starts) {
-            const std::string value = start.arm == ControlArm ? valueOf(start.facts, name) : "";
-            if (int number = 0;
-                std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc() && number > 0)
-                return number;
-        }
-        return std::nullopt;
-    }
-
-    void heedWhatTheServerSays() {
-        m_limits.width =
-            std::min(m_limits.width, std::max(numberInFact(SlotsFact).value_or(m_limits.width), m_base.width));
-        m_context = numberInFact(ContextFact).value_or(m_context) - SpareContext;
-        m_limits.answerTokens = std::min(m_limits.answerTokens, m_context / 2);
-    }
-
     /// Nothing more is spent on a factor that is confirmed.
     Experiment experimentAt(Shape shape, std::vector<std::string> probes) const {
         std::erase_if(probes, [&](const std::string& probe) {
@@ -87,11 +69,15 @@ private:
         return {.purpose = purpose::Find, .shape = shape, .probes = std::move(probes)};
     }
 
-    /// The same, at a size that the user did not ask for. It is sent only if all of it fits.
-    Sent goOutTo(Shape shape, std::vector<std::string> probes, std::string lastStep = {}) {
+    /// The same, at a size that the user did not ask for.
+    Experiment largerExperimentAt(Shape shape, std::vector<std::string> probes, std::string lastStep = {}) const {
         Experiment experiment = experimentAt(shape, std::move(probes));
         experiment.lastStep = std::move(lastStep);
         experiment.mayBeRefused = true;
+        return experiment;
+    }
+
+    Sent sendOnceIfAffordable(const Experiment& experiment) {
         const Recording& recording = m_experimenter.recording();
         if (wasRefusedBefore(recording, experiment))
             return Sent::Refused;
@@ -119,7 +105,9 @@ private:
             const Prompt prompt = m_experimenter.study().prompts[id];
             // Only forks can show in these, and a wider round has more chances to fork.
             const bool onlyText = prompt.isSentAsItIs() || !m_experimenter.hasLogprobs();
-            const Shape shape{id, onlyText ? m_base.width : std::min(m_base.width, 2)};
+            const Shape shape{id, m_given == GivenPrompts::AtWidest ? m_limits.width
+                                  : onlyText                        ? m_base.width
+                                                                    : std::min(m_base.width, 2)};
             std::vector<std::string> probes{probe::Width, probe::Cache, probe::Sampler};
             if (id == 0)
                 probes.emplace_back(probe::Form);
@@ -149,23 +137,24 @@ private:
     }
 
     void tryWiderRounds() {
-        if (const int width = std::min(MiddleWidth, m_limits.width); width > m_base.width && isWorthGoingFurther())
-            goOutTo({m_base.prompt, width}, {probe::Width, probe::Neighbours});
-    }
-
-    Shape generatedShape(int promptTokens, int answerTokens, int width) const {
-        const Prompt content = m_experimenter.estimates().generatedPrompt(promptTokens);
-        return {m_experimenter.withLength(content, {answerTokens, true}), width};
+        const int middle = std::min(MiddleWidth, m_limits.width);
+        if (middle > m_base.width && isWorthGoingFurther())
+            sendOnceIfAffordable(largerExperimentAt({m_base.prompt, middle}, {probe::Width, probe::Neighbours}));
+        // The round at every limit is staggered, so a release at once is tried here.
+        if (m_limits.width > middle && isWorthGoingFurther())
+            sendOnceIfAffordable(largerExperimentAt({m_base.prompt, m_limits.width}, {probe::Width}, step::AtOnce));
     }
 
     /// Shortens the prompt until the server takes it. False if this one was not reached.
     bool reachPromptOf(int tokens) {
-        for (int asked = tokens; asked > m_longestPrompt && asked > SpareContext && isWorthGoingFurther();
+        for (int asked = tokens; asked > m_longestPrompt && asked > ShortPrompt && isWorthGoingFurther();
              asked = asked * 3 / 4) {
             const int answerTokens = m_experimenter.maxTokensOf(m_base);
-            const Shape shape = longPromptTriedBefore(asked, answerTokens)
-                                    .value_or(generatedShape(asked, answerTokens, std::min(m_base.width, 2)));
-            const Sent sent = goOutTo(shape, {probe::Width, probe::Cache}, step::WarmRead);
+            const Shape shape =
+                longPromptTriedBefore(asked, answerTokens)
+                    .value_or(generatedShape(m_experimenter, asked, answerTokens, std::min(m_base.width, 2)));
+            const Sent sent =
+                sendOnceIfAffordable(largerExperimentAt(shape, {probe::Width, probe::Cache}, step::WarmRead));
             if (sent == Sent::Done) {
                 m_longestPrompt = m_experimenter.estimates().promptTokensOf(m_experimenter.promptOf(shape));
                 m_longPrompt = m_experimenter.promptOf(shape);
@@ -173,7 +162,7 @@ private:
             }
             // Where the server has drawn a line, a long answer must fit below it too.
             if (sent == Sent::Refused)
-                m_context = std::min(m_context, asked * 3 / 4);
+                m_limits.context = std::min(m_limits.context, asked * 3 / 4);
         }
         return false;
     }
@@ -198,8 +187,8 @@ private:
     void tryLongPrompts() {
         constexpr int LeastExcess = 8;
         const int longest = std::min(m_limits.promptTokens + std::max(m_limits.promptTokens / 40, LeastExcess),
-                                     m_context - m_experimenter.maxTokensOf(m_base));
-        if (!hasLengths() || (longest / 4 > SpareContext && !reachPromptOf(std::min(MiddlePrompt, longest / 4))))
+                                     m_limits.context - m_experimenter.maxTokensOf(m_base));
+        if (!hasLengths() || (longest / 4 > ShortPrompt && !reachPromptOf(std::min(MiddlePrompt, longest / 4))))
             return;
         if (reachPromptOf(longest) && m_longestPrompt < std::min(m_limits.promptTokens, longest))
             reachPromptOf(longest);
@@ -207,7 +196,7 @@ private:
 
     void tryIdlePause() {
         if (nothingDiffers())
-            goOutTo({m_base.prompt, 1}, {probe::Idle, probe::Repeat});
+            sendOnceIfAffordable(largerExperimentAt({m_base.prompt, 1}, {probe::Idle, probe::Repeat}));
     }
 
     /// One round at every limit finds a fault that needs several of them together. If the server is too slow or too
@@ -217,18 +206,23 @@ private:
             return;
         const int answerTokens = m_limits.answerTokens;
         const Shape corner =
-            m_longPrompt && m_longestPrompt + answerTokens <= m_context
+            m_longPrompt && m_longestPrompt + answerTokens <= m_limits.context
                 ? Shape{m_experimenter.withLength(*m_longPrompt, {answerTokens, true}), m_limits.width}
-                : generatedShape(std::min(m_longestPrompt, m_context - answerTokens), answerTokens, m_limits.width);
-        if (goOutTo(corner, {probe::Width}, step::AtOnce) == Sent::Done)
+                : generatedShape(m_experimenter, std::min(m_longestPrompt, m_limits.context - answerTokens),
+                                 answerTokens, m_limits.width);
+        if (sendOnceIfAffordable(oneLargeRound(purpose::Find, corner)) == Sent::Done)
             return;
         for (int width = m_limits.width; width > MiddleWidth && isWorthGoingFurther(); width /= 2)
-            if (goOutTo(generatedShape(0, std::min(width, answerTokens), width), {probe::Width}, step::AtOnce) ==
+            if (sendOnceIfAffordable(oneLargeRound(
+                    purpose::Find, generatedShape(m_experimenter, 0, std::min(width, answerTokens), width))) ==
                 Sent::Done)
                 break;
-        for (int tokens = answerTokens; tokens > m_experimenter.maxTokensOf({}) && isWorthGoingFurther(); tokens /= 2)
-            if (goOutTo(generatedShape(0, tokens, std::min(m_base.width, 2)), {probe::Width}, step::AtOnce) ==
-                Sent::Done)
+        for (int tokens = answerTokens;
+             tokens > m_experimenter.maxTokensOf({m_experimenter.study().givenPrompts().front()}) &&
+             isWorthGoingFurther();
+             tokens /= 2)
+            if (sendOnceIfAffordable(oneLargeRound(
+                    purpose::Find, generatedShape(m_experimenter, 0, tokens, std::min(m_base.width, 2)))) == Sent::Done)
                 break;
     }
 
@@ -248,7 +242,6 @@ private:
             Experiment experiment =
                 experimentAt(shape, {probe::Width, probe::Neighbours, probe::Cache, probe::History, probe::Repeat});
             experiment.lastStep = step::WarmRead;
-            experiment.mayBeRefused = true;
             m_experimenter.send(experiment);
         }
     }
@@ -262,9 +255,9 @@ private:
     }
 
     Experimenter& m_experimenter;
-    Limits m_limits; ///< The user's, less what the server says it cannot do.
+    GivenPrompts m_given;
+    ReachableLimits m_limits;
     bool m_resumed;
-    int m_context = INT32_MAX;
     Shape m_base;
     std::optional<Prompt> m_longPrompt; ///< The longest that the server took.
     int m_longestPrompt = 0;
@@ -273,8 +266,8 @@ private:
 
 } // namespace
 
-void findCauses(Experimenter& experimenter, bool& triedTheBasics) {
-    Finder(experimenter).run(triedTheBasics);
+void findCauses(Experimenter& experimenter, GivenPrompts given, bool& triedTheBasics) {
+    Finder(experimenter, given).run(triedTheBasics);
 }
 
 } // namespace neartie

@@ -25,7 +25,7 @@ void takeSteps(Experimenter& experimenter, const InvestigationOptions& options, 
     if (onlyCure && experimenter.control().verdict == Verdict::Differs)
         settleSuspects(experimenter);
     else
-        findCauses(experimenter, end.triedTheBasics);
+        findCauses(experimenter, onlyCure ? GivenPrompts::AtWidest : GivenPrompts::Narrowly, end.triedTheBasics);
     if (experimenter.found().toCure.empty())
         return;
     if (!onlyCure) {

@@ -32,12 +32,12 @@ Limits limitsOfPlan(const Study& study);
 /// Throws Error if these options cannot be carried out on this study.
 void checkInvestigation(const Study& study, const InvestigationOptions& options);
 
-/// Investigates the control, within so many seconds. It returns Stopped on a stop, and Failed if the control's server
-/// was lost. `triedTheBasics` tells whether a lack of differences means anything.
 struct InvestigationEnd {
-    Status status = Status::Finished;
-    bool triedTheBasics = false;
+    Status status = Status::Finished; ///< Stopped on a stop, and Failed if the control's server was lost.
+    bool triedTheBasics = false;      ///< Every probe and prompt was tried, so a lack of differences means something.
 };
+
+/// Investigates the control, within so many seconds.
 InvestigationEnd investigate(Testbed& testbed, const InvestigationOptions& options, double budget,
                              RunObserver& observer);
 

@@ -206,8 +206,9 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
     // prompt has been tried, a lack of differences is no result.
     if (end.triedTheBasics || analyse(snapshot()).verdict == Verdict::Differs)
         return m_runner.finish(Status::Finished);
-    m_runner.finish(Status::Stopped,
-                    "The budget ran out before every probe and prompt had been tried. Raise it, and resume.");
+    m_runner.finish(
+        Status::Stopped,
+        "The budget, of time or of tokens, ran out before every probe and prompt had been tried. Raise it, and resume.");
 }
 
 } // namespace neartie

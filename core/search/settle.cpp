@@ -63,7 +63,7 @@ void cheapenSuspects(Experimenter& experimenter) {
         const std::optional<Shape> shape = cheapestDifferingShape(experimenter, probe.name);
         if (shape && (shape->prompt != base.prompt || shape->width > base.width) && shape->width > 1 &&
             experimenter.hasLogprobs() && !isConfirmedCause(experimenter.control(), probe.name))
-            Shrinker(experimenter, probe.name).tryTheLeast();
+            Shrinker(experimenter, probe.name).tryMinimumSizes();
     }
 }
 

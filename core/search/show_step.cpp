@@ -21,7 +21,8 @@ std::vector<std::function<PromptId()>> promptsToTry(Experimenter& experimenter, 
             [&experimenter, content = std::move(content), length] { return experimenter.withLength(content, length); });
     };
     if (isGeneratedPrompt(experimenter.promptOf(differing)) || tokens > TokensToFork) {
-        add(experimenter.promptOf(differing), {tokens + TokensToFork, true});
+        add(experimenter.promptOf(differing),
+            {std::max(std::min(tokens + TokensToFork, experimenter.limits().answerTokens), tokens), true});
         return prompts;
     }
     for (const PromptId id : experimenter.study().givenPrompts())

@@ -101,10 +101,11 @@ Shrinker::Seen Shrinker::tryShape(Shape& shape) {
     // The first copies may have ended before the last began. Then the width was not really tried.
     const auto fellShort = [&](const Attempt& each) { return each.widthReached < shape.width; };
     const int maxTokens = m_experimenter.maxTokensOf(shape);
-    const Shape longer = std::ranges::all_of(attempts, fellShort) && attempts.front().widthReached > 1 &&
-                                 maxTokens < LongestAnswerToReachAWidth
-                             ? withAnswers(shape, maxTokens * 2)
-                             : shape;
+    const Shape longer =
+        std::ranges::all_of(attempts, fellShort) && attempts.front().widthReached > 1 &&
+                maxTokens * 2 <= std::min(LongestAnswerToReachAWidth, m_experimenter.limits().answerTokens)
+            ? withAnswers(shape, maxTokens * 2)
+            : shape;
     return longer == shape ? Seen::Same : tryShape(shape = longer);
 }
 
@@ -120,7 +121,7 @@ void Shrinker::shortenAnswers() {
             return;
 }
 
-void Shrinker::tryTheLeast() {
+void Shrinker::tryMinimumSizes() {
     const bool hasLength = m_experimenter.study().kind() == AnswerKind::Tokens;
     if (hasLength)
         shortenAnswers();
@@ -222,7 +223,7 @@ void shrinkCauses(Experimenter& experimenter) {
         Shrinker shrinker(experimenter, cause);
         // A case that was not confirmed is no case, so the search leaves time for that.
         allowUpTo(0.6);
-        shrinker.tryTheLeast();
+        shrinker.tryMinimumSizes();
         shrinker.bisect();
         allowUpTo(1);
         shrinker.confirm();

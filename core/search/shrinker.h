@@ -11,7 +11,7 @@ public:
     Shrinker(Experimenter& experimenter, std::string factor);
 
     /// Tries the shortest answer, the least width and the shortest prompt, and keeps each that still differs.
-    void tryTheLeast();
+    void tryMinimumSizes();
     /// Halves the way to the widths and prompts that did not.
     void bisect();
     /// Sends fresh rounds at the smallest shape, and just below each threshold.

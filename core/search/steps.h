@@ -1,14 +1,17 @@
 // The steps of an investigation. Each decides what to send from the findings so far, and leaves its result in the
-// recording. docs/method.md describes them.
+// recording. docs/investigate.md describes them.
 #pragma once
 
 #include "search/experimenter.h"
 
 namespace neartie {
 
+/// How widely the user's own prompts are sent. Their answers are long, so wide rounds of them are dear.
+enum class GivenPrompts { Narrowly, AtWidest };
+
 /// Looks for differences until their causes are known, or until the limits are reached. It sets `triedTheBasics` as
 /// soon as every probe and every prompt of the user's has been tried, so that a later stop does not lose that.
-void findCauses(Experimenter& experimenter, bool& triedTheBasics);
+void findCauses(Experimenter& experimenter, GivenPrompts given, bool& triedTheBasics);
 
 /// Looks for an answer whose text changes, and measures how often it does.
 void showChangedText(Experimenter& experimenter);

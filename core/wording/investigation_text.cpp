@@ -63,11 +63,17 @@ private:
     std::string describeEvidence(const Trial& trial) const {
         if (!trial.confirmed)
             return "The cure has not been confirmed on fresh starts.";
-        std::size_t attempts = 0;
-        for (const std::string& factor : trial.cures)
-            attempts += trial.byFactor.at(factor).differing.of;
-        return fmt::format("The cure held in {} over {}.", counted(attempts, "attempt"),
-                           counted(m_findings.arms[trial.arm].starts, "fresh start"));
+        const Coverage& covered = m_findings.arms[trial.arm].covered;
+        std::vector<std::string> sizes;
+        if (!trial.serialises)
+            sizes.push_back(fmt::format("width {}", covered.width.value_or(1)));
+        if (covered.promptTokens)
+            sizes.push_back("prompts of " + counted(*covered.promptTokens, "token"));
+        if (covered.answerTokens)
+            sizes.push_back("answers of " + counted(*covered.answerTokens, "token"));
+        return fmt::format("The cure held in {} over {}{}.", counted(trial.freshAttempts, "attempt"),
+                           counted(trial.freshStarts, "fresh start"),
+                           sizes.empty() ? "" : ", and was tried up to " + listed(sizes));
     }
 
     void describeCure(const Trial& cure, InvestigationText& text) const {
@@ -80,11 +86,16 @@ private:
             detail.push_back("The best that keeps the batch: " +
                              describeTrial(m_found.trials[*m_found.cureThatKeepsBatch]));
         text.cureDetail = join(detail, " ");
-        text.next = !cure.confirmed   ? fmt::format("{}, to confirm {}.", HowToGoOn, switchesOf(cure))
-                    : cure.curesAll() ? fmt::format("Start the server with {}, or export the report to share the case.",
-                                                    switchesOf(cure))
-                                      : fmt::format("Keep {}, and give --try other switches against {}.",
-                                                    switchesOf(cure), wordsFor(cure.remaining));
+        const bool faultWentAway =
+            std::ranges::any_of(cure.cures, [&](const std::string& cause) { return m_found.failedToReproduce(cause); });
+        text.next =
+            faultWentAway
+                ? "Investigate anew: the server without switches no longer showed the difference, so no cure can be confirmed."
+            : !cure.confirmed ? fmt::format("{}, to confirm {}.", HowToGoOn, switchesOf(cure))
+            : cure.curesAll()
+                ? fmt::format("Start the server with {}, or export the report to share the case.", switchesOf(cure))
+                : fmt::format("Keep {}, and give --try other switches against {}.", switchesOf(cure),
+                              wordsFor(cure.remaining));
     }
 
     bool gaveNoResult(const Trial& trial) const { return trial.cures.empty() && remainingIn(trial, true).empty(); }
@@ -129,9 +140,10 @@ private:
             return {};
         const auto& [factor, shape, maxTokens, answers, fresh] = *m_found.text;
         const bool decisions = m_study.kind() == AnswerKind::Choices;
-        const std::string changed = fmt::format("{}{} changed {}", capitalised(wordsFor({factor})),
-                                                shape.width > 1 ? fmt::format(", at width {},", shape.width) : "",
-                                                decisions ? "a choice" : "the text");
+        const std::string changed = fmt::format(
+            "{}{} changed {}",
+            probeThatShows(factor) == probe::Repeat ? "Asking again" : capitalised(wordsFor({factor})),
+            shape.width > 1 ? fmt::format(", at width {},", shape.width) : "", decisions ? "a choice" : "the text");
         const std::string which = counted(answers.of, fresh ? "fresh answer" : "answer") +
                                   (decisions ? "" : " of up to " + counted(maxTokens, "token"));
         if (answers.count == 0 && !fresh)
@@ -179,7 +191,8 @@ private:
         if (const std::vector<std::string> missed = limitsNotReached();
             !missed.empty() && m_control.verdict == Verdict::NoDifferenceSeen && m_findings.complete)
             sentences.push_back(fmt::format(
-                "It was not shown to reach {}: the server or the budget did not allow that.", listed(missed, "or")));
+                "The investigation did not reach {}: the server or the budget did not allow that, or the server does not show it.",
+                listed(missed, "or")));
         if (!m_study.arms.front().launched())
             sentences.push_back(fmt::format(
                 "Neartie did not start this server, so it tried no restart and no switch, and kept to width {}{}. "

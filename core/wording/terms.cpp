@@ -22,7 +22,7 @@ FactorPhrase phraseOf(std::string_view factor, AnswerKind kind) {
     static const std::map<std::string_view, FactorPhrase> phrases{
         {probe::Repeat, {"noise between solo answers"}},
         {probe::WarmUp, {"being the first request"}},
-        {probe::Sampler, {"a sampler of the server's"}},
+        {probe::Sampler, {"a default sampler"}},
         {probe::Form, {"the form of the request"}},
         {probe::Backend, {"which backend answers"}},
         {probe::Time, {"the time"}},

@@ -175,7 +175,7 @@ void describeFiles(const Findings& findings, FindingsText& text) {
 std::string howToWiden(const Findings& findings) {
     const std::string limits =
         findings.investigation
-            ? "To cover more, raise --budget, --max-width, --max-prompt-tokens, --max-answer-tokens, --min-requests or --idle. "
+            ? "To cover more, raise --budget, --max-width, --max-prompt-tokens, --max-answer-tokens, --min-requests, --idle or --max-generated-tokens. "
             : "To cover more, raise `widths`, `max_tokens` or `rounds`, or add a prompt such as { generated_tokens = 2000 }. "
               "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens. ";
     return limits +

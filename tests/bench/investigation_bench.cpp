@@ -2,6 +2,7 @@
 // docs/speed.md has the figures.
 #include "analysis/spending.h"
 #include "base/random.h"
+#include "search/earlier_recording.h"
 #include "support/measure.h"
 
 #include <benchmark/benchmark.h>
@@ -18,7 +19,11 @@ using test::Measured;
 constexpr const char* CleanLab = "--batch-invariant";
 
 Study wideLab(const std::string& flags) {
-    return test::defaultStudyOfLab("--slots 64 " + flags);
+    return test::defaultStudyOfLab("--slots 64 --step-ms 1 " + flags);
+}
+
+Study investigated(const std::string& flags) {
+    return studyToInvestigate(wideLab(flags), std::nullopt);
 }
 
 double tokensOfFixedStudy() {
@@ -34,7 +39,7 @@ void countTokens(benchmark::State& state, std::int64_t tokens) {
 
 void investigationToCause(benchmark::State& state, const char* flags, const char* cause) {
     while (state.KeepRunning()) {
-        const Measured run(wideLab(flags), test::investigating());
+        const Measured run(investigated(flags), test::investigating());
         if (run.arm().causes != std::vector<std::string>{cause})
             return state.SkipWithError(run.text.headline.c_str());
         countTokens(state, tokensToCause(run.recording, ControlArm, run.arm()).value());
@@ -44,7 +49,7 @@ void investigationToCause(benchmark::State& state, const char* flags, const char
 
 void investigationOfCleanServer(benchmark::State& state) {
     while (state.KeepRunning()) {
-        const Measured run(wideLab(CleanLab), test::investigating());
+        const Measured run(investigated(CleanLab), test::investigating());
         if (run.findings.verdict != Verdict::NoDifferenceSeen || !run.text.investigation.limits.empty())
             return state.SkipWithError(run.text.detail.c_str());
         countTokens(state, run.tokensOfAllArms());
@@ -63,7 +68,7 @@ void investigationOfThresholds(benchmark::State& state) {
                                           plants(0) ? width : 2, plants(1) ? prompt : 0, plants(2) ? position : 0);
     state.SetLabel(flags);
     while (state.KeepRunning()) {
-        const Measured run(wideLab(flags), test::investigating());
+        const Measured run(investigated(flags), test::investigating());
         const std::vector<MinimalCase>& cases = run.findings.investigation.value().cases;
         if (cases.size() != 1 || cases.front().cause != probe::Width)
             return state.SkipWithError((flags + ": " + run.text.headline).c_str());
@@ -83,7 +88,7 @@ void investigationOfThresholds(benchmark::State& state) {
 
 void investigationOfRareFault(benchmark::State& state) {
     while (state.KeepRunning()) {
-        const Measured run(wideLab(fmt::format("{} --fault-every 70 --fault-phase {}", CleanLab, state.range())),
+        const Measured run(investigated(fmt::format("{} --fault-every 70 --fault-phase {}", CleanLab, state.range())),
                            test::investigating());
         state.SetLabel(run.text.headline);
         state.counters["found"] = run.findings.verdict == Verdict::Differs ? 1 : 0;

@@ -60,6 +60,34 @@ TEST(Investigation, FindsACauseThatOnlyALateArrivalMeets) {
     EXPECT_THAT(investigateLab("--fault-from-lag 3").arm().causes, ElementsAre("width"));
 }
 
+TEST(Investigation, FindsACauseThatNeedsALongLag) {
+    EXPECT_EQ(investigateLab("--fault-from-lag 11").findings.verdict, Verdict::Differs);
+}
+
+TEST(Investigation, DoesNotBlameWidthForNoiseThatOnlyLongAnswersMeet) {
+    const FakeServer server({.behave =
+                                 [](const FakeRequest& request, FakeReply& reply) {
+                                     if (reply.tokens.size() > 60 && request.serial % 3 != 0)
+                                         reply.forkAt(60);
+                                 },
+                             .stepMs = 1});
+    for (const int width : {12, 1}) {
+        Limits limits = SmallLimits;
+        limits.width = width;
+        const Measured run(checkStudy(server.url()), investigating(limits));
+        EXPECT_EQ(run.findings.verdict, Verdict::Differs) << width;
+        EXPECT_THAT(run.arm().causes, testing::Each("repeat")) << run.story();
+    }
+}
+
+TEST(Investigation, DoesNotConfirmASwitchThatOnlyMovesTheFaultToALargerSize) {
+    const Measured run = investigateLab("", SmallLimits, {"--fault-from-position 50", "--fault-from-width 7"});
+    for (const Trial& trial : foundBy(run).trials)
+        EXPECT_EQ(trial.confirmed, run.recording.study.arms[trial.arm].name == "--batch-invariant")
+            << run.recording.study.arms[trial.arm].name;
+    EXPECT_THAT(run.text.detail, HasSubstr("tried up to width 12"));
+}
+
 TEST(Investigation, PlacesThresholdsOfWidthPromptAndPosition) {
     const Measured run = investigateLab("--fault-from-width 9 --fault-from-prompt 400 --fault-from-position 50");
     ASSERT_EQ(foundBy(run).cases.size(), 1U) << run.story();
@@ -87,7 +115,7 @@ TEST(Investigation, TakesACleanServerToEveryLimit) {
 TEST(Investigation, NamesTheLimitsThatAPassDidNotReach) {
     const Measured run = investigateLab("--batch-invariant --slots 4");
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.text.detail, HasSubstr("not shown to reach width 12"));
+    EXPECT_THAT(run.text.detail, HasSubstr("did not reach width 12"));
 }
 
 TEST(Investigation, FindsAFaultInOneRequestOfSeventyAndDoesNotBlameWidth) {
