@@ -26,6 +26,7 @@ struct Arguments {
     std::optional<std::uint64_t> seed;
     std::vector<std::string> prompts;
     std::string curl;
+    std::string savePrompts;
     std::string model;
     std::string apiKeyEnv;
     std::optional<double> budgetSeconds;

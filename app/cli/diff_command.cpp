@@ -1,17 +1,19 @@
 #include "commands.h"
 #include "output.h"
 
+#include "base/text.h"
 #include "import/saved_replies.h"
+#include "model/prompt_json.h"
 #include "report/findings_json.h"
 #include "report/junit.h"
+#include "report/row_sections.h"
 #include "wording/wording.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace neartie::cli {
 namespace {
-
-constexpr std::size_t MostRowsPrinted = 60;
 
 Json statesToJson(const SavedReplies& saved) {
     Json states = Json::array();
@@ -30,16 +32,25 @@ Json statesToJson(const SavedReplies& saved) {
     return states;
 }
 
-Section statesSection(const Json& states, bool batch) {
-    Table table{"states", {"file", batch ? "request" : "form", "state", "against the first"}};
+Section statesSection(const Json& states) {
+    Table table{"states", {"file", "form", "state", "against the first"}};
     for (const Json& each : states)
-        if (!batch || each["relation"] != "identical")
-            table.rows.push_back({textOf(each["file"]), textOf(each[batch ? "request" : "form"]), textOf(each["state"]),
-                                  textOf(each[each["error"].is_null() ? "relation" : "error"])});
-    const bool tooLong = table.rows.size() > MostRowsPrinted;
-    return {.title = batch ? "Requests that are not identical" : "States",
-            .tables = {std::move(table)},
-            .reference = tooLong};
+        table.rows.push_back({textOf(each["file"]), textOf(each["form"]), textOf(each["state"]),
+                              textOf(each[each["error"].is_null() ? "relation" : "error"])});
+    return {.title = "States", .tables = {std::move(table)}};
+}
+
+void savePrompts(const RowCounts& rows, const Path& file) {
+    if (rows.differingPrompts.empty())
+        return printRemark(rows.differ == 0 ? "No row differs, so no prompts were saved."
+                                            : "These files do not hold their prompts, so none were saved.");
+    std::string lines;
+    for (const Prompt& prompt : rows.differingPrompts)
+        lines += dumpJson(promptToJson(prompt)) + "\n";
+    writeFile(file, lines);
+    printRemark(fmt::format("Saved {} in {}. Name it as a study's prompt_file{}.",
+                            counted(rows.differingPrompts.size(), "prompt"), file.string(),
+                            rows.rawPrompts ? ", with chat = false under [request]" : ""));
 }
 
 } // namespace
@@ -51,22 +62,28 @@ int diffCommand(const Arguments& arguments) {
     const FindingsText text = textOf(recording, findings);
     const Pair pair = arguments.json ? saved.pair : *findings.clearestPair;
     const PairFindings judged = analysePair(recording, findings, pair.a, pair.b);
-    const Json states = statesToJson(saved);
+    const ArmComparison& lead = findings.comparisons[findings.leadComparison.value()];
+    if (!arguments.savePrompts.empty())
+        savePrompts(lead.rows.value(), arguments.savePrompts);
     if (arguments.json) {
         Json json = pairToJson(recording.payloadOf(pair.a), recording.payloadOf(pair.b), judged);
         json["verdict"] = nameOf(findings.verdict);
-        json["states"] = states;
+        json["states"] = statesToJson(saved);
+        json["rows"] = rowsToJson(recording, findings, lead);
+        json["mismatch"] = findings.mismatch ? mismatchToJson(findings.mismatch->figures) : Json();
         printJson(json);
     } else {
         Document document{.verdict = findings.verdict, .headline = text.headline, .lead = text.notes};
         document.lead.insert(document.lead.begin(), text.detail);
         const auto label = [&](AnswerId id) { return findings.arms[recording.startOf(id).arm].name; };
-        if (judged.comparison.differs())
+        if (judged.comparison.differs() && !findings.mismatch)
             document.sections.push_back(pairSection(recording.payloadOf(pair.a), recording.payloadOf(pair.b), judged,
                                                     label(pair.a), label(pair.b)));
-        if (Section section = statesSection(states, recording.study.prompts.size() > 1);
-            !section.tables[0].rows.empty())
-            document.sections.push_back(std::move(section));
+        const Section section = findings.mismatch                    ? mismatchSection(findings.mismatch->figures)
+                                : recording.study.prompts.size() > 1 ? rowsSection(recording, findings)
+                                                                     : statesSection(statesToJson(saved));
+        if (!section.tables.empty())
+            document.sections.push_back(section);
         printDocument(document, arguments.all);
     }
     writeJunit(arguments, toJunit("diff", findings.verdict, text.detail));

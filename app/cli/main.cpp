@@ -49,7 +49,12 @@ public:
         addVerdict(add("compare", "Compare the first arms of two recordings; the first is the control", compareCommand,
                        "RECORDING", 2));
 
-        addVerdict(add("diff", "Compare saved replies, with no server", diffCommand, "REPLY", -2));
+        CLI::App& diff = add("diff", "Compare saved replies, evaluation runs or a trainer's logprobs, with no server",
+                             diffCommand, "FILE", -1);
+        diff.add_option("--save-prompts", m_arguments.savePrompts,
+                        "Write the prompts of the rows that differ, for a study")
+            ->type_name("FILE.jsonl");
+        addVerdict(diff);
 
         CLI::App& isolating =
             add("isolate", "Find the switches that make a study's first arm repeat", isolateCommand, "STUDY", 1);

@@ -62,6 +62,17 @@ void comparePlainAnswers(const ArmEvidence& arm, const Solos& ofControl, const S
     result.clearestPair = arm.comparer().clearestOf(differing);
 }
 
+/// A given text can reach what the arms' own answers do not, such as later positions.
+void compareForcedTokens(const Study& study, ArmComparison& result) {
+    const std::optional<Quality>& quality = result.quality;
+    if (study.forcedText.empty() || !quality || !quality->shift || quality->shift->largestKl == 0)
+        return;
+    const bool controlVaries = quality->controlAcrossStarts && quality->controlAcrossStarts->largestKl > 0;
+    result.verdict = controlVaries ? Verdict::Inconclusive : Verdict::Differs;
+    result.basis = ArmComparison::Basis::ForcedTokens;
+    result.clearestPair = quality->shift->worst;
+}
+
 /// The arm's starts that gave what a steady control never did. A control whose logprobs vary can still be steady in
 /// its text.
 Share startsUnlikeControl(const ArmEvidence& arm, const Solos& ofControl, const Solos& ofArm) {
@@ -232,12 +243,15 @@ std::vector<ArmComparison> compareArms(std::span<const ArmEvidence> arms) {
                                                    .startsOfArm = ofArm.starts.size(),
                                                    .mismatches = mismatchesBetween(arm.recording(), ofControl, ofArm)});
         pairUp(arm, ofControl, ofArm, result);
+        result.quality = qualityOf(control, arm);
         const bool solosSteady = isSteady(arm, ofControl.byPrompt) && isSteady(arm, ofArm.byPrompt);
         const bool plainSteady = isSteady(arm, ofControl.plain) && isSteady(arm, ofArm.plain);
         if ((solosSteady && (plainSteady || result.promptsDiffering.count > 0)) || result.pairs.empty()) {
             judgeByBits(arm.study(), failures, result);
             if (result.verdict != Verdict::Differs && !result.pairs.empty())
                 comparePlainAnswers(arm, ofControl, ofArm, result);
+            if (result.verdict == Verdict::NoDifferenceSeen)
+                compareForcedTokens(arm.study(), result);
             if (gaveSameBitsAsOtherModel(control, arm, result)) {
                 result.verdict = Verdict::Inconclusive;
                 result.mismatches.push_back(Mismatch::SameBitsFromOtherModel);

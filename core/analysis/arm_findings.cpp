@@ -144,7 +144,9 @@ Verdict verdictOfArm(const Recording& recording, const ArmFindings& arm) {
         verdict = std::min(verdict, probe.verdict);
         // A probe that only measures is in a study only on request.
         const bool asked = !probe.testsFactor || std::ranges::count(recording.study.probes, probe.name) > 0;
-        unmeasured = unmeasured || (asked && probe.verdict == Verdict::NotMeasured);
+        // Where tokens cannot be forced, quality is measured on the solo answers.
+        const bool hasStandIn = probe.name == probe::Quality && probe.obstacle == Obstacle::CannotForce;
+        unmeasured = unmeasured || (asked && !hasStandIn && probe.verdict == Verdict::NotMeasured);
     }
     // A merged study lists the probes of both its recordings, so each arm may lack some.
     const bool open = (unmeasured && !recording.merged) || !arm.failedStarts.empty();
@@ -176,6 +178,17 @@ const Attempts& ArmFindings::attemptsUnder(std::string_view factor) const {
     static const Attempts none;
     const auto found = attempts.find(probeThatShows(factor));
     return found == attempts.end() ? none : found->second;
+}
+
+bool ArmFindings::repeatsAloneWithNoSuspect() const {
+    return causes.empty() && suspects.empty() &&
+           std::ranges::none_of(probes, [](const ProbeFindings& each) { return each.testsFactor && each.differs(); });
+}
+
+const LogprobMismatch* ArmFindings::prefill() const {
+    const ProbeFindings* found = probe(probe::Prefill);
+    const auto* mismatch = found != nullptr ? findRemark<remark::PrefillMismatch>(found->details) : nullptr;
+    return mismatch != nullptr ? &mismatch->figures : nullptr;
 }
 
 bool ArmFindings::canBeShrunk(std::string_view factor) const {

@@ -20,8 +20,12 @@ void chooseWhatLeads(Findings& findings) {
 
     const auto compared = std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict);
     if (compared != findings.comparisons.end()) {
-        const bool worse =
-            !compared->p && compared->verdict != Verdict::NoDifferenceSeen && compared->verdict < arm->verdict;
+        // Arms that differ from each other say more than a difference under a probe that only measures, and they are
+        // what a study of quality asks about.
+        const bool isTheQuestion = compared->verdict == Verdict::Differs &&
+                                   (arm->probe(probe::Quality) != nullptr || arm->repeatsAloneWithNoSuspect());
+        const bool worse = !compared->p && compared->verdict != Verdict::NoDifferenceSeen &&
+                           (compared->verdict < arm->verdict || isTheQuestion);
         if (worse)
             findings.leadArm = compared->arm;
         if (worse || compared->p)

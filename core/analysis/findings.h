@@ -6,6 +6,8 @@
 #include "analysis/investigation.h"
 #include "evidence/fork.h"
 
+#include "analysis/quality.h"
+#include "analysis/saved_runs.h"
 #include <functional>
 #include <map>
 #include <optional>
@@ -42,10 +44,18 @@ struct Spread {
     std::size_t count = 0;
 };
 
+/// Of one prompt's whole solo answers.
+struct PromptTimings {
+    std::optional<std::int64_t> promptTokens;
+    std::optional<double> firstTokenMs; ///< The median.
+    Share repeats;                      ///< Those in the commonest state.
+};
+
 struct ArmTimings {
     std::optional<Spread> firstTokenMs, tokensPerSecond; ///< Of solo answers.
     int widest = 0;
     std::optional<Spread> tokensPerSecondAtWidest; ///< Of all copies of a round together.
+    std::map<PromptId, PromptTimings> byPrompt;
 };
 
 /// Where an arm's answers leave their baselines.
@@ -115,8 +125,12 @@ struct ArmFindings {
     /// Whether a few answers can show this factor. The clock cannot be made to move, and where solo answers often vary,
     /// any two answers may differ.
     bool canBeShrunk(std::string_view factor) const;
+    /// If it differs all the same, that is only under probes that name no cause.
+    bool repeatsAloneWithNoSuspect() const;
     /// Null unless tokens were forced.
     const remark::ForcedScores* forced() const;
+    /// Null unless its answers were scored again by its prefill.
+    const LogprobMismatch* prefill() const;
 };
 
 /// An arm's noise, against the control's.
@@ -141,8 +155,9 @@ enum class Mismatch { NotInterleaved, Build, GpuDriver, Machine, PromptTokens, S
 struct ArmComparison {
     /// What the verdict rests on.
     enum class Basis {
-        Bits,       ///< Each arm repeats, so their answers were compared directly.
-        PlainTexts, ///< The same, and they differ only in the texts of plain requests.
+        Bits,         ///< Each arm repeats, so their answers were compared directly.
+        PlainTexts,   ///< The same, and they differ only in the texts of plain requests.
+        ForcedTokens, ///< The same, and they differ only in how they score a given text.
         TooFewAnswers,
         Permutation, ///< Solo answers vary, so whole starts were permuted.
         TooFewStarts,
@@ -164,6 +179,8 @@ struct ArmComparison {
     std::optional<EffectSize> effect; ///< Set with `p`.
     std::optional<int> startsNeeded;  ///< Set where there were too few.
     std::vector<Mismatch> mismatches;
+    std::optional<Quality> quality;
+    std::optional<RowCounts> rows; ///< Set for saved replies.
     std::optional<Pair> clearestPair;
 };
 
@@ -189,6 +206,7 @@ struct Findings {
     IdVector<AnswerId, AnswerFindings> answers;
     std::optional<double> controlDrift; ///< The largest drift within the control.
     std::optional<Investigation> investigation;
+    std::optional<SavedMismatch> mismatch; ///< Set for a saved rollout and its rescoring.
 
     // What to show first.
     std::optional<ArmId> leadArm;

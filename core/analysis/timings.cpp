@@ -47,6 +47,9 @@ void addRateOfRound(const Recording& recording, const Round& round, std::vector<
 ArmTimings timingsOf(const ArmEvidence& evidence) {
     std::vector<double> firstTokens;
     std::vector<double> rates;
+    std::map<PromptId, PromptTimings> byPrompt;
+    std::map<PromptId, std::vector<double>> firstTokensByPrompt;
+    std::map<std::pair<PromptId, std::optional<int>>, std::size_t> inState;
     for (const AnswerId id : filtered(evidence.solos(), [&](AnswerId each) { return evidence.answer(each).whole(); })) {
         const Answer& answer = evidence.answer(id);
         const Timing& timing = answer.timing;
@@ -54,12 +57,19 @@ ArmTimings timingsOf(const ArmEvidence& evidence) {
         std::optional<double> decoding = answer.counts.decodeMs;
         if (timing.innerBegin && timing.firstToken)
             decoding = millisecondsBetween(*timing.firstToken, timing.ended);
+        const PromptId prompt = evidence.answer(id).prompt;
         if (decoding && *decoding <= total)
-            firstTokens.push_back(total - *decoding);
+            firstTokens.push_back(firstTokensByPrompt[prompt].emplace_back(total - *decoding));
+        PromptTimings& own = byPrompt[prompt];
+        own.promptTokens = answer.counts.promptTokens;
+        own.repeats = {std::max(own.repeats.count, ++inState[{prompt, evidence.stateOf(id)}]), own.repeats.of + 1};
         if (tokensIn(answer) > 1 && decoding.value_or(total) > 0)
             rates.push_back(1000 * (tokensIn(answer) - (decoding ? 1 : 0)) / decoding.value_or(total));
     }
-    ArmTimings timings{spreadOf(firstTokens), spreadOf(rates)};
+    for (const auto& [prompt, values] : firstTokensByPrompt)
+        byPrompt[prompt].firstTokenMs = spreadOf(values).value().median;
+    ArmTimings timings{
+        .firstTokenMs = spreadOf(firstTokens), .tokensPerSecond = spreadOf(rates), .byPrompt = std::move(byPrompt)};
 
     std::map<int, std::set<RoundId>> byWidth;
     for (const AnswerId id : evidence.answersOf(probe::Width, step::AtOnce))

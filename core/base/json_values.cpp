@@ -67,6 +67,16 @@ void forEachJsonValue(std::string_view text, const Path& file, const std::functi
     }
 }
 
+bool hasJsonKey(std::string_view text, std::string_view key) {
+    if (!trim(text).starts_with('{') && !trim(text).starts_with('['))
+        return false;
+    const std::string quoted = fmt::format("\"{}\"", key);
+    for (std::size_t at = 0; (at = text.find(quoted, at)) != std::string_view::npos;)
+        if (at += quoted.size(); trim(text.substr(at, 16)).starts_with(':'))
+            return true;
+    return false;
+}
+
 std::string readLines(const Path& file) {
     std::string text = replaceAll(readTextFile(file), "\r\n", "\n");
     std::ranges::replace(text, '\r', '\n');

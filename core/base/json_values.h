@@ -11,6 +11,10 @@ namespace neartie {
 /// one array. An Error, also one from `use`, gets the file and the line.
 void forEachJsonValue(std::string_view text, const Path& file, const std::function<void(const Json&)>& use);
 
+/// Whether the text is JSON that has this key anywhere. A key within a string does not count, since its quotes are
+/// escaped there.
+bool hasJsonKey(std::string_view text, std::string_view key);
+
 /// A text file with every line ending as \n. Bytes that are not UTF-8 are an Error, because their encoding is a guess.
 std::string readLines(const Path& file);
 

@@ -263,6 +263,7 @@ Prompt Redactor::prompt(const Prompt& original, std::size_t index) const {
                     : original.messages.empty() ? Prompt{.text = content(original.text)}
                                                 : conversationPrompt(parseJson(request(original.messages)));
     masked.length = original.length;
+    masked.expected = m_keepPrompts ? content(original.expected) : "";
     return masked;
 }
 

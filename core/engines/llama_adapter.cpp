@@ -132,6 +132,11 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
         route = OpenAiAdapter::compose(ofOwnModel, body);
     }
 
+    if (!request.continuation.empty()) {
+        std::vector<int> ids = promptTokens(request);
+        ids.insert(ids.end(), request.continuation.begin(), request.continuation.end());
+        body["prompt"] = ids;
+    }
     if (request.samplers != Samplers::ServerDefaults) {
         for (const auto& [name, off] : NeutralSamplers)
             body[name] = off;

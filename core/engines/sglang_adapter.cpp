@@ -26,7 +26,7 @@ public:
         const std::string schema = server.text("/openapi.json");
         m_can = OpenAiAdapter::offered();
         m_can.coldRead = mayAccept(schema, "cache_salt") || mayAccept(schema, "extra_key");
-        m_can.pinning = m_can.forcing = !tokenizePrompt({.prompt = {.text = "a"}}).empty();
+        m_can.pinning = m_can.forcing = m_can.forcesByPrefill = !tokenizePrompt({.prompt = {.text = "a"}}).empty();
     }
 
     Capabilities offered() const override { return m_can; }

@@ -18,7 +18,8 @@ public:
         const std::string schema = server.text("/openapi.json");
         m_can = OpenAiAdapter::offered();
         m_can.coldRead = mayAccept(schema, "cache_salt");
-        m_can.forcing = mayAccept(schema, "return_token_ids") && !VllmAdapter::tokenize("a").empty();
+        m_can.forcing = m_can.forcesByPrefill =
+            mayAccept(schema, "return_token_ids") && !VllmAdapter::tokenize("a").empty();
     }
 
     Capabilities offered() const override { return m_can; }

@@ -69,6 +69,7 @@ Recording mergeFirstArms(const Recording& control, const std::string& controlNam
                      .status = Status::Finished,
                      .neartieVersion = control.neartieVersion,
                      .merged = true};
+    merged.study.quality = control.study.quality;
     merged.study.request.extra.clear();
     merged.study.request.seed.reset();
     std::vector<Prompt>& shared = merged.study.prompts;

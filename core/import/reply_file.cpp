@@ -3,12 +3,16 @@
 #include "base/error.h"
 #include "base/json_values.h"
 #include "base/text.h"
+#include "import/run_results.h"
+#include "import/trainer_dump.h"
 #include "replies/framing.h"
 #include "replies/reply.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -96,11 +100,7 @@ ReplyFile plainTextOf(std::string_view text) {
     return {"plain text", true, {{"", {.outcome = Outcome::Whole, .payload = std::move(payload).build()}}}};
 }
 
-} // namespace
-
-ReplyFile readReplyFile(const Path& file) {
-    const std::string whole = replaceAll(readTextFile(file), "\r\n", "\n");
-    std::string_view text = whole;
+ReplyFile readReplies(std::string_view text, const Path& file) {
     if (trim(text).starts_with("HTTP/"))
         text.remove_prefix(text.find("HTTP/"));
     const int status = takeHeaders(text);
@@ -136,6 +136,31 @@ ReplyFile readReplyFile(const Path& file) {
         reply.items.push_back({choice == 0 ? "" : fmt::format("choice {}", choice), parsed.answer});
     }
     return reply;
+}
+
+} // namespace
+
+bool isTensorDump(const Path& file) {
+    constexpr std::array extensions{".pt", ".pth", ".pkl", ".pickle", ".npy", ".npz", ".safetensors"};
+    const std::string start = readFileStart(file, 512);
+    // A pickle begins with its protocol's number, and torch.save puts one first in a ZIP.
+    return std::ranges::count(extensions, lowercase(file.extension().string())) > 0 ||
+           (start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5) ||
+           (start.starts_with("PK") && contains(start, "data.pkl"));
+}
+
+std::vector<ReplyFile> readReplyFile(const Path& file) {
+    if (isTensorDump(file))
+        throw Error(fmt::format(
+            "{} is a pickle or a binary dump of tensors. Neartie never loads one, since a pickle can run code. "
+            "Where you made it, write its tensors as JSON lists under their own names, as in: "
+            "json.dump(torch.load(FILE), open(\"dump.json\", \"w\"), default=lambda tensor: tensor.tolist())",
+            file.string()));
+    const std::string text = replaceAll(readTextFile(file), "\r\n", "\n");
+    for (const auto reader : {readTrainerDump, readRunResults})
+        if (std::vector<ReplyFile> parts = reader(text, file); !parts.empty())
+            return parts;
+    return {readReplies(text, file)};
 }
 
 } // namespace neartie

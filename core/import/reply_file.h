@@ -1,25 +1,39 @@
 #pragma once
 
+#include "analysis/saved_runs.h"
 #include "base/files.h"
 #include "evidence/answer.h"
 
+#include <map>
 #include <vector>
 
 namespace neartie {
 
+/// The replies of one run.
 struct ReplyFile {
     struct Item {
-        std::string id; ///< A batch's custom_id, "choice 1", or empty.
+        std::string id; ///< What joins it to the other files' items: a batch's custom_id, "choice 1", or nothing.
         Answer answer;
+        // Evaluations and benchmarks keep more.
+        std::optional<Prompt> prompt;
+        std::string promptMark; ///< A hash or a length. Items with different marks asked different things.
+        std::map<std::string, double> scores;
     };
     /// Replies of one form are compared strictly, and others on the evidence that they share.
     std::string form;
     bool plainText = false;
     std::vector<Item> items;
+    std::string part; ///< Which part of its file this is, if that has several: "run 2", "trainer".
+    bool rawPrompts = false;
+    /// Set on the two halves of a trainer's dump.
+    RlFramework framework = RlFramework::None;
 };
 
-/// A saved body, stream, `curl -i` output, batch output or plain text. A saved error is an Error, except within a
-/// batch.
-ReplyFile readReplyFile(const Path& file);
+/// A saved body, stream, `curl -i` output, batch output or plain text gives one. The results of an evaluation or a
+/// benchmark give one for each run, and a trainer's dump two. A saved error is an Error, except as one row of many.
+std::vector<ReplyFile> readReplyFile(const Path& file);
+
+/// Whether the file is a Python pickle or another binary dump of tensors. Reading one could run code.
+bool isTensorDump(const Path& file);
 
 } // namespace neartie

@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "import/reply_file.h"
+#include "import/row_counts.h"
+#include "import/trainer_dump.h"
 
 #include <fmt/format.h>
 
@@ -29,34 +30,84 @@ AnswerId savedAnswer(const Study& study, ArmId file, PromptId prompt) {
     return idAt<AnswerId>(file * study.prompts.size() + prompt);
 }
 
-Recording recordingOf(std::span<const Path> paths, const std::vector<ReplyFile>& files) {
-    Recording recording{
-        .study = {.name = "saved replies", .starts = 1, .widths = {1}}, .status = Status::Finished, .saved = true};
-    std::map<std::string, PromptId> prompts;
+/// The runs of the files, each under the name that tells it from the others.
+std::vector<ReplyFile> readRuns(std::span<const Path> paths) {
+    std::vector<ReplyFile> runs;
+    for (const Path& path : paths) {
+        const auto sameName = [&](const Path& other) { return other.filename() == path.filename(); };
+        const std::string name = (std::ranges::count_if(paths, sameName) > 1 ? path : path.filename()).string();
+        for (ReplyFile& run : readReplyFile(path)) {
+            if (run.framework != RlFramework::None && paths.size() > 1)
+                throw Error(path.string() + " holds both a rollout and a trainer's logprobs, so give it on its own.");
+            run.part = run.part.empty() ? name : paths.size() == 1 ? run.part : name + ", " + run.part;
+            runs.push_back(std::move(run));
+        }
+    }
+    return runs;
+}
+
+/// Gives each file's items in the order of the prompts that it adds to the study.
+std::vector<RowItems> joinRows(const std::vector<ReplyFile>& files, Study& study) {
+    std::map<std::string_view, PromptId> prompts;
     for (const ReplyFile& file : files)
         for (const ReplyFile::Item& item : file.items)
             if (prompts.try_emplace(item.id, idAt<PromptId>(prompts.size())).second)
-                recording.study.prompts.push_back({.text = item.id.empty() ? "(not in the replies)" : item.id});
-    for (const ArmId arm : IdRange<ArmId>(files.size())) {
-        const auto sameName = [&](const Path& path) { return path.filename() == paths[arm].filename(); };
-        recording.study.arms.push_back(
-            {.name = (std::ranges::count_if(paths, sameName) > 1 ? paths[arm] : paths[arm].filename()).string()});
-        const StartId start = recording.starts.nextId();
-        recording.starts.push_back({.arm = arm, .status = Status::Finished, .engine = files[arm].form});
-        for (const PromptId prompt : recording.study.promptIds()) {
-            const RoundId round = recording.rounds.nextId();
-            recording.rounds.push_back({.start = start,
-                                        .probe = "saved",
-                                        .prompt = prompt,
-                                        .finished = true,
-                                        .answers = {recording.answers.nextId()}});
-            recording.answers.push_back({{.error = "the file has no such reply"}, round, 0, prompt});
-        }
-        for (const ReplyFile::Item& item : files[arm].items)
-            static_cast<Answer&>(recording.answers[savedAnswer(recording.study, arm, prompts.at(item.id))]) =
-                item.answer;
+                study.prompts.push_back({.text = item.id.empty() ? "(not in the replies)" : item.id});
+    std::vector<RowItems> rows(files.size(), RowItems(prompts.size()));
+    for (std::size_t file = 0; file < files.size(); ++file)
+        for (const ReplyFile::Item& item : files[file].items)
+            rows[file][prompts.at(item.id)] = &item;
+    return rows;
+}
+
+Answer answerOfRow(const ReplyFile::Item* item, const ReplyFile::Item* first) {
+    if (item == nullptr)
+        return {.error = "the file has no such reply"};
+    if (item->answer.stamp.fromCache)
+        return {.error = "the reply came from a cache, so it shows nothing"};
+    return askedOtherPrompts(first, item) ? Answer{.error = "the prompt differs from that in the first run"}
+                                          : item->answer;
+}
+
+void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst, Recording& recording) {
+    const StartId start = recording.starts.nextId();
+    recording.starts.push_back(
+        {.arm = idAt<ArmId>(recording.study.arms.size()), .status = Status::Finished, .engine = file.form});
+    recording.study.arms.push_back({.name = file.part});
+    for (const PromptId prompt : recording.study.promptIds()) {
+        const RoundId round = recording.rounds.nextId();
+        recording.rounds.push_back({.start = start,
+                                    .probe = "saved",
+                                    .prompt = prompt,
+                                    .finished = true,
+                                    .answers = {recording.answers.nextId()}});
+        recording.answers.push_back({answerOfRow(rows[prompt], ofFirst[prompt]), round, 0, prompt});
     }
-    return recording;
+}
+
+/// Puts a rollout before its rescoring, if that is what the runs are.
+std::optional<SavedMismatch> findMismatch(std::vector<ReplyFile>& runs) {
+    if (runs.size() != 2)
+        return std::nullopt;
+    if (runs[0].framework == RlFramework::None && !alignRescoring(runs[0], runs[1])) {
+        if (!alignRescoring(runs[1], runs[0]))
+            return std::nullopt;
+        std::swap(runs[0], runs[1]);
+    }
+    return SavedMismatch{mismatchBetween(runs[0], runs[1]), runs[0].framework};
+}
+
+/// Only the tokens that count decide, and the pair to show is the one that lies furthest apart.
+void judgeByMismatch(SavedReplies& saved) {
+    Findings& findings = saved.findings;
+    const LogprobMismatch& figures = findings.mismatch.value().figures;
+    ArmComparison& comparison = findings.comparisons.front();
+    findings.verdict = comparison.verdict = figures.all.differing > 0  ? Verdict::Differs
+                                            : figures.showsAgreement() ? Verdict::NoDifferenceSeen
+                                                                       : Verdict::Inconclusive;
+    saved.pair = comparison.pairs.at(figures.worstSequence);
+    saved.pair.position = figures.worstPosition;
+    findings.clearestPair = comparison.clearestPair = saved.pair;
 }
 
 /// Between shapes, a state is the answers that agree on what they share.
@@ -105,10 +156,9 @@ ArmComparison compareFile(const Recording& recording, const Findings& findings, 
 } // namespace
 
 SavedReplies compareSavedReplies(std::span<const Path> files) {
-    if (files.size() < 2)
-        throw Error("It takes two replies to compare. Give another.");
-    std::vector<ReplyFile> read;
-    std::ranges::transform(files, std::back_inserter(read), readReplyFile);
+    std::vector<ReplyFile> read = readRuns(files);
+    if (read.size() < 2)
+        throw OnlyOneReply("It takes two replies to compare. Give another.");
     const auto decides = [](const ReplyFile& file) {
         return std::ranges::any_of(
             file.items, [](const ReplyFile::Item& item) { return item.answer.payload->kind() == AnswerKind::Choices; });
@@ -117,9 +167,14 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
         throw Error(
             "Some of these replies are decisions and some are text, so they share nothing to compare. Give one kind.");
     forgiveFinalLineBreak(read);
-    SavedReplies saved{recordingOf(files, read)};
-    const Recording& recording = saved.recording;
+    SavedReplies saved{
+        {.study = {.name = "saved replies", .starts = 1, .widths = {1}}, .status = Status::Finished, .saved = true}};
+    Recording& recording = saved.recording;
     Findings& findings = saved.findings;
+    findings.mismatch = findMismatch(read);
+    const std::vector<RowItems> rows = joinRows(read, recording.study);
+    for (std::size_t run = 0; run < read.size(); ++run)
+        addRun(read[run], rows[run], rows.front(), recording);
     findings.complete = true;
     findings.answers.resize(recording.answers.size());
     numberSavedStates(recording, findings);
@@ -131,8 +186,14 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
             found.failed += item.answer.failed() ? 1 : 0;
             found.evidence = std::min(found.evidence.value_or(Grade::Bits), item.answer.payload->grade());
         }
-        if (arm > 0)
-            findings.comparisons.push_back(compareFile(recording, findings, arm));
+        if (arm == ControlArm)
+            continue;
+        ArmComparison& comparison = findings.comparisons.emplace_back(compareFile(recording, findings, arm));
+        comparison.rows = countRows(rows.front(), rows[arm], findings, comparison);
+        comparison.rows->rawPrompts = read.front().rawPrompts;
+        if (comparison.rows->differ + comparison.rows->failed > 0)
+            comparison.verdict =
+                std::min(comparison.verdict, comparison.rows->differ > 0 ? Verdict::Differs : Verdict::Inconclusive);
     }
     findings.leadComparison =
         std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict) - findings.comparisons.begin();
@@ -143,7 +204,8 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
     findings.verdict = lead.verdict == Verdict::NoDifferenceSeen && states ? Verdict::Differs : lead.verdict;
     findings.clearestPair = lead.clearestPair;
     saved.pair = *findings.comparisons.front().clearestPair;
-
+    if (findings.mismatch)
+        judgeByMismatch(saved);
     return saved;
 }
 

@@ -2,11 +2,12 @@
 
 #include "analysis/findings.h"
 
+#include "base/error.h"
 #include <span>
 
 namespace neartie {
 
-/// Replies from files, in the form of a run: an arm for each file, and a prompt for each `custom_id` of a batch. The
+/// Replies from files, in the form of a run: an arm for each file or run, and a prompt for each row. The
 /// arms have no probes and no cells. Each answer's baseline is the first file's, and there is no recording file.
 struct SavedReplies {
     Recording recording;
@@ -14,7 +15,13 @@ struct SavedReplies {
     Pair pair; ///< Of the first two files. For batches: the request that shows the most.
 };
 
-/// Throws Error, also for a file that holds an error in place of an answer.
+/// The one file that was given is sound, but has nothing to be compared with.
+struct OnlyOneReply : Error {
+    using Error::Error;
+};
+
+/// One file is enough if it holds several runs, or a rollout and its trainer. Throws Error, also for a file that holds
+/// an error in place of an answer.
 SavedReplies compareSavedReplies(std::span<const Path> files);
 
 } // namespace neartie

@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "model/scoring.h"
 #include <algorithm>
 #include <set>
 
@@ -121,6 +122,21 @@ void checkArm(const Study& study, const Arm& arm, ProblemList& list) {
         "Above temperature 0, answers are meant to differ unless they share a seed. Add `seed` to the request.");
 }
 
+void checkScoring(const Study& study, ProblemList& list) {
+    const std::string& rule = study.quality.score;
+    list.require(rule.empty() || std::ranges::count(ScoringRules, rule) > 0, "quality.score",
+                 "`score` must be exact, last-number or regex.");
+    const auto unsuited = std::ranges::find_if(study.prompts, [&](const Prompt& each) {
+        return !rule.empty() && !each.expected.empty() && !isRightAnswer("", each.expected, rule);
+    });
+    if (unsuited != study.prompts.end())
+        list.require(false, "quality.score",
+                     fmt::format("The expected answer \"{}\" of prompt {} {}. Mend it, or choose another `score`.",
+                                 shortened(unsuited->expected, 60), unsuited - study.prompts.begin(),
+                                 rule == "regex" ? "is too long, or is no regular expression without back-references"
+                                                 : "has no number in it"));
+}
+
 void checkSweep(const Study& study, const Sweep& sweep, ProblemList& list) {
     list.require(std::set(sweep.values.begin(), sweep.values.end()).size() == sweep.values.size(), "sweep",
                  "`sweep` has a value twice. Remove one.");
@@ -170,6 +186,8 @@ std::vector<StudyProblem> findProblems(const Study& study) {
         list.range("load.answers", study.load->answers, 1, 1'000'000);
         list.range("load.concurrency", study.load->concurrency, 1, WidestRound);
     }
+    list.range("quality.top_logprobs", study.quality.topLogprobs, 1, 1000);
+    checkScoring(study, list);
     list.range("cache.prefix_tokens", study.cache.prefixTokens, 1, 2'000'000);
     list.range("cache.suffix_tokens", study.cache.suffixTokens, 0, 2'000'000);
     list.request(study.request);

@@ -20,6 +20,8 @@ inline constexpr const char* Restart = "restart";
 inline constexpr const char* Pinned = "pinned";
 inline constexpr const char* Load = "load";
 inline constexpr const char* Forced = "forced";
+inline constexpr const char* Quality = "quality";
+inline constexpr const char* Prefill = "prefill";
 } // namespace probe
 
 /// What a round is for. These steps have a meaning outside the probe that sends them; a probe may have more of its own.

@@ -57,39 +57,7 @@ Prompt generatedPrompt(std::int64_t tokens) {
     return paddedTo({.text = "Who is mentioned most often above, and what do they do?"}, static_cast<int>(tokens));
 }
 
-} // namespace
-
-Json messagesOf(const Prompt& prompt) {
-    if (!prompt.messages.empty())
-        return parseJson(prompt.messages);
-    return Json::array({{{"role", "user"}, {"content", prompt.text}}});
-}
-
-Prompt conversationPrompt(const Json& messages) {
-    const auto hasRole = [](const Json& message) { return member(message, "role").is_string(); };
-    if (!messages.is_array() || messages.empty() || !std::all_of(messages.begin(), messages.end(), hasRole))
-        throw Error("`messages` must be a list of objects, each with a `role` and its `content`.");
-    return {.text = lastUserTurn(messages), .messages = dumpJson(messages)};
-}
-
-Prompt decisionPrompt(const Json& body) {
-    if (!body.contains("state") || !member(body, "questions").is_object() || member(body, "questions").empty())
-        throw Error("A decision request needs `state`, and `questions` with at least one.");
-    const Json& state = member(body, "state");
-    return {
-        .text = state.is_string() ? textOf(state) : dumpJson(state), .body = dumpJson(body), .route = DecisionRoute};
-}
-
-Prompt promptAsItIs(const std::string& body, std::string route) {
-    if (!route.starts_with('/'))
-        throw Error("`route` must start with a slash, as in /v1/chat/completions.");
-    Prompt prompt = promptFromJson(parseJson(body));
-    prompt.body = body;
-    prompt.route = std::move(route);
-    return prompt;
-}
-
-Prompt promptFromJson(const Json& value) {
+Prompt questionFromJson(const Json& value) {
     if (value.is_string())
         return {.text = textOf(value)};
     if (value.is_array())
@@ -125,11 +93,58 @@ Prompt promptFromJson(const Json& value) {
     throw Error("A prompt is a string, or an object with `prompt`, `messages`, `conversations` or a batch's `body`.");
 }
 
+} // namespace
+
+Json messagesOf(const Prompt& prompt) {
+    if (!prompt.messages.empty())
+        return parseJson(prompt.messages);
+    return Json::array({{{"role", "user"}, {"content", prompt.text}}});
+}
+
+Prompt conversationPrompt(const Json& messages) {
+    const auto hasRole = [](const Json& message) { return member(message, "role").is_string(); };
+    if (!messages.is_array() || messages.empty() || !std::all_of(messages.begin(), messages.end(), hasRole))
+        throw Error("`messages` must be a list of objects, each with a `role` and its `content`.");
+    return {.text = lastUserTurn(messages), .messages = dumpJson(messages)};
+}
+
+Prompt decisionPrompt(const Json& body) {
+    if (!body.contains("state") || !member(body, "questions").is_object() || member(body, "questions").empty())
+        throw Error("A decision request needs `state`, and `questions` with at least one.");
+    const Json& state = member(body, "state");
+    return {
+        .text = state.is_string() ? textOf(state) : dumpJson(state), .body = dumpJson(body), .route = DecisionRoute};
+}
+
+Prompt promptAsItIs(const std::string& body, std::string route) {
+    if (!route.starts_with('/'))
+        throw Error("`route` must start with a slash, as in /v1/chat/completions.");
+    Prompt prompt = promptFromJson(parseJson(body));
+    prompt.body = body;
+    prompt.route = std::move(route);
+    return prompt;
+}
+
+Prompt promptFromJson(const Json& value) {
+    Prompt prompt = questionFromJson(value);
+    for (const std::string_view key : ExpectedColumns) {
+        if (const Json& found = memberInAnyCase(value, key); found.is_string() || found.is_number()) {
+            prompt.expected = found.is_string() ? textOf(found) : dumpJson(found);
+            break;
+        }
+    }
+    return prompt;
+}
+
 Json promptToJson(const Prompt& prompt) {
-    // As text, because TOML has no null.
-    if (!prompt.body.empty())
-        return {{"as_is", prompt.body}, {"route", prompt.route}};
-    return prompt.messages.empty() ? Json(prompt.text) : Json{{"messages", parseJson(prompt.messages)}};
+    // A body is held as text, because TOML has no null.
+    Json json = prompt.isSentAsItIs()      ? Json{{"as_is", prompt.body}, {"route", prompt.route}}
+                : !prompt.messages.empty() ? Json{{"messages", parseJson(prompt.messages)}}
+                : prompt.expected.empty()  ? Json(prompt.text)
+                                           : Json{{"prompt", prompt.text}};
+    if (!prompt.expected.empty())
+        json["expected"] = prompt.expected;
+    return json;
 }
 
 Prompt defaultConversation() {
@@ -144,11 +159,13 @@ std::string editableText(const Prompt& prompt) {
 }
 
 Prompt withEditedText(const Prompt& prompt, const std::string& text) {
-    if (prompt.body.empty())
-        return prompt.messages.empty() ? Prompt{.text = text} : conversationPrompt(parseJson(text));
     if (prompt.kind() == AnswerKind::Choices)
         decisionPrompt(parseJson(text));
-    return promptAsItIs(text, prompt.route);
+    Prompt edited = prompt.isSentAsItIs()     ? promptAsItIs(text, prompt.route)
+                    : prompt.messages.empty() ? Prompt{.text = text}
+                                              : conversationPrompt(parseJson(text));
+    edited.expected = prompt.expected;
+    return edited;
 }
 
 } // namespace neartie

@@ -2,8 +2,12 @@
 
 #include "base/json.h"
 #include "model/study.h"
+#include <array>
 
 namespace neartie {
+
+/// The keys or columns that can hold a prompt's expected answer. The first that is there counts.
+inline constexpr std::array<std::string_view, 3> ExpectedColumns{"expected", "answer", "target"};
 
 /// From a string, or an object with `prompt`, `messages`, ShareGPT's `conversations`, a batch's `body`, a decision's
 /// `questions`, `generated_tokens`, or `as_is` and `route`. Throws Error.

@@ -27,11 +27,12 @@ std::string_view nameOf(Status status);
 
 /// What an adapter can do on the server that it met.
 struct Capabilities {
-    bool coldRead = false;  ///< A request can bypass the prefix cache.
-    bool pinning = false;   ///< One request can hold several copies.
-    bool forcing = false;   ///< Given tokens can be scored.
-    bool decisions = false; ///< Answers are Choices.
-    bool otherLora = false; ///< A request can name a LoRA adapter that the arm does not use.
+    bool coldRead = false;        ///< A request can bypass the prefix cache.
+    bool pinning = false;         ///< One request can hold several copies.
+    bool forcing = false;         ///< Given tokens can be scored.
+    bool decisions = false;       ///< Answers are Choices.
+    bool otherLora = false;       ///< A request can name a LoRA adapter that the arm does not use.
+    bool forcesByPrefill = false; ///< Forced tokens are read all at once like a prompt, and not decoded one by one.
     bool operator==(const Capabilities&) const = default;
 };
 

@@ -21,10 +21,11 @@ struct Request {
     bool byClientsRoute = false; ///< Use the route that clients use, even if another gives better evidence.
     bool otherLora = false;      ///< Name a LoRA adapter that the arm does not use, if the server has one.
     bool background = false;
-    bool ignoreEnd = false;     ///< Go on to max_tokens, if the engine can.
-    int copies = 1;             ///< Above 1 only if the engine can pin.
-    std::vector<int> forced;    ///< Tokens to score in place of an answer, if the engine can force.
-    RequestOverrides overrides; ///< The arm's own keys. Only these change a request that is sent as it is.
+    bool ignoreEnd = false;        ///< Go on to max_tokens, if the engine can.
+    int copies = 1;                ///< Above 1 only if the engine can pin.
+    std::vector<int> forced;       ///< Tokens to score in place of an answer, if the engine can force.
+    std::vector<int> continuation; ///< Tokens that are read as part of the prompt, before the forced ones.
+    RequestOverrides overrides;    ///< The arm's own keys. Only these change a request that is sent as it is.
 
     double additivePenalty() const { return samplers == Samplers::Mild ? 0.3 : 0; }
     double repetitionPenalty() const { return samplers == Samplers::Mild ? 1.1 : 1; }

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace neartie {
@@ -30,7 +31,13 @@ struct Prompt {
     std::string route;    ///< Where `body` goes.
     /// Set on the prompts that an investigation added, and on no others. They come after those that the user gave.
     std::optional<AnswerLength> length;
-    bool operator==(const Prompt&) const = default;
+    std::string expected; ///< The right answer, if the user gave one.
+
+    /// Whether they ask the same. What is expected only scores the answers, so it may change when a run is resumed.
+    bool operator==(const Prompt& other) const {
+        return std::tie(text, messages, body, route, length) ==
+               std::tie(other.text, other.messages, other.body, other.route, other.length);
+    }
 
     /// The kind of answer that it asks for.
     AnswerKind kind() const { return route.ends_with("/systemone") ? AnswerKind::Choices : AnswerKind::Tokens; }
@@ -110,6 +117,12 @@ struct HistorySettings {
     bool operator==(const HistorySettings&) const = default;
 };
 
+struct QualitySettings {
+    int topLogprobs = 20; ///< The most that vLLM and OpenAI allow by default.
+    std::string score;    ///< One of ScoringRules. Empty: by the last number where one is expected, and else exactly.
+    bool operator==(const QualitySettings&) const = default;
+};
+
 struct Sweep {
     std::string name; ///< "max_tokens", "prompt_tokens", or a {name} in arms.
     std::vector<std::string> values;
@@ -141,6 +154,7 @@ struct Study {
     std::optional<LoadSettings> load;
     CacheSettings cache;
     HistorySettings history;
+    QualitySettings quality;
     std::string forcedText; ///< Empty: a solo answer is forced.
     RequestSettings request;
     std::vector<Arm> arms; ///< The first is the control.

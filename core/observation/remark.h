@@ -3,6 +3,7 @@
 
 #include "observation/cell.h"
 
+#include "evidence/logprob_mismatch.h"
 #include <optional>
 #include <string>
 #include <variant>
@@ -49,6 +50,10 @@ struct ForcedScores {
     std::size_t positionsAlone = 0;
     Share flips;                     ///< Positions under load where another token became the likeliest.
     std::optional<double> nllChange; ///< Mean negative log-likelihood under load, minus that alone.
+};
+
+struct PrefillMismatch {
+    LogprobMismatch figures;
 };
 
 /// An answer holds the marker that was sent in another request.
@@ -116,10 +121,11 @@ struct FarMoreDrift {
 } // namespace remark
 
 using Remark =
-    std::variant<remark::Simple, remark::Releases, remark::Variety, remark::ForcedScores, remark::Leak,
-                 remark::ServerChanged, remark::CheckFailed, remark::DefaultsChangeText, remark::SamplerDraws,
-                 remark::FormChangesText, remark::FollowsClock, remark::OtherResponders, remark::FewSteadyStates,
-                 remark::SameAnswerToOtherRequest, remark::Replayed, remark::SuspiciousForks, remark::FarMoreDrift>;
+    std::variant<remark::Simple, remark::Releases, remark::Variety, remark::ForcedScores, remark::PrefillMismatch,
+                 remark::Leak, remark::ServerChanged, remark::CheckFailed, remark::DefaultsChangeText,
+                 remark::SamplerDraws, remark::FormChangesText, remark::FollowsClock, remark::OtherResponders,
+                 remark::FewSteadyStates, remark::SameAnswerToOtherRequest, remark::Replayed, remark::SuspiciousForks,
+                 remark::FarMoreDrift>;
 using Remarks = std::vector<Remark>;
 
 /// The first remark of a type, or null.

@@ -1,5 +1,6 @@
 // Given tokens, forced through the server. Nothing forks, so drift is measured at every position.
 #include "probes/background.h"
+#include "probes/forcing.h"
 #include "probes/probe.h"
 
 #include <algorithm>
@@ -12,13 +13,13 @@ constexpr const char* ForcedUnderLoad = "under load";
 
 class ForcedProbe : public Probe {
 public:
-    ForcedProbe() : Probe({.name = probe::Forced, .role = Role::OnlyMeasures}) {}
+    ForcedProbe() : Probe({.name = probe::Forced, .role = Role::OnlyMeasures, .needsControlFirst = true}) {}
 
     bool isDefaultFor(const Study& study) const override { return !study.forcedText.empty(); }
 
     std::vector<PlannedRound> opening(const PlanContext& context, PromptId prompt) const override {
-        return {roundOfOne(name(), step::ForcedAlone, prompt, 0, forcing(context, prompt)),
-                roundOfOne(name(), step::ForcedAlone, prompt, 1, forcing(context, prompt))};
+        return {roundOfOne(name(), step::ForcedAlone, prompt, 0, forcing(context, prompt, probe::Forced)),
+                roundOfOne(name(), step::ForcedAlone, prompt, 1, forcing(context, prompt, probe::Forced))};
     }
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
@@ -27,7 +28,8 @@ public:
             return {};
         PlannedRound round{probe::Forced, ForcedUnderLoad, prompt, repetition,
                            neighboursOf(context, prompt, repetition, width)};
-        round.requests.insert(round.requests.begin() + (repetition + 1) % width, forcing(context, prompt));
+        round.requests.insert(round.requests.begin() + (repetition + 1) % width,
+                              forcing(context, prompt, probe::Forced));
         round.requests.back().lag = 0.05;
         return {round};
     }
@@ -56,31 +58,7 @@ public:
     }
 
 private:
-    std::optional<Obstacle> obstacle(const PlanContext& context) const override {
-        if (!context.capabilities.forcing)
-            return Obstacle::CannotForce;
-        return context.request().topLogprobs > 0 ? std::nullopt : std::optional(Obstacle::NoLogprobs);
-    }
-
-    static std::vector<int> idsToForce(const PayloadPtr& answer) {
-        std::vector<int> ids;
-        while (answer && ids.size() < answer->size() && answer->chosen(ids.size()).id != NoId)
-            ids.push_back(answer->chosen(ids.size()).id);
-        // A grammar cannot name the end-of-text token.
-        if (!ids.empty() && ids.size() == answer->size() && answer->ending() != "length")
-            ids.pop_back();
-        return ids;
-    }
-
-    static PlannedRequest forcing(const PlanContext& context, PromptId prompt) {
-        return {.variant = "forced",
-                .editFromEarlier = [prompt, text = context.study.forcedText](Request& request,
-                                                                             const EarlierAnswers& earlier) {
-                    request.forced = text.empty() ? idsToForce(earlier.reference(prompt)) : earlier.tokenize(text);
-                    request.settings.maxTokens = static_cast<int>(request.forced.size());
-                    return !request.forced.empty();
-                }};
-    }
+    std::optional<Obstacle> obstacle(const PlanContext& context) const override { return obstacleToForcing(context); }
 
     /// Where the tokens are the arm's own, forcing should give back its solo answer's logprobs.
     static void scoreAlone(const ArmEvidence& evidence, AnswerId id, remark::ForcedScores& scores) {

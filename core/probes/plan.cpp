@@ -137,6 +137,9 @@ std::vector<PlannedStart> planStarts(const Study& study, std::uint64_t seed) {
             if (pass < study.startsFor(study.arms[arm]))
                 ofPass.push_back({arm, pass});
         random.shuffle(ofPass);
+        if (pass == 0 && std::ranges::any_of(probesOf(study), &Probe::needsControlFirst))
+            std::stable_partition(ofPass.begin(), ofPass.end(),
+                                  [](PlannedStart start) { return start.arm == ControlArm; });
         starts.insert(starts.end(), ofPass.begin(), ofPass.end());
     }
     return starts;

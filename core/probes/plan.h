@@ -123,7 +123,8 @@ struct PlannedStart {
     int pass = 0;
 };
 
-/// Pass by pass, with the arms in an order that the seed shuffles anew for each.
+/// Pass by pass, with the arms in an order that the seed shuffles anew for each. But where the control's answers are
+/// forced through the other arms, it has the very first start.
 std::vector<PlannedStart> planStarts(const Study& study, std::uint64_t seed);
 
 } // namespace neartie

@@ -7,13 +7,15 @@ namespace neartie {
 // Each is defined in the file of its name.
 const Probe &repeatProbe(), &samplerProbe(), &formProbe(), &backendProbe(), &timeProbe(), &warmUpProbe(),
     &preflightProbe(), &widthProbe(), &neighboursProbe(), &questionsProbe(), &cacheProbe(), &decisionCacheProbe(),
-    &historyProbe(), &idleProbe(), &restartProbe(), &pinnedProbe(), &loadProbe(), &forcedProbe();
+    &historyProbe(), &idleProbe(), &restartProbe(), &pinnedProbe(), &loadProbe(), &forcedProbe(), &qualityProbe(),
+    &prefillProbe();
 
 const std::vector<const Probe*>& probes() {
     static const std::vector<const Probe*> all{
-        &repeatProbe(),    &samplerProbe(), &formProbe(),       &backendProbe(),   &timeProbe(),  &warmUpProbe(),
-        &preflightProbe(), &widthProbe(),   &neighboursProbe(), &questionsProbe(), &cacheProbe(), &decisionCacheProbe(),
-        &historyProbe(),   &idleProbe(),    &restartProbe(),    &pinnedProbe(),    &loadProbe(),  &forcedProbe()};
+        &repeatProbe(), &samplerProbe(),       &formProbe(),    &backendProbe(),    &timeProbe(),
+        &warmUpProbe(), &preflightProbe(),     &widthProbe(),   &neighboursProbe(), &questionsProbe(),
+        &cacheProbe(),  &decisionCacheProbe(), &historyProbe(), &idleProbe(),       &restartProbe(),
+        &pinnedProbe(), &loadProbe(),          &forcedProbe(),  &qualityProbe(),    &prefillProbe()};
     return all;
 }
 

@@ -28,6 +28,8 @@ public:
         bool needsPriming = true;
         /// Its block comes after those of the other probes, for each prompt and repetition.
         bool closesRepetition = false;
+        /// It sends the control's answers to every arm.
+        bool needsControlFirst = false;
     };
 
     explicit Probe(Traits traits) : m_traits(traits) {}
@@ -38,6 +40,7 @@ public:
     bool listed() const { return m_traits.listed; }
     bool needsPriming() const { return m_traits.needsPriming; }
     bool closesRepetition() const { return m_traits.closesRepetition; }
+    bool needsControlFirst() const { return m_traits.needsControlFirst; }
     bool suits(const Study& study) const { return m_traits.kind.value_or(study.kind()) == study.kind(); }
 
     /// Whether it runs in a study that names no probes.

@@ -9,6 +9,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "report/published_tables.h"
+#include "report/quality_sections.h"
 #include <algorithm>
 
 namespace neartie {
@@ -234,6 +236,8 @@ Document documentOf(const Recording& recording, const Findings& findings) {
     document.sections.push_back(overviewSection(findings));
     if (std::ranges::any_of(findings.arms, [](const ArmFindings& arm) { return !arm.decisions.empty(); }))
         document.sections.push_back(decisionSection(findings));
+    if (Section section = qualitySection(findings); !section.tables.empty())
+        document.sections.push_back(std::move(section));
     if (findings.investigation)
         for (const Section& section : {casesSection(recording, findings), trialsSection(findings, text)})
             if (!section.tables.empty())
@@ -253,6 +257,7 @@ Document documentOf(const Recording& recording, const Findings& findings) {
     for (const bool agreement : {false, true})
         if (Section section = cellSection(findings, agreement); !section.tables.empty())
             document.sections.push_back(std::move(section));
+    std::ranges::move(publishedTables(recording, findings), std::back_inserter(document.sections));
     document.sections.push_back(promptSection(recording.study));
     document.sections.push_back(environmentSection(recording));
     document.sections.push_back(limitsSection(recording, findings));

@@ -9,6 +9,8 @@
 
 #include <cmath>
 
+#include "report/quality_sections.h"
+#include "report/row_sections.h"
 #include <nlohmann/json.hpp>
 
 namespace neartie {
@@ -124,6 +126,7 @@ Json armFindingsToJson(const ArmFindings& arm, const ArmText& text) {
                                              : Json{{"max_abs_drift_alone", orNull(arm.forced()->driftAlone)},
                                                     {"argmax_flips", shareToJson(arm.forced()->flips)},
                                                     {"mean_nll_change", orNull(arm.forced()->nllChange)}};
+    json["mismatch"] = arm.prefill() == nullptr ? Json() : mismatchToJson(*arm.prefill());
     json["timings"] = {{"first_token_ms", spreadToJson(arm.timings.firstTokenMs)},
                        {"tokens_per_second", spreadToJson(arm.timings.tokensPerSecond)},
                        {"tokens_per_second_at_widest", spreadToJson(arm.timings.tokensPerSecondAtWidest)}};
@@ -143,6 +146,7 @@ Json comparisonToJson(const Findings& findings, const ArmComparison& comparison,
             {"p", orNull(comparison.p)},
             {"starts_needed", orNull(comparison.startsNeeded)},
             {"effect", comparison.effect ? effectToJson(*comparison.effect) : Json()},
+            {"quality", comparison.quality ? qualityToJson(*comparison.quality, text.quality) : Json()},
             {"warnings", text.warnings},
             {"summary", text.summary}};
 }

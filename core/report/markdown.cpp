@@ -38,22 +38,6 @@ std::string fenced(std::string_view raw) {
     return fmt::format("{0}text\n{1}\n{0}\n\n", fence, trim(text));
 }
 
-std::string tableToMarkdown(const Table& table) {
-    const auto line = [](const std::vector<std::string>& cells) {
-        std::string text = "|";
-        for (const std::string& cell : cells)
-            text += " " + inlineText(cell) + " |";
-        return text + "\n";
-    };
-    std::string text =
-        line(table.header) + "|" + join(std::vector<std::string>(table.header.size(), " --- |"), "") + "\n";
-    for (std::size_t row = 0; row < std::min(table.rows.size(), MostIssueRows); ++row)
-        text += line(table.rows[row]);
-    if (table.rows.size() > MostIssueRows)
-        text += fmt::format("\nThe bundle has all {}.\n", counted(table.rows.size(), "row"));
-    return text + "\n";
-}
-
 std::string sectionBody(const Section& section) {
     std::string text;
     for (const std::string& paragraph : section.paragraphs)
@@ -62,7 +46,7 @@ std::string sectionBody(const Section& section) {
         text += inlineText(excerpt.label) + "\n" +
                 fenced(excerpt.common + (excerpt.parting.empty() ? "" : "[" + excerpt.parting + "]") + excerpt.rest);
     for (const Table& table : section.tables)
-        text += tableToMarkdown(table);
+        text += toMarkdown(table, MostIssueRows);
     for (const std::string& item : section.items)
         text += "- " + inlineText(item) + (&item == &section.items.back() ? "\n\n" : "\n");
     return text + (section.footnote.empty() ? "" : inlineText(section.footnote) + "\n\n");
@@ -74,6 +58,22 @@ std::string foldedBlock(std::string_view title, const std::string& body) {
 }
 
 } // namespace
+
+std::string toMarkdown(const Table& table, std::size_t mostRows) {
+    const auto line = [](const std::vector<std::string>& cells) {
+        std::string text = "|";
+        for (const std::string& cell : cells)
+            text += " " + inlineText(cell) + " |";
+        return text + "\n";
+    };
+    std::string text =
+        line(table.header) + "|" + join(std::vector<std::string>(table.header.size(), " --- |"), "") + "\n";
+    for (std::size_t row = 0; row < std::min(table.rows.size(), mostRows); ++row)
+        text += line(table.rows[row]);
+    if (table.rows.size() > mostRows)
+        text += fmt::format("\nThe bundle has all {}.\n", counted(table.rows.size(), "row"));
+    return text + "\n";
+}
 
 std::string toIssue(const Document& document, const std::vector<FoldedLog>& logs) {
     std::string text =

@@ -38,6 +38,7 @@ std::string obstacleToResuming(const Recording& recording, const Study& given, c
     recorded.folder = study.folder;
     recorded.arms = study.arms;
     recorded.starts = study.starts;
+    recorded.quality.score = study.quality.score;
     recorded.request.timeoutSeconds = study.request.timeoutSeconds;
     return recorded == study ? "" : "its prompts, probes, rounds, widths or request have changed";
 }

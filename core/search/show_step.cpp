@@ -8,7 +8,9 @@ namespace {
 
 /// Most answers whose bits differ fork within so many tokens, if they fork at all.
 constexpr int TokensToFork = 64;
-constexpr std::size_t AttemptsForRate = 4;
+/// An attempt has about two rounds.
+constexpr int AnswersForRate = 32;
+constexpr std::size_t MostAttemptsForRate = 8;
 /// The rest of the step's time is for measuring the rate.
 constexpr double ShareForSearching = 0.55;
 
@@ -67,7 +69,8 @@ void showChangedText(Experimenter& experimenter) {
     const TextChanges best = experimenter.found().text.value();
     if (!actsOncePerStart(best.factor))
         experimenter.gather(experimentOf(purpose::TextRate, best.factor, best.shape),
-                            best.shape.width > 1 ? AttemptsForRate : 2 * AttemptsForRate, Experimenter::Until::Enough);
+                            std::clamp<std::size_t>(AnswersForRate / (2 * best.shape.width), 1, MostAttemptsForRate),
+                            Experimenter::Until::Enough);
 }
 
 } // namespace neartie

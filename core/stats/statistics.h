@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -48,5 +49,21 @@ struct Interval {
 
 /// Wilson's 95% interval for a share.
 Interval wilson(std::size_t count, std::size_t of);
+
+/// A sum over some items, such as the positions of one prompt, and how many they are.
+struct Cluster {
+    double sum = 0;
+    std::size_t size = 0;
+};
+
+/// The mean over all items of all clusters. It is 0 if there are none.
+double meanOverClusters(std::span<const Cluster> clusters);
+
+/// The 95% percentile interval of that mean, from resampling whole clusters with a fixed seed. Empty for fewer than
+/// two.
+std::optional<Interval> bootstrapInterval(std::span<const Cluster> clusters);
+
+/// The exact two-sided sign test, which for paired right and wrong answers is McNemar's.
+double signTestP(std::size_t ups, std::size_t downs);
 
 } // namespace neartie

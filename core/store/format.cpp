@@ -45,11 +45,12 @@ CREATE TABLE responders(answer INTEGER PRIMARY KEY, model TEXT, fingerprint TEXT
 PRAGMA user_version = 2;
 )";
 
-constexpr std::array<std::pair<const char*, bool Capabilities::*>, 5> CapabilityNames{
+constexpr std::array<std::pair<const char*, bool Capabilities::*>, 6> CapabilityNames{
     {{"other-adapter", &Capabilities::otherLora},
      {"cold-read", &Capabilities::coldRead},
      {"pinning", &Capabilities::pinning},
      {"forcing", &Capabilities::forcing},
+     {"forces-by-prefill", &Capabilities::forcesByPrefill},
      {"decisions", &Capabilities::decisions}}};
 
 constexpr std::size_t MostEntries = 400'000'000;

@@ -106,6 +106,9 @@ std::vector<Prompt> promptsFromCsv(std::string_view text, const Path& file) {
     const std::vector<CsvRow> rows = splitRows(text, layout->separator, SIZE_MAX);
     const CsvRow& header = rows[layout->header];
     const std::optional<std::size_t> system = columnNamed(header, "system");
+    std::optional<std::size_t> expected;
+    for (const std::string_view name : ExpectedColumns)
+        expected = expected ? expected : columnNamed(header, name);
     std::vector<Prompt> prompts;
     for (const CsvRow& row : std::span(rows).subspan(layout->header)) {
         const auto refuse = [&](std::string_view why) {
@@ -129,6 +132,8 @@ std::vector<Prompt> promptsFromCsv(std::string_view text, const Path& file) {
                 {{{"role", "system"}, {"content", row.cells[*system]}}, {{"role", "user"}, {"content", prompt}}})));
         else
             prompts.push_back({.text = prompt});
+        if (expected && *expected < row.cells.size())
+            prompts.back().expected = row.cells[*expected];
     }
     return prompts;
 }

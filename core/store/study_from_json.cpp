@@ -69,6 +69,10 @@ void readProbeSettings(KeyReader& outer, const std::optional<Path>& folder, Stud
     });
     outer.within("history",
                  [&](KeyReader& keys) { readPrompts(keys, "between", "between_file", folder, study.history.between); });
+    outer.within("quality", [&](KeyReader& keys) {
+        keys.read("top_logprobs", study.quality.topLogprobs);
+        keys.read("score", study.quality.score);
+    });
     outer.within("forced", [&](KeyReader& keys) {
         keys.read("text", study.forcedText);
         keys.with("text_file", [&](const Json& value) {

@@ -92,6 +92,10 @@ Json studyToJson(const Study& whole) {
         table["cache"] = {{"prefix_tokens", study.cache.prefixTokens}, {"suffix_tokens", study.cache.suffixTokens}};
     if (!study.history.between.empty())
         table["history"]["between"] = promptsToJson(study.history.between);
+    if (study.quality != QualitySettings()) {
+        table["quality"] = {{"top_logprobs", study.quality.topLogprobs}};
+        put(table["quality"], "score", study.quality.score);
+    }
     if (!study.forcedText.empty())
         table["forced"]["text"] = study.forcedText;
     table["request"] = requestToJson(study.request);

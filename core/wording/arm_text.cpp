@@ -191,6 +191,14 @@ std::string outcomeOf(const Study& study, const ArmFindings& arm, std::string_vi
                            factorsInWords(arm.suspects, study.kind()).words);
     if (onlySampledRequestVaries(arm))
         return "the pasted request samples with no seed, so its answers differ";
+    if (arm.verdict == Verdict::Differs && arm.repeatsAloneWithNoSuspect()) {
+        std::vector<std::string> probes;
+        for (const ProbeFindings& probe : arm.probes)
+            if (probe.differs())
+                probes.push_back("`" + probe.name + "`");
+        return fmt::format("{} repeat alone, but differ under the {} {}", answers,
+                           probes.size() == 1 ? "probe" : "probes", listed(probes));
+    }
     if (arm.verdict == Verdict::Differs)
         return fmt::format("{} differ, and no cause was singled out", answers);
     if (arm.verdict == Verdict::NoDifferenceSeen) {

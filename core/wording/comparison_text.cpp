@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "wording/quality_text.h"
+#include "wording/rows_text.h"
 #include <algorithm>
 
 namespace neartie {
@@ -50,13 +52,15 @@ std::string describeSavedReplies(const Recording& recording, const Findings& fin
                                  const ArmComparison& comparison) {
     const Pair& pair = *comparison.clearestPair;
     std::string text = describe(analysePair(recording, findings, pair.a, pair.b));
-    const auto unfinished = std::ranges::count_if(comparison.pairs, [&](const Pair& each) {
-        return findings.answers[each.b].against.relation == Relation::CutShort;
-    });
-    if (comparison.pairs.size() > 1)
-        text = fmt::format("{} of {} differ, and {} failed, are missing or are cut. {}: {}",
-                           grouped(comparison.promptsDiffering.count), counted(comparison.pairs.size(), "request"),
-                           grouped(unfinished), recording.study.prompts[recording.answers[pair.a].prompt].text, text);
+    if (findings.mismatch)
+        return std::string(trim(describe(findings.mismatch->figures) + " " + describeOwnMetrics(*findings.mismatch)));
+    if (const RowCounts& rows = comparison.rows.value(); comparison.pairs.size() > 1 || !rows.scores.empty()) {
+        // An example helps only if its answers differ.
+        if (!findings.answers[pair.b].against.differs())
+            return describe(rows);
+        text = fmt::format("{} {}: {}", describe(rows), recording.study.prompts[recording.answers[pair.a].prompt].text,
+                           text);
+    }
     for (const AnswerId id : {pair.a, pair.b})
         if (!recording.answers[id].whole())
             text += fmt::format(" In {}, {}.", recording.armOf(id).name, recording.answers[id].error);
@@ -73,6 +77,9 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
         return fmt::format(
             "They agree with neutral samplers, but plain requests get other texts for {} of {}. Compare their default penalties and samplers.",
             comparison.promptsDiffering.count, counted(comparison.promptsDiffering.of, "prompt"));
+    case ArmComparison::Basis::ForcedTokens:
+        return fmt::format("Their own answers agree, but they give the study's text different logprobs{}.",
+                           comparison.verdict == Verdict::Differs ? "" : ", and so do the control's own starts");
     case ArmComparison::Basis::SteadyControl:
         return fmt::format(
             "The control is steady, and the arm gave something else in {} of {}. That may be chance ({}); {} starts per arm would decide it.",
@@ -130,6 +137,8 @@ ComparisonText textOf(const Recording& recording, const Findings& findings, cons
     text.summary = text.result;
     for (const Mismatch mismatch : comparison.mismatches)
         text.summary += " " + text.warnings.emplace_back(describe(mismatch));
+    if (comparison.quality)
+        text.quality = describe(*comparison.quality);
     return text;
 }
 

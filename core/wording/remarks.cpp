@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "wording/rows_text.h"
 #include <variant>
 
 namespace neartie {
@@ -95,6 +96,10 @@ struct RemarkWriter {
                 "Under load the likeliest token flipped at {} of {}, and mean NLL changed by {}.",
                 grouped(scores.flips.count), counted(scores.flips.of, "position"), figure(*scores.nllChange)));
         return {join(sentences, " ")};
+    }
+
+    RemarkText operator()(const remark::PrefillMismatch& found) const {
+        return {"Prefill against decoding: " + describe(found.figures)};
     }
 
     RemarkText operator()(const remark::Leak& leak) const {

@@ -8,21 +8,43 @@
 #include <fmt/format.h>
 
 #include "wording/investigation_text.h"
+#include "wording/quality_text.h"
 #include "wording/terms.h"
 #include <algorithm>
 
 namespace neartie {
 namespace {
 
+/// The arms that match, and then how much each of the others matters. Many arms share a sentence, and leave that to a
+/// table.
 std::string describeComparisons(const Findings& findings) {
-    std::vector<std::string> differing;
-    for (const ArmComparison& comparison : findings.comparisons)
-        if (comparison.verdict == Verdict::Differs)
-            differing.push_back(findings.arms[comparison.arm].name);
-    if (!differing.empty())
-        return fmt::format("{} {} not match the control.", listed(differing), differing.size() == 1 ? "does" : "do");
-    const bool open = std::ranges::count(findings.comparisons, Verdict::Inconclusive, &ArmComparison::verdict) > 0;
-    return open ? "The comparison with the control is inconclusive." : "";
+    constexpr std::size_t MostArmsWeighed = 3;
+    const auto differing =
+        static_cast<std::size_t>(std::ranges::count(findings.comparisons, Verdict::Differs, &ArmComparison::verdict));
+    std::vector<std::string> matching;
+    std::vector<std::string> unweighed;
+    std::vector<std::string> sentences;
+    for (const ArmComparison& comparison : findings.comparisons) {
+        const std::string& name = findings.arms[comparison.arm].name;
+        const std::string weight =
+            comparison.quality && differing <= MostArmsWeighed ? howMuchItMatters(*comparison.quality) : "";
+        if (comparison.verdict == Verdict::NoDifferenceSeen && comparison.basis == ArmComparison::Basis::Bits)
+            matching.push_back(name);
+        else if (comparison.verdict == Verdict::Differs && weight.empty())
+            unweighed.push_back(name);
+        else if (comparison.verdict == Verdict::Differs)
+            sentences.push_back(fmt::format("{} {}: {}.", name,
+                                            sentences.empty() ? "does not match the control" : "differs too", weight));
+    }
+    if (!unweighed.empty())
+        sentences.push_back(
+            fmt::format("{} {} not match the control.", listed(unweighed), unweighed.size() == 1 ? "does" : "do"));
+    if (!matching.empty() && differing > 0)
+        sentences.insert(sentences.begin(), fmt::format("{} {} the control.", listed(matching),
+                                                        matching.size() == 1 ? "matches" : "match"));
+    if (differing == 0 && std::ranges::count(findings.comparisons, Verdict::Inconclusive, &ArmComparison::verdict) > 0)
+        sentences.emplace_back("The comparison with the control is inconclusive.");
+    return join(sentences, " ");
 }
 
 /// Arms with the same outcome share a sentence.
@@ -44,7 +66,10 @@ std::string headlineOfArms(const Study& study, const Findings& findings) {
         sentences.push_back(fmt::format("{} fixes {}.", better.name,
                                         factorsInWords(causesGoneIn(better, findings), study.kind()).words));
     if (const std::string compared = describeComparisons(findings); !compared.empty())
-        sentences.push_back(compared);
+        sentences.insert(findings.leadComparison && !eachRepeats && findings.verdict == Verdict::Differs
+                             ? sentences.begin()
+                             : sentences.end(),
+                         compared);
     return join(sentences, " ");
 }
 
@@ -136,6 +161,13 @@ void describeRun(const Recording& recording, const Findings& findings, FindingsT
         text.next = fmt::format("Set starts = {} and resume.", *comparison->startsNeeded);
     else if (findings.verdict != Verdict::NoDifferenceSeen && findings.arms[worst].verdict == Verdict::NoDifferenceSeen)
         text.next.clear();
+    const bool stoppedAtForks = comparison != nullptr && comparison->quality && comparison->quality->shift &&
+                                !comparison->quality->shift->sameTokensThroughout;
+    if (comparison != nullptr && comparison->verdict == Verdict::Differs &&
+        findings.arms.front().probe(probe::Quality) != nullptr)
+        text.next.clear();
+    else if (stoppedAtForks && text.next.empty() && findings.arms.front().probe(probe::Quality) == nullptr)
+        text.next = "Add `quality` to the study's `probes`, to measure past the forks how much this matters.";
     if (!findings.sweep.empty())
         text.sweep = describeSweep(recording.study, findings.sweep);
 
@@ -146,6 +178,8 @@ void describeRun(const Recording& recording, const Findings& findings, FindingsT
             parts.push_back(several ? withArmName(findings, worst, ofArm) : ofArm);
         if (comparison != nullptr)
             parts.push_back(withArmName(findings, comparison->arm, text.comparisons.at(comparison->arm).summary));
+        if (comparison != nullptr && comparison->verdict == Verdict::Differs)
+            parts.push_back(text.comparisons.at(comparison->arm).quality);
         std::erase(parts, "");
         return join(parts, " ");
     };
@@ -162,11 +196,13 @@ void describeFiles(const Findings& findings, FindingsText& text) {
     text.headline = findings.verdict == Verdict::Differs        ? "These replies differ."
                     : findings.verdict == Verdict::Inconclusive ? "These replies agree only as far as they go."
                                                                 : "No difference seen in these replies.";
+    if (findings.mismatch && findings.verdict == Verdict::Differs)
+        text.headline = "The same tokens got different logprobs when they were scored again.";
     const ArmId lead = findings.comparisons[*findings.leadComparison].arm;
     const std::string& summary = text.comparisons.at(lead).summary;
     text.figures = text.detail = findings.arms.size() > 2 ? withArmName(findings, lead, summary) : summary;
-    if (std::ranges::count(findings.arms, findings.arms.front().engine, &ArmFindings::engine) <
-        std::ssize(findings.arms))
+    if (!findings.mismatch && std::ranges::count(findings.arms, findings.arms.front().engine, &ArmFindings::engine) <
+                                  std::ssize(findings.arms))
         text.notes.emplace_back("Their forms differ, so they were compared only on the evidence that they share.");
 }
 

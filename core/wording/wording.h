@@ -33,6 +33,7 @@ struct ComparisonText {
     std::string result;
     std::vector<std::string> warnings;
     std::string summary; ///< The result, and then the warnings.
+    std::string quality; ///< Empty if it was not measured.
 };
 
 struct TrialText {

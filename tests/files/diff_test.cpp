@@ -142,11 +142,11 @@ TEST(PublicReplies, OfTgiAndDecisioReadWithTheirValues) {
     const Path folder = sourceFolder() / "../shared/replies/public";
     if (!exists(folder))
         GTEST_SKIP() << "SKIPPED: the public sample replies are not beside the checkout";
-    const PayloadPtr tgi = readReplyFile(folder / "tgi_generate.json").items.at(0).answer.payload;
+    const PayloadPtr tgi = readReplyFile(folder / "tgi_generate.json").front().items.at(0).answer.payload;
     EXPECT_EQ(tgi->size(), 10U);
     EXPECT_EQ(tgi->chosen(0).id, 363);
     EXPECT_EQ(tgi->chosen(0).logprob.value(), -1.53515625);
-    const PayloadPtr decision = readReplyFile(folder / "decisio_systemone.json").items.at(0).answer.payload;
+    const PayloadPtr decision = readReplyFile(folder / "decisio_systemone.json").front().items.at(0).answer.payload;
     EXPECT_EQ(decision->text(), "urgent: yes\ncategory: access\nimpact: 2\n");
     EXPECT_EQ(decision->chosen(0).logprob.value(), 0.9002220312843632);
 }

@@ -127,7 +127,7 @@ TEST_F(LabWindow, IsolatesACureAndAddsItAsAnArm) {
     const Path first = selection().results()->path;
     click("isolate");
     auto* candidates = one<QPlainTextEdit>("candidates");
-    type(candidates, "UNUSED=1\n--batch-invariant");
+    candidates->setPlainText("UNUSED=1\n--batch-invariant");
     click("startIsolate");
     ASSERT_TRUE(eventually([&] { return selection().results()->path != first; })) << textOf("notice");
     EXPECT_THAT(textOf("headline"), testing::HasSubstr("`--batch-invariant` fixes batch width."));

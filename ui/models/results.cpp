@@ -32,7 +32,8 @@ QStringList armNotes(const Results& results, ArmId id) {
     for (const ProbeFindings& probe : arm.probes)
         add(shown(probe.name), said.probes.at(probe.name).summary);
     if (const auto comparison = results.text.comparisons.find(id); comparison != results.text.comparisons.end())
-        add(QObject::tr("Against the control"), comparison->second.summary);
+        add(QObject::tr("Against the control"),
+            comparison->second.summary + (comparison->second.quality.empty() ? "" : " " + comparison->second.quality));
     add(QObject::tr("Forks"), said.forks);
     for (const std::string& alert : said.alerts)
         add(QObject::tr("Alert"), alert);
@@ -93,6 +94,19 @@ SuggestedArm suggestedArmOf(const Results& results) {
     const ArmId base =
         findings.arms[*findings.leadArm].verdict == Verdict::Differs ? armToBuildOn(findings) : *findings.leadArm;
     return {base, study.arms[base].launched() ? findings.arms[base].remedy : std::vector<std::string>()};
+}
+
+std::optional<Study> studyOfDifferingRows(const Results& results) {
+    const std::optional<std::size_t>& lead = results.findings.leadComparison;
+    if (!lead)
+        return std::nullopt;
+    const std::optional<RowCounts>& rows = results.findings.comparisons[*lead].rows;
+    if (!rows || rows->differingPrompts.empty())
+        return std::nullopt;
+    return Study{.name = "rows that differ",
+                 .prompts = rows->differingPrompts,
+                 .request = {.chat = !rows->rawPrompts},
+                 .arms = {{.name = "control"}}};
 }
 
 QString promptName(const Prompt& prompt, std::size_t longest) {

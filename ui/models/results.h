@@ -45,6 +45,9 @@ struct SuggestedArm {
 };
 SuggestedArm suggestedArmOf(const Results& results);
 
+/// A study of the rows in which saved runs differ. Empty if none does, or the files do not hold their prompts.
+std::optional<Study> studyOfDifferingRows(const Results& results);
+
 /// The prompt's text, shortened. A pasted request that is sent unchanged is labelled so.
 QString promptName(const Prompt& prompt, std::size_t longest);
 

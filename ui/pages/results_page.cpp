@@ -7,6 +7,7 @@
 #include "plots/arm_plots.h"
 #include "plots/dispersion_plot.h"
 #include "plots/drift_plot.h"
+#include "plots/quality_plots.h"
 #include "plots/survival_plot.h"
 #include "views/answer_tabs.h"
 #include "views/arms_view.h"
@@ -16,6 +17,7 @@
 #include "views/inspector.h"
 #include "views/log_view.h"
 #include "views/pair_view.h"
+#include "views/report_views.h"
 #include "views/state_grid.h"
 #include "views/verdict_banner.h"
 
@@ -68,9 +70,18 @@ bool verdictComparesArms(const Results& results) {
     return permuted || !results.findings.sweep.empty() || (pair && results.armOf(pair->a) != results.armOf(pair->b));
 }
 
+bool hasQuality(const Findings& findings) {
+    return std::ranges::any_of(findings.comparisons,
+                               [](const ArmComparison& each) { return each.quality && each.quality->shift; });
+}
+
 const char* firstTabOf(const Results& results) {
+    if (results.findings.mismatch)
+        return "mismatch";
     if (results.replies)
-        return "drift";
+        return results.recording.study.prompts.size() > 1 ? "rows" : "drift";
+    if (hasQuality(results.findings) && results.findings.arms.front().probe(probe::Quality) != nullptr)
+        return "quality";
     if (verdictComparesArms(results))
         return "arms";
     if (const auto& found = results.findings.investigation; found && found->cases.size() + found->trials.size() > 0)
@@ -142,7 +153,13 @@ void ResultsPage::addReplyActions(VerdictBanner* banner, const QList<QWidget*>& 
     again->setToolTip(tr("A dropped reply joins these. This forgets them."));
     banner->actionGrid()->addWidget(again, 2, 1);
     connect(again, &QPushButton::clicked, this, &ResultsPage::startOverRequested);
-    connect(&m_selection, &Selection::resultsChanged, this, [this, again, forRecordings] {
+    auto* study = button(tr("Study these rows"), "studyRows", true);
+    study->setToolTip(tr("Set up a study of the prompts whose answers differ"));
+    banner->actionGrid()->addWidget(study, 2, 0);
+    connect(study, &QPushButton::clicked, this,
+            [this] { emit studyRequested(studyOfDifferingRows(*m_selection.results()).value()); });
+    connect(&m_selection, &Selection::resultsChanged, this, [this, again, study, forRecordings] {
+        study->setVisible(studyOfDifferingRows(*m_selection.results()).has_value());
         const bool replies = m_selection.results()->replies.has_value();
         again->setVisible(replies);
         for (QWidget* action : forRecordings)
@@ -259,6 +276,12 @@ QWidget* ResultsPage::makeTabs() {
         });
     };
     add(new CureView(m_selection), "cure", tr("Cure"), tr("What each switch cures, and the smallest cases"));
+    add(new QualityPlot(m_selection), "quality", tr("Quality"),
+        tr("How far each arm lies from the control, beside the control's own floor"));
+    add(new RowsView(m_selection), "rows", tr("Rows"),
+        tr("The rows that differ, or each framework's measure of the mismatch"));
+    add(new MismatchPlot(m_selection), "mismatch", tr("Mismatch"),
+        tr("Where in the sequence the two sets of logprobs part"));
     add(new DispersionPlot(m_selection), "dispersion", tr("Dispersion"), tr("Dispersion by width and arm"));
     add(new DriftPlot(m_selection), "drift", tr("Drift"), tr("Drift and margin along the answer"));
     add(makeBranchesTab(m_selection), "branches", tr("Tree"),
@@ -268,6 +291,8 @@ QWidget* ResultsPage::makeTabs() {
     add(new SweepPlot(m_selection), "sweep", tr("Sweep"), tr("How far the answers move at each value"));
     add(new NoisePlot(m_selection), "noise", tr("Noise"), tr("Each arm against the control's noise"));
     add(new ArmsView(m_selection), "arms", tr("Arms"), tr("The arms, set against each other"));
+    add(new PublishedTablesView(m_selection), "tables", tr("Tables"),
+        tr("Tables to post. Right-click to copy one as Markdown"));
     add(makeCellsView(m_selection), "cells", tr("Cells"), tr("The numbers for each arm, probe, prompt and width"));
     add(new TextView("notes", tr("Notes")), "notes", tr("Notes"), tr("Every finding, note and error"));
     add(m_exchange, "raw", tr("Raw"), tr("An answer's request and reply"));
@@ -303,11 +328,15 @@ void ResultsPage::updateTabs() {
     m_tabs->setTabText(tab("drift"), labels.driftTitle);
     m_tabs->setTabToolTip(tab("drift"), labels.driftPlotTip);
     const bool recorded = !results.replies;
-    for (const char* stem : {"dispersion", "arms", "cells", "raw", "log"})
+    for (const char* stem : {"dispersion", "arms", "tables", "cells", "raw", "log"})
         m_tabs->setTabVisible(tab(stem), recorded);
     m_tabs->setTabVisible(tab("branches"), labels.sequential);
     m_tabs->setTabVisible(tab("forks"), recorded && labels.sequential);
     m_tabs->setTabVisible(tab("cure"), findings.investigation.has_value());
+    m_tabs->setTabVisible(tab("quality"), hasQuality(findings));
+    m_tabs->setTabVisible(tab("rows"), !recorded && (findings.mismatch || results.recording.study.prompts.size() > 1));
+    m_tabs->setTabText(tab("rows"), findings.mismatch ? tr("Metrics") : tr("Rows"));
+    m_tabs->setTabVisible(tab("mismatch"), !MismatchPlot::mismatchesOf(results).empty());
     m_tabs->setTabVisible(tab("sweep"), !findings.sweep.empty());
     m_tabs->setTabVisible(tab("noise"), std::ranges::any_of(findings.comparisons, [](const ArmComparison& each) {
                               return each.effect.has_value();

@@ -27,6 +27,8 @@ signals:
     void copyImageRequested();
     /// For the arm that the findings suggest.
     void addArmRequested();
+    /// Its one arm has no server yet.
+    void studyRequested(const neartie::Study& study);
     void isolateRequested(neartie::ArmId arm);
     /// The next replies are not to join these.
     void startOverRequested();

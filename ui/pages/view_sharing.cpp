@@ -5,6 +5,8 @@
 #include "kit/widgets.h"
 #include "kit/worker.h"
 #include "plots/plot.h"
+#include "report/csv.h"
+#include "report/markdown.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -15,6 +17,8 @@
 #include <QSvgGenerator>
 #include <QToolButton>
 
+#include <QHeaderView>
+#include <QTableView>
 #include <algorithm>
 
 namespace neartie::ui {
@@ -94,6 +98,22 @@ private:
     QSize m_size;
 };
 
+/// What the table shows, with its row titles as a first column if it has them.
+Table contentOf(const QTableView& view) {
+    const QAbstractItemModel& model = *view.model();
+    const bool titled = !view.verticalHeader()->isHidden();
+    Table table{.header = std::vector<std::string>(titled ? 1 : 0)};
+    for (int column = 0; column < model.columnCount(); ++column)
+        table.header.push_back(model.headerData(column, Qt::Horizontal).toString().toStdString());
+    for (int row = 0; row < model.rowCount(); ++row) {
+        std::vector<std::string>& cells =
+            table.rows.emplace_back(titled ? 1 : 0, model.headerData(row, Qt::Vertical).toString().toStdString());
+        for (int column = 0; column < model.columnCount(); ++column)
+            cells.push_back(model.index(row, column).data().toString().toStdString());
+    }
+    return table;
+}
+
 } // namespace
 
 ViewSharing::ViewSharing(Selection& selection, Dialogs& dialogs, QObject* parent)
@@ -128,7 +148,27 @@ void ViewSharing::popUp(QWidget* view, const QPoint& place) {
     if (const auto* plot = qobject_cast<Plot*>(view); plot != nullptr && !plot->empty())
         menu->addAction(tr("Save the data as &CSV…"), this,
                         [this, view, plot] { save(view, "csv", [plot] { return plot->csv().toUtf8(); }); });
+    addTableActions(*menu, view);
     menu->popup(place);
+}
+
+void ViewSharing::addTableActions(QMenu& menu, QWidget* view) {
+    QList<QTableView*> tables = view->findChildren<QTableView*>();
+    if (auto* itself = qobject_cast<QTableView*>(view))
+        tables << itself;
+    tables.removeIf([view](const QTableView* table) { return table != view && !table->isVisibleTo(view); });
+    for (const QTableView* table : tables) {
+        const QString name = tables.size() == 1 ? tr("the table") : "“" + table->accessibleName() + "”";
+        const auto add = [&](const QString& format, std::string (*write)(const Table&)) {
+            menu.addAction(tr("Copy %1 as %2").arg(name, format), this, [this, table, write] {
+                QApplication::clipboard()->setText(QString::fromStdString(write(contentOf(*table))));
+                emit told(tr("The table is on the clipboard."), Tone::Agrees);
+            });
+        };
+        menu.addSeparator();
+        add("Markdown", [](const Table& content) { return toMarkdown(content); });
+        add("CSV", toCsv);
+    }
 }
 
 void ViewSharing::save(QWidget* view, const QString& suffix, const std::function<QByteArray()>& make) {

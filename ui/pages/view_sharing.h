@@ -8,6 +8,8 @@
 
 class QMenu;
 
+class QMenu;
+
 namespace neartie::ui {
 
 class Dialogs;
@@ -33,6 +35,7 @@ private:
     };
 
     QString captionOf(QWidget* view) const;
+    void addTableActions(QMenu& menu, QWidget* view);
     void save(QWidget* view, const QString& suffix, const std::function<QByteArray()>& make);
 
     Selection& m_selection;

@@ -117,6 +117,9 @@ void DesignEditor::addProbeKeys() {
                     CacheSettings().suffixTokens);
     m_form->addText({"history.between", tr("History"), lines}, m_study.history.between, 6);
     m_form->addText({"forced.text", tr("Forced text"), tr("A solo answer")}, m_study.forcedText, 6);
+    m_form->addLine({"quality.top_logprobs", tr("Quality top-k"), "20"}, m_study.quality.topLogprobs,
+                    QualitySettings().topLogprobs);
+    m_form->addLine({"quality.score", tr("Score by"), tr("exact, last-number or regex")}, m_study.quality.score);
 }
 
 void DesignEditor::setStudy(const Study& study) {

@@ -1,5 +1,7 @@
 #include "shell/documents.h"
 
+#include "import/reply_file.h"
+#include "import/saved_replies.h"
 #include "import/study_file.h"
 #include "kit/strings.h"
 
@@ -36,6 +38,9 @@ bool isEvidence(const Path& path) {
 }
 
 bool isReply(const Path& path) {
+    // The reader of replies says how to convert one. It may be a ZIP, which would pass for a bundle.
+    if (is_regular_file(path) && isTensorDump(path))
+        return true;
     if (isEvidence(path) || path.extension() == ".toml")
         return false;
     try {
@@ -57,11 +62,14 @@ Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies, cons
         return isEvidence(path) ? Opened{.results = loadResults(path, stop)} : Opened{.study = loadStudy(path)};
     }
     std::erase_if(replies, [](const Path& path) { return !exists(path) || !isReply(path); });
-    if (replies.size() != 1)
-        return {.results = loadReplies(replies), .replies = replies};
-    // Compare the one reply with itself, so that a bad file is reported now and not when the next is dropped.
-    loadReplies({replies[0], replies[0]});
-    return {.replies = replies};
+    try {
+        ResultsPtr results = loadReplies(replies);
+        // Nothing can join a trainer's dump, so the next file begins a new set.
+        const bool isWhole = replies.size() == 1 && results->findings.mismatch;
+        return {.results = std::move(results), .replies = isWhole ? std::vector<Path>() : replies};
+    } catch (const OnlyOneReply&) {
+        return {.replies = replies};
+    }
 }
 
 } // namespace

@@ -75,6 +75,11 @@ void MainWindow::addPages() {
     connect(results, &ResultsPage::exportRequested, this, &MainWindow::askToExport);
     connect(results, &ResultsPage::copyImageRequested, m_pages, &PageStack::copyImage);
     connect(results, &ResultsPage::addArmRequested, &m_followUps, &FollowUps::addSuggestedArm);
+    connect(results, &ResultsPage::studyRequested, this, [this](const Study& study) {
+        m_editing.edit(
+            study,
+            tr("These are the prompts of the rows that differ. Give the server's command or URL, and the length of answer that the evaluation had."));
+    });
     connect(results, &ResultsPage::isolateRequested, &m_followUps, &FollowUps::setUpIsolate);
     connect(lessons, &LessonsPage::exploreRequested, this, &MainWindow::showResults);
 }

@@ -4,12 +4,14 @@
 #include "kit/strings.h"
 #include "report/comparison_sections.h"
 
+#include "report/quality_sections.h"
 #include <utility>
 
 namespace neartie::ui {
 
 ArmsView::ArmsView(Selection& selection)
-    : TableStack(selection, {"sweep", "comparisons", "starts", "timings"}, tr("Nothing was measured.")),
+    : TableStack(selection, {"sweep", "comparisons", "quality", "accuracy", "starts", "timings"},
+                 tr("Nothing was measured.")),
       m_warnings(new Label({}, Tone::Doubt)) {
     m_warnings->setObjectName("comparisonWarnings");
     addBelow("comparisons", m_warnings);
@@ -28,6 +30,10 @@ void ArmsView::refresh(const Results& results) {
     }
     fill("comparisons", tr("Against the control"), comparisonsTable(results), summaries.join('\n'));
     m_warnings->say(warnings.join('\n'));
+    const Section quality = qualitySection(results.findings);
+    for (const Table& table : quality.tables)
+        fill(table.name, table.name == "quality" ? shown(quality.title) : tr("Right answers"), reportTable(table),
+             table.name == "quality" ? shown(quality.footnote) : QString());
     for (const Section& section : comparisonSections(results.recording, results.findings, results.text)) {
         for (const Table& source : section.tables) {
             TableModel::Table table = reportTable(source);

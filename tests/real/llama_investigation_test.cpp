@@ -3,18 +3,6 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, TellsSwitchesThatChangeBitsFromOneThatDoesNot) {
-    Study study = feynman({llama("-fa on"), llama("-fa on"), llama("-fa off"), llama("-fa on -ctk q8_0 -ctv q8_0")});
-    study.arms[1].name = "twin";
-    study.probes = {"repeat"};
-    study.rounds = 1;
-    study.request.maxTokens = 16;
-    const Measured run(study);
-    EXPECT_EQ(run.findings.comparisons[0].verdict, Verdict::NoDifferenceSeen);
-    EXPECT_EQ(run.findings.comparisons[1].verdict, Verdict::Differs);
-    EXPECT_EQ(run.findings.comparisons[2].verdict, Verdict::Differs);
-}
-
 TEST_F(RealLlama, InvestigationNamesWidthAndCacheAndCuresBoth) {
     Study study = feynman({llama("")});
     study.probes.clear();

@@ -1,0 +1,39 @@
+// What saved files show beyond their pairs of answers: the rows of two runs, and a trainer against its sampler.
+#pragma once
+
+#include "evidence/logprob_mismatch.h"
+#include "observation/comparer.h"
+
+#include <string>
+#include <vector>
+
+namespace neartie {
+
+/// One score of an evaluation, over the rows that could be compared and have it in both runs.
+struct ScoreChange {
+    std::string name;
+    std::size_t rows = 0;
+    double before = 0, after = 0; ///< The means.
+    std::vector<PromptId> up, down;
+    double p = 1; ///< The sign test of those.
+};
+
+/// The rows of one run, against those of the first.
+struct RowCounts {
+    std::size_t compared = 0, differ = 0;
+    // These show nothing, and are not among the compared ones.
+    std::size_t cached = 0, otherPrompt = 0, failed = 0;
+    std::vector<ScoreChange> scores;
+    /// The rows that differ, as prompts to send again. Empty if the files do not hold their prompts.
+    std::vector<Prompt> differingPrompts;
+    bool rawPrompts = false; ///< They have their chat template in them already, if they need one.
+};
+
+enum class RlFramework { None, NemoRl, Verl, Trl, Slime };
+
+struct SavedMismatch {
+    LogprobMismatch figures;
+    RlFramework framework = RlFramework::None;
+};
+
+} // namespace neartie

@@ -1,0 +1,80 @@
+#include "wording/rows_text.h"
+
+#include "base/text.h"
+#include "stats/statistics.h"
+
+#include <fmt/format.h>
+
+namespace neartie {
+
+std::string describe(const RowCounts& rows) {
+    std::vector<std::string> sentences{fmt::format("{} of {} {}.", grouped(rows.differ),
+                                                   counted(rows.compared, "compared row"),
+                                                   rows.differ == 1 ? "differs" : "differ")};
+    std::vector<std::string> apart;
+    for (const auto& [count, why] : {std::pair(rows.cached, "came from a cache"),
+                                     {rows.otherPrompt, "had a different prompt in each run"},
+                                     {rows.failed, "failed, went missing or got cut"}})
+        if (count > 0)
+            apart.push_back(fmt::format("{} that {}", counted(count, "row"), why));
+    if (!apart.empty())
+        sentences.push_back(fmt::format("Nothing can be told from {}.", listed(apart, "or")));
+    for (const ScoreChange& score : rows.scores)
+        if (score.up.size() + score.down.size() > 0)
+            sentences.push_back(describe(score));
+    if (!rows.scores.empty() && sentences.size() == (apart.empty() ? 1 : 2))
+        sentences.emplace_back("No score changed in the compared rows.");
+    return join(sentences, " ");
+}
+
+std::string describe(const ScoreChange& score) {
+    return fmt::format("The mean of {} went from {:.4g} to {:.4g}: {} rose and {} fell, which is {} (p = {}).",
+                       score.name, score.before, score.after, counted(score.up.size(), "row"),
+                       grouped(score.down.size()),
+                       score.p <= Significance ? "more than flips in both directions would explain"
+                                               : "no more than flips in both directions would explain",
+                       figure(score.p));
+}
+
+std::string describe(const LogprobMismatch& mismatch) {
+    const LogprobMismatch::Sums& all = mismatch.all;
+    std::string text =
+        fmt::format("{} of {} in {} {} different logprobs.", grouped(all.differing), counted(all.tokens, "token"),
+                    counted(mismatch.bySequence.size(), "sequence"), all.differing == 1 ? "has" : "have");
+    if (all.differing > 0)
+        text += fmt::format(
+            " The largest difference is {:.6g}, at sequence {}, position {}. The mean is {:.6g}, and the KL estimate k3 is {:.6g}.",
+            all.largest, mismatch.worstSequence, mismatch.worstPosition, all.mean(), mismatch.k3());
+    if (all.tokens > 0 && mismatch.onlyZeros)
+        text += " But every logprob is 0, which shows nothing.";
+    if (mismatch.unusable > 0)
+        text +=
+            fmt::format(" Left out: {} for which one side has no finite logprob.", counted(mismatch.unusable, "token"));
+    return text;
+}
+
+std::vector<FrameworkMetric> metricsOf(const LogprobMismatch& mismatch) {
+    return {
+        {RlFramework::NemoRl, "NeMo RL", "token_mult_prob_error", "mean of exp(|d|)", mismatch.meanRatio(), 1.05},
+        {RlFramework::NemoRl, "NeMo RL", "gen_kl_error", "mean of exp(d) - 1 - d", mismatch.k3(), 0.001},
+        {RlFramework::Verl, "verl", "rollout_probs_diff_mean", "mean absolute difference of probabilities",
+         mismatch.meanProbabilityDifference(), 0.005},
+        {RlFramework::Trl, "TRL", "sampling_logp_difference/mean", "mean of |d|", mismatch.all.mean(), std::nullopt},
+        {RlFramework::Trl, "TRL", "sampling_logp_difference/max", "largest |d|", mismatch.all.largest, std::nullopt},
+        {RlFramework::Slime, "slime", "train_rollout_logprob_abs_diff", "mean of each sequence's mean |d|",
+         mismatch.meanOfSequenceMeans(), 0.1}};
+}
+
+std::string describeOwnMetrics(const SavedMismatch& mismatch) {
+    std::vector<std::string> sentences;
+    for (const FrameworkMetric& each : metricsOf(mismatch.figures))
+        if (each.framework == mismatch.framework && mismatch.figures.all.tokens > 0)
+            sentences.push_back(fmt::format(
+                "{}'s {} is {:.6g}{}.", each.frameworkName, each.name, each.value,
+                each.limit
+                    ? fmt::format(", {} its limit of {}", each.value > *each.limit ? "over" : "within", *each.limit)
+                    : ""));
+    return join(sentences, " ");
+}
+
+} // namespace neartie
