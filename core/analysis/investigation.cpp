@@ -10,8 +10,7 @@ namespace neartie {
 namespace {
 
 std::vector<std::string> factorsToCure(const ArmFindings& control) {
-    std::vector<std::string> factors = control.causes;
-    factors.insert(factors.end(), control.suspects.begin(), control.suspects.end());
+    std::vector<std::string> factors = control.causes.empty() ? control.suspects : control.causes;
     std::erase_if(factors, [&](const std::string& factor) { return !control.differsUnder(factor); });
     return factors;
 }
@@ -65,7 +64,7 @@ Investigation investigationOf(const Recording& recording, const std::vector<ArmF
                         .cases = minimalCasesOf(recording, control),
                         .answersCompared = control.answers - control.failed,
                         .paused = !control.attemptsUnder(probe::Idle).empty()};
-    found.text = textChangesOf(recording.study, control, control.causes.empty() ? found.toCure : control.causes);
+    found.text = textChangesOf(recording.study, control, found.toCure);
     for (const ArmId arm : recording.study.armIds())
         if (recording.study.arms[arm].isTrial())
             found.trials.push_back(judgeTrial(recording, arms, arm, found));

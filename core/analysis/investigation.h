@@ -71,7 +71,7 @@ struct Trial {
 };
 
 struct Investigation {
-    /// The control's causes, and then those of its suspects under which answers differed.
+    /// The control's causes or, if it has none, those of its suspects that were seen to differ.
     std::vector<std::string> toCure;
     std::optional<TextChanges> text;
     std::vector<MinimalCase> cases;

@@ -168,10 +168,21 @@ private:
                         return (attemptsToConfirm(seen) * start + StartsToConfirm - 1) / StartsToConfirm;
                     });
                 }
+                if (start == StartsToConfirm && trialOf(arm).curesAll())
+                    tryAgainstSuspects(arm);
                 if (start == StartsToConfirm && trialOf(arm).cures == cures)
                     tryLargerSizes(arm);
             });
         }
+    }
+
+    /// A suspect is mostly a cause under another name, and differs too seldom to be ruled out as a cause is. But a cure
+    /// for everything must not show it either.
+    void tryAgainstSuspects(ArmId arm) {
+        constexpr double ChanceOfMissing = 0.1;
+        for (const std::string& suspect : std::vector(control().suspects))
+            tryAgainst(suspect, arm, purpose::Confirm,
+                       [](Share seen) { return attemptsToCatch(seen.value().value_or(1), ChanceOfMissing); });
     }
 
     /// A switch may only move a fault to a larger size. So the trial gets the user's first prompt at its own length,
