@@ -2,7 +2,6 @@
 
 #include "hosts/file_hashes.h"
 #include "hosts/launch_context.h"
-#include "relay.h"
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -104,8 +103,8 @@ Json Agent::replyTo(const Json& request) {
         m_server->writeFresh(request["write"], request["bytes"].get_ref<const std::string&>());
         return {};
     }
-    if (request.contains("open"))
-        return relayPort(variable("SLURM_LAUNCH_NODE_IPADDR"), m_server->port());
+    if (request.contains("not_loaded"))
+        return m_server->libraryNotLoaded();
     if (!request.contains("ended"))
         throw Error("The agent does not know this request.");
     const std::optional<std::string> ending = m_server->ended();

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "bundle/bundle.h"
+#include "bundle/members.h"
 #include "bundle/operator_export.h"
 #include "bundle/verify.h"
 #include "commands.h"
@@ -66,8 +67,6 @@ int exportOperatorCommand(const Arguments& arguments) {
         throw Error(fmt::format(
             "{} has no {}trace. `neartie show --all` lists those that it has, and `neartie trace` makes one.",
             arguments.inputs.front(), arguments.cause.empty() ? "" : "such "));
-    if (arguments.dryRun)
-        throw Error("--dry-run is for bundles. Leave it out, or leave out --operator.");
     const std::vector<std::string> remarks = exportOperator(file, findings, *trace, arguments.operatorFolder);
     arguments.json ? printJson({{"operator", arguments.operatorFolder}, {"remarks", remarks}})
                    : printDocument({.lead = remarks});
@@ -81,7 +80,10 @@ int exportCommand(const Arguments& arguments) {
         return exportOperatorCommand(arguments);
     const Path recording = arguments.inputs.front();
     const Path zip = arguments.out.empty() ? unusedPath("", recording.stem().string(), ".zip") : Path(arguments.out);
-    const BundleDraft draft(recording, !arguments.noPrompts, {.mask = arguments.mask, .unmask = arguments.unmask});
+    const BundleDraft draft(recording, {.prompts = !arguments.noPrompts,
+                                        .wholeLogs = arguments.wholeLogs,
+                                        .mask = arguments.mask,
+                                        .unmask = arguments.unmask});
     const Bundle bundle = draft.finish(drawFigures(draft.recording()));
     if (!arguments.dryRun)
         writeBundle(bundle, zip, Overwrite::No);
@@ -89,14 +91,19 @@ int exportCommand(const Arguments& arguments) {
     for (const Bundle::Member& member : bundle.members)
         members.rows.push_back({member.name, sizeText(member.size)});
     const std::string title = arguments.dryRun ? "The bundle would have" : "Wrote " + zip.string();
-    Document document{.lead = bundle.remarks, .sections = {{.title = title, .tables = {std::move(members)}}}};
+    std::vector<std::string> remarks = bundle.remarks;
+    remarks.insert(remarks.end(), bundle.warnings.begin(), bundle.warnings.end());
+    Document document{.lead = remarks, .sections = {{.title = title, .tables = {std::move(members)}}}};
+    for (const Bundle::Member& member : bundle.members)
+        if (arguments.dryRun && arguments.wholeLogs && member.name.starts_with(LogsFolder))
+            document.sections.push_back({.title = member.name, .paragraphs = {member.text}});
     if (!bundle.values.empty())
         document.sections.push_back(
             {.title = "Values, for --mask and --unmask", .tables = {tableOfValues(bundle.values)}});
     if (arguments.json)
         printJson({{"bundle", arguments.dryRun ? Json() : Json(zip.string())},
                    {"bytes", bundle.zip.size()},
-                   {"remarks", bundle.remarks},
+                   {"remarks", remarks},
                    {"values", valuesToJson(bundle.values)}});
     else
         printDocument(document);

@@ -28,6 +28,7 @@ struct Arguments {
     bool resume = false;
     bool dryRun = false;
     bool noPrompts = false;
+    bool wholeLogs = false;
     std::vector<std::string> mask;
     std::vector<std::string> unmask;
     std::optional<std::uint64_t> seed;

@@ -56,6 +56,9 @@ void savePrompts(const RowCounts& rows, const Path& file) {
 } // namespace
 
 int diffCommand(const Arguments& arguments) {
+    if (arguments.gate == "repeats")
+        throw Error(
+            "diff compares each file with the first, so its only gate is matches-control. Leave out --gate repeats.");
     const SavedReplies saved = compareSavedReplies(std::vector<Path>(arguments.inputs.begin(), arguments.inputs.end()));
     const Recording& recording = saved.recording;
     const Findings& findings = saved.findings;

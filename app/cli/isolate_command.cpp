@@ -49,12 +49,15 @@ void reuseEarlierRecording(const Study& study, RunOptions& options) {
 } // namespace
 
 int isolateCommand(const Arguments& arguments) {
+    if (arguments.gate == "matches-control")
+        throw Error(
+            "isolate asks whether one arm can be made to repeat, and compares none with a control. Leave out --gate, or use neartie run.");
     const Study given = studyOfFile(arguments.inputs.front());
     RunOptions options = runOptionsOf(given, arguments);
     options.budget = budgetOf(arguments, std::nullopt);
     options.investigation = {limitsOfPlan(given), arguments.switches, InvestigationOptions::Goal::Cure};
     checkInvestigation(given, *options.investigation);
-    if (arguments.out.empty())
+    if (arguments.out.empty() && !arguments.seed)
         reuseEarlierRecording(given, options);
     const auto [recording, study, sentAnything] =
         measure(studyToInvestigate(given, options.resume ? std::optional(options.out) : std::nullopt), options);

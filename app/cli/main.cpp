@@ -60,6 +60,7 @@ public:
                        "The most Slurm jobs to run at once (default: the study's `nodes`, or 1)")
             ->type_name("N");
         addMeasuring(run);
+        run.get_option("--dry-run")->excludes("--junit", "--gate", "--bisect");
 
         addMeasuring(add("demo", "Study the built-in lab server, offline, in seconds", demoCommand, "", 0));
 
@@ -89,6 +90,10 @@ public:
         exporting.add_flag("--no-prompts", m_arguments.noPrompts,
                            "Leave out the prompts, and the logs that can echo them");
         exporting
+            .add_flag("--whole-logs", m_arguments.wholeLogs,
+                      "Keep every line of the servers' logs; with --dry-run, print them to be read first")
+            ->excludes("--no-prompts");
+        exporting
             .add_option("--mask", m_arguments.mask,
                         "Also mask this text, or the value of this flag or variable; may be given again")
             ->type_name("TEXT")
@@ -103,6 +108,8 @@ public:
             ->type_name("NAME")
             ->needs("--operator");
         exporting.add_flag("--dry-run", m_arguments.dryRun, "Tell what the bundle would have, and write nothing");
+        exporting.get_option("--operator")
+            ->excludes("--out", "--no-prompts", "--whole-logs", "--mask", "--unmask", "--dry-run");
         CLI::App& verifying =
             add("verify", "Check a bundle's hashes, and recompute its findings", verifyCommand, "BUNDLE", 1);
         for (CLI::App* app : {&exporting, &verifying})

@@ -23,6 +23,9 @@ int measureByPlan(const Study& study, const Arguments& arguments) {
 
 int runCommand(const Arguments& arguments) {
     Study study = expandSweep(studyOfFile(arguments.inputs.front()));
+    if (arguments.nodes > 1 && std::ranges::none_of(study.arms, [](const Arm& arm) { return arm.slurm.has_value(); }))
+        throw Error(
+            "--nodes is for arms that run through Slurm, and this study has none. Give an arm `slurm`, or leave out --nodes.");
     study.nodes = arguments.nodes.value_or(study.nodes);
     if (!arguments.dryRun)
         return measureByPlan(study, arguments);

@@ -5,8 +5,8 @@
 #include "import/curl_command.h"
 #include "import/study_file.h"
 #include "interrupt.h"
+#include "masking/harmless.h"
 #include "model/command_line.h"
-#include "model/harmless.h"
 #include "output.h"
 #include "progress_bar.h"
 #include "runner/server_kind.h"
@@ -56,7 +56,9 @@ std::optional<Seconds> budgetOf(const Arguments& arguments, std::optional<double
 Study studyOfFile(const Path& file) {
     if (is_regular_file(file) && kindOf(file) != FileKind::Other)
         throw Error(fmt::format("{0} is a recording, not a study. See it with: neartie show {0}", file.string()));
-    return loadStudy(file);
+    Study study = loadStudy(file);
+    std::ranges::for_each(study.notes, printRemark);
+    return study;
 }
 
 Study studyOfAddress(const Arguments& arguments) {
@@ -101,6 +103,10 @@ Measured measure(const Study& study, const RunOptions& options) {
     }
     Recording recording = RecordingFile(options.out).load();
     requireAnswers(recording, options.out, options.resume);
+    // Such an arm is not the one that the study describes, so nothing can be said of it.
+    for (const Start& start : std::span(recording.starts).subspan(startsBefore))
+        if (!valueOf(start.facts, NotLoadedFact).empty() && !recording.study.arms[start.arm].isTrial())
+            throw Error(fmt::format("{}: {}", recording.study.arms[start.arm].name, start.error));
     const bool sentAnything = recording.starts.size() > startsBefore || !options.resume;
     return {std::move(recording), run.study(), sentAnything};
 }

@@ -48,13 +48,6 @@ void ProgressBar::logged(ArmId, const std::string& line) {
         show(m_progress.stage + ": " + line);
 }
 
-void ProgressBar::warned(const std::string& sentence) {
-    const std::scoped_lock lock(m_mutex);
-    clear();
-    if (m_warnings.insert(sentence).second)
-        printRemark(sentence);
-}
-
 void ProgressBar::progressed(const Progress& progress) {
     const std::scoped_lock lock(m_mutex);
     const Progress before = std::exchange(m_progress, progress);

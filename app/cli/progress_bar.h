@@ -4,7 +4,6 @@
 #include "runner/observer.h"
 
 #include <mutex>
-#include <set>
 #include <thread>
 
 namespace neartie::cli {
@@ -19,7 +18,6 @@ public:
     void armsChanged(const std::vector<Arm>& arms) override;
     void serverChanged(ArmId arm, int pass, ServerState state, const std::string& detail) override;
     void logged(ArmId arm, const std::string& line) override;
-    void warned(const std::string& sentence) override;
     void progressed(const Progress& progress) override;
 
 private:
@@ -33,7 +31,6 @@ private:
     std::mutex m_mutex;
     Progress m_progress;
     std::string m_reasonOfWait;
-    std::set<std::string> m_warnings;
     bool m_starting = false;
     Clock::time_point m_began = Clock::now();
     Clock::time_point m_lastShown = m_began;

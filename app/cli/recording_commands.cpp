@@ -1,12 +1,16 @@
 #include "commands.h"
 #include "output.h"
 
+#include "bundle/verify.h"
 #include "import/merge.h"
 #include "store/recording_file.h"
 
 namespace neartie::cli {
 int showCommand(const Arguments& arguments) {
-    return printFindings(RecordingFile(arguments.inputs.front()).load(), arguments);
+    const Recording recording = RecordingFile(arguments.inputs.front()).load();
+    if (const std::string doubt = doubtAbout(arguments.inputs.front()); !doubt.empty())
+        printRemark(doubt);
+    return printFindings(recording, arguments);
 }
 
 int compareCommand(const Arguments& arguments) {

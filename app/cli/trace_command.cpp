@@ -37,6 +37,8 @@ Traceable recordingToTrace(const Arguments& arguments) {
         const RunOptions options = runOptionsOf(study, arguments);
         return {options.out, measure(study, options).study};
     }
+    if (arguments.resume || arguments.seed)
+        throw Error("--resume and --seed are for measuring a study, and a recording is only traced. Leave them out.");
     const Study study = RecordingFile(given).load().study;
     if (arguments.out.empty())
         return {given, study, true};
@@ -137,6 +139,8 @@ int traceCommand(const Arguments& arguments) {
     try {
         if (id && findings.traces[*id].origin && !arguments.operatorFolder.empty())
             printRemark(join(exportOperator(file, findings, *id, arguments.operatorFolder), "\n"));
+        else if (!arguments.operatorFolder.empty())
+            printRemark("No operator was written, because the trace has no origin.");
     } catch (const Error& failure) {
         // The one JSON object has been printed already.
         printError(failure.what(), false);

@@ -124,9 +124,9 @@ void comparePlainAnswers(const ArmEvidence& arm, const Solos& ofControl, const S
 /// A given text can reach what the arms' own answers do not, such as later positions.
 void compareForcedTokens(const Study& study, ArmComparison& result) {
     const std::optional<Quality>& quality = result.quality;
-    if (study.forcedText.empty() || !quality || !quality->shift || quality->shift->largestKl == 0)
+    if (study.forcedText.empty() || !quality || !quality->shift || quality->shift->identical)
         return;
-    const bool controlVaries = quality->controlAcrossStarts && quality->controlAcrossStarts->largestKl > 0;
+    const bool controlVaries = quality->controlAcrossStarts && !quality->controlAcrossStarts->identical;
     result.verdict = controlVaries ? Verdict::Inconclusive : Verdict::Differs;
     result.basis = ArmComparison::Basis::ForcedTokens;
     result.clearestPair = quality->shift->worst;

@@ -1,5 +1,7 @@
 #include "analysis/arm_remarks.h"
 
+#include "model/request_body.h"
+
 #include <algorithm>
 
 namespace neartie {
@@ -17,7 +19,11 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
     const auto unseeded = [&](const Cell& cell) {
         return !cell.differing.empty() && evidence.study().samplesWithoutSeed(evidence.arm(), cell.prompt);
     };
-    if (sentOwn && pastedDiffers && !ownDiffers)
+    const auto misplaced = std::ranges::find_if(
+        evidence.study().prompts, [](const Prompt& each) { return !fieldsThatOllamaIgnores(each).empty(); });
+    if (misplaced != evidence.study().prompts.end())
+        arm.remarks.emplace_back(remark::MisplacedFields{fieldsThatOllamaIgnores(*misplaced)});
+    else if (sentOwn && pastedDiffers && !ownDiffers)
         arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
     else if (evidence.hasSampledRequest() && std::ranges::any_of(arm.cells, unseeded))
         arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);

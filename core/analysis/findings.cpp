@@ -5,6 +5,7 @@
 #include "analysis/decisions.h"
 #include "analysis/forks.h"
 #include "analysis/sweep_steps.h"
+#include "analysis/unlike_control.h"
 #include "base/clock.h"
 
 #include <algorithm>
@@ -88,6 +89,8 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
     for (const ArmId arm : recording.study.armIds())
         findings.arms.push_back(analyseArm(evidence.emplace_back(comparer, states, arm), findings.answers));
     findings.comparisons = compareArms(evidence);
+    for (ArmComparison& each : findings.comparisons)
+        compareBeyondSolos(recording, findings.arms[each.control], findings.arms[each.arm], each);
     findings.verdict = verdictAt(findings, Gate::Both);
     findings.sweep = sweepStepsOf(evidence, findings);
     judgeForks(recording, findings, stop);

@@ -21,7 +21,7 @@
 namespace neartie {
 
 /// Goes up whenever the same recording gives other findings. Sentences are no part of them.
-inline constexpr int AnalysisVersion = 3;
+inline constexpr int AnalysisVersion = 4;
 
 /// One entry for each answer of the recording.
 struct AnswerFindings {
@@ -165,8 +165,11 @@ struct ArmComparison {
         TooFewStarts,
         SteadyControl, ///< The arm gave what the steady control never did, but in too few starts to tell.
         FailedAnswers,
-        SaturatedNoise, ///< Every two starts are as far apart as the measure goes, so no change could show.
-        OtherNodes,     ///< They differ, but ran on other Slurm nodes, which may be why.
+        SaturatedNoise,      ///< Every two starts are as far apart as the measure goes, so no change could show.
+        OtherNodes,          ///< They differ, but ran on other Slurm nodes, which may be why.
+        VariesUnlikeControl, ///< Under `probe`, the arm's answers vary and the control's do not.
+        FailsUnlikeControl,  ///< Under `probe`, the arm's requests fail.
+        PartOfBaseline,      ///< The arm's recording lacks prompts, probes, widths or lengths that the control's has.
         SavedReplies,
     };
 
@@ -174,6 +177,7 @@ struct ArmComparison {
     ArmId control{};
     Verdict verdict = Verdict::Inconclusive;
     Basis basis = Basis::Bits;
+    std::string probe; ///< For VariesUnlikeControl and FailsUnlikeControl.
     std::size_t startsOfControl = 0, startsOfArm = 0;
     std::vector<Pair> pairs; ///< The first solo answers of the two, for each prompt.
     Share promptsDiffering;

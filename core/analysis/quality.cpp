@@ -13,12 +13,25 @@ namespace {
 using AnswersByPrompt = std::map<PromptId, AnswerIds>;
 using PairsByPrompt = std::map<PromptId, std::vector<Pair>>;
 
-/// The whole answers to the user's prompts.
-AnswersByPrompt groupedByPrompt(const ArmEvidence& arm, const AnswerIds& ids) {
+/// The answers to the user's prompts.
+AnswersByPrompt everyAnswerByPrompt(const ArmEvidence& arm, const AnswerIds& ids) {
     AnswersByPrompt answers;
-    for (const AnswerId id : arm.whole(ids))
+    for (const AnswerId id : ids)
         if (const PromptId prompt = arm.answer(id).prompt; !arm.study().prompts[prompt].wasAdded())
             answers[prompt].push_back(id);
+    return answers;
+}
+
+/// The whole ones among them.
+AnswersByPrompt groupedByPrompt(const ArmEvidence& arm, const AnswerIds& ids) {
+    return everyAnswerByPrompt(arm, arm.whole(ids));
+}
+
+/// The solo answers or, where a start was given up before it came to those, the failures that came in their place.
+AnswersByPrompt answersToScore(const ArmEvidence& arm) {
+    AnswersByPrompt answers = everyAnswerByPrompt(arm, arm.solos());
+    answers.merge(everyAnswerByPrompt(
+        arm, filtered(arm.answersOf(probe::Repeat), [&](AnswerId id) { return arm.answer(id).failed(); })));
     return answers;
 }
 
@@ -64,6 +77,9 @@ public:
                 kl = {kl.sum + each.kl, kl.size + 1};
                 nll = {nll.sum + each.nllChange.value_or(0), nll.size + (each.nllChange ? 1 : 0)};
                 m_shift.top1.add(each.sameLikeliest);
+                m_shift.changedAtTies += each.tied && !each.sameLikeliest ? 1 : 0;
+                m_shift.identical = m_shift.identical && each.identical;
+                m_shift.klAtMost += each.klAtMost;
                 m_shift.massCovered += each.massCovered;
                 m_kls.push_back(each.kl);
                 if (each.kl > worst.first)
@@ -87,6 +103,7 @@ public:
         std::ranges::sort(m_kls);
         m_shift.klAt99 = m_kls[m_kls.size() * 99 / 100];
         m_shift.massCovered /= static_cast<double>(m_kls.size());
+        m_shift.klAtMost /= static_cast<double>(m_kls.size());
         m_shift.top1Agreement = estimateOf(m_top1);
         m_shift.kl = estimateOf(m_kl);
         if (!m_nll.empty())
@@ -156,15 +173,17 @@ PairsByPrompt pairsUnderLoad(const ArmEvidence& control) {
 std::optional<Accuracy> accuracyOf(const ArmEvidence& control, const ArmEvidence& arm) {
     const Study& study = control.study();
     const auto isRight = [&](AnswerId id) {
-        return isRightAnswer(control.answer(id).payload->text(), study.prompts[control.answer(id).prompt].expected,
-                             study.quality.score);
+        const RecordedAnswer& answer = control.answer(id);
+        const std::optional<bool> right =
+            isRightAnswer(answer.payload->text(), study.prompts[answer.prompt].expected, study.quality.score);
+        return right && !answer.whole() ? false : right;
     };
-    AnswersByPrompt solosOfArm = groupedByPrompt(arm, arm.solos());
-    AnswersByPrompt loaded = groupedByPrompt(control, copiesUnderLoadIn(control));
+    AnswersByPrompt solosOfArm = answersToScore(arm);
+    AnswersByPrompt loaded = everyAnswerByPrompt(control, copiesUnderLoadIn(control));
     Accuracy found;
     std::vector<Cluster> changes;
     std::vector<Cluster> changesOfControl;
-    for (const auto& [prompt, solos] : groupedByPrompt(control, control.solos())) {
+    for (const auto& [prompt, solos] : answersToScore(control)) {
         const std::optional<bool> before = isRight(solos.front());
         if (!before || solosOfArm[prompt].empty())
             continue;

@@ -23,8 +23,12 @@ struct PromptShift {
 
 /// How far some answers lie from their references, over the positions at which their contexts are equal.
 struct Shift {
-    Share top1; ///< The positions with the same likeliest token.
-    Estimate top1Agreement, kl;
+    Share top1;                    ///< The positions with the same likeliest token.
+    std::size_t changedAtTies = 0; ///< Of the other positions, those at which one side has an exact tie.
+    bool identical = true;         ///< Every list has the same bits on both sides.
+    Estimate top1Agreement;
+    Estimate kl;         ///< The mean of the lower bounds; see Divergence.
+    double klAtMost = 0; ///< The mean of the upper bounds.
     std::optional<Estimate> nllChange;
     double klAt99 = 0, largestKl = 0;
     double massCovered = 0;           ///< The mean, over positions.
@@ -33,7 +37,7 @@ struct Shift {
     Pair worst;
 };
 
-/// Of the prompts that expect an answer.
+/// Of the prompts that expect an answer. An answer that failed, was cut or is empty is a wrong one.
 struct Accuracy {
     Share ofControl, ofArm;
     std::size_t rightToWrong = 0, wrongToRight = 0;

@@ -4,6 +4,7 @@
 #include "evidence/logprob_mismatch.h"
 #include "observation/comparer.h"
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct RowCounts {
     // These show nothing, and are not among the compared ones.
     std::size_t cached = 0, otherPrompt = 0, failed = 0;
     std::vector<ScoreChange> scores;
+    /// The generation settings in which the runs differ: for each name, its value in the first and in the other.
+    std::map<std::string, std::pair<std::string, std::string>> otherSettings;
     /// The rows that differ, as prompts to send again. Empty if the files do not hold their prompts.
     std::vector<Prompt> differingPrompts;
     bool rawPrompts = false; ///< They have their chat template in them already, if they need one.
@@ -34,6 +37,9 @@ enum class RlFramework { None, NemoRl, Verl, Trl, Slime };
 struct SavedMismatch {
     LogprobMismatch figures;
     RlFramework framework = RlFramework::None;
+    /// The trainer's numbers equal the rollout's even in the padding, as when a framework copies them and computes
+    /// none.
+    bool mayBeCopy = false;
 };
 
 } // namespace neartie

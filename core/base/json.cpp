@@ -116,6 +116,14 @@ std::string textOf(const Json& value) {
     return value.is_string() ? value.get<std::string>() : std::string();
 }
 
+std::string idOf(const Json& value) {
+    constexpr double LargestExact = 0x1p53;
+    if (const double number = value.is_number_float() ? value.get<double>() : 0.5;
+        number == std::floor(number) && std::abs(number) < LargestExact)
+        return std::to_string(static_cast<std::int64_t>(number));
+    return value.is_string() ? textOf(value) : dumpJson(value);
+}
+
 std::optional<std::int64_t> integerOf(const Json& value) {
     // A file that has been through a data frame spells 7 as 7.0.
     const bool whole = value.is_number_float() && std::abs(value.get<double>()) < 0x1p53 &&

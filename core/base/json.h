@@ -25,6 +25,8 @@ const Json& element(const Json& array, std::size_t index);
 /// The member if it is an array, else an empty one.
 const Json& arrayAt(const Json& object, std::string_view key);
 std::string textOf(const Json& value);
+/// The value as a row's id, so that 7, 7.0 and "7" are one. pandas writes whole numbers as floats.
+std::string idOf(const Json& value);
 std::optional<std::int64_t> integerOf(const Json& value);
 std::optional<double> numberOf(const Json& value);
 

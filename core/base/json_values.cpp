@@ -1,6 +1,7 @@
 #include "base/json_values.h"
 
 #include "base/error.h"
+#include "base/patterns.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -74,6 +75,24 @@ bool hasJsonKey(std::string_view text, std::string_view key) {
         if (at += quoted.size(); trim(text.substr(at, 16)).starts_with(':'))
             return true;
     return false;
+}
+
+std::string onlyJsonValuesOf(std::string_view text) {
+    static const Pattern lead(R"((?s)([^{\n#]*?)(?:\[\s*)?\{\s*".*)");
+    constexpr std::size_t LongestLead = 300;
+    std::string values;
+    for (std::size_t at = 0; at < text.size();) {
+        if (const auto found = lead.groupsOf(text.substr(at, LongestLead))) {
+            at += found->front().size();
+            const std::size_t end = std::min(endOfJsonValue(text, at), text.size());
+            values += text.substr(at, end - at);
+            at = end;
+        } else {
+            at = std::min(text.find('\n', at), text.size()) + 1;
+            values += '\n';
+        }
+    }
+    return values;
 }
 
 std::string readLines(const Path& file) {

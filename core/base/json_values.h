@@ -18,6 +18,10 @@ void forEachJsonValue(std::string_view text, const Path& file, const std::functi
 /// escaped there.
 bool hasJsonKey(std::string_view text, std::string_view key);
 
+/// Only the JSON objects and arrays that stand in a text, each on the line where it stood: without a Markdown fence,
+/// comments, prose, or what a logger put before them.
+std::string onlyJsonValuesOf(std::string_view text);
+
 /// A text file with every line ending as \n. Bytes that are not UTF-8 are an Error, because their encoding is a guess.
 std::string readLines(const Path& file);
 

@@ -19,8 +19,8 @@ std::string sizeText(std::size_t bytes) {
     return bytes < 999'500 ? fmt::format("{:.0f} kB", std::ceil(size / 1e3)) : fmt::format("{:.1f} MB", size / 1e6);
 }
 
-BundleDraft::BundleDraft(const Path& source, bool keepPrompts, const MaskChoices& choices, const std::stop_token& stop)
-    : m_masking(writeShareable(source, recording(), keepPrompts, choices, stop)) {}
+BundleDraft::BundleDraft(const Path& source, const MaskChoices& choices, const std::stop_token& stop)
+    : m_masking(writeShareable(source, recording(), choices, stop)) {}
 
 Path BundleDraft::recording() const {
     return m_folder / RecordingMember;
@@ -33,6 +33,8 @@ Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
     Bundle bundle{.issue = std::ranges::find(members, IssueMember, &ZipMember::name)->bytes,
                   .remarks = m_masking.remarks,
                   .values = m_masking.values};
+    for (const std::string& warning : m_masking.warnings)
+        bundle.warnings.push_back("Check before you share: " + uncapitalised(warning));
     members.push_back({RecordingMember, readFile(recording(), 4096 * MiB)});
     for (const Figure& figure : figures)
         members.push_back({FiguresFolder + figure.name, figure.bytes});
@@ -45,7 +47,10 @@ Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
     for (const ZipMember& member : members) {
         const bool readable =
             !member.name.starts_with(FiguresFolder) && member.name != RecordingMember && member.name != ReportMember;
-        bundle.members.push_back({member.name, member.bytes.size(), readable ? shortened(member.bytes, 100'000) : ""});
+        bundle.members.push_back({member.name, member.bytes.size(),
+                                  !readable                             ? ""
+                                  : member.name.starts_with(LogsFolder) ? member.bytes
+                                                                        : shortened(member.bytes, 100'000)});
     }
     bundle.zip = makeZip(members);
     bundle.remarks.insert(

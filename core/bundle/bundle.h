@@ -10,8 +10,6 @@
 
 namespace neartie {
 
-/// Begins the remarks that the user must act on.
-inline constexpr const char* CheckBeforeSharing = "Check before you share: ";
 inline constexpr std::size_t GitHubLimit = 25'000'000;
 
 /// A bundle that is not written yet, and what a user should know before it leaves the machine.
@@ -25,7 +23,8 @@ struct Bundle {
     std::string zip;
     std::string issue; ///< issue.md
     std::vector<Member> members;
-    std::vector<std::string> remarks; ///< Its size, what was masked, and what to check.
+    std::vector<std::string> remarks;  ///< Its size, and what was left out.
+    std::vector<std::string> warnings; ///< What the user must read before sharing it.
     std::vector<ListedValue> values;
 };
 
@@ -33,8 +32,7 @@ struct Bundle {
 class BundleDraft {
 public:
     /// From a recording, or from another bundle.
-    BundleDraft(const Path& source, bool keepPrompts, const MaskChoices& choices = {},
-                const std::stop_token& stop = {});
+    explicit BundleDraft(const Path& source, const MaskChoices& choices = {}, const std::stop_token& stop = {});
 
     Path recording() const;
     Bundle finish(const std::vector<Figure>& figures) const;

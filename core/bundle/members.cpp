@@ -27,7 +27,8 @@ std::vector<ZipMember> derivedMembers(const RecordingFile& file, const Recording
         const Start& start = recording.starts[id];
         const std::string log = printable(file.log(id), true);
         if (!log.empty())
-            logs.push_back({fmt::format("logs/{:02}-arm-{}-start-{}.log", id + 1, start.arm + 1, start.pass + 1), log});
+            logs.push_back(
+                {fmt::format("{}{:02}-arm-{}-start-{}.log", LogsFolder, id + 1, start.arm + 1, start.pass + 1), log});
         if (!log.empty() && (start.pass == 0 || !start.error.empty()))
             folded.push_back({fmt::format("{}, start {}", recording.study.arms[start.arm].name, start.pass + 1), log});
     }

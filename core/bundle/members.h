@@ -15,6 +15,7 @@ inline constexpr const char* FindingsMember = "findings.json";
 inline constexpr const char* IssueMember = "issue.md";
 inline constexpr const char* ReportMember = "report.html";
 inline constexpr const char* FiguresFolder = "figures/";
+inline constexpr const char* LogsFolder = "logs/";
 
 /// Findings as a bundle holds them.
 std::string findingsText(const Json& findings);

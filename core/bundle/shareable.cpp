@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/redactor.h"
+#include "bundle/without_prompts.h"
+#include "engines/engine.h"
+#include "masking/redactor.h"
 #include "replies/reply.h"
+#include "runner/server_log.h"
 #include "store/recorder.h"
 #include "store/recording_file.h"
 
@@ -13,100 +15,178 @@
 namespace neartie {
 namespace {
 
-void copyStarts(const RecordingFile& file, const Recording& recording, const Redactor& redactor, bool keepLogs,
-                Recorder& copy) {
-    for (Start start : recording.starts) {
-        start.error = redactor.text(keepLogs ? start.error : split(start.error, '\n').front());
-        for (std::string& note : start.notes)
-            note = redactor.text(note);
-        for (Fact& fact : start.facts)
-            fact = {redactor.text(fact.name), redactor.text(fact.value)};
-        const StartId id = copy.putStart(start);
-        if (const std::string log = keepLogs ? file.log(id) : ""; !log.empty())
-            copy.addLog(id, redactor.text(log));
+/// The last lines of a log that tell of an error. Earlier ones are mostly those that the server got over.
+std::vector<std::string_view> errorsEnding(std::string_view log) {
+    static const Pattern error(
+        "(?i)error|exception|fail|fatal|assert|abort|out of memory|not found|no such|invalid|unrecognized|"
+        "cannot|could ?n.?t|denied");
+    constexpr std::size_t LastLines = 15;
+    std::vector<std::string_view> lines = split(trim(log), '\n');
+    lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), LastLines)));
+    std::erase_if(lines, [](std::string_view line) { return !error.occursIn(line); });
+    return lines;
+}
+
+class ShareableCopy {
+public:
+    ShareableCopy(const Path& recording, const MaskChoices& choices, const std::stop_token& stop)
+        : m_file(recording, stop), m_original(m_file.load(stop)), m_choices(choices), m_redactor(m_original, choices),
+          m_stop(stop) {}
+
+    MaskingReport writeTo(const Path& path) {
+        const Study study = m_redactor.study(m_choices.prompts ? m_original.study : withoutPrompts(m_original.study));
+        Recorder copy(path, study, m_original.seed, m_original.neartieVersion);
+        copy.setVersions(m_original.versions);
+        for (const StartId id : m_original.starts.ids())
+            copyStart(id, copy);
+        for (const Round& round : m_original.rounds)
+            copy.putRound(round);
+        copyAnswers(copy);
+        const bool samePrompts =
+            std::ranges::equal(study.prompts, m_original.study.prompts, {}, &Prompt::text, &Prompt::text) &&
+            std::ranges::equal(study.prompts, m_original.study.prompts, {}, &Prompt::messages, &Prompt::messages);
+        copyTraces(copy, samePrompts && m_choices.prompts);
+        copy.setStatus(m_original.status, message(m_original.error));
+        remarkOnPromptsAndLogs(study, samePrompts);
+        m_report.values = m_redactor.listed();
+        return m_report;
     }
-}
 
-/// False if masking would have changed what the reply says, so that it was left as it is.
-bool copyAnswer(const RecordingFile& file, RecordedAnswer answer, AnswerId id, const Redactor& redactor,
-                Recorder& copy) {
-    const Exchange raw = file.exchange(id);
-    const std::string reply = redactor.reply(raw.reply, answer.outcome == Outcome::Failed);
-    const bool faithful =
-        reply == raw.reply || parseReply(reply, {answer.httpStatus, raw.transportError, raw.maxTokens, raw.choice})
-                                      .answer.payload->fingerprint() == answer.payload->fingerprint();
-    answer.error = redactor.text(answer.error);
-    for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
-        *name = redactor.text(*name);
-    copy.addAnswer(std::move(answer),
-                   {redactor.text(raw.route), redactor.request(raw.request), raw.maxTokens, raw.choice,
-                    redactor.text(raw.transportError), faithful ? reply : raw.reply, raw.arrivals});
-    return faithful;
-}
+private:
+    /// An error may end with the server's log, which is held to the rule for logs.
+    std::string message(std::string_view original) const {
+        if (!m_choices.prompts)
+            return m_redactor.message(messageWithoutQuotes(original));
+        const std::size_t log = std::min(original.find(ServerLog::TailHeading), original.size());
+        std::string errors;
+        for (const std::string_view line : errorsEnding(original.substr(log)))
+            errors += "\n" + m_redactor.message(line);
+        return m_redactor.message(original.substr(0, log)) +
+               (errors.empty() ? "" : std::string(ServerLog::TailHeading) + errors);
+    }
 
-bool hasSamePrompts(const Study& a, const Study& b) {
-    return std::tie(a.prompts, a.warmup, a.load, a.history, a.forcedText) ==
-           std::tie(b.prompts, b.warmup, b.load, b.history, b.forcedText);
-}
+    std::string sharedLog(const Start& start, const std::string& log) {
+        const auto lines = static_cast<std::size_t>(std::ranges::count(log, '\n'));
+        m_logLines += lines;
+        if (!m_choices.prompts || m_choices.wholeLogs)
+            return m_choices.prompts ? m_redactor.text(log) : "";
+        std::string kept;
+        for (const std::string_view line : recognisedLinesIn(log, start.engine))
+            kept += m_redactor.text(line) + "\n";
+        for (const std::string_view line : errorsEnding(start.error.empty() ? std::string_view() : log))
+            kept += m_redactor.message(line) + "\n";
+        m_logLinesKept += std::ranges::count(kept, '\n');
+        return kept;
+    }
+
+    void copyStart(StartId id, Recorder& copy) {
+        Start start = m_original.starts[id];
+        const std::string log = sharedLog(start, m_file.log(id));
+        start.error = message(start.error);
+        for (std::string& note : start.notes)
+            note = message(note);
+        for (Fact& fact : start.facts)
+            fact = m_redactor.fact(fact);
+        copy.putStart(start);
+        if (!log.empty())
+            copy.addLog(id, log);
+    }
+
+    /// False if masking would have changed what the reply says, so that it was left as it is.
+    bool copyAnswer(AnswerId id, Recorder& copy) const {
+        RecordedAnswer answer = m_original.answers[id];
+        const Exchange raw = m_file.exchange(id);
+        const bool failed = answer.outcome == Outcome::Failed;
+        const std::string reply =
+            m_redactor.reply(m_choices.prompts ? raw.reply : replyWithoutPrompts(raw.reply, failed), failed);
+        const bool faithful =
+            reply == raw.reply || parseReply(reply, {answer.httpStatus, raw.transportError, raw.maxTokens, raw.choice})
+                                          .answer.payload->fingerprint() == answer.payload->fingerprint();
+        answer.error = message(answer.error);
+        for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
+            *name = m_redactor.text(*name);
+        copy.addAnswer(std::move(answer),
+                       {m_redactor.route(raw.route),
+                        m_redactor.request(m_choices.prompts ? raw.request : requestWithoutPrompts(raw.request)),
+                        raw.maxTokens, raw.choice, m_redactor.message(raw.transportError), faithful ? reply : raw.reply,
+                        raw.arrivals});
+        return faithful;
+    }
+
+    void copyAnswers(Recorder& copy) {
+        std::size_t unmasked = 0;
+        std::vector<std::string_view> texts;
+        for (const AnswerId id : m_original.answers.ids()) {
+            throwIfStopped(m_stop);
+            unmasked += copyAnswer(id, copy) ? 0 : 1;
+            texts.emplace_back(m_original.payloadOf(id).text());
+        }
+        warnIfPrivate(texts, "answer");
+        if (unmasked > 0)
+            m_report.warnings.push_back(
+                fmt::format("{} could not be masked without changing the evidence.", counted(unmasked, "raw answer")));
+    }
+
+    /// The hashes of a token's embedding give the token away, so a trace cannot be masked.
+    void copyTraces(Recorder& copy, bool keep) {
+        for (RecordedTrace trace : m_original.traces) {
+            trace.cause = m_redactor.text(trace.cause);
+            trace.refusal = message(trace.refusal);
+            if (keep)
+                copy.putTrace(trace);
+        }
+        if (!m_original.traces.empty())
+            m_report.remarks.emplace_back(
+                keep ? "Its traces hold the prompts' tokens. The operators' inputs hold weights, and are left out."
+                     : "The traces are left out, because they hold the prompts' tokens.");
+    }
+
+    void warnIfPrivate(std::vector<std::string_view> texts, const char* what) {
+        std::erase_if(texts, [this](std::string_view text) { return !m_redactor.looksPrivate(text); });
+        if (!texts.empty())
+            m_report.warnings.push_back(fmt::format("{}s are never rewritten, and {} {} private. The first: {}",
+                                                    capitalised(what), counted(texts.size(), what),
+                                                    texts.size() == 1 ? "looks" : "look",
+                                                    printable(shortened(texts.front(), 300))));
+    }
+
+    void remarkOnPromptsAndLogs(const Study& shared, bool samePrompts) {
+        if (!m_choices.prompts) {
+            m_report.remarks.emplace_back(
+                "Prompts, server logs and server errors are left out. Answers are not, and they may give a prompt away.");
+            return;
+        }
+        std::vector<std::string_view> texts;
+        for (const Prompt& prompt : shared.prompts)
+            texts.emplace_back(prompt.messages.empty() ? prompt.text : prompt.messages);
+        warnIfPrivate(texts, "prompt");
+        if (!samePrompts)
+            m_report.remarks.emplace_back(
+                "Something in a prompt was masked, so the bundle's prompt is not quite the one that was measured.");
+        if (m_logLines > 0 && m_choices.wholeLogs)
+            m_report.warnings.push_back(fmt::format(
+                "The servers' whole logs are in it, {}. Only secrets of a known shape could be masked there, so read them.",
+                counted(m_logLines, "line")));
+        else if (m_logLines > 0)
+            m_report.remarks.push_back(fmt::format(
+                "Of the {} that the servers logged, it has the {} that name a build, a backend, a model or the error that ended a server.",
+                counted(m_logLines, "line"), grouped(m_logLinesKept)));
+    }
+
+    const RecordingFile m_file;
+    const Recording m_original;
+    const MaskChoices& m_choices;
+    const Redactor m_redactor;
+    std::stop_token m_stop;
+    MaskingReport m_report;
+    std::size_t m_logLines = 0, m_logLinesKept = 0;
+};
 
 } // namespace
 
-MaskingReport writeShareable(const Path& recording, const Path& copy, bool keepPrompts, const MaskChoices& choices,
+MaskingReport writeShareable(const Path& recording, const Path& copy, const MaskChoices& choices,
                              const std::stop_token& stop) {
-    const RecordingFile file(recording, stop);
-    const Recording original = file.load(stop);
-    Redactor redactor(original, keepPrompts, choices);
-    for (const RecordedAnswer& answer : original.answers)
-        if (answer.outcome == Outcome::Failed && answer.httpStatus != 0)
-            redactor.mayQuoteAPrompt(std::string_view(answer.error)
-                                         .substr(answer.error.starts_with("HTTP ") ? answer.error.find(": ") + 2 : 0));
-    const Study study = redactor.study(original.study);
-    Recorder recorder(copy, study, original.seed, original.neartieVersion);
-    recorder.setVersions(original.versions);
-    copyStarts(file, original, redactor, keepPrompts, recorder);
-    for (const Round& round : original.rounds)
-        recorder.putRound(round);
-    std::size_t unmasked = 0;
-    AnswerIds privateLooking;
-    for (const AnswerId id : original.answers.ids()) {
-        throwIfStopped(stop);
-        unmasked += copyAnswer(file, original.answers[id], id, redactor, recorder) ? 0 : 1;
-        if (redactor.looksPrivate(original.payloadOf(id).text()))
-            privateLooking.push_back(id);
-    }
-    // The hashes of a token's embedding give the token away, so a trace cannot be masked.
-    const bool keepTraces = keepPrompts && hasSamePrompts(study, original.study);
-    for (RecordedTrace trace : original.traces) {
-        trace.cause = redactor.text(trace.cause);
-        trace.refusal = redactor.text(trace.refusal);
-        if (keepTraces)
-            recorder.putTrace(trace);
-    }
-    recorder.setStatus(original.status, redactor.text(original.error));
-
-    const std::vector<std::string> kinds(redactor.masked().begin(), redactor.masked().end());
-    std::vector<std::string> remarks{kinds.empty() ? "Nothing more was found to mask."
-                                                   : fmt::format("Masked: {}.", listed(kinds))};
-    if (!keepPrompts)
-        remarks.emplace_back(
-            "Prompts, server logs and server errors are left out. Answers are not, and they may give a prompt away.");
-    else if (study.prompts != original.study.prompts)
-        remarks.emplace_back(
-            "Something in a prompt was masked, so the bundle's prompt is not quite the one that was measured.");
-    if (!original.traces.empty())
-        remarks.emplace_back(
-            keepTraces ? "Its traces hold the prompts' tokens. The operators' inputs hold weights, and are left out."
-                       : "The traces are left out, because they hold the prompts' tokens.");
-    if (!privateLooking.empty())
-        remarks.push_back(
-            CheckBeforeSharing +
-            fmt::format("generated text is never rewritten, and {} private. The first: {}",
-                        counted(privateLooking.size(), "answer") + (privateLooking.size() == 1 ? " looks" : " look"),
-                        printable(shortened(original.payloadOf(privateLooking.front()).text(), 300))));
-    if (unmasked > 0)
-        remarks.push_back(CheckBeforeSharing + fmt::format("{} could not be masked without changing the evidence.",
-                                                           counted(unmasked, "raw answer")));
-    return {remarks, redactor.listed()};
+    return ShareableCopy(recording, choices, stop).writeTo(copy);
 }
 
 } // namespace neartie

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "bundle/mask_choices.h"
+#include "masking/choices.h"
 
 #include <stop_token>
 #include <string>
@@ -11,13 +11,13 @@ namespace neartie {
 
 /// What a user should know of a shareable recording.
 struct MaskingReport {
-    std::vector<std::string> remarks; ///< On what was masked, and on generated text that looks private.
+    std::vector<std::string> remarks;  ///< On what was left out.
+    std::vector<std::string> warnings; ///< On what the user must read before sharing it.
     std::vector<ListedValue> values;
 };
 
-/// Writes a new recording that has the same findings and nothing private outside its answers. Without prompts it has
-/// no logs either, which can echo them.
-MaskingReport writeShareable(const Path& recording, const Path& copy, bool keepPrompts, const MaskChoices& choices,
+/// Writes a new recording that has the same findings, and nothing private outside its prompts and answers.
+MaskingReport writeShareable(const Path& recording, const Path& copy, const MaskChoices& choices,
                              const std::stop_token& stop);
 
 } // namespace neartie

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "bundle/redactor.h"
+#include "bundle/without_prompts.h"
 #include "model/command_line.h"
 #include "search/replayed_rounds.h"
 #include "search/shrinker.h"

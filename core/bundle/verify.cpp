@@ -227,4 +227,12 @@ Verification verifyBundle(const Path& zip) {
     return Verifier(zip).run();
 }
 
+std::string doubtAbout(const Path& file) try {
+    if (kindOf(file) == FileKind::Bundle)
+        verifyBundle(file);
+    return {};
+} catch (const Error& failure) {
+    return replaceAll(failure.what(), file.string(), "This bundle");
+}
+
 } // namespace neartie

@@ -17,5 +17,7 @@ struct Verification {
 /// Checks a bundle's hashes, reads every raw reply again, and makes the findings and the report again. A mismatch is an
 /// Error if the same code made that part of the bundle. Otherwise it may be honest, and it is only reported.
 Verification verifyBundle(const Path& zip);
+/// What whoever opens this file should know: that it is a bundle which does not verify. Otherwise empty.
+std::string doubtAbout(const Path& file);
 
 } // namespace neartie

@@ -1,8 +1,10 @@
 #include "engines/engine.h"
 
+#include "base/patterns.h"
 #include "base/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace neartie {
 
@@ -39,6 +41,19 @@ const Engine* findEngine(std::string_view name) {
         if (lowercase(engine.name) == lowercase(name))
             return &engine;
     return nullptr;
+}
+
+std::vector<std::string_view> recognisedLinesIn(std::string_view log, std::string_view engine) {
+    std::vector<std::string> expressions;
+    for (const Engine& each : engines())
+        if (engine.empty() || each.name == engine)
+            expressions.insert(expressions.end(), each.logLines.begin(), each.logLines.end());
+    if (expressions.empty())
+        return {};
+    std::vector<std::string_view> lines = Pattern("(" + join(expressions, "|") + ")").findAll(log);
+    std::set<std::string_view> seen;
+    std::erase_if(lines, [&](std::string_view line) { return !seen.insert(line).second; });
+    return lines;
 }
 
 } // namespace neartie

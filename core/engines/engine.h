@@ -44,6 +44,9 @@ struct Engine {
     Tracer tracer = Tracer::None;
     /// A server that lists its models as `owned_by` one of these is of this kind, whatever else it looks like.
     std::vector<std::string> owners;
+    /// Patterns for what its log says of its build, its backend and its model. What they match is all that a bundle
+    /// holds of the log by default, so none may match text that a user or a request can choose, but for a model's name.
+    std::vector<std::string> logLines;
 };
 
 /// In the order of detection. The last takes any server.
@@ -55,6 +58,9 @@ const Engine* findEngine(std::string_view name);
 const Engine* engineOfOwner(std::string_view owner);
 
 Tracer tracerOf(std::string_view engine);
+/// The parts of a log that match the engine's `logLines`, each once. A server that never got ready has no engine, and
+/// is held against them all.
+std::vector<std::string_view> recognisedLinesIn(std::string_view log, std::string_view engine);
 
 Engine decisionEngine();
 Engine labEngine();

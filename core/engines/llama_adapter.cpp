@@ -219,7 +219,16 @@ Engine llamaEngine() {
                          {probe::Repeat, {"-t 1"}},
                          {probe::Restart, {"--fit off"}}},
             .launchTemplate = {"llama-server -m model.gguf --host 127.0.0.1 --port {port} -c 4096"},
-            .tracer = Tracer::Ggml};
+            .tracer = Tracer::Ggml,
+            .logLines = {
+                R"(build(?:_info)? ?: b?\d+[ -]\(?[0-9a-f]{7,}\)?)", R"(system_info: n_threads = \d+[\w ()/=:|,]*)",
+                R"(- (?:BLAS|CPU|CUDA\d+|ROCm\d+|Vulkan\d+|SYCL\d+|Metal) *: [\w ()/.-]+\(\d+ MiB, \d+ MiB free\))",
+                R"(Device \d+: [\w ()-]+, compute capability [\d.]+)", R"(load_backend: loaded \w+ backend)",
+                R"(loading model '[^'\n]+\.gguf')",
+                R"(print_info: (?:arch|file type|model type|model params) += [\w .()-]+)",
+                R"(offloaded \d+/\d+ layers to GPU)",
+                R"(llama_context: (?:n_seq_max|n_ctx|n_batch|n_ubatch|flash_attn|kv_unified) += \w+)",
+                R"(using n_parallel = \d+ and kv_unified = \w+)"}};
 }
 
 } // namespace neartie

@@ -67,7 +67,7 @@ protected:
         return nestedUnder("options", std::move(extra),
                            {"top_k", "top_p", "min_p", "typical_p", "stop", "repeat_penalty", "repeat_last_n",
                             "frequency_penalty", "presence_penalty", "num_ctx", "num_batch", "num_gpu", "main_gpu",
-                            "num_thread", "use_mmap"});
+                            "num_thread", "use_mmap", "num_keep", "draft_num_predict"});
     }
 
 private:
@@ -88,7 +88,11 @@ Engine ollamaEngine() {
                          {probe::Width, {"OLLAMA_NUM_PARALLEL=1"}},
                          {probe::Neighbours, {"OLLAMA_NUM_PARALLEL=1"}}},
             .launchTemplate = {"ollama serve", {{"OLLAMA_HOST", "127.0.0.1:{port}"}}},
-            .tracer = Tracer::Ggml};
+            .tracer = Tracer::Ggml,
+            .logLines = {R"(\(version \d[\w.-]*\))", R"(library=\w+ compute=[\w."]*)",
+                         R"(load_backend: loaded \w+ backend)", R"(architecture=\w+ file_type=\w+)",
+                         R"(offloaded \d+/\d+ layers to GPU)",
+                         R"(Parallel:\d+ BatchSize:\d+ FlashAttention:\w+ KvSize:\d+)"}};
 }
 
 } // namespace neartie

@@ -156,7 +156,9 @@ Engine sglangEngine() {
                          {probe::Repeat, {"--disable-overlap-schedule"}},
                          {probe::Restart, {"--random-seed 1"}}},
             .launchTemplate = {"python3 -m sglang.launch_server --model-path MODEL --host 127.0.0.1 --port {port}"},
-            .readyLine = "ready to roll"};
+            .readyLine = "ready to roll",
+            .logLines = {R"(attention_backend='\w+')", R"(Load weight end\. [\w .,=]*?type=\w+, dtype=[\w.]+)",
+                         R"(max_total_num_tokens=\d+, chunked_prefill_size=-?\d+)"}};
 }
 
 } // namespace neartie

@@ -116,7 +116,10 @@ Engine vllmEngine() {
                          {probe::Restart, {"--enforce-eager"}}},
             .launchTemplate = {"vllm serve MODEL --host 127.0.0.1 --port {port} --generation-config vllm "
                                "--enable-prompt-tokens-details"},
-            .tracer = Tracer::PyTorch};
+            .tracer = Tracer::PyTorch,
+            .logLines = {R"(vLLM API server version \d[\w.+]*)", R"(Initializing a V\d LLM engine \(v\d[\w.+]*\))",
+                         R"(Resolved architecture: \w+)", R"(Using \w+ (?:attention )?backend)",
+                         R"(Starting to load model [\w./-]+)", R"(GPU KV cache size: [\d,]+ tokens)"}};
 }
 
 } // namespace neartie

@@ -40,6 +40,7 @@ struct ForkJudgement {
     std::optional<double> marginA, marginB;
     /// The other's token is outside the top-k, so the margin is at least this.
     bool marginAIsBound = false, marginBIsBound = false;
+    std::size_t topK = 0;              ///< How many tokens A lists at the fork.
     std::optional<double> driftBefore; ///< The largest, over the top-k, before the fork.
     double referenceDrift = 0; ///< What the margins were set against: that, or the control's drift if it is larger.
 };

@@ -13,7 +13,8 @@ void LogprobMismatch::addSequence(std::span<const Token> tokens) {
             ++unusable;
             continue;
         }
-        onlyZeros = onlyZeros && sampled == 0 && scored == 0;
+        sampledOnlyZeros = sampledOnlyZeros && sampled == 0;
+        scoredOnlyZeros = scoredOnlyZeros && scored == 0;
         const double size = std::abs(difference);
         if (size > all.largest) {
             worstSequence = bySequence.size() - 1;

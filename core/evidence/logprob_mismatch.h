@@ -25,8 +25,11 @@ struct LogprobMismatch {
     /// A token that either side gives no finite number for is counted apart.
     void addSequence(std::span<const Token> tokens);
 
-    /// Whether no token differs, every token has its numbers, and those are not all the 0 that stands in for none.
-    bool showsAgreement() const { return all.differing == 0 && unusable == 0 && !onlyZeros; }
+    /// Whether one side has only the 0 that stands in for a logprob that was not computed.
+    bool oneSideIsZero() const { return sampledOnlyZeros || scoredOnlyZeros; }
+    bool showsDifference() const { return all.differing > 0 && !oneSideIsZero(); }
+    /// Whether no token differs, and every token has its numbers.
+    bool showsAgreement() const { return all.differing == 0 && unusable == 0 && !oneSideIsZero(); }
     double meanRatio() const { return perToken(sumOfRatios); }
     double k3() const { return perToken(sumOfK3); }
     double meanProbabilityDifference() const { return perToken(sumOfProbabilityDifferences); }
@@ -36,7 +39,7 @@ struct LogprobMismatch {
     Sums all;
     std::vector<Sums> bySequence, byPosition;
     std::size_t unusable = 0;
-    bool onlyZeros = true;
+    bool sampledOnlyZeros = true, scoredOnlyZeros = true;
     std::size_t worstSequence = 0, worstPosition = 0; ///< Where |d| is largest.
     double sumOfRatios = 0;                           ///< exp(|d|)
     double sumOfK3 = 0;                               ///< exp(d) - 1 - d, which estimates the KL divergence.

@@ -180,6 +180,7 @@ ForkJudgement judgeForkAs(const Tokens&, const Payload& a, const Payload& b, std
                              .marginB = ofB.size,
                              .marginAIsBound = ofA.isBound,
                              .marginBIsBound = ofB.isBound,
+                             .topK = position < a.size() ? a.top(position).size() : 0,
                              .driftBefore = topDriftBefore(a, b, position)};
     return context.sampled ? fork : weighed(fork, context, gridStep(a).value_or(0));
 }

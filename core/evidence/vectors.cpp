@@ -1,6 +1,7 @@
 // Compares embeddings and rerank scores. Inputs do not depend on each other, so they are matched by their labels.
 #include "evidence/vectors.h"
 
+#include "base/text.h"
 #include "evidence/answer_kinds.h"
 
 #include <algorithm>
@@ -120,6 +121,15 @@ OrderOfVectors orderOfVectors(const Payload& a, const Payload& b) {
         order.inputs.emplace_back(list.label(position));
     if (order.inputs.size() < (scores ? 2 : 3) || (!scores && order.inputs.size() > MostInputsWithNeighbours))
         return order;
+    // The ending of tied scores holds the order in which the server listed them.
+    if (scores && a.size() == b.size() && !a.ending().empty() && !b.ending().empty() &&
+        std::ranges::count(a.ending(), ',') == std::ranges::count(b.ending(), ',')) {
+        std::ranges::transform(split(a.ending(), ','), std::back_inserter(order.inA),
+                               [](std::string_view each) { return std::string(each); });
+        std::ranges::transform(split(b.ending(), ','), std::back_inserter(order.inB),
+                               [](std::string_view each) { return std::string(each); });
+        return order;
+    }
     for (const auto& [own, names] : {std::pair(&a, &order.inA), {&b, &order.inB}}) {
         const std::map<std::string_view, std::size_t> positions = positionsByLabel(*own);
         std::vector<Vector> vectors;
@@ -142,12 +152,14 @@ Comparison compareAs(const Vectors&, const Payload& a, const Payload& b, Compare
         if (each.differing > 0 && !result.firstBit)
             result.firstBit = each.inA;
     }
-    if (const OrderOfVectors order = result.firstBit ? orderOfVectors(a, b) : OrderOfVectors();
+    if (const OrderOfVectors order =
+            result.firstBit || a.ending() != b.ending() ? orderOfVectors(a, b) : OrderOfVectors();
         order.inA != order.inB) {
         const auto place =
             std::mismatch(order.inA.begin(), order.inA.end(), order.inB.begin()).first - order.inA.begin();
         const std::string& input = holdsScores(a) ? order.inA[place] : order.inputs[place];
-        result.fork = std::max(*result.firstBit, a.positionOf(input).value_or(0));
+        result.fork = std::max(result.firstBit.value_or(0), a.positionOf(input).value_or(0));
+        result.firstBit = result.firstBit.value_or(*result.fork);
         // The order is to vectors what the text is to tokens: the part of the answer that a user feels.
         result.firstChar = 0;
     }
@@ -156,6 +168,9 @@ Comparison compareAs(const Vectors&, const Payload& a, const Payload& b, Compare
         result.fork = result.firstBit = result.firstBit.value_or(0);
         result.firstChar = 0;
     }
+    // An order that only one of them records is no difference.
+    if (a.ending().empty() != b.ending().empty())
+        options.scope = Scope::Shared;
     // Two answers with no input in common have not been shown to agree.
     options.cut = options.cut || result.positionsCompared == 0;
     return withRelation(result, a, b, options, false);

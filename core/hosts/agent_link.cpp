@@ -30,9 +30,11 @@ std::string bootstrapScript(Seconds patience) {
 }
 
 /// srun answers SIGTERM by killing its job outright, which would leave the private folder. So a job that waits is
-/// cancelled, and one that runs is left to end by itself, as it does once its input is closed.
+/// cancelled, and one that runs is left to end by itself, as it does once its input is closed. Inside salloc or sbatch,
+/// srun starts a step of that job and no job of its own.
 constexpr const char* EndOfJobScript =
-    R"sh(while [ -n "$(squeue -h -n "$0" -t PD,CF,R -o %i)" ]; do scancel -Q -t PD -n "$0"; sleep 0.3; done)sh";
+    R"sh(if [ -n "${SLURM_JOB_ID-}" ]; then while squeue -s -h -j "$SLURM_JOB_ID" -o %j | grep -qx "$0"; do sleep 0.3; done; else )sh"
+    R"sh(while [ -n "$(squeue -h -n "$0" -t PD,CF,R -o %i)" ]; do scancel -Q -t PD -n "$0"; sleep 0.3; done; fi)sh";
 
 LaunchSpec specOfRoute(const Route& route, const std::string& job) {
     const std::vector<std::string> script{"sh", "-c", bootstrapScript(route.patience)};
@@ -48,8 +50,17 @@ LaunchSpec specOfRoute(const Route& route, const std::string& job) {
                     .stopCommand = {"sh", "-c", EndOfJobScript, job},
                     .stopTimeout = 2 * route.stopTimeout + Seconds(10)};
     spec.command.insert(spec.command.end(), route.options.begin(), route.options.end());
-    // Another job on the node would disturb the measurement.
+    // Another job on the node would disturb the measurement. But --exclusive alone gives the one task a single core,
+    // and
+    // only its share of the memory.
     spec.command.insert(spec.command.end(), {"--nodes=1", "--ntasks=1", "--exclusive", "--job-name=" + job});
+    const auto isGiven = [&](std::string_view flag) {
+        return std::ranges::any_of(route.options, [&](const std::string& word) { return word.starts_with(flag); });
+    };
+    if (!isGiven("-c") && !isGiven("--cpus-per") && !isGiven("--exact"))
+        spec.command.emplace_back("--whole");
+    if (!isGiven("--mem"))
+        spec.command.emplace_back("--mem=0");
     spec.command.insert(spec.command.end(), script.begin(), script.end());
     return spec;
 }

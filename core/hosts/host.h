@@ -9,13 +9,11 @@
 
 namespace neartie {
 
-/// Hears of a launch as it goes. `log` and `queued` are called from other threads.
+/// Hears of a launch as it goes. Both are called from other threads.
 struct LaunchListener {
     Server::LogSink log;
     /// Gets Slurm's reason for a wait, and then an empty one once the job runs.
     std::function<void(const std::string& reason)> queued = [](const std::string&) {};
-    /// Gets a sentence for the report.
-    std::function<void(const std::string& sentence)> note = [](const std::string&) {};
 };
 
 /// Launches a server where the arm says: here, over ssh or through Slurm, which is asked for `node` first if that is

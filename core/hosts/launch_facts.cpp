@@ -6,7 +6,7 @@
 #include "hosts/file_hashes.h"
 #include "hosts/fresh_files.h"
 #include "hosts/launch_context.h"
-#include "model/harmless.h"
+#include "masking/harmless.h"
 
 #include <fmt/format.h>
 

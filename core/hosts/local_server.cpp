@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 namespace neartie {
 namespace {
@@ -48,6 +49,7 @@ struct LocalServer::State {
 
     int port;
     std::vector<std::string> command;
+    std::vector<Path> preloaded; ///< As a process's memory map names them.
     TemporaryFolder fresh;
     GuardianLink link;
 };
@@ -70,6 +72,13 @@ LocalServer::LocalServer(const LaunchSpec& spec, LogSink sink)
     copyFreshFiles(spec.fresh, folder, values);
 
     Environment environment = filledEnvironment(spec.env, values);
+    const std::string libraries =
+        spec.env.contains("LD_PRELOAD") ? replaceAll(environment["LD_PRELOAD"], " ", ":") : "";
+    for (std::error_code ignored; const std::string_view library : split(libraries, ':'))
+        // The loader expands names such as $LIB itself.
+        if (!library.empty() && !contains(library, "$"))
+            m_state->preloaded.push_back(contains(library, "/") ? weakly_canonical(folder / library, ignored)
+                                                                : Path(library.substr(0, library.find(".so"))));
     if (!spec.preload.helper.empty()) {
         std::string& paths = environment[spec.preload.variable];
         paths.insert(0, installedHelper(spec.preload.helper).string() + (paths.empty() ? "" : ":"));
@@ -113,6 +122,21 @@ Facts LocalServer::machineFacts() const {
         if (std::ranges::count(programs, program) > 0)
             return unknownMachine(fmt::format("the command runs {}, which does not say where the server is", program));
     return neartie::machineFacts();
+}
+
+std::string LocalServer::libraryNotLoaded() const {
+    const std::optional<pid_t> guardian = m_state->link.id();
+    const std::vector<Process> processes =
+        guardian && !m_state->preloaded.empty() ? descendantsOf(*guardian) : std::vector<Process>();
+    // A shell that starts the server loads the library too, so only processes without children count.
+    std::string maps;
+    for (const Process& process : processes)
+        if (std::ifstream file(fmt::format("/proc/{}/maps", process.id));
+            std::ranges::count(processes, process.id, &Process::parent) == 0)
+            maps.append(std::istreambuf_iterator<char>(file), {});
+    const auto missing = std::ranges::find_if(m_state->preloaded,
+                                              [&](const Path& library) { return !contains(maps, library.native()); });
+    return maps.empty() || missing == m_state->preloaded.end() ? "" : missing->string();
 }
 
 const std::vector<std::string>& LocalServer::command() const {

@@ -24,6 +24,7 @@ public:
     int port() const override;
     std::string address() const override;
     Facts machineFacts() const override;
+    std::string libraryNotLoaded() const override;
     Listener listener() const override;
     std::optional<std::string> ended() const override;
     std::string readFresh(const std::string& name) const override;

@@ -37,26 +37,27 @@ public:
         m_port = m_machine.ask({{"launch", toMessage(spec)}});
     }
 
-    void openWay(const Arm& arm, const LaunchListener& listener, const std::stop_token& stop) {
-        const std::string loopback = fmt::format("127.0.0.1:{}", m_port);
-        if (!arm.slurm)
-            return forward(arm.ssh, loopback, stop);
+    void openTunnel(const Arm& arm, const std::stop_token& stop) {
+        const std::string node = arm.slurm ? m_machine.factOfAgent("node") : "";
         try {
-            m_tunnel.emplace(sshToNode(arm.ssh, m_machine.factOfAgent("user"), m_machine.factOfAgent("node")), loopback,
-                             stop);
+            m_tunnel.emplace(arm.slurm ? sshToNode(arm.ssh, m_machine.factOfAgent("user"), node) : arm.ssh,
+                             fmt::format("127.0.0.1:{}", m_port), stop);
         } catch (const Error& failure) {
-            m_openAddress = m_machine.ask({{"open", m_port}});
-            listener.note(fmt::format(
-                "The node {} took no ssh connection ({}), so the server's port was open to the "
-                "cluster. Anyone there could have sent it requests. If only the node's host key is unknown, connect to it once with ssh.",
-                m_machine.factOfAgent("node"), failure.what()));
-            if (!arm.ssh.empty())
-                forward(arm.ssh, m_openAddress, stop);
+            if (!arm.slurm)
+                throw Error(
+                    fmt::format("Cannot forward a port to the server: {}. Check that `ssh -L` works with this host.",
+                                failure.what()));
+            throw Error(fmt::format(
+                "The node {0} took no ssh connection ({1}), and Neartie reaches a server only through ssh, so that nobody else on the cluster can. "
+                "If the node's host key is unknown, connect to it once with `ssh {0}`. If the cluster allows no ssh to its nodes, run Neartie "
+                "itself on the node, with srun or sbatch, and leave `slurm` out of the arm.",
+                node, failure.what()));
         }
     }
 
     int port() const override { return m_port; }
-    std::string address() const override { return m_tunnel ? m_tunnel->address() : m_openAddress; }
+    std::string address() const override { return m_tunnel ? m_tunnel->address() : ""; }
+    std::string libraryNotLoaded() const override { return textOf(askUnlessLost({{"not_loaded", true}})); }
     std::string interruption() const override { return m_machine.interruption(); }
 
     Facts machineFacts() const override {
@@ -90,13 +91,6 @@ public:
     }
 
 private:
-    void forward(const std::vector<std::string>& ssh, const std::string& target, const std::stop_token& stop) try {
-        m_tunnel.emplace(ssh, target, stop);
-    } catch (const Error& failure) {
-        throw Error(fmt::format("Cannot forward a port to the server: {}. Check that `ssh -L` works with this host.",
-                                failure.what()));
-    }
-
     /// Null if the agent is gone, which `ended` reports.
     Json askUnlessLost(const Json& request) const try { return m_machine.ask(request); } catch (const Error&) {
         return {};
@@ -104,7 +98,6 @@ private:
 
     mutable RemoteMachine m_machine;
     int m_port = 0;
-    std::string m_openAddress; ///< Where the cluster reaches the server, if its node took no ssh connection.
     std::optional<Tunnel> m_tunnel;
 };
 
@@ -114,7 +107,7 @@ std::unique_ptr<Server> launchElsewhere(const Arm& arm, const LaunchSpec& spec, 
                                         const LaunchListener& listener, Facts& facts, const std::stop_token& stop) {
     auto server = std::make_unique<RemoteServer>(arm, node, listener, stop);
     server->launch(arm, spec, facts);
-    server->openWay(arm, listener, stop);
+    server->openTunnel(arm, stop);
     return server;
 }
 

@@ -56,6 +56,9 @@ public:
     virtual std::string address() const = 0;
     /// "System", "CPU", "Memory", and "GPU" and "GPU driver" where there is one, or else `unknownMachine`.
     virtual Facts machineFacts() const = 0;
+    /// A library of the arm's own LD_PRELOAD that the server has not loaded, as a static program never does. Else
+    /// empty.
+    virtual std::string libraryNotLoaded() const = 0;
     /// Why a scheduler took the machine away, if it did. Known once the server is stopped.
     virtual std::string interruption() const { return {}; }
 

@@ -2,9 +2,10 @@
 
 #include "base/base64.h"
 #include "base/error.h"
+#include "base/patterns.h"
 #include "base/text.h"
+#include "masking/harmless.h"
 #include "model/command_line.h"
-#include "model/harmless.h"
 
 #include <fmt/format.h>
 
@@ -34,6 +35,12 @@ bool takesValue(std::string_view flag) {
 
 /// Past blanks, a shell's prompt, and words that only lead up to a command.
 std::string_view withoutLeadIn(std::string_view text) {
+    // Those of cmd, PowerShell, bash and zsh, with an environment's name before them.
+    static const Pattern prompt(
+        R"(^([ \t]*(?:\([\w.-]+\) )?(?:(?:PS )?[A-Za-z]:\\[^>\n]*>|\[?[\w.-]+@[^$#%\n]*[$#%] )))");
+    constexpr std::size_t LongestPrompt = 300;
+    for (const std::string_view found : prompt.findAll(text.substr(0, LongestPrompt)))
+        text.remove_prefix(found.size());
     for (const std::string_view lead :
          {" ", "\t", "$ ", "> ", "% ", "time ", "do ", "then ", "export ", "sudo ", "/usr/bin/"})
         while (text.starts_with(lead))
@@ -261,7 +268,10 @@ std::vector<CurlRequest> curlRequestsIn(std::string_view paste, const Path& fold
     const bool isCmd =
         std::ranges::any_of(std::array{"curl ^\"", "curl.exe ^\"", "-H ^\"", "-d ^\"", "-raw ^\"", " ^\n"},
                             [&](const char* mark) { return contains(lines, mark); });
-    return CurlReader(folder).read(isCmd ? fromCmd(lines) : replaceAll(lines, " `\n", " \\\n"));
+    static const Pattern promptOfCmd(R"((?m)^(?:\([\w.-]+\) )?[A-Za-z]:\\[^>\n]*> *curl)");
+    // cmd begins each further line of a command with "More? ".
+    return CurlReader(folder).read(isCmd || promptOfCmd.occursIn(lines) ? fromCmd(replaceAll(lines, "^\nMore? ", "^\n"))
+                                                                        : replaceAll(lines, " `\n", " \\\n"));
 }
 
 } // namespace neartie

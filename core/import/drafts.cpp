@@ -95,7 +95,7 @@ const std::vector<Question>& questions() {
                                             2},
                                            {"safe",
                                             "Is this flag or build safe?",
-                                            "Sets a changed command against the control, and sizes the change.",
+                                            "Sets a changed command against the control, alone and in batches.",
                                             {probe::Repeat, probe::Quality},
                                             2,
                                             2},

@@ -86,6 +86,9 @@ Recording mergeFirstArms(const Recording& control, const std::string& controlNam
         shared.size() < most)
         merged.error = fmt::format("Only {} of {} are in both recordings, and the rest are left out.", shared.size(),
                                    counted(most, "prompt"));
+    merged.promptsLeftOut = std::ranges::count_if(control.study.prompts, [&](const Prompt& prompt) {
+        return !prompt.wasAdded() && std::ranges::count(shared, prompt) == 0;
+    });
     addFirstArm(control, merged);
     addFirstArm(other, merged);
     if (std::vector<Arm>& arms = merged.study.arms; arms[0].name == arms[1].name) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json_values.h"
+#include "base/patterns.h"
 #include "base/text.h"
 #include "import/reply_finder.h"
 #include "import/run_results.h"
@@ -54,7 +55,7 @@ ReplyFile readBatch(std::string_view text, const Path& file) {
         const Json& id = member(line, "custom_id");
         if (id.is_null() || (!line.contains("response") && !line.contains("error")))
             throw Error("A line of a batch's output needs `custom_id` and `response`. Is this its input?");
-        const std::string name = id.is_string() ? textOf(id) : dumpJson(id);
+        const std::string name = idOf(id);
         if (!ids.insert(name).second)
             throw Error(
                 fmt::format("The custom_id \"{}\" stands twice, so the replies cannot be joined. Remove one.", name));
@@ -82,6 +83,30 @@ ReplyFile plainTextOf(std::string_view text) {
     PayloadBuilder payload;
     payload.appendText(text);
     return {"plain text", true, {{"", {.outcome = Outcome::Whole, .payload = std::move(payload).build()}}}};
+}
+
+/// What `jq .choices[0].message.content` prints for several replies: a string a line, or null for an error. Empty if
+/// the text is anything else.
+std::vector<ReplyFile> readQuotedTexts(std::string_view text) {
+    std::vector<ReplyFile> replies;
+    for (const std::string_view line : split(text, '\n')) {
+        if (trim(line).empty())
+            continue;
+        const Json value = parseJsonOrNull(line);
+        // A string may also hold a whole reply, which the finder reads.
+        if ((!value.is_string() && trim(line) != "null") || shapeOf(parseJsonOrNull(textOf(value))) != nullptr)
+            return {};
+        ReplyFile& reply = replies.emplace_back(plainTextOf(textOf(value)));
+        reply.plainText = false;
+        reply.part = fmt::format("reply {}", replies.size());
+        if (textOf(value).empty())
+            reply.items.front().answer = {.error = "null or an empty text stands in the place of a reply"};
+    }
+    return replies.size() > 1 ? replies : std::vector<ReplyFile>();
+}
+
+std::vector<ReplyFile> readBatchOutput(std::string_view text, const Path& file) {
+    return hasJsonKey(text, "custom_id") ? std::vector{readBatch(text, file)} : std::vector<ReplyFile>();
 }
 
 ReplyFile readReply(std::string_view body) {
@@ -116,8 +141,8 @@ std::vector<ReplyFile> readReplies(std::string_view text, const Path& file) {
     if (trim(text).empty())
         refuse("is empty");
     const bool object = trim(text).starts_with('{');
-    if ((object || trim(text).starts_with('[')) && contains(text, "\"custom_id\""))
-        return {readBatch(text, file)};
+    if (std::vector<ReplyFile> texts = readQuotedTexts(text); !texts.empty())
+        return texts;
 
     const std::string found = holdsBareReplies(text) ? "" : findReplies(text, file);
     std::vector<ReplyFile> replies;
@@ -165,9 +190,21 @@ std::vector<ReplyFile> readReplyFile(const Path& file) {
             "json.dump(torch.load(FILE), open(\"dump.json\", \"w\"), default=lambda tensor: tensor.tolist())",
             file.string()));
     const std::string text = replaceAll(readTextFile(file), "\r\n", "\n");
-    for (const auto reader : {readTrainerDump, readRunResults})
-        if (std::vector<ReplyFile> parts = reader(text, file); !parts.empty())
+    const std::string values = onlyJsonValuesOf(text);
+    // A line that was dropped may have stood for a row, unless it is a fence or a comment.
+    static const Pattern harmless(R"((?m)(^[ \t]*(?:```|~~~|#).*|[\s,]+))");
+    const auto sizeOfContent = [](std::string_view each) {
+        return harmless.replaceAll(each, [](std::string_view) { return ""; }).size();
+    };
+    for (const auto reader : {readTrainerDump, readRunResults, readBatchOutput}) {
+        std::vector<ReplyFile> parts = reader(values, file);
+        const bool wrapped =
+            !parts.empty() && trim(values).size() != trim(text).size() && sizeOfContent(values) != sizeOfContent(text);
+        for (ReplyFile& part : parts)
+            part.wrapped = wrapped;
+        if (!parts.empty())
             return parts;
+    }
     return readReplies(text, file);
 }
 

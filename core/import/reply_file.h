@@ -18,6 +18,7 @@ struct ReplyFile {
         std::optional<Prompt> prompt;
         std::string promptMark; ///< A hash or a length. Items with different marks asked different things.
         std::map<std::string, double> scores;
+        std::string settings; ///< A JSON object of how it was generated, such as its temperature.
     };
     /// Replies of one form are compared strictly, and others on the evidence that they share.
     std::string form;
@@ -27,7 +28,8 @@ struct ReplyFile {
     bool rawPrompts = false;
     /// Set on the two halves of a trainer's dump.
     RlFramework framework = RlFramework::None;
-    bool wrapped = false; ///< The file has other text around the reply.
+    bool paddingDiffers = false; ///< Where the mask is 0, the two halves have different numbers, so one is no copy.
+    bool wrapped = false;        ///< The file has other text around the reply.
 };
 
 /// Gives one for each saved reply, and one for a batch's output or plain text. The results of an evaluation or a

@@ -1,12 +1,28 @@
 #include "import/row_counts.h"
 
+#include "base/json.h"
 #include "stats/statistics.h"
+
+#include <nlohmann/json.hpp>
 
 namespace neartie {
 namespace {
 
 bool isScored(const ReplyFile::Item* item) {
     return item != nullptr && item->answer.outcome != Outcome::Failed;
+}
+
+void noteOtherSettings(const ReplyFile::Item& first, const ReplyFile::Item& other, RowCounts& counts) {
+    if (first.settings == other.settings || first.settings.empty() || other.settings.empty())
+        return;
+    const Json a = parseJson(first.settings);
+    const Json b = parseJson(other.settings);
+    const auto spelled = [](const Json& value) { return value.is_null() ? "not set" : dumpJson(value); };
+    for (const Json* each : {&a, &b})
+        for (const auto& setting : each->items())
+            if (member(a, setting.key()) != member(b, setting.key()))
+                counts.otherSettings.try_emplace(setting.key(), spelled(member(a, setting.key())),
+                                                 spelled(member(b, setting.key())));
 }
 
 /// Gives whether any score changed.
@@ -49,6 +65,7 @@ RowCounts countRows(const RowItems& first, const RowItems& other, const Findings
         } else if (!isScored(first[row]) || !isScored(other[row])) {
             ++counts.failed;
         } else {
+            noteOtherSettings(*first[row], *other[row], counts);
             // The score of an empty answer stands, and a score can change with the same text, if its filter did.
             const bool differs = addScores(*first[row], *other[row], row, scores) || against.differs();
             const bool agrees = against.relation == Relation::Identical && first[row]->scores == other[row]->scores;

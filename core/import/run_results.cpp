@@ -39,6 +39,26 @@ void addResponses(const Json& value, std::vector<std::string>& parts) {
         addResponses(each, parts);
 }
 
+/// The context and the second argument of each request. Older versions of lm-eval list them, and newer ones name them.
+std::vector<std::pair<Json, Json>> requestsOf(const Json& line) {
+    std::vector<std::pair<Json, Json>> requests;
+    for (const Json& each : member(line, "arguments"))
+        requests.emplace_back(each.is_array() ? element(each, 0) : member(each, "arg_0"),
+                              each.is_array() ? element(each, 1) : member(each, "arg_1"));
+    return requests;
+}
+
+/// A context is text with its chat template applied, or a list of one string that holds a chat's messages as JSON.
+std::optional<Prompt> promptOfGeneration(const Json& context, const Json& settings) {
+    const Json messages = parseJsonOrNull(textOf(element(context, 0)));
+    if (!context.is_string() && !member(element(messages, 0), "role").is_string())
+        return std::nullopt;
+    Prompt prompt = context.is_string() ? Prompt{.text = textOf(context)} : conversationPrompt(messages);
+    if (!arrayAt(settings, "until").empty())
+        prompt.extra = dumpJson({{"stop", member(settings, "until")}});
+    return prompt;
+}
+
 /// A document has a line for each filter, all with the same responses.
 ReplyFile readLmEval(std::string_view text, const Path& file) {
     ReplyFile run{.form = "lm-eval samples", .rawPrompts = true};
@@ -47,7 +67,7 @@ ReplyFile readLmEval(std::string_view text, const Path& file) {
     forEachJsonValue(text, file, [&](const Json& line) {
         if (!line.contains("doc_id") || !line.contains("resps"))
             throw Error("A line of lm-eval's samples needs `doc_id` and `resps`. Remove this one.");
-        const std::string id = "doc_id " + asText(line["doc_id"]);
+        const std::string id = "doc_id " + idOf(line["doc_id"]);
         const std::string filter = textOf(member(line, "filter"));
         if (!lines.emplace(id, filter).second)
             throw Error(fmt::format(
@@ -59,12 +79,18 @@ ReplyFile readLmEval(std::string_view text, const Path& file) {
             ReplyFile::Item& item = run.items.emplace_back(ReplyFile::Item{id, answerWithText(join(parts, "\n"))});
             // The hash covers only the first request's context.
             item.promptMark = textOf(member(line, "prompt_hash"));
-            for (const Json& request : member(line, "arguments"))
-                item.promptMark += textOf(member(request, "arg_0")) + textOf(member(request, "arg_1"));
-            // The second argument of a generation is its settings, and that of a log-likelihood is the text to score.
-            if (const Json& request = member(member(line, "arguments"), "gen_args_0");
-                member(request, "arg_0").is_string() && member(request, "arg_1").is_object())
-                item.prompt = {.text = textOf(request["arg_0"]), .expected = asText(member(line, "target"))};
+            for (const auto& [context, second] : requestsOf(line)) {
+                item.promptMark += asText(context) + textOf(second);
+                // The second argument of a generation is its settings, and that of a log-likelihood is the text to
+                // score.
+                if (!second.is_object() || item.prompt)
+                    continue;
+                item.settings = dumpJson(second);
+                item.prompt = promptOfGeneration(context, second);
+                if (item.prompt)
+                    item.prompt->expected = asText(member(line, "target"));
+                run.rawPrompts = context.is_string();
+            }
         }
         for (const Json& metric : arrayAt(line, "metrics"))
             addScore(run.items[place->second],
@@ -84,7 +110,7 @@ ReplyFile::Item promptfooItem(const Json& row) {
         response.contains("output")
             ? ""
             : asText(response.contains("error") ? member(response, "error") : member(row, "error"));
-    ReplyFile::Item item{fmt::format("testIdx {}{}", asText(row["testIdx"]),
+    ReplyFile::Item item{fmt::format("testIdx {}{}", idOf(row["testIdx"]),
                                      promptIndex == 0 ? "" : fmt::format(", promptIdx {}", promptIndex)),
                          answerWithText(asText(member(response, "output")), error)};
     item.answer.stamp.fromCache = member(response, "cached") == true;

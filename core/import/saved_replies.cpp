@@ -139,7 +139,8 @@ std::optional<SavedMismatch> findMismatch(std::vector<ReplyFile>& runs) {
             return std::nullopt;
         std::swap(runs[0], runs[1]);
     }
-    return SavedMismatch{mismatchBetween(runs[0], runs[1]), runs[0].framework};
+    return SavedMismatch{mismatchBetween(runs[0], runs[1]), runs[0].framework,
+                         runs[0].framework != RlFramework::None && !runs[1].paddingDiffers};
 }
 
 /// Only the tokens that count decide, and the pair to show is the one that lies furthest apart.
@@ -147,9 +148,10 @@ void judgeByMismatch(SavedReplies& saved) {
     Findings& findings = saved.findings;
     const LogprobMismatch& figures = findings.mismatch.value().figures;
     ArmComparison& comparison = findings.comparisons.front();
-    findings.verdict = comparison.verdict = figures.all.differing > 0  ? Verdict::Differs
-                                            : figures.showsAgreement() ? Verdict::NoDifferenceSeen
-                                                                       : Verdict::Inconclusive;
+    findings.verdict = comparison.verdict = figures.showsDifference() ? Verdict::Differs
+                                            : figures.showsAgreement() && !findings.mismatch->mayBeCopy
+                                                ? Verdict::NoDifferenceSeen
+                                                : Verdict::Inconclusive;
     saved.pair = comparison.pairs.at(figures.worstSequence);
     saved.pair.position = figures.worstPosition;
     findings.clearestPair = comparison.clearestPair = saved.pair;
@@ -158,12 +160,17 @@ void judgeByMismatch(SavedReplies& saved) {
 /// Between shapes, a state is the answers that agree on what they share.
 void numberSavedStates(const Recording& recording, Findings& findings) {
     for (const PromptId prompt : recording.study.promptIds()) {
+        // Answers of one form agree only if their fingerprints do, so a state needs one member of each form, and only
+        // states with the same text need be looked at.
+        std::map<std::pair<std::string_view, Digest>, int> known;
+        std::map<std::string_view, std::map<std::string_view, std::vector<int>>> byTextAndForm;
         std::vector<AnswerIds> states;
         for (const ArmId file : recording.study.armIds()) {
             const AnswerId id = savedAnswer(recording.study, file, prompt);
+            const Payload& payload = recording.payloadOf(id);
+            const std::string& form = recording.startOf(id).engine;
             const auto against = [&](AnswerId other) {
-                return compare(recording.payloadOf(other), recording.payloadOf(id),
-                               optionsBetween(recording, other, id));
+                return compare(recording.payloadOf(other), payload, optionsBetween(recording, other, id));
             };
             const auto agrees = [&](AnswerId other) { return against(other).relation == Relation::Identical; };
             AnswerFindings& found = findings.answers[id];
@@ -171,10 +178,23 @@ void numberSavedStates(const Recording& recording, Findings& findings) {
             found.against = against(*found.baseline);
             if (!recording.answers[id].whole())
                 continue;
-            const auto own = std::ranges::find_if(
-                states, [&](const AnswerIds& state) { return std::ranges::all_of(state, agrees); });
-            found.state = own - states.begin();
-            (own == states.end() ? states.emplace_back() : *own).push_back(id);
+            const auto [state, isNew] =
+                known.try_emplace({form, payload.fingerprint()}, static_cast<int>(states.size()));
+            if (isNew) {
+                auto& byForm =
+                    byTextAndForm[payload.kind() == AnswerKind::Tokens ? std::string_view(payload.text()) : ""];
+                for (const auto& [otherForm, candidates] : byForm)
+                    for (const int candidate :
+                         otherForm != form || payload.hasGaps() ? std::span(candidates) : std::span<const int>())
+                        if (candidate < state->second && std::ranges::all_of(states[candidate], agrees))
+                            state->second = candidate;
+                if (state->second == std::ssize(states)) {
+                    byForm[form].push_back(state->second);
+                    states.emplace_back();
+                }
+                states[state->second].push_back(id);
+            }
+            found.state = state->second;
         }
     }
 }

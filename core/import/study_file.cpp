@@ -152,6 +152,16 @@ void checkScoring(const Study& study, ProblemList& list) {
     const std::string& rule = study.quality.score;
     list.require(rule.empty() || std::ranges::count(ScoringRules, rule) > 0, "quality.score",
                  "`score` must be exact, last-number or regex.");
+    const auto decimalComma = std::ranges::find_if(study.prompts, hasDecimalComma, &Prompt::expected);
+    const auto ambiguous = std::ranges::find_if(study.prompts, hasAmbiguousMark, &Prompt::expected);
+    if (decimalComma != study.prompts.end() && ambiguous != study.prompts.end() &&
+        (rule.empty() || rule == "last-number"))
+        list.require(
+            false, "quality.score",
+            fmt::format(
+                "The expected answer \"{}\" has a decimal comma, so \"{}\" could be read in two ways. Write every "
+                "number with a decimal point, and with no mark between its thousands.",
+                decimalComma->expected, ambiguous->expected));
     const auto unsuited = std::ranges::find_if(study.prompts, [&](const Prompt& each) {
         return !rule.empty() && !each.expected.empty() && !isRightAnswer("", each.expected, rule);
     });

@@ -113,6 +113,7 @@ void addSequences(const Json& record, const DumpLayout& layout, std::vector<Repl
         const DumpedSequence sequence(record, isBatch ? std::optional(row) : std::nullopt);
         const std::size_t index = halves[0].items.size();
         checkLengths(sequence, layout, index);
+        halves[1].paddingDiffers = halves[1].paddingDiffers || sequence[layout.rollout] != sequence[layout.trainer];
         halves[0].items.push_back(itemOfSequence(sequence, layout, layout.rollout, index));
         halves[1].items.push_back(itemOfSequence(sequence, layout, layout.trainer, index));
     }

@@ -153,7 +153,9 @@ Prompt questionFromJson(const Json& value) {
             throw Error(fmt::format("`{}` must be text, or a list of messages.", key));
         const std::string input = key == "instruction" ? textOf(memberInAnyCase(value, "input")) : "";
         const std::string text = textOf(found) + (input.empty() ? "" : "\n\n" + input);
-        const std::string system = textOf(memberInAnyCase(value, "system"));
+        std::string system;
+        for (const char* name : {"system", "system_prompt", "system prompt", "system_message"})
+            system = system.empty() ? textOf(memberInAnyCase(value, name)) : system;
         if (system.empty())
             return {.text = text};
         return conversationPrompt(

@@ -52,6 +52,8 @@ inline constexpr const char* ResumedFact = "Resumed";
 inline constexpr const char* NodeFact = "Node";
 /// The fact that holds the port of this machine on which a start found another server.
 inline constexpr const char* PortTakenFact = "Port taken";
+/// The fact that names a library which the arm preloads, and which its server did not load.
+inline constexpr const char* NotLoadedFact = "Not loaded";
 /// The fact that says why Slurm took a start's node away.
 inline constexpr const char* InterruptedFact = "Interrupted";
 
@@ -134,8 +136,9 @@ struct Recording {
     std::string error;
     std::string neartieVersion;
     Versions versions;
-    bool merged = false; ///< Made in memory from two recordings.
-    bool saved = false;  ///< Made in memory from saved replies.
+    bool merged = false;            ///< Made in memory from two recordings.
+    std::size_t promptsLeftOut = 0; ///< Of a merged recording: the control's prompts that the other did not have.
+    bool saved = false;             ///< Made in memory from saved replies.
     IdVector<StartId, Start> starts;
     IdVector<RoundId, Round> rounds;
     IdVector<AnswerId, RecordedAnswer> answers;

@@ -16,6 +16,13 @@ const char* keyOfInputs(const Json& body) {
 
 } // namespace
 
+Json fieldsInEffect(const Prompt& prompt) {
+    Json body = parseJsonOrNull(prompt.body);
+    for (const std::string& name : fieldsThatOllamaIgnores(prompt))
+        body.erase(name);
+    return body;
+}
+
 std::optional<int> limitOfAnswer(const Json& body) {
     for (const Json* table :
          {&body, &member(body, "options"), &member(body, "sampling_params"), &member(body, "parameters")})
@@ -24,6 +31,18 @@ std::optional<int> limitOfAnswer(const Json& body) {
             if (const auto limit = integerOf(member(*table, key)); limit > 0 && limit <= 1'000'000)
                 return static_cast<int>(*limit);
     return std::nullopt;
+}
+
+std::vector<std::string> fieldsThatOllamaIgnores(const Prompt& prompt) {
+    const Json body = prompt.route.ends_with("/api/chat") || prompt.route.ends_with("/api/generate")
+                          ? parseJsonOrNull(prompt.body)
+                          : Json();
+    std::vector<std::string> names;
+    for (const char* name : {"temperature", "seed", "top_k", "top_p", "min_p", "num_predict", "max_tokens", "num_ctx",
+                             "repeat_penalty", "stop"})
+        if (body.contains(name) && !member(body, "options").contains(name))
+            names.emplace_back(name);
+    return names;
 }
 
 int choicesPerPrompt(const Json& body) {

@@ -8,6 +8,10 @@ namespace neartie {
 
 /// The most tokens that it allows an answer.
 std::optional<int> limitOfAnswer(const Json& body);
+/// The fields of a request to Ollama that stand outside `options`, where Ollama ignores them.
+std::vector<std::string> fieldsThatOllamaIgnores(const Prompt& prompt);
+/// Its body without those.
+Json fieldsInEffect(const Prompt& prompt);
 /// How many choices it asks for each prompt, with `n`.
 int choicesPerPrompt(const Json& body);
 bool hasListOfPrompts(const Json& body);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/command_line.h"
 #include "model/prompt_json.h"
+#include "model/request_body.h"
 
 #include <nlohmann/json.hpp>
 
@@ -77,7 +78,7 @@ bool Study::samples(const Arm& arm, PromptId prompt) const {
     const Prompt& asked = prompts.at(prompt);
     if (!asked.isSentAsItIs() || asked.kind() != AnswerKind::Tokens || arm.request.temperature)
         return requestFor(arm).temperature > 0;
-    const Json body = parseJsonOrNull(asked.body);
+    const Json body = fieldsInEffect(asked);
     const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };
     return temperatureIn(body) != 0.0 && temperatureIn(member(body, "options")) != 0.0 &&
            temperatureIn(member(body, "sampling_params")) != 0.0;
@@ -86,7 +87,7 @@ bool Study::samples(const Arm& arm, PromptId prompt) const {
 bool Study::samplesWithoutSeed(const Arm& arm, PromptId prompt) const {
     if (!prompts.at(prompt).isSentAsItIs() || arm.request.seed || !samples(arm, prompt))
         return false;
-    const Json body = parseJsonOrNull(prompts[prompt].body);
+    const Json body = fieldsInEffect(prompts[prompt]);
     // To llama.cpp and Ollama, -1 asks for a random seed.
     const auto seeds = [](const Json& table) {
         return integerOf(member(table, "seed")) >= 0 || integerOf(member(table, "sampling_seed")) >= 0;

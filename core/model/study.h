@@ -174,6 +174,8 @@ struct Study {
     RequestSettings request;
     std::vector<Arm> arms; ///< The first is the control.
     Path folder;           ///< What relative paths start from. It is not stored.
+    /// Sentences on what reading the user's files left out. Each start records them, and the study does not.
+    std::vector<std::string> notes;
     /// Set once the control has been investigated. Its rounds then follow no fixed plan. A study file cannot set it.
     std::optional<Limits> investigation;
     bool operator==(const Study&) const = default;

@@ -76,6 +76,12 @@ Arm withSwitches(Arm arm, std::span<const std::string> words) {
     return arm;
 }
 
+Arm stoppingWithin(std::optional<Seconds> longest, Arm arm) {
+    if (longest && arm.stop.empty())
+        arm.stopTimeoutSeconds = std::min(arm.stopTimeoutSeconds, longest->count());
+    return arm;
+}
+
 Arm trialOf(Arm control, const std::vector<std::string>& switches) {
     for (const std::string& each : switches)
         control = withSwitches(std::move(control), splitCommand(each));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clock.h"
 #include "model/study.h"
 
 #include <span>
@@ -12,6 +13,9 @@ Study expandSweep(Study study);
 /// The arm with these words: NAME=value goes into its environment, and the rest to the end of its command.
 Arm withSwitches(Arm arm, std::span<const std::string> words);
 
+/// The arm with no more than this time between SIGTERM and SIGKILL. An arm with a stop command keeps its own time,
+/// because killing that command could leave the server running.
+Arm stoppingWithin(std::optional<Seconds> longest, Arm arm);
 /// The control with these switches, each of which is flags or NAME=value.
 Arm trialOf(Arm control, const std::vector<std::string>& switches);
 

@@ -67,6 +67,11 @@ struct Leak {
     std::string marker;
 };
 
+/// A pasted request has these fields where Ollama ignores them.
+struct MisplacedFields {
+    std::vector<std::string> names;
+};
+
 struct ServerChanged {
     std::string fact;
 };
@@ -133,10 +138,10 @@ struct FarMoreDrift {
 
 using Remark =
     std::variant<remark::Simple, remark::Releases, remark::Arrangements, remark::Variety, remark::ForcedScores,
-                 remark::PrefillMismatch, remark::Leak, remark::ServerChanged, remark::CheckFailed,
-                 remark::DefaultsChangeText, remark::SamplerDraws, remark::FormChangesText, remark::FollowsClock,
-                 remark::OtherResponders, remark::OtherNodes, remark::FewSteadyStates, remark::SameAnswerToOtherRequest,
-                 remark::Replayed, remark::SuspiciousForks, remark::FarMoreDrift>;
+                 remark::PrefillMismatch, remark::Leak, remark::MisplacedFields, remark::ServerChanged,
+                 remark::CheckFailed, remark::DefaultsChangeText, remark::SamplerDraws, remark::FormChangesText,
+                 remark::FollowsClock, remark::OtherResponders, remark::OtherNodes, remark::FewSteadyStates,
+                 remark::SameAnswerToOtherRequest, remark::Replayed, remark::SuspiciousForks, remark::FarMoreDrift>;
 using Remarks = std::vector<Remark>;
 
 /// The first remark of a type, or null.

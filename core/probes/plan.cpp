@@ -1,6 +1,7 @@
 #include "probes/plan.h"
 
 #include "base/random.h"
+#include "base/text.h"
 #include "probes/probe.h"
 
 #include <fmt/format.h>
@@ -76,21 +77,18 @@ std::vector<const Probe*> inOrderOfSending(const PlanContext& context, std::vect
     return probes;
 }
 
-Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active, int solos) {
-    const Study& study = context.study;
+Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active, PromptId prompt, int solos) {
+    const bool first = prompt == context.prompts.front();
     Block opening{.name = OpeningBlock};
-    for (const Prompt& prompt : study.warmup)
+    for (const Prompt& warmup : first ? std::span(context.study.warmup) : std::span<const Prompt>())
         opening.rounds.push_back(
             roundOfOne(probe::Repeat, step::WarmUp, {}, 0,
-                       {.background = true, .edit = [prompt](Request& request) { request.prompt = prompt; }}));
-    for (const PromptId prompt : context.prompts) {
-        opening.rounds.push_back(
-            roundOfCopies(probe::Repeat, prompt == context.prompts.front() ? step::First : step::Priming, prompt, 0));
-        for (int repetition = 0; repetition < solos; ++repetition)
-            opening.rounds.push_back(roundOfCopies(probe::Repeat, step::Opening, prompt, repetition));
-        for (const Probe* probe : active)
-            std::ranges::move(probe->opening(context, prompt), std::back_inserter(opening.rounds));
-    }
+                       {.background = true, .edit = [warmup](Request& request) { request.prompt = warmup; }}));
+    opening.rounds.push_back(roundOfCopies(probe::Repeat, first ? step::First : step::Priming, prompt, 0));
+    for (int repetition = 0; repetition < solos; ++repetition)
+        opening.rounds.push_back(roundOfCopies(probe::Repeat, step::Opening, prompt, repetition));
+    for (const Probe* probe : active)
+        std::ranges::move(probe->opening(context, prompt), std::back_inserter(opening.rounds));
     return opening;
 }
 
@@ -118,14 +116,51 @@ void planRepetition(const PlanContext& context, const std::vector<const Probe*>&
     }
 }
 
-std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done) {
-    const std::vector<const Probe*> active = inOrderOfSending(context, probesOf(context.study));
-    std::set<std::string> leftOut = done;
-    std::vector<Block> blocks{planOpening(context, active, std::max(context.study.rounds, 2))};
-    for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition)
-        for (const PromptId prompt : context.prompts)
-            planRepetition(context, active, prompt, repetition, leftOut, blocks);
-    return blocks;
+void walkPlan(const PlanContext& context, int pass, std::set<std::string> done,
+              const std::function<bool(const Block&)>& visit) {
+    const std::vector<const Probe*> probes = probesOf(context.study);
+    std::vector<const Probe*> active = inOrderOfSending(context, probes);
+    std::vector<Block> blocks;
+    for (const PromptId prompt : context.prompts) {
+        blocks = {planOpening(context, active, prompt, std::max(context.study.rounds, 2))};
+        if (!visit(blocks.front()))
+            return;
+    }
+    // The opening may have shown that the server rejects a field that it seemed to offer.
+    active = inOrderOfSending(context, probes);
+    for (int repetition = 0; pass == 0 && repetition < context.study.rounds; ++repetition) {
+        for (const PromptId prompt : context.prompts) {
+            blocks.erase(blocks.begin(), blocks.end() - 1);
+            planRepetition(context, active, prompt, repetition, done, blocks);
+            if (!std::all_of(blocks.begin() + 1, blocks.end(), visit))
+                return;
+        }
+    }
+}
+
+std::map<std::string, PlanSize> sizeByProbe(PlanContext context, int pass, const std::set<std::string>& done) {
+    // Probes give extra rounds only to the first prompt of each repetition, to pasted requests and to images. All other
+    // prompts get the same rounds, so one of them is planned for all.
+    const auto isOrdinary = [&](PromptId id) {
+        const Prompt& prompt = context.study.prompts[id];
+        return done.empty() && id > context.study.rounds && !prompt.isSentAsItIs() &&
+               !contains(prompt.messages, "image");
+    };
+    const auto sample = std::ranges::find_if(context.prompts, isOrdinary);
+    const std::optional<PromptId> stands = sample == context.prompts.end() ? std::nullopt : std::optional(*sample);
+    const std::size_t others =
+        std::erase_if(context.prompts, [&](PromptId id) { return isOrdinary(id) && id != stands; });
+    std::map<std::string, PlanSize> sizes;
+    walkPlan(context, pass, done, [&](const Block& block) {
+        for (const PlannedRound& round : block.onlyIf ? std::span<const PlannedRound>() : block.rounds) {
+            const std::size_t times = round.prompt == stands ? others + 1 : 1;
+            PlanSize& size = sizes[round.probe];
+            size = {size.rounds + times, size.requests + times * round.requests.size(),
+                    size.cost + static_cast<double>(times) * costOf(round)};
+        }
+        return true;
+    });
+    return sizes;
 }
 
 std::vector<PlannedStart> planStarts(const Study& study, std::uint64_t seed) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -106,8 +107,8 @@ class Probe;
 /// Those of these probes that can run in this context, in the order in which their blocks are sent.
 std::vector<const Probe*> inOrderOfSending(const PlanContext& context, std::vector<const Probe*> probes);
 
-/// The block with which a start begins: so many solo answers to each prompt, and what these probes add to them.
-Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active, int solos);
+/// One prompt's part of the block with which a start begins: so many solo answers, and what these probes add to them.
+Block planOpening(const PlanContext& context, const std::vector<const Probe*>& active, PromptId prompt, int solos);
 
 /// Appends a block for each of these probes to `blocks`, whose last one is what the server has just been sent. Blocks
 /// named in `done` are left out.
@@ -116,7 +117,18 @@ void planRepetition(const PlanContext& context, const std::vector<const Probe*>&
 
 /// Every start has the same opening. Only the first pass goes on to the other probes, a repetition at a time, so
 /// that a run that is stopped early has touched them all. Blocks named in `done` are left out, but never the opening.
-std::vector<Block> planStart(const PlanContext& context, int pass, const std::set<std::string>& done = {});
+///
+/// The plan of many prompts would not fit into memory, so each block is made when its turn comes, for the context as it
+/// is by then. The walk ends if `visit` gives false.
+void walkPlan(const PlanContext& context, int pass, std::set<std::string> done,
+              const std::function<bool(const Block&)>& visit);
+
+/// How much a plan sends. Most runs need no follow-up, so none is counted.
+struct PlanSize {
+    std::size_t rounds = 0, requests = 0;
+    double cost = 0;
+};
+std::map<std::string, PlanSize> sizeByProbe(PlanContext context, int pass, const std::set<std::string>& done = {});
 
 struct PlannedStart {
     ArmId arm{};

@@ -63,7 +63,7 @@ public:
             mismatch.addSequence(each.second);
         seen.tally.maxDrift = mismatch.all.largest;
         seen.tally.positionsCompared = mismatch.all.tokens;
-        seen.verdict = mismatch.all.differing > 0   ? Verdict::Differs
+        seen.verdict = mismatch.showsDifference()   ? Verdict::Differs
                        : !mismatch.showsAgreement() ? Verdict::Inconclusive
                                                     : seen.verdict;
         seen.details.emplace_back(remark::PrefillMismatch{std::move(mismatch)});

@@ -20,6 +20,11 @@ public:
     /// A suite of decisions is long, and copies of each item would make it twenty times longer.
     bool isDefaultFor(const Study& study) const override { return study.kind() != AnswerKind::Choices; }
 
+    /// A flag may be harmless alone and break batches, and what batching does is the yardstick for what it changes.
+    bool isAlwaysIn(const Study& study) const override {
+        return study.arms.size() > 1 && std::ranges::count(study.probes, probe::Quality) > 0;
+    }
+
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
         for (const int width : context.widths) {

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -73,6 +75,41 @@ Framing splitFrames(std::string_view body) {
     }
     framing.dangling = !framing.frames.empty() && framing.frames.back().end == body.size();
     return framing;
+}
+
+std::string rewriteFrames(const std::string& body, const Framing& framing,
+                          const std::function<std::string(std::string_view)>& other,
+                          const std::function<void(Json&)>& event) {
+    std::string rewritten;
+    std::size_t copied = 0;
+    // Between the values stand the fields of the stream itself, and comments, which can say anything.
+    const auto addGap = [&](std::size_t end) {
+        const char* separator = "";
+        for (const std::string_view line : split(std::string_view(body).substr(copied, end - copied), '\n')) {
+            const bool isField = line.starts_with("data:") || line.starts_with("event:");
+            rewritten.append(std::exchange(separator, "\n"))
+                .append(isField && line.size() < 60 ? std::string(line) : other(line));
+        }
+    };
+    for (const Frame& frame : framing.frames) {
+        const std::size_t at = body.find(frame.data, copied);
+        const Json original = parseJsonOrNull(frame.data);
+        if (at == std::string::npos)
+            continue;
+        Json json = original;
+        event(json);
+        addGap(at);
+        rewritten += original.is_null() ? other(frame.data)
+                     : json == original ? std::string(frame.data)
+                                        : dumpJson(json);
+        copied = at + frame.data.size();
+    }
+    addGap(body.size());
+    return rewritten;
+}
+
+bool reportsError(const Json& event) {
+    return !member(event, "error").is_null() || event.contains("detail") || member(event, "object") == "error";
 }
 
 } // namespace neartie

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "base/json.h"
+
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,5 +28,13 @@ struct Framing {
 
 /// Splits server-sent events or NDJSON. Any other body is one frame.
 Framing splitFrames(std::string_view body);
+
+/// The body with each JSON value rewritten by `event`, and any other text by `other`. A value that does not change
+/// keeps its bytes.
+std::string rewriteFrames(const std::string& body, const Framing& framing,
+                          const std::function<std::string(std::string_view)>& other,
+                          const std::function<void(Json&)>& event);
+/// Whether an event tells of an error in place of an answer.
+bool reportsError(const Json& event);
 
 } // namespace neartie

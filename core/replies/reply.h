@@ -10,7 +10,7 @@
 namespace neartie {
 
 /// Goes up whenever the same reply is read as another answer, so that `verify` does not take that for tampering.
-inline constexpr int ParserVersion = 3;
+inline constexpr int ParserVersion = 4;
 
 /// As a transport error, this fails a reply that is otherwise whole.
 inline constexpr std::string_view NotForced = "the server did not score the tokens that it was given";

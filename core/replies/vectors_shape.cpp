@@ -56,12 +56,17 @@ void addComponents(const Json& numbers, std::vector<Logprob>& components, Readin
 void readVectors(const Json& frame, std::size_t firstInput, Reading& reading) {
     const std::vector<const Json*> items = itemsOf(frame);
     std::map<std::size_t, std::vector<Logprob>> vectors;
+    std::vector<std::string> ranking;
+    std::vector<double> scores;
     reading.payload.hold(AnswerKind::Vectors);
     for (const Json* item : items) {
         const std::size_t input = integerOf(member(*item, "index")).value_or(vectors.size()) + firstInput;
         const auto [place, isNew] =
             vectors.try_emplace(firstInput > 0 && items.size() > 1 ? input % items.size() : input);
         addComponents(numbersOfItem(*item), place->second, reading);
+        ranking.push_back(std::to_string(input));
+        if (place->second.size() == 1)
+            scores.push_back(place->second.front().value());
         if (!isNew)
             reading.error = "the reply has two vectors with one index";
     }
@@ -77,6 +82,11 @@ void readVectors(const Json& frame, std::size_t firstInput, Reading& reading) {
                     : fmt::format("{} of {}", counted(vectors.size(), "vector"), counted(length, "component")));
     reading.counts.promptTokens = integerOf(frame.contains("usage") ? member(member(frame, "usage"), "prompt_tokens")
                                                                     : member(frame, "prompt_eval_count"));
+    // Where scores tie, only the reply's order says which document comes first. It is kept as the answer's ending. Sent
+    // in another order, tied documents may rightly come back in another.
+    if (firstInput == 0 && scores.size() == items.size() && std::ranges::is_sorted(scores, std::greater()) &&
+        std::ranges::adjacent_find(scores) != scores.end())
+        reading.payload.setEnding(join(ranking, ","));
     reading.ended = true;
 }
 

@@ -73,8 +73,9 @@ Facts findingsAtAGlance(const Recording& recording, const Findings& findings, co
                              : differs ? "Not traced."
                                        : ""},
                 {"Workaround", !workaround.empty() || !differs ? workaround
-                               : findings.investigation        ? "None was found."
-                                                               : "Not searched for."},
+                               : findings.investigation && !findings.investigation->trials.empty()
+                                   ? text.investigation.cure
+                                   : "Not searched for."},
                 {"Note", join(text.arms[arm].alerts, " ")}};
     std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
     return facts;

@@ -1,5 +1,6 @@
 #include "report/markdown.h"
 
+#include "base/patterns.h"
 #include "base/text.h"
 #include "report/html.h"
 
@@ -13,6 +14,13 @@ constexpr std::size_t MostIssueRows = 40;
 constexpr std::size_t LogTailBytes = 3000;
 constexpr std::size_t RoomForLastLine = 200;
 
+/// A joiner keeps GitHub from making a mention, a reference or a link of text that has been escaped.
+std::string withoutMentions(std::string_view escaped) {
+    static const Pattern mark("(@|://|(?:^|[^&])#)");
+    return mark.replaceAll(
+        escaped, [](std::string_view found) { return found == "://" ? ":&#8288;//" : std::string(found) + "&#8288;"; });
+}
+
 std::string inlineText(std::string_view raw) {
     const std::string text = shortened(printable(raw), 1500);
     std::string out;
@@ -24,11 +32,8 @@ std::string inlineText(std::string_view raw) {
         else
             out +=
                 startsBlock || contains("\\`*_[]|~$#!", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
-        // A joiner keeps GitHub from making a mention, a reference or a link of it.
-        if (letter == '@' || letter == '#' || (letter == ':' && text.compare(at + 1, 2, "//") == 0))
-            out += "&#8288;";
     }
-    return out;
+    return withoutMentions(out);
 }
 
 std::string fenced(std::string_view raw) {
@@ -55,7 +60,7 @@ std::string sectionBody(const Section& section) {
 
 std::string foldedBlock(std::string_view title, const std::string& body) {
     return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n",
-                       escapeMarkup(shortened(printable(title), 200)), body);
+                       withoutMentions(escapeMarkup(shortened(printable(title), 200))), body);
 }
 
 std::string listOfFacts(const Facts& facts) {

@@ -2,11 +2,11 @@
 
 #include "analysis/arm_comparison.h"
 #include "base/text.h"
+#include "masking/masker.h"
 #include "model/command_line.h"
 #include "model/variations.h"
 #include "probes/probe.h"
 #include "stats/statistics.h"
-#include "store/secrets.h"
 #include "wording/probe_text.h"
 
 #include <fmt/format.h>
@@ -64,15 +64,12 @@ PlanOutline outlineOf(const Study& given) {
         const auto starts = static_cast<std::size_t>(study.startsFor(context.arm));
         std::map<std::string, PlanOutline::Row, std::less<>> rows;
         for (const int pass : {0, 1}) {
-            for (const Block& block : planStart(context, pass)) {
-                for (const PlannedRound& round : block.onlyIf ? std::vector<PlannedRound>() : block.rounds) {
-                    const std::size_t times = pass == 0 ? 1 : starts - 1;
-                    rows[round.probe].rounds += times;
-                    rows[round.probe].requests += times * round.requests.size();
-                    outline.requests += times * round.requests.size();
-                    outline.soloTokens +=
-                        static_cast<double>(times) * costOf(round) * study.requestFor(context.arm).maxTokens;
-                }
+            const std::size_t times = pass == 0 ? 1 : starts - 1;
+            for (const auto& [probe, size] : sizeByProbe(context, pass)) {
+                rows[probe].rounds += times * size.rounds;
+                rows[probe].requests += times * size.requests;
+                outline.requests += times * size.requests;
+                outline.soloTokens += static_cast<double>(times) * size.cost * study.requestFor(context.arm).maxTokens;
             }
         }
         outline.starts += starts;
@@ -90,7 +87,7 @@ PlanOutline outlineOf(const Study& given) {
 
 Document documentOf(const Study& study, const PlanOutline& outline) {
     Table servers{"arms", {"arm", "starts", "server"}};
-    for (const Arm& arm : Masker(study).mask(study).arms)
+    for (const Arm& arm : Masker(study).mask(Study{.arms = study.arms}).arms)
         servers.rows.push_back(
             {arm.name, std::to_string(study.startsFor(arm)),
              (arm.runsElsewhere() ? arm.place() + ": " : "") + (arm.launched() ? joinCommand(arm.command) : arm.url)});

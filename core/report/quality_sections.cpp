@@ -17,6 +17,7 @@ std::vector<std::string> shiftRow(const std::string& name, const Shift& shift) {
             fmt::format("{} of {}{}", grouped(shift.top1.of - shift.top1.count), grouped(shift.top1.of),
                         shift.sameTokensThroughout ? "" : "*"),
             describe(shift.kl),
+            figure(shift.klAtMost),
             figure(shift.klAt99),
             figure(shift.largestKl),
             shift.nllChange ? describe(*shift.nllChange) : "-",
@@ -60,8 +61,9 @@ Json accuracyToJson(const Accuracy& accuracy) {
 } // namespace
 
 Section qualitySection(const Findings& findings) {
-    Table shifts{"quality",
-                 {"against the control", "top-1 changed", "mean KL", "99% KL", "max KL", "NLL change", "mass"}};
+    Table shifts{
+        "quality",
+        {"against the control", "top-1 changed", "mean KL", "at most", "99% KL", "max KL", "NLL change", "mass"}};
     Table scores{
         "accuracy",
         {"arm", "right", "control right", "right to wrong", "wrong to right", "p", "control flips", "under load"}};
@@ -91,7 +93,7 @@ Section qualitySection(const Findings& findings) {
         section.tables.push_back(std::move(shifts));
         section.footnote =
             whatWasScored(*floors) +
-            ". * Only up to each fork. KL is in nats, and a lower bound; mass is the probability that both "
+            ". * Only up to each fork. KL is in nats, and a lower bound. Its upper bound holds unless a token outside the top-k moved further than those inside. Mass is the probability that both "
             "top-k lists cover. Brackets hold 95% intervals, from resampling prompts.";
     }
     if (!scores.rows.empty())
@@ -110,6 +112,8 @@ Json qualityToJson(const Quality& quality, const std::string& summary) {
         {"nll_change", figureToJson(quality, [](const Shift& each) { return each.nllChange; })},
         {"accuracy_change", nullptr},
         {"top1_changed", shift ? shareToJson({shift->top1.of - shift->top1.count, shift->top1.of}) : Json()},
+        {"top1_changed_at_ties", shift ? Json(shift->changedAtTies) : Json()},
+        {"kl_at_most", figureToJson(quality, [](const Shift& each) { return std::optional(Estimate{each.klAtMost}); })},
         {"kl_p99", shift ? Json(shift->klAt99) : Json()},
         {"kl_max", shift ? Json(shift->largestKl) : Json()},
         {"mass_covered", shift ? Json(shift->massCovered) : Json()},

@@ -64,9 +64,11 @@ Section rowsSection(const Recording& recording, const Findings& findings, std::v
 
 Json rowsToJson(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
     const RowCounts& rows = comparison.rows.value();
+    const auto changes = scoreChangesIn(rows);
     Json differing = Json::array();
     for (const Pair& pair : comparison.pairs)
-        if (const Comparison& against = findings.answers[pair.b].against; against.differs())
+        if (const Comparison& against = findings.answers[pair.b].against;
+            against.differs() || changes.contains(recording.answers[pair.b].prompt))
             differing.push_back({{"row", recording.study.prompts[recording.answers[pair.b].prompt].text},
                                  {"first_char", orNull(against.firstChar)},
                                  {"first_fork", orNull(against.fork)},
@@ -94,7 +96,7 @@ Section mismatchSection(const LogprobMismatch& mismatch) {
     Table table{"mismatch", {"framework", "its name", "value", "its limit", "what it is"}};
     for (const FrameworkMetric& each : metricsOf(mismatch))
         table.rows.push_back({each.frameworkName, each.name,
-                              mismatch.all.tokens == 0 ? "-" : fmt::format("{:.6g}", each.value),
+                              mismatch.oneSideIsZero() ? "-" : fmt::format("{:.6g}", each.value),
                               each.limit ? fmt::format("{}", *each.limit) : "-", each.meaning});
     return {.title = "Scored again, against sampled",
             .tables = {std::move(table)},
@@ -103,7 +105,7 @@ Section mismatchSection(const LogprobMismatch& mismatch) {
 }
 
 Json mismatchToJson(const LogprobMismatch& mismatch) {
-    const auto ifMeasured = [&](double value) { return mismatch.all.tokens > 0 ? Json(value) : Json(); };
+    const auto ifMeasured = [&](double value) { return !mismatch.oneSideIsZero() ? Json(value) : Json(); };
     Json metrics = Json::object();
     for (const FrameworkMetric& each : metricsOf(mismatch))
         metrics[each.name] = ifMeasured(each.value);

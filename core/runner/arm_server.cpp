@@ -55,7 +55,25 @@ Study withEnginesOfItsKind(Study study) {
     return study;
 }
 
-Endpoint endpointOf(const Arm& arm, std::string_view url) {
+std::string apiKeyOf(const Arm& arm) {
+    if (arm.apiKeyEnv.empty()) {
+        std::string keys = arm.pastedKey.empty() ? flagValue(arm.command, "--api-key") : arm.pastedKey;
+        for (const char* name : {"LLAMA_API_KEY", "VLLM_API_KEY"})
+            if (keys.empty() && arm.env.contains(name))
+                keys = arm.env.at(name);
+        return std::string(split(keys, ',').front());
+    }
+    const char* key =
+        arm.env.contains(arm.apiKeyEnv) ? arm.env.at(arm.apiKeyEnv).c_str() : std::getenv(arm.apiKeyEnv.c_str());
+    if (key == nullptr || trim(key).empty())
+        throw Error(
+            fmt::format("The environment variable {} is not set, and the arm \"{}\" takes its key from it. Export "
+                        "it, then run again.",
+                        arm.apiKeyEnv, arm.name));
+    return std::string(trim(key));
+}
+
+Endpoint endpointOf(const Arm& arm, std::string_view url, bool isAnthropic) {
     Endpoint endpoint = Endpoint::parse(url);
     const std::string key = apiKeyOf(arm);
     if (printable(key) != key)
@@ -65,7 +83,15 @@ Endpoint endpointOf(const Arm& arm, std::string_view url) {
         endpoint.headers.push_back(fmt::format("{}: {}", name, replaceAll(value, KeyPlaceholder, key)));
         keyIsPlaced = keyIsPlaced || contains(value, KeyPlaceholder) || lowercase(name) == "authorization";
     }
-    if (!keyIsPlaced)
+    // Anthropic wants these two headers. Other servers with its Messages API mostly take a bearer token.
+    const bool speaksMessages =
+        isAnthropic || arm.engine == messagesEngine().name || endpoint.route.ends_with("/messages");
+    if (speaksMessages && std::ranges::count(arm.headers, "anthropic-version",
+                                             [](const auto& header) { return lowercase(header.first); }) == 0)
+        endpoint.headers.emplace_back("anthropic-version: 2023-06-01");
+    if (!keyIsPlaced && speaksMessages)
+        endpoint.headers.push_back("x-api-key: " + key);
+    if (!keyIsPlaced && !isAnthropic)
         endpoint.headers.push_back("Authorization: Bearer " + key);
     return endpoint;
 }
@@ -80,7 +106,8 @@ void ArmServer::open(Facts& facts, const std::string& node, const Preload& prelo
             launch(facts, node, preload);
         else
             facts.push_back({"URL", m_arm.url});
-        m_endpoint = endpointOf(m_arm, url());
+        m_wantsAnthropicHeaders = Endpoint::parse(url()).root == "https://api.anthropic.com";
+        m_endpoint = endpointOf(m_arm, url(), m_wantsAnthropicHeaders);
     } catch (const PortTaken& failure) {
         facts.push_back({PortTakenFact, std::to_string(fixedPortOf(m_arm).value_or(0))});
         throw StartError(failure.what());
@@ -99,6 +126,7 @@ void ArmServer::open(Facts& facts, const std::string& node, const Preload& prelo
         throw;
     }
     describeMachine();
+    requirePreloads(facts);
     recognise();
     std::ranges::copy(m_adapter->facts(), std::back_inserter(facts));
 }
@@ -120,13 +148,15 @@ void ArmServer::launch(Facts& facts, const std::string& node, const Preload& pre
     for (const auto& [name, edit] : m_arm.edits)
         facts.push_back({"Edit of " + name, edit});
     LaunchListener listener = m_listener;
-    listener.log = [this](const std::string& raw) {
-        const std::string line = m_masker.mask(raw);
+    listener.log = [this, mask = LogMasker(m_masker)](const std::string& raw) mutable {
+        const std::string line = mask(raw);
         const auto announces = [&](const Engine& engine) {
             return !engine.readyLine.empty() && contains(line, engine.readyLine);
         };
         if (std::ranges::any_of(engines(), announces))
             m_saidReady = true;
+        if (contains(line, "cannot be preloaded"))
+            m_loaderRefused = true;
         m_log.add(line);
         m_listener.log(line);
     };
@@ -163,6 +193,11 @@ std::string ArmServer::askIfReady() {
     if (m_server && m_arm.stop.empty() && m_server->listener() != Server::Listener::Ours)
         return fmt::format("nothing listens on port {}", m_server->port());
     HttpReply reply = fetchPatiently(m_endpoint, {.route = m_endpoint.apiPath + "/models"}, m_stop);
+    if (!reply.ok() && (contains(reply.body, "anthropic-version") || contains(reply.body, "x-api-key")) &&
+        !std::exchange(m_wantsAnthropicHeaders, true)) {
+        m_endpoint = endpointOf(m_arm, url(), true);
+        return askIfReady();
+    }
     // Some servers list their models too early, so a launched one is asked for its health too, unless that generates.
     if (m_server && reply.status != 0 && reply.status != 401 && reply.status != 503) {
         const Engine* engine = findEngine(m_arm.engine.empty() ? ownerIn(parseJsonOrNull(reply.body)) : m_arm.engine);
@@ -211,6 +246,17 @@ void ArmServer::waitUntilReady() {
     }
 }
 
+void ArmServer::requirePreloads(Facts& facts) const {
+    const std::string library = m_server ? m_server->libraryNotLoaded() : "";
+    if (library.empty() && !m_loaderRefused)
+        return;
+    facts.push_back({NotLoadedFact, library.empty() ? "a library" : library});
+    fail(fmt::format(
+        "The server did not load {} from LD_PRELOAD, so it is not the server that the arm describes. Check that the "
+        "file exists and suits this machine, and that the program is linked dynamically.",
+        facts.back().value));
+}
+
 void ArmServer::recognise() {
     const auto send = [this](const std::string& route, std::optional<std::string> body) {
         HttpReply reply =
@@ -225,8 +271,10 @@ void ArmServer::recognise() {
     };
     const Connection connection{send,         m_endpoint.apiPath, m_arm.model, m_endpoint.root, m_endpoint.route,
                                 m_arm.command};
-    const Engine* named = m_arm.engine.empty() ? engineOfOwner(ownerIn(connection.get(connection.apiPath + "/models")))
-                                               : findEngine(m_arm.engine);
+    const Engine* named = !m_arm.engine.empty() ? findEngine(m_arm.engine)
+                          : m_wantsAnthropicHeaders && !m_endpoint.route.ends_with("completions")
+                              ? findEngine(messagesEngine().name)
+                              : engineOfOwner(ownerIn(connection.get(connection.apiPath + "/models")));
     for (const Engine& engine : engines()) {
         if (m_adapter || (named != nullptr && named != &engine))
             continue;

@@ -16,8 +16,10 @@ class Masker;
 /// as well, so it could not be recognised by its routes.
 Study withEnginesOfItsKind(Study study);
 
+/// The key that an arm's server wants: from `api_key_env`, or from the arm's own command. Throws Error if unset.
+std::string apiKeyOf(const Arm& arm);
 /// The server at this address, with the arm's headers and key. Throws Error.
-Endpoint endpointOf(const Arm& arm, std::string_view url);
+Endpoint endpointOf(const Arm& arm, std::string_view url, bool isAnthropic = false);
 
 /// An arm's server for one start: launched or attached to, waited for, and recognised.
 class ArmServer {
@@ -48,6 +50,7 @@ private:
     /// Empty when ready. Otherwise what stands in the way.
     std::string askIfReady();
     std::string awaitWarmUp();
+    void requirePreloads(Facts& facts) const;
     void recognise();
     [[noreturn]] void fail(const std::string& message) const;
 
@@ -58,6 +61,8 @@ private:
     std::stop_token m_stop;
     ServerLog m_log;
     std::atomic<bool> m_saidReady = false;
+    std::atomic<bool> m_loaderRefused = false; ///< The log says that a library of LD_PRELOAD was ignored.
+    bool m_wantsAnthropicHeaders = false;
     std::optional<Clock::time_point> m_firstAnswered;
     std::unique_ptr<Server> m_server;
     Endpoint m_endpoint;

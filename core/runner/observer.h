@@ -39,8 +39,6 @@ public:
     /// `detail` is Slurm's reason when Queued, the URL when Ready, and the error when Failed.
     virtual void serverChanged(ArmId, int /*pass*/, ServerState, const std::string& /*detail*/) {}
     virtual void logged(ArmId, const std::string& /*line*/) {}
-    /// Something that the user should know now, and not only from the report.
-    virtual void warned(const std::string& /*sentence*/) {}
     /// Before each round and at the end. Earlier rounds are committed by then, so a snapshot has them.
     virtual void progressed(const Progress&) {}
 };

@@ -1,5 +1,6 @@
 #include "runner/round_runner.h"
 
+#include "base/text.h"
 #include "engines/gateways.h"
 #include "http/rate_limit.h"
 #include "model/request_body.h"
@@ -163,7 +164,7 @@ std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std
     sent.round.finished = true;
     m_context.recorder.putRound(sent.round, sent.id);
     if (sent.round.isRepeat() && !planned.requests.front().background && sent.answers.front().whole())
-        notePace(planned.prompt, sent.answers.front());
+        notePace(planned.prompt, sent.answers.front(), sent.firstBody.size());
     // A server that cannot say when it is idle gets the time to finish what was aborted.
     if (planned.requests.front().abortAt && !m_tellsIdle)
         sleepFor(m_paces[planned.prompt].decoding, m_context.stop);
@@ -200,7 +201,8 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
     const Masker& masker = m_context.masker;
     ReplyContext context = contextOfReply(prepared.requests[index], *prepared.wire[index].body, choice);
     context.httpStatus = reply.status;
-    context.transportError = masker.mask(reply.error);
+    const std::string hanging = reply.abandoned && !place.abortAt ? signOfHanging(planned, prepared, reply) : "";
+    context.transportError = hanging.empty() ? masker.mask(reply.error) : hanging;
     ParsedReply parsed = parseReply(reply.body, context);
     if (const std::vector<int>& forced = prepared.requests[index].forced;
         !forced.empty() && parsed.answer.whole() && !scoresForcedTokens(*parsed.answer.payload, forced)) {
@@ -208,7 +210,8 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         parsed = parseReply(reply.body, context);
     }
     // An error may echo the key. Generated text is evidence, and is never rewritten.
-    std::string body = parsed.answer.outcome == Outcome::Failed ? masker.mask(reply.body) : masker.maskBody(reply.body);
+    std::string body =
+        parsed.answer.outcome == Outcome::Failed ? masker.mask(reply.body) : masker.maskReply(reply.body);
     if (body != reply.body &&
         parseReply(body, context).answer.payload->fingerprint() != parsed.answer.payload->fingerprint())
         body = reply.body;
@@ -224,11 +227,11 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
     for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
         *name = masker.mask(*name);
     answer.timing = timingOf(reply, parsed.tokenEventEnds);
-    if (reply.abandoned && !answer.whole())
+    if (reply.abandoned && !answer.whole() && hanging.empty())
         answer.outcome = Outcome::Abandoned;
     sent.answers.push_back(answer);
-    m_context.recorder.addAnswer(std::move(answer), {.route = masker.mask(prepared.wire[index].route),
-                                                     .request = masker.maskBody(*prepared.wire[index].body),
+    m_context.recorder.addAnswer(std::move(answer), {.route = masker.maskRoute(prepared.wire[index].route),
+                                                     .request = masker.maskRequest(*prepared.wire[index].body),
                                                      .maxTokens = context.maxTokens,
                                                      .choice = context.choice,
                                                      .transportError = context.transportError,
@@ -237,10 +240,40 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
                                                                   reply.arrivals.size() * sizeof(Arrival)}});
 }
 
-void RoundRunner::notePace(PromptId prompt, const Answer& answer) {
+std::string RoundRunner::signOfHanging(const PlannedRound& planned, const Prepared& prepared,
+                                       const HttpReply& reply) const {
+    if (m_costs.empty())
+        return {};
+    // The requests may be served one at a time, and may be larger than any that has been answered.
+    const SoloCost& solo = m_costs.contains(planned.prompt) ? m_costs.at(planned.prompt) : m_costs.begin()->second;
+    Seconds expected{0};
+    for (std::size_t index = 0; index < prepared.wire.size(); ++index)
+        expected += solo.time * prepared.requests[index].copies *
+                    std::max({1.0, static_cast<double>(prepared.wire[index].body->size()) / solo.requestBytes,
+                              prepared.requests[index].settings.maxTokens / solo.tokens});
+    // Of a round that keeps only so many in flight, a request waits for no more than those.
+    expected *= std::min(static_cast<double>(planned.width()) / planned.answers(), 1.0);
+    constexpr double TimesTooLong = 4;
+    const Seconds waited = std::chrono::microseconds(reply.endedUs - reply.releasedUs);
+    return waited < TimesTooLong * expected + Seconds(2)
+               ? ""
+               : fmt::format(
+                     "it hung, and was still unanswered after {} s when the run ended, while a solo answer took {} s",
+                     figure(waited.count()), figure(solo.time.count()));
+}
+
+void RoundRunner::notePace(PromptId prompt, const Answer& answer, std::size_t requestBytes) {
     using Micros = std::chrono::microseconds;
     const Timing& timing = answer.timing;
     const Seconds total = Micros(timing.ended - timing.released);
+    if (SoloCost& slowest = m_costs[prompt]; total > slowest.time) {
+        const auto tokens = answer.counts.generatedTokens.value_or(static_cast<std::int64_t>(answer.payload->size()));
+        const Study& study = m_context.study;
+        slowest = {total, static_cast<double>(requestBytes),
+                   static_cast<double>(tokens > 0 && study.kind() == AnswerKind::Tokens
+                                           ? tokens
+                                           : study.maxTokensOf(study.arms[m_arm], prompt))};
+    }
     Seconds decoding = total * 0.9;
     if (timing.innerBegin)
         decoding = Micros(timing.ended - *timing.firstToken);

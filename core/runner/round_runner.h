@@ -37,12 +37,20 @@ private:
         Seconds decoding{0};
     };
 
+    /// The slowest whole answer that a prompt got alone.
+    struct SoloCost {
+        Seconds time{0};
+        double requestBytes = 1, tokens = 1;
+    };
+
     std::optional<Prepared> prepare(const PlannedRound& planned);
     Witness witnessIdle();
     void release(const PlannedRound& planned, const Prepared& prepared, SentRound& sent);
     void store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, int choice,
                const HttpReply& reply, SentRound& sent);
-    void notePace(PromptId prompt, const Answer& answer);
+    void notePace(PromptId prompt, const Answer& answer, std::size_t requestBytes);
+    /// Why a request that the end of the run cut off counts as hung. Empty if it may only have been slow.
+    std::string signOfHanging(const PlannedRound& planned, const Prepared& prepared, const HttpReply& reply) const;
 
     const RunContext& m_context;
     ArmServer& m_server;
@@ -50,6 +58,7 @@ private:
     StartId m_start;
     LiveFeed* m_live = nullptr; ///< Null if nobody watches this round.
     std::map<PromptId, Pace> m_paces;
+    std::map<PromptId, SoloCost> m_costs;
     Clock::time_point m_quietUntil; ///< A rate limit asked for no request before this.
     bool m_tellsIdle = true;
     bool m_wasBusy = false;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/clock.h"
+#include "masking/masker.h"
 #include "runner/live_feed.h"
 #include "runner/observer.h"
 #include "store/recorder.h"
-#include "store/secrets.h"
 
 #include <stop_token>
 
@@ -20,6 +20,7 @@ struct RunContext {
     std::stop_token stop;
     std::size_t startsBefore = 0;                            ///< Those that the recording had when this run began.
     std::function<void(std::vector<Prompt>)> replacePrompts; ///< Only before the first round.
+    std::optional<Seconds> longestStop;                      ///< See RecordingOptions.
 };
 
 /// A start cannot go on, though the run can. Any other Error ends the run.

@@ -40,6 +40,7 @@ std::string obstacleToResuming(const Recording& recording, const Study& given, c
     }
     recorded.name = study.name;
     recorded.folder = study.folder;
+    recorded.notes = study.notes;
     recorded.arms = study.arms;
     recorded.starts = study.starts;
     recorded.nodes = study.nodes;
@@ -91,11 +92,13 @@ struct Runner::State {
     std::optional<Recorder> recorder;
     LiveFeed live;
     std::size_t startsBefore = 0;
+    std::optional<Seconds> longestStop;
 };
 
 Runner::Runner(Study study, const RecordingOptions& options)
     : m_state(std::make_unique<State>(std::move(study), options.live)) {
     State& state = *m_state;
+    state.longestStop = options.longestStop;
     state.study = readyToRun(std::move(state.study));
     for (const Arm& arm : state.study.arms)
         apiKeyOf(arm);
@@ -109,6 +112,9 @@ Runner::Runner(Study study, const RecordingOptions& options)
         if (const std::string obstacle = obstacleToResuming(before, state.study, state.masker); !obstacle.empty())
             throw Error(fmt::format("{} cannot be resumed with this study: {}. Undo that, or record to a new file.",
                                     options.out.string(), obstacle));
+        if (options.seed && *options.seed != before.seed)
+            throw Error(fmt::format("{} was begun with the seed {}, and goes on with it. Leave out --seed.",
+                                    options.out.string(), before.seed));
         state.startsBefore = before.starts.size();
         state.recorder->setStatus(Status::Running);
         for (Study* each : {&state.study, &state.stored})
@@ -133,7 +139,7 @@ PromptId Runner::addPrompt(const Prompt& prompt) {
     const auto id = idAt<PromptId>(std::ranges::find(state.study.prompts, prompt) - state.study.prompts.begin());
     if (id == std::ssize(state.study.prompts)) {
         state.study.prompts.push_back(prompt);
-        state.stored.prompts.push_back(prompt);
+        state.stored.prompts.push_back(state.masker.mask(Study{.prompts = {prompt}}).prompts.front());
         state.recorder->setStudy(state.stored);
     }
     return id;
@@ -170,7 +176,7 @@ std::unique_ptr<Session> Runner::newSession(const PlannedStart& start, RunObserv
     };
     return std::make_unique<Session>(RunContext{state.study, state.masker, *state.recorder,
                                                 state.watched ? &state.live : nullptr, observer, stop,
-                                                state.startsBefore, replacePrompts},
+                                                state.startsBefore, replacePrompts, state.longestStop},
                                      start);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clock.h"
 #include "probes/plan.h"
 #include "runner/live_feed.h"
 #include "runner/observer.h"
@@ -21,6 +22,7 @@ struct RecordingOptions {
     std::optional<std::uint64_t> seed;
     bool live = false;                   ///< Fill the live feed.
     std::optional<Limits> investigation; ///< Set if prompts and trials will be added.
+    std::optional<Seconds> longestStop;  ///< Set if a budget leaves a server less time to stop than its arm does.
 };
 
 /// Whether a run of this study could go on with this recording.

@@ -37,7 +37,7 @@ std::string ServerLog::take() {
 
 std::string ServerLog::tail() const {
     const std::scoped_lock lock(m_mutex);
-    std::string text = m_last.empty() ? " It printed nothing." : "\nIts log ends:";
+    std::string text(m_last.empty() ? " It printed nothing." : TailHeading);
     for (const std::string& line : m_last)
         text += "\n    " + shortened(line, 300);
     return text;

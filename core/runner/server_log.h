@@ -9,6 +9,9 @@ namespace neartie {
 /// A server's output, held until it can be stored between rounds. Bounded, and safe from any thread.
 class ServerLog {
 public:
+    /// Stands between an error and the end of the log.
+    static constexpr std::string_view TailHeading = "\nIts log ends:";
+
     void add(const std::string& line);
     /// The lines that were not taken before.
     std::string take();

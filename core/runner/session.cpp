@@ -1,7 +1,7 @@
 #include "runner/session.h"
 
 #include "base/text.h"
-#include "store/named_values.h"
+#include "model/variations.h"
 
 #include <fmt/format.h>
 
@@ -18,20 +18,17 @@ constexpr int MostFailedSoloRounds = 3;
 } // namespace
 
 Session::Session(RunContext context, PlannedStart planned)
-    : m_context(std::move(context)), m_arm(m_context.study.arms[planned.arm]), m_start{.arm = planned.arm,
-                                                                                       .pass = planned.pass,
-                                                                                       .beganAtMs = unixTimeMs()},
+    : m_context(std::move(context)),
+      m_arm(stoppingWithin(m_context.longestStop, m_context.study.arms[planned.arm])), m_start{.arm = planned.arm,
+                                                                                               .pass = planned.pass,
+                                                                                               .beganAtMs =
+                                                                                                   unixTimeMs()},
       m_id(m_context.recorder.putStart(m_start)),
       m_server(m_context.study, m_arm, m_context.masker,
                {.log = [this](const std::string& line) { m_context.observer.logged(m_start.arm, line); },
                 .queued =
                     [this](const std::string& reason) {
                         announce(reason.empty() ? ServerState::Starting : ServerState::Queued, reason);
-                    },
-                .note =
-                    [this](const std::string& sentence) {
-                        note(m_context.masker.mask(sentence));
-                        m_context.observer.warned(m_start.notes.back());
                     }},
                m_context.stop),
       m_rounds(m_context, m_server, planned.arm, m_id), m_wantedNode(std::move(planned.node)) {}
@@ -62,6 +59,8 @@ void Session::open() {
     m_start.engine = m_server.engine().name;
     m_start.capabilities = capabilitiesForStudy();
     noteOverriddenFields();
+    for (const std::string& sentence : m_context.study.notes)
+        note(sentence);
     m_earlier.emplace(m_context.recorder, m_server.adapter(), m_id);
     notePromptTokens();
     noteResumption();
@@ -143,8 +142,8 @@ std::optional<SentRound> Session::send(const PlannedRound& planned, const std::s
     return sent;
 }
 
-void Session::reject(const SentRound& sent, std::string reason) {
-    note(std::move(reason));
+void Session::reject(const SentRound& sent, std::string_view reason) {
+    note(reason);
     save();
     Round round = sent.round;
     round.step = step::Rejected;
@@ -198,7 +197,8 @@ void Session::giveUpIfHopeless(const SentRound& sent) {
     m_failedPrompts.insert(sent.round.prompt);
     // One prompt may fail where others do not, as when it is too long.
     const bool othersMayWork =
-        (last.httpStatus == 400 || last.outcome == Outcome::Empty) && m_context.study.prompts.size() > 1 &&
+        (last.httpStatus == 400 || last.httpStatus == 500 || last.outcome == Outcome::Empty) &&
+        m_context.study.prompts.size() > 1 &&
         (m_answered ||
          m_failedPrompts.size() < std::min<std::size_t>(m_context.study.givenPrompts().size(), MostFailedSoloRounds));
     if (++m_failedRoundsInARow < MostFailedSoloRounds || othersMayWork)
@@ -207,7 +207,9 @@ void Session::giveUpIfHopeless(const SentRound& sent) {
     throw StartError(fmt::format(
         "{} solo requests in a row failed, so this start was given up. The last: {}.{}{}", m_failedRoundsInARow,
         last.error.substr(0, last.error.find_last_not_of('.') + 1),
-        refusesTemperature
+        refusesTemperature && m_start.engine == messagesEngine().name
+            ? " This model takes no temperature of 0, so it samples its answers, and they are meant to differ. Name a model that takes one."
+        : refusesTemperature
             ? R"( A reasoning model may take temperature 0 only with extra = { reasoning_effort = "none" } in the request.)"
         : last.httpStatus == 404
             ? " Check the URL and the model. If the server gives embeddings, end its URL in /v1/embeddings."
@@ -217,12 +219,8 @@ void Session::giveUpIfHopeless(const SentRound& sent) {
 }
 
 void Session::save() {
-    for (Fact& fact : m_start.facts) {
-        fact.value = m_context.masker.mask(fact.value);
-        // That masker knows this machine's environment, and not another's.
-        if (fact.name == "Environment" && m_arm.runsElsewhere())
-            fact.value = Masker(namedValuesOfEnvironment(fact.value), {}).mask(fact.value);
-    }
+    for (Fact& fact : m_start.facts)
+        fact = m_context.masker.mask(fact);
     saveLog();
     m_context.recorder.putStart(m_start, m_id);
 }

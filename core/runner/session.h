@@ -28,13 +28,13 @@ public:
     std::optional<SentRound> send(const PlannedRound& planned, const std::string& block);
 
     /// Marks a round as one that the server turned down, so that it is no evidence, and keeps the reason as a note.
-    void reject(const SentRound& sent, std::string reason);
+    void reject(const SentRound& sent, std::string_view reason);
 
     /// What this start has been told so far.
     const EarlierAnswers& earlier() const { return *m_earlier; }
 
     /// Keeps a sentence with this start, for the report.
-    void note(std::string sentence) { m_start.notes.push_back(std::move(sentence)); }
+    void note(std::string_view sentence) { m_start.notes.push_back(m_context.masker.mask(sentence)); }
 
 private:
     /// Turns prompts into requests for their vectors, if that is what the first server of the run gives.
@@ -51,7 +51,7 @@ private:
     void announce(ServerState state, const std::string& detail = {});
 
     RunContext m_context;
-    const Arm& m_arm;
+    const Arm m_arm;
     Start m_start;
     StartId m_id;
     ArmServer m_server;

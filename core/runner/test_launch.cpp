@@ -4,7 +4,7 @@
 #include "http/client.h"
 #include "model/variations.h"
 #include "runner/arm_server.h"
-#include "store/secrets.h"
+#include "masking/masker.h"
 
 #include <nlohmann/json.hpp>
 

@@ -162,7 +162,7 @@ void Experimenter::sendOpening(PromptId prompt, bool first) {
     constexpr int SolosOfFirstStart = 4;
     const PlannedStart start = m_open.value();
     const PlanContext context = contextOf(start.arm, {prompt, 1});
-    Block opening = planOpening(context, inOrderOfSending(context, probesOf(study())),
+    Block opening = planOpening(context, inOrderOfSending(context, probesOf(study())), prompt,
                                 start.arm == ControlArm && start.pass == 0 ? SolosOfFirstStart : 2);
     if (!first) {
         std::erase_if(opening.rounds, [](const PlannedRound& round) { return round.step == step::WarmUp; });

@@ -52,6 +52,13 @@ Limits defaultLimitsFor(const Arm& control) {
                : Limits{.width = 8, .promptTokens = 1024, .answerTokens = 128, .generatedTokens = 20'000};
 }
 
+Limits widerThan(Limits limits) {
+    for (int* limit :
+         {&limits.width, &limits.promptTokens, &limits.answerTokens, &limits.requests, &limits.generatedTokens})
+        *limit = std::min(*limit, INT32_MAX / 2) * 2;
+    return limits;
+}
+
 Limits limitsOfPlan(const Study& study) {
     const Arm& control = study.arms.front();
     return {.width = givenPartOf(study).widestRoundOf(control),

@@ -26,6 +26,8 @@ struct InvestigationOptions {
 /// A server that Neartie did not start may be serving others, or charge by the token, so it gets lower limits.
 Limits defaultLimitsFor(const Arm& control);
 
+/// Twice as far in every direction.
+Limits widerThan(Limits limits);
 /// Limits that go no further than the study's own plan.
 Limits limitsOfPlan(const Study& study);
 

@@ -23,7 +23,7 @@ public:
     void close() override { end(Status::Finished); }
 
     std::optional<SentRound> send(const PlannedRound& round, const std::string& block) override;
-    void reject(const SentRound& sent, std::string reason) override { m_session->reject(sent, std::move(reason)); }
+    void reject(const SentRound& sent, std::string reason) override { m_session->reject(sent, reason); }
     const EarlierAnswers& earlier() const override { return m_session->earlier(); }
 
 private:

@@ -76,7 +76,8 @@ public:
         std::erase_if(starts, [&](const PlannedStart& start) { return isFinished(m_before, start); });
         // Until a server is met, the estimate assumes that it can do everything.
         for (const PlannedStart& start : starts)
-            m_meter.plan(start, blocksLeft(start, {true, true, true}, blocksDone(m_before, start)));
+            m_meter.plan(start,
+                         sizeByProbe(contextOf(start, {true, true, true}), start.pass, blocksDone(m_before, start)));
         if (study.nodes > 1 && !starts.empty() && std::ranges::any_of(probesOf(study), &Probe::needsControlFirst)) {
             m_lanes = {{starts.front()}};
             starts.erase(starts.begin());
@@ -98,9 +99,8 @@ public:
 private:
     const Arm& armOf(const PlannedStart& start) const { return m_runner.study().arms[start.arm]; }
 
-    std::vector<Block> blocksLeft(const PlannedStart& start, Capabilities capabilities,
-                                  const std::set<std::string>& done) const {
-        return planStart({m_runner.study(), armOf(start), capabilities, m_before.seed}, start.pass, done);
+    PlanContext contextOf(const PlannedStart& start, Capabilities capabilities) const {
+        return {m_runner.study(), armOf(start), capabilities, m_before.seed};
     }
 
     void report(const PlannedStart& start, std::string_view what) {
@@ -165,34 +165,32 @@ private:
         const Clock::time_point began = Clock::now();
         return m_runner.withSession(start, m_observer, m_stop, [&](Session& session) {
             m_meter.launched(secondsSince(began));
-            std::vector<Block> blocks = blocksLeft(start, session.capabilities(), done);
-            m_meter.plan(start, blocks);
-            sendRounds(session, start, blocks.front());
-            // The opening may have shown that the server rejects a field that it seemed to offer, so the rest is
-            // planned anew.
-            blocks = blocksLeft(start, session.capabilities(), done);
-            blocks.erase(blocks.begin());
-            sendBlocks(session, start, blocks);
+            sendBlocks(session, start, done);
         });
     }
 
-    void sendBlocks(Session& session, const PlannedStart& start, const std::vector<Block>& blocks) {
-        m_meter.plan(start, blocks);
+    void sendBlocks(Session& session, const PlannedStart& start, const std::set<std::string>& done) {
+        PlanContext context = contextOf(start, session.capabilities());
+        m_meter.plan(start, sizeByProbe(context, start.pass, done));
         int repetition = -1;
         double repetitionBegan = 0;
-        for (const Block& block : blocks) {
+        walkPlan(context, start.pass, done, [&](const Block& block) {
             if (block.repetition != repetition) {
                 // This looks only at the clock and never at the answers, so it biases nothing. The next repetition is
                 // assumed to take up to 15% longer than the last.
                 const double lastTook = m_meter.elapsed() - std::exchange(repetitionBegan, m_meter.elapsed());
-                if (m_budget && repetition >= 0 && m_meter.elapsed() + lastTook * 1.15 > m_budget->count())
-                    return session.note(fmt::format("The time budget allowed {} of {}.", block.repetition,
-                                                    counted(m_runner.study().rounds, "round")));
+                if (m_budget && repetition >= 0 && m_meter.elapsed() + lastTook * 1.15 > m_budget->count()) {
+                    session.note(fmt::format("The time budget allowed {} of {}.", block.repetition,
+                                             counted(m_runner.study().rounds, "round")));
+                    return false;
+                }
                 repetition = block.repetition;
             }
             if (!block.onlyIf || block.onlyIf(session.earlier()))
                 sendRounds(session, start, block);
-        }
+            context.capabilities = session.capabilities();
+            return true;
+        });
     }
 
     void sendRounds(Session& session, const PlannedStart& start, const Block& block) {

@@ -2,16 +2,10 @@
 
 namespace neartie {
 
-void ProgressMeter::plan(const PlannedStart& start, const std::vector<Block>& blocks) {
+void ProgressMeter::plan(const PlannedStart& start, const std::map<std::string, PlanSize>& sizes) {
     Work work;
-    for (const Block& block : blocks) {
-        // Most runs need no follow-up, so none is counted.
-        if (block.onlyIf)
-            continue;
-        work.rounds += block.rounds.size();
-        for (const PlannedRound& round : block.rounds)
-            work.cost += costOf(round);
-    }
+    for (const auto& [probe, size] : sizes)
+        work = {work.rounds + size.rounds, work.cost + size.cost};
     const std::scoped_lock lock(m_mutex);
     m_left[{start.arm, start.pass}] = work;
 }
@@ -24,7 +18,7 @@ void ProgressMeter::launched(double seconds) {
 void ProgressMeter::finished(const PlannedStart& start, const PlannedRound& round, double seconds) {
     const std::scoped_lock lock(m_mutex);
     Work& left = m_left[{start.arm, start.pass}];
-    left = {left.rounds - 1, left.cost - costOf(round), true};
+    left = {std::max<std::size_t>(left.rounds, 1) - 1, left.cost - costOf(round), true};
     m_done = {m_done.rounds + 1, m_done.cost + costOf(round)};
     m_roundSeconds += seconds;
 }

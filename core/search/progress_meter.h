@@ -15,7 +15,7 @@ public:
     ProgressMeter(RunObserver& observer, int atOnce) : m_observer(observer), m_atOnce(atOnce) {}
 
     /// Sets, or corrects, what a start has left to do.
-    void plan(const PlannedStart& start, const std::vector<Block>& blocks);
+    void plan(const PlannedStart& start, const std::map<std::string, PlanSize>& sizes);
     void report(std::string stage);
     void launched(double seconds);
     void finished(const PlannedStart& start, const PlannedRound& round, double seconds);

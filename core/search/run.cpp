@@ -1,11 +1,14 @@
 #include "search/run.h"
 
 #include "analysis/findings.h"
+#include "model/variations.h"
 #include "runner/session.h"
 #include "search/live_testbed.h"
 #include "search/plan_follower.h"
 #include "search/trace_run.h"
 #include "store/recording_file.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -29,11 +32,33 @@ RunOptions withUnfinishedInvestigation(RunOptions options) {
     return options;
 }
 
+/// Stopping the last server is inside the budget, so this much of it is kept for that.
+std::optional<Seconds> timeToStop(const Study& study, const RunOptions& options) {
+    if (!options.budget || std::ranges::none_of(study.arms, &Arm::launched))
+        return std::nullopt;
+    return std::max<Seconds>(std::min<Seconds>(*options.budget / 10, Seconds(1)), *options.budget / 50);
+}
+
+/// If a request hung, its failure says why the time ran out, and more time would not help.
+std::string unlessARequestHung(const Recording& recording, const char* advice) {
+    if (recording.rounds.empty() || recording.rounds.back().finished)
+        return advice;
+    for (const AnswerId id : recording.rounds.back().answers)
+        if (const RecordedAnswer& answer = recording.answers[id]; answer.failed())
+            return fmt::format("The budget ended while the run waited for a round in which a request failed ({}): {}.",
+                               describeRound(recording.rounds.back()), answer.error);
+    return advice;
+}
+
 RecordingOptions recordingOptionsOf(const Study& study, const RunOptions& options) {
     if (options.investigation)
         checkInvestigation(study, *options.investigation);
-    return {options.out, options.resume, options.seed, options.live,
-            options.investigation ? std::optional(options.investigation->limits) : std::nullopt};
+    return {options.out,
+            options.resume,
+            options.seed,
+            options.live,
+            options.investigation ? std::optional(options.investigation->limits) : std::nullopt,
+            timeToStop(study, options)};
 }
 
 } // namespace
@@ -45,11 +70,15 @@ Run::Run(const Study& study, RunOptions options)
 void Run::execute(RunObserver& observer, std::stop_token stop) {
     std::stop_source halt;
     const std::stop_callback forward(std::move(stop), [&] { halt.request_stop(); });
+    const std::optional<Seconds> longestStop = timeToStop(study(), m_options);
+    std::optional<Seconds> timeToMeasure = m_options.budget;
+    if (longestStop)
+        *timeToMeasure -= *longestStop;
     std::atomic_bool overBudget = false;
     const std::jthread timer([&](const std::stop_token& ended) {
         try {
-            if (m_options.budget) {
-                sleepFor(*m_options.budget, ended);
+            if (timeToMeasure) {
+                sleepFor(*timeToMeasure, ended);
                 overBudget = true;
                 halt.request_stop();
             }
@@ -60,13 +89,14 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
 
     observer.armsChanged(m_runner.maskedArms());
     if (!m_options.investigation) {
-        const Status status = followPlan(m_runner, m_options.budget, observer, halt.get_token());
-        return m_runner.finish(status,
-                               overBudget && status == Status::Stopped ? "The time budget ran out. Raise it." : "");
+        const Status status = followPlan(m_runner, timeToMeasure, observer, halt.get_token());
+        return m_runner.finish(status, overBudget && status == Status::Stopped
+                                           ? unlessARequestHung(snapshot(), "The time budget ran out.")
+                                           : "");
     }
 
     LiveTestbed testbed(m_runner, observer, halt.get_token());
-    const double budget = m_options.budget ? m_options.budget->count() : std::numeric_limits<double>::infinity();
+    const double budget = timeToMeasure ? timeToMeasure->count() : std::numeric_limits<double>::infinity();
     InvestigationEnd end = investigate(testbed, *m_options.investigation, budget, observer);
     for (int inVain = 0;
          inVain < MostNewJobs && end.status == Status::Failed && snapshot().starts.back().wasInterrupted();) {
@@ -79,16 +109,21 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
     // An investigation is meant to end with its budget, and its findings say how far it came. But until every probe and
     // prompt has been tried, a lack of differences is no result.
     if (end.triedTheBasics || analyse(snapshot()).verdict == Verdict::Differs) {
-        m_runner.finish(Status::Finished);
+        m_runner.finish(Status::Finished, unlessARequestHung(snapshot(), ""));
+        Study traced = study();
+        for (Arm& arm : traced.arms)
+            arm = stoppingWithin(longestStop, arm);
         if (m_options.investigation->goal == InvestigationOptions::Goal::Everything)
-            traceCauses(m_runner.study(), m_options.out, observer, halt.get_token());
+            traceCauses(traced, m_options.out, observer, halt.get_token());
         return;
     }
     m_runner.finish(
         Status::Stopped,
         snapshot().rounds.empty()
-            ? "The budget ran out before the server was ready. If it was still loading or queued, raise the budget, and resume."
-            : "The budget, of time or of tokens, ran out before every probe and prompt had been tried. Raise it, and resume.");
+            ? "The budget ran out before the server was ready. It may still have been loading or queued."
+            : unlessARequestHung(
+                  snapshot(),
+                  "The budget, of time or of tokens, ran out before every probe and prompt had been tried."));
 }
 
 } // namespace neartie

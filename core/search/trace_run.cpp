@@ -1,9 +1,9 @@
 #include "search/trace_run.h"
 
+#include "masking/marks.h"
 #include "model/command_line.h"
 #include "model/variations.h"
 #include "search/pair_tracer.h"
-#include "store/mask_marks.h"
 #include "store/recorder.h"
 
 #include <fmt/format.h>
@@ -29,7 +29,8 @@ TraceId traceAndRecord(const Study& study, const Path& path, const PairToTrace& 
     const Recording recording = file->load(stop);
     for (const AnswerId id : {asked.pair.a, asked.pair.b})
         if (const Arm& arm = study.arms.at(recording.startOf(id).arm);
-            mentions(arm, MaskMark) && obstacleToTracing(recording, asked.pair).empty())
+            (mentions(arm, MaskMark) || contains(arm.url, MaskMark)) &&
+            obstacleToTracing(recording, asked.pair).empty())
             throw Error(fmt::format(
                 "The recording has masked values in the command of \"{}\", so it cannot be started from there. Trace with the "
                 "study file: neartie trace STUDY --out {} --resume",

@@ -38,8 +38,7 @@ TracedServer::TracedServer(const Study& study, const PlannedStart& start, Tracer
                     [this](const std::string& reason) {
                         m_observer.serverChanged(m_start.arm, m_start.pass,
                                                  reason.empty() ? ServerState::Starting : ServerState::Queued, reason);
-                    },
-                .note = [this](const std::string& sentence) { m_observer.warned(m_masker.mask(sentence)); }},
+                    }},
                stop) {}
 
 TracedServer::~TracedServer() {

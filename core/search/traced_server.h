@@ -4,7 +4,7 @@
 #include "runner/arm_server.h"
 #include "runner/observer.h"
 #include "search/replay.h"
-#include "store/secrets.h"
+#include "masking/masker.h"
 
 namespace neartie {
 

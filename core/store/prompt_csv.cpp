@@ -3,91 +3,95 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/prompt_json.h"
+#include "model/scoring.h"
 
+#include <csv.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
+#include <memory>
 
 namespace neartie {
 namespace {
 
 constexpr std::size_t MostTitleRows = 30;
-constexpr char NoSeparator = '\n';
+/// For a table of one column: no text has this character.
+constexpr char NoSeparator = '\x1F';
+constexpr std::array PromptColumns{"prompt", "question", "instruction", "messages", "text", "input"};
 
 struct CsvRow {
-    std::size_t line = 0;
+    std::size_t line = 1;
     std::vector<std::string> cells; ///< Without the empty ones at its end.
-    std::string fault;
+    std::string fault;              ///< A row that has one is the last.
 };
 
-/// Appends a quoted cell, and moves past its closing quote. False if there is none.
-bool readQuotedCell(std::string_view text, std::size_t& at, std::string& cell) {
-    for (++at; at < text.size(); ++at) {
-        if (text[at] == '"' && text.substr(++at, 1) != "\"")
-            return true;
-        cell += text[at];
-    }
-    return false;
-}
-
 std::vector<CsvRow> splitRows(std::string_view text, char separator, std::size_t most) {
-    std::vector<CsvRow> rows;
-    const std::string ends{separator, '\n'};
-    for (std::size_t at = 0, line = 1; at < text.size() && rows.size() < most;) {
-        CsvRow row{line};
-        const std::size_t begin = at;
-        do {
-            std::string& cell = row.cells.emplace_back();
-            at = std::min(text.find_first_not_of(' ', at), text.size());
-            const bool quoted = text.substr(at, 1) == "\"";
-            if (quoted && !readQuotedCell(text, at, cell))
-                row.fault = "A quote is never closed. Close it, or double it if it is part of the text.";
-            const std::size_t end = std::min(text.find_first_of(ends, at), text.size());
-            const std::string_view rest = trim(text.substr(at, end - at));
-            if (quoted && !rest.empty())
-                row.fault =
-                    "There is text after a closing quote. Put the whole cell in quotes, and double those inside it.";
-            cell += rest;
-            at = end + 1;
-        } while (at <= text.size() && text[at - 1] != '\n');
-        line += std::ranges::count(text.substr(begin, at - begin), '\n');
+    csv_parser parser{};
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+    csv_set_delim(&parser, separator);
+    struct Table {
+        std::vector<CsvRow> rows;
+        CsvRow row;
+        std::size_t line = 1;
+    } table;
+    const auto addCell = [](void* bytes, std::size_t size, void* into) {
+        static_cast<Table*>(into)->row.cells.emplace_back(static_cast<const char*>(bytes), size);
+    };
+    const auto endRow = [](int, void* into) {
+        auto& [rows, row, line] = *static_cast<Table*>(into);
         while (!row.cells.empty() && row.cells.back().empty())
             row.cells.pop_back();
         if (!row.cells.empty())
             rows.push_back(std::move(row));
+        row = {line + 1};
+    };
+    for (; !text.empty() && table.rows.size() < most && table.row.fault.empty(); text.remove_prefix(1)) {
+        // A quote within a cell that does not begin with one is a letter, as spreadsheets read it.
+        csv_set_opts(&parser, (parser.quoted != 0 ? CSV_STRICT : 0) | CSV_REPALL_NL);
+        if (csv_parse(&parser, text.data(), 1, addCell, endRow, &table) == 0)
+            table.row.fault =
+                "There is text after a closing quote. Put the whole cell in quotes, and double those inside it.";
+        table.line += text.front() == '\n' ? 1 : 0;
     }
-    return rows;
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (table.row.fault.empty() && csv_fini(&parser, addCell, endRow, &table) != 0)
+        table.row.fault = "A quote is never closed. Close it, or double it if it is part of the text.";
+    if (!table.row.fault.empty())
+        table.rows.push_back(std::move(table.row));
+    return std::move(table.rows);
 }
 
-std::optional<std::size_t> columnNamed(const CsvRow& header, std::string_view name) {
-    for (std::size_t column = 0; column < header.cells.size(); ++column) {
-        const std::string title = lowercase(trim(replaceAll(header.cells[column], "\u00A0", " ")));
-        if (title == name || (!name.ends_with('s') && title == std::string(name) + "s"))
-            return column;
-    }
-    return std::nullopt;
+/// A column's title as a key: "Prompts" is `prompt`.
+std::string keyOfTitle(std::string_view title) {
+    const std::string key = lowercase(trim(replaceAll(title, "\u00A0", " ")));
+    const std::string singular = key.substr(0, key.size() - (key.ends_with('s') ? 1 : 0));
+    return std::ranges::count(PromptColumns, singular) + std::ranges::count(ExpectedColumns, singular) > 0 ? singular
+                                                                                                           : key;
 }
 
 struct CsvLayout {
     char separator = ',';
     std::size_t header = 0;
-    std::size_t column = 0;
+    std::string promptKey;
     std::size_t columns = 0;
 };
 
 /// The separator that gives the header the most columns. A title row may say "Prompts" too, but has fewer.
 std::optional<CsvLayout> findLayout(std::string_view text) {
-    for (const char* name : {"prompt", "question", "instruction", "text", "input"}) {
+    for (const char* name : PromptColumns) {
         std::optional<CsvLayout> best;
         for (const char separator : {NoSeparator, ',', ';', '\t', '|'}) {
             const std::vector<CsvRow> rows = splitRows(text, separator, MostTitleRows);
             for (std::size_t index = 0; index < rows.size(); ++index) {
-                const std::optional<std::size_t> column = columnNamed(rows[index], name);
+                const std::vector<std::string>& cells = rows[index].cells;
                 const bool belowTitle = best && best->separator == separator && best->header + 1 == index &&
-                                        rows[index].cells.size() == 1 && best->columns == 1;
-                if (column && (!best || rows[index].cells.size() > best->columns || belowTitle))
-                    best = {separator, index, *column, rows[index].cells.size()};
+                                        cells.size() == 1 && best->columns == 1;
+                if (std::ranges::count(cells, name, keyOfTitle) > 0 &&
+                    (!best || cells.size() > best->columns || belowTitle))
+                    best = {separator, index, name, cells.size()};
             }
         }
         if (best)
@@ -96,46 +100,55 @@ std::optional<CsvLayout> findLayout(std::string_view text) {
     return std::nullopt;
 }
 
+Json objectOf(const CsvRow& row, const CsvRow& header, const CsvLayout& layout) {
+    if (row.cells.size() > header.cells.size())
+        throw Error(fmt::format(
+            "This row has {} cells, and the header {}. Put a prompt that has the separator in it in quotes.",
+            row.cells.size(), header.cells.size()));
+    Json object = Json::object();
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+        const std::string key = keyOfTitle(header.cells[column]);
+        const std::string& cell = row.cells[column];
+        const bool expected = std::ranges::count(ExpectedColumns, key) > 0;
+        // Where semicolons part the cells, the comma is mostly the decimal point.
+        if (expected && layout.separator == ';' && hasAmbiguousMark(cell) && contains(cell, ","))
+            throw Error(fmt::format(
+                "The expected answer \"{}\" could be read in two ways. Write it with a decimal point, and with no "
+                "mark between its thousands.",
+                cell));
+        // Text stays text, even if it reads as a number. A field of a request, such as `stop`, is JSON.
+        const bool isText =
+            expected || key.starts_with("system") || (key != "messages" && std::ranges::count(PromptColumns, key) > 0);
+        const Json value = isText ? Json() : parseJsonOrNull(cell);
+        if (!trim(cell).empty())
+            object[key.empty() ? fmt::format("column {}", column + 1) : key] = value.is_null() ? Json(cell) : value;
+    }
+    if (!object.contains(layout.promptKey))
+        throw Error("This row has no prompt. Fill it in, or remove the row.");
+    return object;
+}
+
 } // namespace
 
-std::vector<Prompt> promptsFromCsv(std::string_view text, const Path& file) {
+void forEachCsvRow(std::string_view text, const Path& file, const std::function<void(const Json&)>& use) {
     const std::optional<CsvLayout> layout = findLayout(text);
     if (!layout)
         throw Error(
             fmt::format("{}, line 1: No column is headed `prompt`. Add a header row with that name.", file.string()));
     const std::vector<CsvRow> rows = splitRows(text, layout->separator, SIZE_MAX);
     const CsvRow& header = rows[layout->header];
-    const std::optional<std::size_t> system = columnNamed(header, "system");
-    std::optional<std::size_t> expected;
-    for (const std::string_view name : ExpectedColumns)
-        expected = expected ? expected : columnNamed(header, name);
-    std::vector<Prompt> prompts;
     for (const CsvRow& row : std::span(rows).subspan(layout->header)) {
-        const auto refuse = [&](std::string_view why) {
-            throw Error(fmt::format("{}, line {}: {}", file.string(), row.line, why));
-        };
-        if (!row.fault.empty())
-            refuse(row.fault);
-        if (&row == &header && std::ranges::count(header.cells, header.cells[layout->column]) > 1)
-            refuse("Two columns have the prompts' name. Rename one.");
-        if (row.cells == header.cells)
-            continue;
-        if (row.cells.size() > header.cells.size())
-            refuse(fmt::format(
-                "This row has {} cells, and the header {}. Put a prompt that has the separator in it in quotes.",
-                row.cells.size(), header.cells.size()));
-        if (row.cells.size() <= layout->column || trim(row.cells[layout->column]).empty())
-            refuse("This row has no prompt. Fill it in, or remove the row.");
-        const std::string& prompt = row.cells[layout->column];
-        if (system && *system < row.cells.size() && !row.cells[*system].empty())
-            prompts.push_back(conversationPrompt(Json::array(
-                {{{"role", "system"}, {"content", row.cells[*system]}}, {{"role", "user"}, {"content", prompt}}})));
-        else
-            prompts.push_back({.text = prompt});
-        if (expected && *expected < row.cells.size())
-            prompts.back().expected = row.cells[*expected];
+        try {
+            if (!row.fault.empty())
+                throw Error(row.fault);
+            if (&row == &header && std::ranges::count(header.cells, layout->promptKey, keyOfTitle) > 1)
+                throw Error("Two columns have the prompts' name. Rename one.");
+            if (row.cells != header.cells)
+                use(objectOf(row, header, *layout));
+        } catch (const Error& failure) {
+            throw Error(fmt::format("{}, line {}: {}", file.string(), row.line, failure.what()));
+        }
     }
-    return prompts;
 }
 
 } // namespace neartie

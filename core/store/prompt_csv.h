@@ -1,11 +1,14 @@
 #pragma once
 
-#include "model/study.h"
+#include "base/files.h"
+#include "base/json.h"
+
+#include <functional>
 
 namespace neartie {
 
-/// The column `prompt` of a table, with `system` where there is one. It finds the separator, and the header below any
-/// title rows. An Error gives the file, the line and the cause.
-std::vector<Prompt> promptsFromCsv(std::string_view text, const Path& file);
+/// Gives each row of a table of prompts to `use`, as the object that a line of JSONL would be. It finds the separator,
+/// and the header below any title rows. An Error, also one from `use`, gets the file and the line.
+void forEachCsvRow(std::string_view text, const Path& file, const std::function<void(const Json&)>& use);
 
 } // namespace neartie

@@ -43,10 +43,13 @@ Path fileOf(const Json& value, const std::optional<Path>& folder) {
 
 /// A list is written in the study, or in a file that the study names.
 void readPrompts(KeyReader& keys, const char* listKey, const char* fileKey, const std::optional<Path>& folder,
-                 std::vector<Prompt>& prompts) {
+                 std::vector<Prompt>& prompts, std::vector<std::string>& notes) {
     keys.with(listKey, [&](const Json& value) { prompts = promptsOf(value); });
     keys.with(fileKey, [&](const Json& value) {
-        std::ranges::move(loadPrompts(fileOf(value, folder)), std::back_inserter(prompts));
+        PromptSet set = loadPrompts(fileOf(value, folder));
+        std::ranges::move(set.prompts, std::back_inserter(prompts));
+        if (!set.note.empty())
+            notes.push_back(set.note);
     });
 }
 
@@ -61,14 +64,15 @@ void readProbeSettings(KeyReader& outer, const std::optional<Path>& folder, Stud
         LoadSettings& load = study.load.emplace();
         keys.read("answers", load.answers);
         keys.read("concurrency", load.concurrency);
-        readPrompts(keys, "prompts", "prompt_file", folder, load.prompts);
+        readPrompts(keys, "prompts", "prompt_file", folder, load.prompts, study.notes);
     });
     outer.within("cache", [&](KeyReader& keys) {
         keys.read("prefix_tokens", study.cache.prefixTokens);
         keys.read("suffix_tokens", study.cache.suffixTokens);
     });
-    outer.within("history",
-                 [&](KeyReader& keys) { readPrompts(keys, "between", "between_file", folder, study.history.between); });
+    outer.within("history", [&](KeyReader& keys) {
+        readPrompts(keys, "between", "between_file", folder, study.history.between, study.notes);
+    });
     outer.within("quality", [&](KeyReader& keys) {
         keys.read("top_logprobs", study.quality.topLogprobs);
         keys.read("score", study.quality.score);
@@ -141,7 +145,7 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
     keys.read("nodes", study.nodes);
     keys.read("rounds", study.rounds);
     keys.read("widths", study.widths);
-    readPrompts(keys, "prompts", "prompt_file", folder, study.prompts);
+    readPrompts(keys, "prompts", "prompt_file", folder, study.prompts, study.notes);
     keys.with("decision_file", [&](const Json& value) {
         std::ranges::move(loadDecisions(fileOf(value, folder)), std::back_inserter(study.prompts));
     });

@@ -1,6 +1,7 @@
 // Whether an arm matches the control.
 #include "base/text.h"
 #include "wording/pair_text.h"
+#include "wording/probe_text.h"
 #include "wording/quality_text.h"
 #include "wording/rows_text.h"
 #include "wording/terms.h"
@@ -55,7 +56,8 @@ std::string describeSavedReplies(const Recording& recording, const Findings& fin
     std::string text = describe(analysePair(recording, findings, pair.a, pair.b));
     if (findings.mismatch)
         return std::string(trim(describe(findings.mismatch->figures) + " " + describeOwnMetrics(*findings.mismatch)));
-    if (const RowCounts& rows = comparison.rows.value(); comparison.pairs.size() > 1 || !rows.scores.empty()) {
+    if (const RowCounts& rows = comparison.rows.value();
+        comparison.pairs.size() > 1 || !rows.scores.empty() || !rows.otherSettings.empty()) {
         // An example helps only if its answers differ.
         if (!findings.answers[pair.b].against.differs())
             return describe(rows);
@@ -116,6 +118,18 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
         return "Every start differs from every other alike, so no change could show. Add prompts, or get logprobs.";
     case ArmComparison::Basis::OtherNodes:
         return "Their answers differ, but Slurm gave them different nodes, which may be the reason. Add starts, or name one node in `slurm`.";
+    case ArmComparison::Basis::VariesUnlikeControl: {
+        const Tally& tally =
+            std::ranges::find(findings.arms[comparison.arm].everyProbe, comparison.probe, &ProbeFindings::name)->tally;
+        return fmt::format("It varies where the control was not seen to{}. {}: {}.",
+                           comparison.verdict == Verdict::Differs ? "" : ", though not beyond chance",
+                           answersOfProbe(comparison.probe), describeDifference(tally, recording.study.kind()));
+    }
+    case ArmComparison::Basis::FailsUnlikeControl:
+        return fmt::format("Its solo answers agree with the control's, but some requests failed ({}).",
+                           uncapitalised(answersOfProbe(comparison.probe)));
+    case ArmComparison::Basis::PartOfBaseline:
+        return "They agree as far as both were measured, but the control's recording has prompts, probes, widths or lengths that this one lacks. Record both from one study.";
     case ArmComparison::Basis::SavedReplies:
         return describeSavedReplies(recording, findings, comparison);
     }

@@ -110,7 +110,9 @@ std::string describe(const ForkJudgement& fork, AnswerKind kind) {
     case ForkReason::FarBeyondDrift:
         return fmt::format("The margins are far more than {} could close.", drift);
     case ForkReason::OutsideTopK:
-        return fmt::format("One answer's {} is outside the other's top-k. Raise top_logprobs to see it.", terms.entry);
+        // Ollama, OpenAI and by default vLLM list no more than 20.
+        return fmt::format("One answer's {} is outside the other's top {}.{}", terms.entry, fork.topK,
+                           fork.topK < 20 ? " A top_logprobs of 20 may show it." : "");
     case ForkReason::NoDrift:
         return "There is no drift to set the margins against.";
     case ForkReason::OtherConditions:

@@ -7,34 +7,36 @@
 namespace neartie {
 namespace {
 
-/// The two are measured on few prompts, and often on other positions, so a smaller ratio means little.
-constexpr double RatioThatCounts = 2;
-
+/// Says which is larger only where their intervals lie apart.
 std::string againstFloor(const Shift& shift, const Shift& floor, const char* what) {
-    const double ratio = shift.kl.value / floor.kl.value;
-    const std::string how =
-        ratio > RatioThatCounts
-            ? fmt::format("{} times as far as",
-                          ratio < 10 ? figure(ratio) : grouped(static_cast<std::size_t>(std::min(ratio, 1e15))))
-        : ratio < 1 / RatioThatCounts ? "less than"
-                                      : "about as far as";
-    return fmt::format("it moves the model {} {} already does (KL {} against {})", how, what, figure(shift.kl.value),
-                       figure(floor.kl.value));
+    if (shift.kl.value > floor.klAtMost)
+        return fmt::format("it moves the model further than {} does (KL at least {}, against at most {})", what,
+                           figure(shift.kl.value), figure(floor.klAtMost));
+    if (shift.klAtMost < floor.kl.value)
+        return fmt::format("it moves the model less than {} does (KL at most {}, against at least {})", what,
+                           figure(shift.klAtMost), figure(floor.kl.value));
+    return fmt::format("its KL is at least {}, and that of {} at least {}; the top-k lists do not show which is larger",
+                       figure(shift.kl.value), what, figure(floor.kl.value));
+}
+
+/// "3 of 192 positions, 2 of them exact ties"
+std::string changedPositions(const Shift& shift) {
+    return fmt::format("{} of {}{}", grouped(shift.top1.of - shift.top1.count), counted(shift.top1.of, "position"),
+                       shift.changedAtTies == 0 ? "" : fmt::format(" ({})", counted(shift.changedAtTies, "exact tie")));
 }
 
 std::string describeFloor(const char* when, const std::optional<Shift>& floor) {
     if (!floor)
         return fmt::format("{} it was not measured", when);
-    return fmt::format("{} KL is {}, and top-1 changes at {} of {}{}", when, figure(floor->kl.value),
-                       grouped(floor->top1.of - floor->top1.count), counted(floor->top1.of, "position"),
-                       floor->sameTokensThroughout ? "" : " up to each fork");
+    return fmt::format("{} KL is at least {}, and top-1 changes at {}{}", when, figure(floor->kl.value),
+                       changedPositions(*floor), floor->sameTokensThroughout ? "" : " up to each fork");
 }
 
 std::string describeShift(const Quality& quality, const Shift& shift) {
     return fmt::format(
-        "{}: the likeliest token changes at {} of {}{}. Mean KL is at least {}, with {} at the 99th percentile and {} at most; "
+        "{}: the likeliest token changes at {}{}. Mean KL is at least {}, with at least {} at the 99th percentile and {} at the worst position; "
         "the top-k lists share {:.1f}% of the probability. For the control against itself, {}; {}.",
-        whatWasScored(quality), grouped(shift.top1.of - shift.top1.count), counted(shift.top1.of, "position"),
+        whatWasScored(quality), changedPositions(shift),
         shift.nllChange ? ", and mean NLL by " + describe(*shift.nllChange) : "", describe(shift.kl),
         figure(shift.klAt99), figure(shift.largestKl), 100 * shift.massCovered,
         describeFloor("across starts", quality.controlAcrossStarts),
@@ -77,14 +79,17 @@ std::string whatWasScored(const Quality& quality) {
 
 std::string howMuchItMatters(const Quality& quality) {
     std::vector<std::string> clauses;
-    if (const std::optional<Shift>& shift = quality.shift; shift && shift->kl.value > 0) {
-        const double load = quality.controlUnderLoad ? quality.controlUnderLoad->kl.value : 0;
-        const double starts = quality.controlAcrossStarts ? quality.controlAcrossStarts->kl.value : 0;
-        clauses.push_back(load > starts ? againstFloor(*shift, quality.controlUnderLoad.value(), "batching")
-                          : starts > 0  ? againstFloor(*shift, quality.controlAcrossStarts.value(), "a restart")
-                                        : fmt::format("it changes the likeliest token at {} of {} (KL {})",
-                                                      grouped(shift->top1.of - shift->top1.count),
-                                                      counted(shift->top1.of, "position"), figure(shift->kl.value)));
+    if (const std::optional<Shift>& shift = quality.shift; shift && !shift->identical) {
+        const auto moves = [](const std::optional<Shift>& floor) { return floor && !floor->identical; };
+        const auto& [load, starts] = std::tie(quality.controlUnderLoad, quality.controlAcrossStarts);
+        if (moves(starts) && (!moves(load) || starts->kl.value > load->kl.value))
+            clauses.push_back(againstFloor(*shift, *starts, "a restart"));
+        else if (moves(load))
+            clauses.push_back(againstFloor(*shift, *load, "batching"));
+        else
+            clauses.push_back(fmt::format("it changes the likeliest token at {}, with a KL of at least {}, {}",
+                                          changedPositions(*shift), figure(shift->kl.value),
+                                          load ? "where batching changes nothing" : "and batching was not measured"));
     }
     if (const std::optional<Accuracy>& accuracy = quality.accuracy)
         clauses.push_back(fmt::format("it gets {} of {} right against {} (p = {})", grouped(accuracy->ofArm.count),

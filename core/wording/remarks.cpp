@@ -115,6 +115,15 @@ struct RemarkWriter {
         return {fmt::format("A leak: an answer contains {}, the marker of another request.", leak.marker), Prominent};
     }
 
+    RemarkText operator()(const remark::MisplacedFields& fields) const {
+        std::vector<std::string> names;
+        std::ranges::transform(fields.names, std::back_inserter(names),
+                               [](const std::string& name) { return "`" + name + "`"; });
+        return {fmt::format("In your request, {} {} under `options`. Ollama ignores {} anywhere else.", listed(names),
+                            names.size() == 1 ? "belongs" : "belong", names.size() == 1 ? "it" : "them"),
+                Prominent};
+    }
+
     RemarkText operator()(const remark::ServerChanged& change) const {
         return {fmt::format("The server was not the same in every start: \"{}\" changed.", change.fact), Prominent};
     }

@@ -11,6 +11,14 @@ std::string describe(const RowCounts& rows) {
     std::vector<std::string> sentences{fmt::format("{} of {} {}.", grouped(rows.differ),
                                                    counted(rows.compared, "compared row"),
                                                    rows.differ == 1 ? "differs" : "differ")};
+    std::vector<std::string> settings;
+    settings.reserve(rows.otherSettings.size());
+    for (const auto& [name, values] : rows.otherSettings)
+        settings.push_back(
+            fmt::format("{} ({} and {})", name, shortened(values.first, 40), shortened(values.second, 40)));
+    if (!settings.empty())
+        sentences.front() += fmt::format(
+            " The runs were generated with different settings, which may be the reason: {}.", listed(settings));
     std::vector<std::string> apart;
     for (const auto& [count, why] : {std::pair(rows.cached, "came from a cache"),
                                      {rows.otherPrompt, "had a different prompt in each run"},
@@ -38,6 +46,10 @@ std::string describe(const ScoreChange& score) {
 
 std::string describe(const LogprobMismatch& mismatch) {
     const LogprobMismatch::Sums& all = mismatch.all;
+    if (all.tokens > 0 && mismatch.oneSideIsZero())
+        return fmt::format(
+            "On one side every logprob is 0, which shows nothing about its {}. NeMo RL writes such zeros under force_on_policy_ratio.",
+            counted(all.tokens, "token"));
     std::string text =
         fmt::format("{} of {} in {} {} different logprobs.", grouped(all.differing), counted(all.tokens, "token"),
                     counted(mismatch.bySequence.size(), "sequence"), all.differing == 1 ? "has" : "have");
@@ -45,8 +57,6 @@ std::string describe(const LogprobMismatch& mismatch) {
         text += fmt::format(
             " The largest difference is {:.6g}, at sequence {}, position {}. The mean is {:.6g}, and the KL estimate k3 is {:.6g}.",
             all.largest, mismatch.worstSequence, mismatch.worstPosition, all.mean(), mismatch.k3());
-    if (all.tokens > 0 && mismatch.onlyZeros)
-        text += " But every logprob is 0, which shows nothing.";
     if (mismatch.unusable > 0)
         text +=
             fmt::format(" Left out: {} for which one side has no finite logprob.", counted(mismatch.unusable, "token"));
@@ -56,7 +66,8 @@ std::string describe(const LogprobMismatch& mismatch) {
 std::vector<FrameworkMetric> metricsOf(const LogprobMismatch& mismatch) {
     return {
         {RlFramework::NemoRl, "NeMo RL", "token_mult_prob_error", "mean of exp(|d|)", mismatch.meanRatio(), 1.05},
-        {RlFramework::NemoRl, "NeMo RL", "gen_kl_error", "mean of exp(d) - 1 - d", mismatch.k3(), 0.001},
+        {RlFramework::NemoRl, "NeMo RL", "gen_kl_error", "mean of exp(d) - 1 - d, if its KL type is k3", mismatch.k3(),
+         0.001},
         {RlFramework::Verl, "verl", "rollout_probs_diff_mean", "mean absolute difference of probabilities",
          mismatch.meanProbabilityDifference(), 0.005},
         {RlFramework::Trl, "TRL", "sampling_logp_difference/mean", "mean of |d|", mismatch.all.mean(), std::nullopt},
@@ -66,11 +77,17 @@ std::vector<FrameworkMetric> metricsOf(const LogprobMismatch& mismatch) {
 }
 
 std::string describeOwnMetrics(const SavedMismatch& mismatch) {
+    if (mismatch.figures.oneSideIsZero())
+        return {};
+    if (mismatch.mayBeCopy)
+        return "But the trainer's numbers may be a copy of the rollout's, as under verl's bypass_mode: the two are equal in every place, "
+               "masked or not. Dump a batch that has padding, with logprobs that the trainer computed.";
     std::vector<std::string> sentences;
     for (const FrameworkMetric& each : metricsOf(mismatch.figures))
         if (each.framework == mismatch.framework && mismatch.figures.all.tokens > 0)
             sentences.push_back(fmt::format(
-                "{}'s {} is {:.6g}{}.", each.frameworkName, each.name, each.value,
+                "{}'s {} is {:.6g}{}{}.", each.frameworkName, each.name, each.value,
+                contains(each.meaning, "k3") ? " with the KL type k3" : "",
                 each.limit
                     ? fmt::format(", {} its limit of {}", each.value > *each.limit ? "over" : "within", *each.limit)
                     : ""));

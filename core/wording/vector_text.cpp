@@ -41,6 +41,8 @@ std::string describeVectors(const PairFindings& pair) {
     const std::string compared = counted(all.size(), scores ? "score" : "vector");
     const auto differs = [](const VectorDifference& each) { return each.differing > 0; };
     const auto first = std::ranges::find_if(all, differs);
+    if (first == all.end() && pair.order.inA != pair.order.inB)
+        return "The scores are the same, but those that tie come in another order." + describeOrder(pair.order, scores);
     if (first == all.end() && pair.comparison.relation != Relation::Identical)
         return fmt::format("The answers do not cover the same inputs, and agree only in the {} that both have.",
                            compared);

@@ -126,11 +126,11 @@ std::vector<std::string> notesOfRun(const Recording& recording, const Findings& 
                                     findings.arms[failed->arm].name,
                                     uncapitalised(std::string(split(failed->error, '\n').front()))));
     else if (recording.status == Status::Failed)
-        notes.emplace_back("A start failed, so part of the study was not measured. Mend it, then resume.");
+        notes.emplace_back("A start failed, so part of the study was not measured.");
     else if (!recording.error.empty())
         notes.push_back(recording.error);
     else if (recording.status == Status::Stopped)
-        notes.emplace_back("The run was stopped early. Resume it to measure the rest.");
+        notes.emplace_back("The run was stopped early.");
     else if (recording.status == Status::Running)
         notes.emplace_back("The run has not ended, or it crashed. What it had measured is here.");
     return notes;
@@ -203,6 +203,9 @@ void describeRun(const Recording& recording, const Findings& findings, FindingsT
         text.next.clear();
     else if (stoppedAtForks && text.next.empty() && findings.arms.front().probe(probe::Quality) == nullptr)
         text.next = "Add `quality` to the study's `probes`, to measure past the forks how much this matters.";
+    if (recording.status == Status::Stopped && findings.verdict == Verdict::Inconclusive)
+        text.next = findings.arms[worst].failed > 0 ? "Look in the server's log for the requests that failed."
+                                                    : "Resume to measure the rest, with a larger budget if it had one.";
     if (!findings.sweep.empty())
         text.sweep = describeSweep(recording.study, findings.sweep);
 

@@ -46,5 +46,45 @@ void tenTimesTheRows(benchmark::State& state) {
 
 BENCHMARK(tenTimesTheRows)->Iterations(1);
 
+/// Replies to one request, one a line. One in ten has a text of its own.
+void tenTimesTheReplies(benchmark::State& state) {
+    const TemporaryFolder folder;
+    const auto secondsFor = [&](int replies) {
+        std::string lines;
+        for (int number = 0; number < replies; ++number)
+            lines += fmt::format(
+                R"({{"id": "r{}", "choices": [{{"message": {{"content": "{:.<200} {}"}}, "finish_reason": "stop"}}]}})"
+                "\n",
+                number, "Let us see", number % 10 == 0 ? number : 0);
+        writeFile(folder / "replies.jsonl", lines, Overwrite::Yes);
+        const Clock::time_point began = Clock::now();
+        if (test::neartie(folder.path(), "diff replies.jsonl").status != 1)
+            state.SkipWithError("The replies were not found to differ.");
+        return secondsSince(began);
+    };
+    while (state.KeepRunning()) {
+        const double few = secondsFor(5'000);
+        state.counters["seconds"] = secondsFor(50'000);
+        state.counters["time ratio"] = state.counters["seconds"] / few;
+    }
+}
+BENCHMARK(tenTimesTheReplies)->Iterations(1);
+
+void planOfManyPrompts(benchmark::State& state) {
+    const TemporaryFolder folder;
+    std::string lines;
+    for (int number = 0; number < 100'000; ++number)
+        lines += fmt::format("What is the number that follows {}?\n", number);
+    writeFile(folder / "prompts.txt", lines);
+    writeFile(folder / "study.toml", "prompt_file = 'prompts.txt'\n[[arm]]\ncommand = 'neartie-lab --port {port}'\n");
+    while (state.KeepRunning()) {
+        const test::Program::Result result = test::neartie(folder.path(), "run study.toml --dry-run");
+        if (result.status != 0)
+            state.SkipWithError(result.err.c_str());
+        state.counters["MiB"] = result.peakMiB;
+    }
+}
+BENCHMARK(planOfManyPrompts)->Iterations(1);
+
 } // namespace
 } // namespace neartie::bench

@@ -12,6 +12,7 @@
 #include "report/markdown.h"
 #include "store/database.h"
 #include "store/packing.h"
+#include "store/recorder.h"
 #include "store/recording_file.h"
 #include "support/paths.h"
 
@@ -34,7 +35,7 @@ using Members = std::map<std::string, std::string>;
 class Bundles : public Cli {
 protected:
     Members exported(const Path& recording, bool keepPrompts = true) {
-        m_bundle = BundleDraft(recording, keepPrompts).finish({});
+        m_bundle = BundleDraft(recording, {.prompts = keepPrompts}).finish({});
         writeBundle(m_bundle, m_zip, Overwrite::Yes);
         Members members;
         const ZipReader archive(m_zip);
@@ -244,7 +245,7 @@ TEST_F(Bundles, ReproduceADifferenceInHowAnswersEnd) {
 TEST_F(Bundles, FlagGeneratedTextThatLooksPrivateAndKeepIt) {
     const auto behave = [](const FakeRequest&, FakeReply& reply) { reply.tokens[0].text = "/home/alice/notes"; };
     EXPECT_THAT(everything(exported(measureFake({.behave = behave}).file)), HasSubstr("/home/alice/notes"));
-    EXPECT_THAT(m_bundle.remarks, Contains(HasSubstr("look private")));
+    EXPECT_THAT(m_bundle.warnings, Contains(HasSubstr("look private")));
 }
 
 TEST_F(Bundles, KeepMarkupEscapesFencesAndFormulasAsText) {
@@ -255,7 +256,7 @@ TEST_F(Bundles, KeepMarkupEscapesFencesAndFormulasAsText) {
     const FakeServer server({.behave = behave});
     Study study = quickStudy(attachedTo(server, nasty));
     study.prompts[0].text = nasty;
-    study.arms.push_back(launching("fake_engine", joinCommand(std::vector{nasty}), "logs it"));
+    study.arms.push_back(launching("fake_engine", joinCommand(std::vector{nasty + " too"}), "logs it"));
     const Measured measured(study);
     Members members = exported(measured.file);
     members["terminal"] = run("show --all b.zip").out;
@@ -312,6 +313,32 @@ TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseWithAShortScript) {
         EXPECT_EQ(python("not-a-url").status, 2);
         std::filesystem::remove(m_zip);
     }
+}
+
+TEST_F(Bundles, ThatWereEditedSaySoWhenTheyAreOpened) {
+    Members members = exported(measureFake(forkingUnderLoad()).file);
+    EXPECT_EQ(doubtAbout(m_zip), "");
+    members[IssueMember] += "It is a bug.";
+    for (const bool rehash : {false, true}) {
+        verdictOn(members, rehash);
+        EXPECT_THAT(run("show changed.zip").err, HasSubstr("does not verify: issue.md"));
+    }
+}
+
+TEST_F(Bundles, OfAnInvestigationThatWasStoppedClaimNoSearchAndAskNothingOfTheMaintainer) {
+    const FakeServer server(forkingUnderLoad());
+    const Measured measured(quickStudy(attachedTo(server)),
+                            investigating({.width = 2, .promptTokens = 0, .answerTokens = 8}));
+    Recorder(measured.file).setStatus(Status::Stopped);
+    EXPECT_THAT(lowercase(exported(measured.file)[IssueMember]),
+                AllOf(Not(HasSubstr("none was found")), Not(HasSubstr("resume"))));
+}
+
+TEST(Issue, MentionsNobody) {
+    const std::string issue =
+        toIssue({.headline = "@alice #12", .sections = {{.title = "Arm: @bob's #34"}}}, {{"@carol", "log"}});
+    EXPECT_THAT(issue, Not(testing::ContainsRegex("@[a-z]|[^&]#[0-9]")));
+    EXPECT_THAT(issue, HasSubstr("bob&#39;s"));
 }
 
 TEST(Issue, StaysUnderGitHubsLimit) {

@@ -2,7 +2,7 @@
 #include "import/study_file.h"
 #include "model/command_line.h"
 #include "probes/plan.h"
-#include "store/secrets.h"
+#include "masking/masker.h"
 #include "support/paths.h"
 
 #include <gmock/gmock.h>

@@ -161,7 +161,7 @@ TEST(Pastes, AServerWithOnlyTheResponsesOrTheMessagesApiIsAskedInIt) {
 TEST(Pastes, FieldsOfABatchLineGoWithItsPrompt) {
     const ScriptedServer server({{"/v1/chat/completions", wholeAnswer}});
     Study study = server.study();
-    study.prompts = loadPrompts(fixture("inputs/batch/input.jsonl"));
+    study.prompts = loadPrompts(fixture("inputs/batch/input.jsonl")).prompts;
     const Measured run(study);
     ASSERT_GT(server.received("/v1/chat/completions").size(), 4U);
     for (const Received& each : server.received("/v1/chat/completions")) {

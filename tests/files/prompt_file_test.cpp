@@ -24,7 +24,7 @@ std::vector<std::string> textsIn(const std::string& name, const std::string& byt
     writeFile(folder / name, bytes);
     std::vector<std::string> texts;
     try {
-        for (const Prompt& prompt : loadPrompts(folder / name))
+        for (const Prompt& prompt : loadPrompts(folder / name).prompts)
             texts.push_back(prompt.text);
     } catch (const Error& failure) {
         texts = {failure.what()};

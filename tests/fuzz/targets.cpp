@@ -1,11 +1,12 @@
 // libFuzzer targets for Neartie's own parsers. NEARTIE_FUZZ names the one to run. An Error is a good answer.
 #include "base/error.h"
-#include "bundle/redactor.h"
+#include "bundle/without_prompts.h"
 #include "evidence/fork.h"
 #include "import/curl_command.h"
 #include "import/reply_file.h"
 #include "import/saved_replies.h"
 #include "import/study_file.h"
+#include "masking/redactor.h"
 #include "model/command_line.h"
 #include "replies/reply.h"
 #include "store/packing.h"
@@ -56,13 +57,14 @@ void fuzzCommand(std::string_view bytes) {
 void fuzzMask(std::string_view bytes) {
     const std::string text(bytes);
     const Study study{.prompts = {{.text = "Tell me"}}, .arms = {{.command = {"ssh", text}, .url = text}}};
-    for (const bool keepPrompts : {false, true}) {
-        const Redactor redactor({.study = study}, keepPrompts);
-        redactor.reply(text);
-        redactor.request(text);
-        redactor.text(text);
-        redactor.study(study);
+    const Redactor redactor({.study = study}, {});
+    for (const bool failed : {false, true}) {
+        redactor.reply(text, failed);
+        replyWithoutPrompts(text, failed);
     }
+    redactor.request(text);
+    redactor.message(text);
+    redactor.study(study);
 }
 
 /// Random bytes seldom make whole columns, so it also starts from a sound payload and overwrites parts of it.

@@ -46,7 +46,10 @@ TEST(Divergence, IsExactWithEveryTokenAndALowerBoundWithFewer) {
         const double truth = std::inner_product(p.begin(), p.end(), q.begin(), 0.0, std::plus(),
                                                 [](double a, double b) { return a * std::log(a / b); });
         const Divergence whole = divergencesOf(*positionWith(p, 12), *positionWith(q, 12)).at(0);
-        ASSERT_NEAR(whole.kl, truth, 1e-9);
+        // A float32 softmax may be off by 1e-6, which the bounds allow for.
+        ASSERT_LE(whole.kl, truth);
+        ASSERT_GE(whole.klAtMost, truth);
+        ASSERT_NEAR(whole.kl, truth, 1e-4);
         ASSERT_NEAR(whole.nllChange.value(), std::log(p[0] / q[0]), 1e-9);
         ASSERT_EQ(whole.sameLikeliest,
                   std::ranges::max_element(p) - p.begin() == std::ranges::max_element(q) - q.begin());
@@ -111,7 +114,7 @@ TEST(Quality, IsExactlyZeroForAnEqualArmAndSetsAnotherAgainstBatching) {
     EXPECT_GT(other.shift->kl.interval.value().low, 0);
     EXPECT_EQ(other.controlAcrossStarts.value().kl.value, 0);
     EXPECT_GT(other.controlUnderLoad.value().kl.value, 0);
-    EXPECT_THAT(run.text.headline, HasSubstr("arm 2 does not match the control: it moves the model"));
+    EXPECT_THAT(run.text.headline, HasSubstr("the top-k lists do not show which is larger"));
     EXPECT_THAT(run.text.headline, HasSubstr("Asked alone, arm 1 matches the control."));
     EXPECT_EQ(run.recording.startOf(run.findings.clearestPair->b).arm, 2);
 }

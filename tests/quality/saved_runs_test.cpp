@@ -41,7 +41,8 @@ TEST_F(SavedRuns, OfLmEvalCountDocumentsAndTellWhichChangedScore) {
     EXPECT_EQ(rows["scores"][0]["fell"], Json::array({"doc_id 3"}));
     EXPECT_EQ(rows["scores"][0]["after"], 0.75);
     write("s.toml", "prompt_file = 'p.jsonl'\n[[arm]]\nurl = 'localhost:1'\n");
-    EXPECT_THAT(readFile(m_folder / "p.jsonl"), HasSubstr(R"({"prompt":"Q: Oars for 5 pairs?\nA:","expected":"10"})"));
+    EXPECT_THAT(readFile(m_folder / "p.jsonl"),
+                HasSubstr(R"({"prompt":"Q: Oars for 5 pairs?\nA:","expected":"10","extra":)"));
     EXPECT_EQ(run("run s.toml --dry-run").status, 0);
 }
 

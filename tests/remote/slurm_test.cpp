@@ -1,7 +1,9 @@
 #include "remote/remote_fixture.h"
 
+#include "base/text.h"
 #include "hosts/remote_machine.h"
 #include "store/recording_file.h"
+#include "store/study_toml.h"
 
 #include <future>
 
@@ -22,13 +24,34 @@ TEST_F(Remote, ADifferenceThatFollowsTheNodeIsBlamedOnNoArmAndNoRestart) {
     EXPECT_EQ(run.findings.comparisons.at(1).verdict, Verdict::Differs) << run.comparisonSummary(1);
 
     std::map<ArmId, std::multiset<std::string>> nodes;
-    for (const Start& start : run.recording.starts) {
+    for (const Start& start : run.recording.starts)
         nodes[start.arm].insert(start.node());
-        EXPECT_EQ(testing::Value(start.notes, testing::Contains(HasSubstr("open to the cluster"))),
-                  start.node() == "n2");
-    }
     for (const auto& each : nodes)
         EXPECT_EQ(each.second, nodes[ControlArm]);
+}
+
+TEST_F(Remote, ANodeThatTakesNoSshIsAnErrorAndNothingIsOpenedToTheCluster) {
+    const Path closed = Path(std::getenv("SLURM_CONF")).parent_path() / "no-ssh-to-n2";
+    writeFile(closed, "");
+    EXPECT_THAT(errorOf(lab("", "-w n2")), HasSubstr("The node n2 took no ssh connection"));
+    remove(closed);
+}
+
+TEST_F(Remote, AJobHasEveryCoreAndAllTheMemoryOfItsNode) {
+    const TemporaryFolder folder;
+    const std::string seen = (folder / "seen").string();
+    const Measured run(
+        solos({lab("", "", "", "echo $(grep Cpus_allowed: /proc/self/status) $SLURM_MEM_PER_NODE >" + seen)}, 1, 1));
+    EXPECT_EQ(trim(readFile(seen)),
+              std::string(trim(cluster().outputOf("echo $(grep Cpus_allowed: /proc/self/status)"))) + " 0");
+}
+
+TEST_F(Remote, InsideAnAllocationAServerRunsAsAStepAndLeavesNothing) {
+    const TemporaryFolder folder;
+    writeFile(folder / "study.toml", toToml(solos({lab("", "")}, 2, 1)));
+    const std::string output = cluster().outputOf("cd " + folder.path().string() + "; salloc -Q --exclusive " +
+                                                  (programFolder() / "neartie").string() + " run study.toml 2>&1");
+    EXPECT_THAT(output, HasSubstr("Verdict: no difference seen"));
 }
 
 TEST_F(Remote, WithOneStartOnEachNodeTheNodeIsOnlyASuspect) {

@@ -1,10 +1,10 @@
 #include "remote/remote_fixture.h"
 
-#include "bundle/redactor.h"
 #include "hosts/local_server.h"
 #include "hosts/ssh_config.h"
+#include "masking/masker.h"
+#include "masking/redactor.h"
 #include "store/recording_file.h"
-#include "store/secrets.h"
 
 namespace neartie::test {
 namespace {
@@ -87,7 +87,7 @@ TEST(Places, StayApartAndUnnamedInABundle) {
     const Recording recording{
         .study = {.arms = {{.name = "amber", .command = {"serve"}, .ssh = {"-l", "alice", "amber"}},
                            {.name = "birch", .command = {"serve"}, .ssh = {"-oProxyJump=gate", "birch"}}}}};
-    const Study masked = Redactor(recording, true, {}).study(recording.study);
+    const Study masked = Redactor(recording, {}).study(recording.study);
     EXPECT_NE(masked.arms[0].name, masked.arms[1].name);
     EXPECT_THAT(toToml(masked), testing::Not(testing::ContainsRegex("amber|birch|alice|gate")));
 }

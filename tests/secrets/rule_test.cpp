@@ -1,8 +1,11 @@
 #include "base/text.h"
+#include "masking/marks.h"
+#include "masking/masker.h"
+#include "masking/redactor.h"
 #include "model/command_line.h"
 #include "model/variations.h"
-#include "store/mask_marks.h"
-#include "store/secrets.h"
+#include "store/study_toml.h"
+#include "support/paths.h"
 
 #include <gmock/gmock.h>
 
@@ -70,6 +73,11 @@ TEST(Masking, TakesWhatIsNotKnownToBeHarmlessOutOfACommand) {
         {R"(sh -c "serve --config '{\"login\": \"abc\"}'")", "abc"},
         {R"(ssh gpu "LICENCE=opensesame sh -c 'serve --port 1'")", "opensesame"},
         {R"(ssh gpu "sh -c 'serve -H \"Authorization: Basic Ym9iOnB3\"'")", "Ym9iOnB3"},
+        {"serve --db postgres://bob:pa/opensesame@localhost/db", "opensesame"},
+        {"serve --db postgres://bob:123/opensesame@localhost/db", "opensesame"},
+        {"serve --model-url https://bob:a(opensesame@host/m.gguf", "opensesame"},
+        {"serve --tenant-id 4711", "4711"},
+        {R"(sh -c 'serve --unlock="open sesame"')", "sesame"},
         {"sshpass -p 4711 ssh gpu serve", "4711"},
         {"docker run -e LICENCE=opensesame image", "opensesame"},
     };
@@ -78,7 +86,7 @@ TEST(Masking, TakesWhatIsNotKnownToBeHarmlessOutOfACommand) {
         const Masker masker(study);
         const Study masked = masker.mask(study);
         EXPECT_THAT(joinCommand(masked.arms[0].command), Not(HasSubstr(secret)));
-        EXPECT_THAT(masker.mask(joinCommand(study.arms[0].command)), Not(HasSubstr(secret)));
+        EXPECT_THAT(masker.mask(Fact{"Command", joinCommand(study.arms[0].command)}).value, Not(HasSubstr(secret)));
         EXPECT_EQ(joinCommand(Masker(masked).mask(masked).arms[0].command), joinCommand(masked.arms[0].command));
     }
 }
@@ -92,7 +100,7 @@ TEST(Masking, FindsSecretsInALogByTheirShape) {
         {R"({"password": 4711})", R"({"password": "MASKED"})"},
         {R"("{\"clientSecret\":\"x y\"}")", R"("{\"clientSecret\":\"MASKED\"}")"},
         {"Namespace(api_key=['a1', 'b2'], hf_token='c3', seed=0)",
-         "Namespace(api_key=['MASKED', 'MASKED'], hf_token='MASKED', seed=0)"},
+         "Namespace(api_key=['MASKED'], hf_token='MASKED', seed=0)"},
         {"args: {'API_KEY_PROD': 'x', 'dtype': 'auto'}", "args: {'API_KEY_PROD': 'MASKED', 'dtype': 'auto'}"},
         {"argv ['--admin-pwd', 'x'] or --hf-token y", "argv ['--admin-pwd', 'MASKED'] or --hf-token MASKED"},
         {"[(b'x-api-key', b'x')]", "[(b'x-api-key', b'MASKED')]"},
@@ -130,7 +138,7 @@ TEST(Masking, ReplacesAnUnknownOrdinaryWordOnlyAfterItsFlag) {
     EXPECT_EQ(masker.mask("new_flag='story', a story, x9-k2-m4"),
               "new_flag='" + taggedMark("story") + "', a story, " + taggedMark("x9-k2-m4"));
     const std::string request = R"({"prompt": "A new-flag story. Check this: password = \"abc\""})";
-    EXPECT_EQ(masker.maskBody(request), request);
+    EXPECT_EQ(masker.maskRequest(request), request);
 }
 
 TEST(Masking, KeepsSweptValuesApart) {
@@ -152,10 +160,73 @@ TEST(Masking, KeepsSweptValuesApart) {
 TEST(Masking, AMarkStandsForOneWordUnlessItsTagCanBeChecked) {
     EXPECT_TRUE(fitsMarks("serve --key MASKED -np 1", "serve --key abc -np 1"));
     EXPECT_FALSE(fitsMarks("serve --key MASKED", "serve --key abc -np 4"));
-    EXPECT_FALSE(fitsMarks(taggedMark("one"), taggedMark("two")));
+    EXPECT_TRUE(fitsMarks("serve " + taggedMark("one two") + " -np 1", "serve one two -np 1"));
+    EXPECT_FALSE(fitsMarks(taggedMark("one"), "two"));
     std::string foreign = taggedMark("one");
     foreign[7] = foreign[7] == 'a' ? 'b' : 'a';
-    EXPECT_TRUE(fitsMarks(foreign, taggedMark("one")));
+    EXPECT_TRUE(fitsMarks(foreign, "two"));
+}
+
+TEST(Masking, FindsKeysByTheShapesOfTheirIssuers) {
+    const Masker masker{Study()};
+    // Each is put together here, so that no scanner takes this file for a leak.
+    for (const std::string start : {"AKIA", "AIza", "glpat-", "xoxb-", "ghp_", "sk-ant-", "eyJhbGciOi.eyJzdWIiOi."})
+        EXPECT_THAT(masker.mask("using " + start + "LEAK4567LEAK4567 now"), Not(HasSubstr("LEAK"))) << start;
+    LogMasker log(masker);
+    EXPECT_EQ(log("-----BEGIN RSA PRIVATE KEY-----"), "-----BEGIN RSA PRIVATE KEY-----");
+    EXPECT_EQ(log("LEAKb3BlbnNzaC1rZXk/+") + log("LEAK=="), "MASKEDMASKED");
+    EXPECT_EQ(log("-----END RSA PRIVATE KEY-----") + log("ready"), "-----END RSA PRIVATE KEY-----ready");
+}
+
+TEST(Masking, OfAWholeLogTakesOutSecretsAndPlacesAndRewritesNoOrdinaryLine) {
+    const Redactor redactor({}, {});
+    const std::string log = readFile(fixture("inputs/results/server-log.txt"));
+    for (const std::string_view line : split(log, '\n')) {
+        if (line.starts_with("PLAIN")) {
+            EXPECT_EQ(redactor.text(line), line);
+        } else {
+            // A bare host name cannot be told from any other dotted word. Only an error's words are all judged.
+            EXPECT_THAT(redactor.text(replaceAll(line, "LEAKgpu7", "")),
+                        Not(testing::ContainsRegex("LEAK|held|10\\.1")));
+            EXPECT_THAT(redactor.message(line), Not(testing::ContainsRegex("LEAK|held|corp")));
+        }
+    }
+}
+
+TEST(Masking, ReachesEveryListOfPrompts) {
+    const Prompt prompt{.text = "Hi",
+                        .extra = R"({"api_key":"LEAK-1","user":"LEAK-2","metadata":{"team":["LEAK-3"]},"top_k":1})"};
+    const Study study{
+        .prompts = {prompt}, .warmup = {prompt}, .load = LoadSettings{.prompts = {prompt}}, .history = {{prompt}}};
+    EXPECT_THAT(toToml(Masker(study).mask(study)),
+                testing::AllOf(Not(HasSubstr("LEAK")), HasSubstr("metadata"), HasSubstr("top_k")));
+}
+
+TEST(Masking, KeepsOfAUrlItsSchemeItsPortItsRouteAndOnlyAPublicHost) {
+    const auto shared = [](const std::string& url) {
+        const Recording recording{.study = {.arms = {{.url = url}}}};
+        return Redactor(recording, {}).study(recording.study).arms[0].url;
+    };
+    for (const char* url : {"http://127.0.0.1:8080/v1/chat/completions", "localhost:11434/api/chat",
+                            "https://api.openai.com/v1/responses"})
+        EXPECT_EQ(shared(url), url);
+    EXPECT_EQ(shared("https://gpu7.corp.example:8443/acme/v1"), "https://HOST:8443/" + taggedMark("acme") + "/v1");
+    EXPECT_EQ(shared("10.1.2.3:8000"), "HOST:8000");
+}
+
+TEST(Masking, NeverRewritesAFlagsNameOrAPrompt) {
+    const Recording recording{
+        .study = {
+            .prompts = {{.text = "What is max(a, b) on gpu, with the key model?"}},
+            .arms = {
+                {.command = splitCommand(
+                     "/data/users/max/acme/bin/vllm --max-model-len 9 --gpu-memory-utilization 0.5 --api-key model"),
+                 .ssh = {"max@gpu"}}}}};
+    const Study shared = Redactor(recording, {}).study(recording.study);
+    EXPECT_EQ(shared.prompts, recording.study.prompts);
+    EXPECT_EQ(joinCommand(shared.arms[0].command),
+              "'~/FOLDER/bin/vllm' --max-model-len 9 --gpu-memory-utilization 0.5 --api-key MASKED");
+    EXPECT_EQ(shared.arms[0].ssh.front(), "USER@HOST");
 }
 
 } // namespace

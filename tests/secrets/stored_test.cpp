@@ -8,6 +8,7 @@
 #include "model/command_line.h"
 #include "store/recorder.h"
 #include "store/recording_file.h"
+#include "support/paths.h"
 
 #include <fmt/format.h>
 
@@ -97,7 +98,7 @@ TEST_F(Secrets, OfAnArmAndOfItsLogReachNeitherTheRecordingNorTheBundle) {
     const Measured measured(study);
     unsetenv("VLLM_LICENCE");
     ASSERT_GT(measured.arm().answers, 0U);
-    for (const std::string& all : {everythingIn(measured.file), exported(measured.file)}) {
+    for (const std::string& all : {everythingIn(measured.file), exported(measured.file, "--whole-logs")}) {
         EXPECT_EQ(around(all, "hush-"), "");
         for (const char* kept : {"-ctk q8_0", "CUDA_VISIBLE_DEVICES=0,1", "api-version=2024-10-21-preview",
                                  "api_key=MASKED", "Authorization: Basic MASKED", "VLLM_LICENCE=MASKED-"})
@@ -124,6 +125,37 @@ TEST_F(Secrets, OfAPastedCurlCommandAndOfErrorsAreNotStored) {
     EXPECT_TRUE(contains(everythingIn(measured.file), "bob:MASKED@db"));
     EXPECT_EQ(around(everythingIn(measured.file), "hush-"), "");
     EXPECT_EQ(around(exported(measured.file), "hush-"), "");
+}
+
+TEST_F(Secrets, OfATenantInAPastedRequestAreNotShared) {
+    const FakeServer server;
+    Study study = studyFromCurl(readFile(fixture("inputs/results/secrets.curl"))).study;
+    study.probes = {"repeat"};
+    study.arms[0].url = server.url() + "/v1/chat/completions?key=heldQ12345";
+    study.arms.push_back({.name = "gateway", .url = server.url() + "/gw/LEAKtenant7/v1/chat/completions"});
+    const Measured measured(study);
+    ASSERT_GT(measured.arm().answers, 0U);
+    for (const std::string& all : {everythingIn(measured.file), exported(measured.file)}) {
+        EXPECT_EQ(around(all, "LEAK") + around(all, "held1") + around(all, "12345"), "");
+        EXPECT_TRUE(contains(all, "Referer") && contains(all, "\"user\":\"MASKED-"));
+    }
+}
+
+TEST_F(Secrets, ABundleHoldsOnlyTheLinesOfALogThatItsEngineIsKnownToPrint) {
+    write("server.sh", fmt::format(R"(cat {}; echo "build: 9222 (9a532ae4b) by LEAKbuilder"; exec "$@")",
+                                   fixture("inputs/results/server-log.txt").string()));
+    Study study = shortStudyOf("--db postgres://bob:pa/LEAK@localhost/db");
+    study.arms[0].command.insert(study.arms[0].command.begin(), {"sh", m_folder / "server.sh"});
+    write("dies.sh", "echo 'CUDA error: out of memory for LEAKalice at db7.corp.example'; exit 1");
+    study.arms.push_back(
+        {.name = "dies", .command = {"sh", m_folder / "server.sh", "sh", m_folder / "dies.sh", "{port}"}});
+    const Measured measured(study);
+    const std::string all = exported(measured.file);
+    EXPECT_EQ(around(all, "LEAK") + around(all, "PLAIN") + around(all, "corp.example"), "");
+    EXPECT_TRUE(contains(all, "build: 9222 (9a532ae4b)"));
+    EXPECT_TRUE(contains(all, "CUDA error: out of memory for MASKED at MASKED"));
+    EXPECT_THAT(run("export --dry-run --whole-logs " + measured.file.string()).out,
+                AllOf(HasSubstr("PLAIN cache_key: prefix"), HasSubstr("Check before you share")));
 }
 
 TEST_F(Secrets, InGeneratedTextAndInPromptsAreEvidenceAndStay) {

@@ -51,10 +51,12 @@ Recording followPlan(const Study& study, std::uint64_t seed, Behaviour behaviour
     const PlanContext context{study, study.arms.front(), SimulatedTestbed::Abilities, seed};
     for (int pass = 0; pass < study.starts; ++pass) {
         testbed.open({ControlArm, pass});
-        for (const Block& block : planStart(context, pass))
+        walkPlan(context, pass, {}, [&](const Block& block) {
             if (!block.onlyIf || block.onlyIf(testbed.earlier()))
                 for (const PlannedRound& round : block.rounds)
                     testbed.send(round, block.name);
+            return true;
+        });
         testbed.close();
     }
     return testbed.snapshot();

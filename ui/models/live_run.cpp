@@ -90,8 +90,6 @@ public:
         });
     }
 
-    void warned(const std::string& sentence) override { logged(ControlArm, "neartie: " + sentence); }
-
     void progressed(const Progress& progress) override {
         post([&] { m_news.progress = progress; });
     }

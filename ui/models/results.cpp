@@ -3,6 +3,7 @@
 #include "analysis/remedies.h"
 #include "base/resources.h"
 #include "base/text.h"
+#include "bundle/verify.h"
 #include "import/merge.h"
 #include "import/saved_replies.h"
 #include "kit/strings.h"
@@ -132,6 +133,8 @@ ResultsPtr loadResults(const Path& path, const std::stop_token& stop) {
     auto results = std::make_shared<Results>(resultsOf(file->load(stop), stop));
     results->path = path;
     results->file = file;
+    if (const std::string doubt = doubtAbout(path); !doubt.empty())
+        results->text.notes.insert(results->text.notes.begin(), "⚠ " + doubt);
     results->resumable = kindOf(path) == FileKind::Recording;
     return results;
 }

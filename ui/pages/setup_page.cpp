@@ -285,8 +285,11 @@ void SetupPage::takeCurl(const QString& command, int arm) {
 
 void SetupPage::takePrompts(const Path& file) {
     m_reader.request([file](const std::stop_token&) { return loadPrompts(file); },
-                     [this](const std::vector<Prompt>& prompts) {
-                         m_prompts->setPrompts(prompts);
+                     [this](const PromptSet& set) {
+                         m_prompts->setPrompts(set.prompts);
+                         if (!set.note.empty()) {
+                             m_origin->setText(shown(set.note));
+                         }
                          check(Then::Nothing);
                      },
                      [this](const QString& message) { emit failed(message); });

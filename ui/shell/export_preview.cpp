@@ -19,9 +19,11 @@ namespace neartie::ui {
 
 ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidget* parent)
     : QDialog(parent), m_recording(std::move(recording)),
-      m_prompts(new QCheckBox(tr("Include the prompts and the server logs"))), m_members(new QTreeWidget),
-      m_masks(new MaskList(std::move(source))), m_remarks(new Label), m_warnings(new Label({}, Tone::Differs)),
-      m_copy(button(tr("Copy issue text"), "copyIssue")), m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
+      m_prompts(new QCheckBox(tr("Include the prompts, and what the server says of its build and its errors"))),
+      m_wholeLogs(new QCheckBox(tr("Include every line of the server's log. Read it below first"))),
+      m_members(new QTreeWidget), m_masks(new MaskList(std::move(source))), m_remarks(new Label),
+      m_warnings(new Label({}, Tone::Differs)), m_copy(button(tr("Copy issue text"), "copyIssue")),
+      m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
     setWindowTitle(tr("Export a bundle"));
     setAttribute(Qt::WA_DeleteOnClose);
     resize(70 * fontMetrics().height(), 46 * fontMetrics().height());
@@ -29,6 +31,7 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
     title->setFont(scaledFont(font(), 1.35, true));
     m_prompts->setObjectName("includePrompts");
     m_prompts->setChecked(true);
+    m_wholeLogs->setObjectName("includeWholeLogs");
     m_remarks->setObjectName("exportRemarks");
     m_members->setAccessibleName(tr("Members of the bundle"));
     m_members->setHeaderLabels({tr("Member"), tr("Size")});
@@ -51,6 +54,7 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
     contents->addWidget(content, 2);
     column->addWidget(title);
     column->addWidget(m_prompts);
+    column->addWidget(m_wholeLogs);
     column->addLayout(contents, 3);
     column->addWidget(m_masks, 2);
     column->addWidget(m_remarks);
@@ -61,6 +65,8 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
         content->setPlainText(item != nullptr ? item->data(0, Qt::UserRole).toString() : QString());
     });
     connect(m_prompts, &QCheckBox::toggled, this, &ExportPreview::draft);
+    connect(m_prompts, &QCheckBox::toggled, m_wholeLogs, &QWidget::setEnabled);
+    connect(m_wholeLogs, &QCheckBox::toggled, this, &ExportPreview::draft);
     connect(m_masks, &MaskList::choicesChanged, this, &ExportPreview::draft);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_save, &QPushButton::clicked, this, [this] { emit saveRequested(m_bundle); });
@@ -79,10 +85,12 @@ void ExportPreview::draft() {
     m_remarks->setText(tr("Masking the recording and drawing the figures…"));
     m_warnings->say({});
     const auto failed = [this](const QString& message) { fail(message); };
+    MaskChoices choices = m_masks->choices();
+    choices.prompts = m_prompts->isChecked();
+    choices.wholeLogs = m_wholeLogs->isChecked();
     m_worker.request(
-        [source = m_recording, keepPrompts = m_prompts->isChecked(),
-         choices = m_masks->choices()](const std::stop_token& stop) {
-            const auto made = std::make_shared<const BundleDraft>(source, keepPrompts, choices, stop);
+        [source = m_recording, choices](const std::stop_token& stop) {
+            const auto made = std::make_shared<const BundleDraft>(source, choices, stop);
             return std::pair(made, loadResults(made->recording(), stop));
         },
         [this, failed](const auto& masked) {
@@ -107,12 +115,8 @@ void ExportPreview::present(const BundlePtr& bundle) {
             m_members->setCurrentItem(item);
     }
     m_masks->present(bundle->values);
-    QStringList remarks;
-    QStringList warnings;
-    for (const std::string& remark : bundle->remarks)
-        (remark.starts_with(CheckBeforeSharing) ? warnings : remarks) << shown(remark);
-    m_remarks->setText(remarks.join('\n'));
-    m_warnings->say(warnings.join('\n'));
+    m_remarks->setText(shownLines(join(bundle->remarks, "\n")));
+    m_warnings->say(shownLines(join(bundle->warnings, "\n")));
     m_copy->setEnabled(true);
     m_save->setEnabled(true);
 }

@@ -35,6 +35,7 @@ private:
     Path m_recording;
     BundlePtr m_bundle;
     QCheckBox* m_prompts;
+    QCheckBox* m_wholeLogs;
     QTreeWidget* m_members;
     MaskList* m_masks;
     Label* m_remarks;

@@ -123,6 +123,16 @@ void FollowUps::followAdvice() {
         m_editing.edit(study, tr("Every arm will now score the control's answers.") + caution);
         return;
     case Widen:
+        if (const std::optional<Limits>& reached = source.study.investigation; reached && source.ranHere)
+            return m_measurements.startRun({source.study, source.recording, {{widerThan(*reached)}}});
+        // A plan begins where the investigation ended.
+        if (const Coverage& covered = results.findings.arms.front().covered; source.study.investigation) {
+            study.widths = {1, std::max(covered.width.value_or(1), 2)};
+            study.request.maxTokens =
+                std::max(study.request.maxTokens, static_cast<int>(covered.answerTokens.value_or(0)));
+            if (study.kind() == AnswerKind::Tokens && covered.promptTokens > 0)
+                study.prompts.push_back(paddedTo(study.prompts.front(), static_cast<int>(*covered.promptTokens)));
+        }
         study.widths.push_back(std::min(4 * std::ranges::max(study.widths), 4096));
         study.request.maxTokens *= 4;
         study.probes.clear();

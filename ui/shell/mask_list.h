@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bundle/mask_choices.h"
+#include "masking/choices.h"
 
 #include <QWidget>
 

@@ -1,4 +1,4 @@
-#include "model/harmless.h"
+#include "masking/harmless.h"
 
 #include "base/text.h"
 
@@ -48,10 +48,37 @@ constexpr std::string_view KnownNames =
     "workspace-config module-loading device-order alloc-conf arch-list proc-bind places schedule affinity cbwr "
     "enable-instructions threading-layer coretype cpu-capability max-cpu-isa algo proto debug socket-ifname ib-hca "
     "logs ld-preload pythonpath lang lc-all tz "
-    // Containers, and headers and URL parameters that every client sends
-    "name image rm init gpus runtime ipc network net platform entrypoint v volume w workdir accept api-version "
-    "accept-language cache-control pragma origin referer user-agent priority anthropic-version anthropic-beta openai-beta "
-    "sec-fetch-dest sec-fetch-site sec-ch-ua sec-ch-ua-mobile sec-ch-ua-platform ";
+    // Containers
+    "name image rm init gpus runtime ipc network net platform entrypoint v volume w workdir "
+    // Fields of requests
+    "tool-choice reasoning-effort effort summary verbosity think include service-tier modalities truncation truncate "
+    "endianness prompt-name response-fields provider order only ignore quantizations sort ";
+constexpr std::string_view ModelText =
+    " messages prompt prompts input inputs input-ids content text texts system system-prompt reverse-prompt suffix "
+    "instructions tools functions response-format json-schema grammar regex ebnf stop stop-sequences logit-bias "
+    "chat-template chat-template-kwargs template dry-sequence-breaker dry-sequence-breakers state questions query "
+    "queries documents images image-data structured-outputs guided-json guided-choice guided-regex text-input ";
+constexpr std::string_view WordsForSomeone =
+    " user username tenant account org organization organisation customer client team project email session "
+    "identifier metadata entity owner ";
+constexpr std::string_view CommonHeaders =
+    " accept accept-language content-type cache-control pragma priority user-agent api-version anthropic-version "
+    "anthropic-beta openai-beta sec-fetch-dest sec-fetch-mode sec-fetch-site sec-ch-ua sec-ch-ua-mobile "
+    "sec-ch-ua-platform alt stream ";
+constexpr std::string_view RouteWords =
+    " v1 v2 v3 v4 v1beta api openai deployments inference chat completions completion responses messages generate "
+    "generate_stream infill embeddings embedding embed rerank reranking score pooling systemone models tokenize "
+    "detokenize apply-template health liveliness ready props slots metrics version tags show ps info ";
+constexpr std::string_view CommonFolders =
+    " . .. .cache .local .venv venv bin lib lib64 share include src build release debug tools scripts tmp var opt srv "
+    "mnt data scratch work workspace home models model weights gguf huggingface hub snapshots downloads llama.cpp llama "
+    "ollama vllm sglang neartie ";
+constexpr std::string_view Providers =
+    " api.openai.com api.anthropic.com generativelanguage.googleapis.com openrouter.ai api.together.xyz api.together.ai "
+    "api.groq.com api.fireworks.ai api.deepinfra.com api.cerebras.ai api.deepseek.com api.mistral.ai api.cohere.com "
+    "api.x.ai integrate.api.nvidia.com router.huggingface.co ";
+constexpr std::string_view HostsWithPublicPaths =
+    " huggingface.co github.com ollama.com docs.vllm.ai docs.sglang.ai pytorch.org docs.nvidia.com ";
 constexpr std::string_view KnownWords =
     " on off auto yes no all any default enabled disabled always never low medium high full eager lazy static dynamic "
     "cpu gpu cuda rocm hip metal vulkan sycl xpu tpu mps half float double bfloat mxfp nvfp awq gptq marlin gguf "
@@ -63,7 +90,8 @@ constexpr std::string_view KnownWords =
 constexpr std::string_view KnownStems =
     " f bf fp tf int uint e fp_em q_ q_k q_k_s q_k_m q_k_l iq_nl iq_xs iq_xxs iq_s wa fa sm_ avx cuda: o v ";
 constexpr std::string_view KnownExtensions =
-    " .gguf .safetensors .bin .pt .pth .onnx .json .jsonl .yaml .yml .toml .jinja .txt .log .py .sh .so .gbnf ";
+    " .gguf .safetensors .bin .pt .pth .onnx .json .jsonl .yaml .yml .toml .jinja .txt .log .py .sh .so .gbnf "
+    ".c .cpp .cu .cuh .h .html ";
 constexpr std::array EnginePrefixes{"LLAMA_ARG_", "LLAMA_",    "GGML_",   "OMP_",    "GOMP_",   "KMP_",
                                     "MKL_",       "OPENBLAS_", "ONEDNN_", "ATEN_",   "CUDA_",   "CUBLAS_",
                                     "HIP_",       "ROCR_",     "VLLM_",   "SGLANG_", "OLLAMA_", "STRATA_",
@@ -106,20 +134,13 @@ std::string withoutPlaceholders(std::string_view value) {
     return rest;
 }
 
-bool isKnownWord(std::string_view value) {
-    const std::string word = lowercase(value);
-    std::string stem = word;
-    const std::size_t digits = std::erase_if(stem, isDecimalDigit);
-    return digits <= 4 && (listHas(KnownWords, stem) || (digits > 0 && listHas(KnownStems, stem)));
-}
-
 bool isPlainPath(std::string_view value) {
     if (contains(value, " "))
         return false;
     const bool rooted = std::ranges::any_of(std::array{"/", "./", "../", "~/", "{fresh}"},
                                             [&](const char* start) { return value.starts_with(start); });
     // A key in base64 can begin with a slash.
-    return listHas(KnownExtensions, value.substr(std::min(value.rfind('.'), value.size()))) ||
+    return hasKnownExtension(value) ||
            (rooted && !looksGenerated(value) && value.find_first_of("+=") == std::string_view::npos);
 }
 
@@ -153,9 +174,50 @@ bool isKnownName(std::string_view name) {
     return !words.empty() && (listHas(KnownEndings, words.back()) || listHas(KnownNames, join(words, "-")));
 }
 
-bool namesModelText(std::string_view name) {
+bool namesSomeone(std::string_view name) {
+    return std::ranges::any_of(wordsOfName(name),
+                               [](const std::string& word) { return listHas(WordsForSomeone, word); });
+}
+
+bool namesHost(std::string_view name) {
     const std::vector<std::string> words = wordsOfName(name);
-    return !words.empty() && isKnownName(name) && listHas(" template prompt grammar schema breaker ", words.back());
+    return !words.empty() && listHas(" host hostname addr address rpc origins ", words.back());
+}
+
+bool namesModelText(std::string_view name) {
+    name.remove_prefix(name.starts_with(EnginePrefixes[0]) ? std::string_view(EnginePrefixes[0]).size() : 0);
+    return listHas(ModelText, join(wordsOfName(name), "-"));
+}
+
+bool isCommonHeader(std::string_view name) {
+    return listHas(CommonHeaders, lowercase(name));
+}
+
+bool isRouteWord(std::string_view word) {
+    return listHas(RouteWords, word);
+}
+
+bool isCommonFolder(std::string_view name) {
+    return listHas(CommonFolders, lowercase(name)) || isRouteWord(name) || withoutPlaceholders(name).empty();
+}
+
+bool isPublicHost(std::string_view host) {
+    return listHas(" localhost 0.0.0.0 [::1] [::] ", host) || (host.starts_with("127.") && isNumeric(host)) ||
+           listHas(Providers, host) || hasPublicPaths(host);
+}
+
+bool hasPublicPaths(std::string_view host) {
+    return listHas(HostsWithPublicPaths, host);
+}
+
+bool isKnownWord(std::string_view value) {
+    std::string stem = lowercase(value);
+    const std::size_t digits = std::erase_if(stem, isDecimalDigit);
+    return digits <= 4 && (listHas(KnownWords, stem) || (digits > 0 && listHas(KnownStems, stem)));
+}
+
+bool hasKnownExtension(std::string_view file) {
+    return listHas(KnownExtensions, file.substr(std::min(file.rfind('.'), file.size())));
 }
 
 bool steersEngines(std::string_view variable) {
@@ -202,9 +264,11 @@ Sensitivity sensitivityOf(std::string_view name, std::string_view value) {
         return Sensitivity::Harmless;
     if (namesSecret(name))
         return Sensitivity::Secret;
+    if (namesSomeone(name) && !isKnownWord(value) && !isPlainPath(value))
+        return Sensitivity::Unknown;
     // A known name does not vouch for what looks like a key. But revisions and the files of models are named by hashes.
     const bool mayBeKey = looksGenerated(value) && value.find_first_of("/.") == std::string_view::npos &&
-                          !lowercase(name).ends_with("revision") && !namesModelText(name);
+                          !lowercase(name).ends_with("revision");
     const bool harmless = (isKnownName(name) && !mayBeKey) || isNumeric(value) || isPlainPath(value) ||
                           std::ranges::all_of(split(value, ','), isKnownWord);
     return harmless ? Sensitivity::Harmless : Sensitivity::Unknown;

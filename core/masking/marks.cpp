@@ -1,4 +1,4 @@
-#include "store/mask_marks.h"
+#include "masking/marks.h"
 
 #include "base/error.h"
 #include "base/files.h"
@@ -84,9 +84,15 @@ bool fitsMarks(std::string_view recorded, std::string_view actual) {
         const std::string_view part = recorded.substr(0, mark > 0 ? mark : recorded.find(MaskMark));
         std::vector<std::size_t> next;
         for (const std::size_t end : ends) {
-            if (mark == 0 || own) {
+            if (mark == 0) {
                 if (actual.substr(end).starts_with(part))
                     next.push_back(end + part.size());
+                continue;
+            }
+            if (own) {
+                for (std::size_t at = end + 1; at <= actual.size(); ++at)
+                    if (taggedMark(actual.substr(end, at - end)) == part)
+                        next.push_back(at);
                 continue;
             }
             const std::size_t wordEnd = std::min(actual.find_first_of(" \t\n\"'&", end), actual.size());

@@ -14,8 +14,8 @@ inline constexpr std::string_view MaskMark = "MASKED";
 std::string taggedMark(std::string_view value);
 /// The length of the mark that `text` starts with, or 0.
 std::size_t markLength(std::string_view text);
-/// Whether masking `actual` may have given `recorded`, by any version's rule. A tag of this account must be in
-/// `actual` as it is, and any other mark stands for one word.
+/// Whether masking `actual` may have given `recorded`, by any version's rule. A tag of this account stands for the
+/// value that has this tag, and any other mark for one word.
 bool fitsMarks(std::string_view recorded, std::string_view actual);
 
 } // namespace neartie
