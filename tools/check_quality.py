@@ -57,6 +57,7 @@ def main(neartie: str, text_file: str, base: str, *others: str) -> None:
             theirs = row_of_perplexity(text_file, base, model, Path(folder, "logits"))
             figures = "; ".join(f"{one:.4g} and {other:.4g}" for one, other in zip(ours, theirs, strict=True))
             print(f"{Path(model).name}: {quality['positions']}, {quality['mass_covered']:.3f}; {figures}")
+            print(f"  Neartie's upper bound on the KL: {quality['kl_at_most']['value']:.4g}")
 
 
 if __name__ == "__main__":

@@ -3,13 +3,41 @@
 #include "stats/statistics.h"
 
 #include <algorithm>
+#include <set>
 
 namespace neartie {
 namespace {
 
-/// Differs if the arm's answers vary more often under this probe than chance allows, given that the control's never do.
+/// For each prompt, the rounds of this probe in which an answer differs.
+std::map<PromptId, Share> differingRoundsOf(const Recording& recording, const ArmFindings& arm,
+                                            const std::string& probe) {
+    std::map<PromptId, Share> shares;
+    for (const Cell& cell : arm.cells) {
+        if (cell.probe != probe || cell.width == 1)
+            continue;
+        std::set<RoundId> rounds;
+        for (const Pair& pair : cell.differing)
+            rounds.insert(recording.answers[pair.b].round);
+        Share& share = shares[cell.prompt];
+        share = {share.count + rounds.size(), share.of + cell.rounds};
+    }
+    return shares;
+}
+
+/// Both arms may vary in batches, but each on prompts of its own.
+bool variesOnOtherPrompt(const std::map<PromptId, Share>& ofControl, const std::map<PromptId, Share>& ofArm) {
+    return std::ranges::any_of(ofArm, [&](const auto& own) {
+        const auto same = ofControl.find(own.first);
+        return same != ofControl.end() && same->second.count == 0 &&
+               fisherP(own.second.count, own.second.of, 0, same->second.of) * static_cast<double>(ofArm.size()) <=
+                   Significance;
+    });
+}
+
+/// Differs if the control's answers never vary under this probe, and the arm's do so more often than chance allows, or
+/// the probe's factor is a cause there.
 Verdict verdictUnder(const ProbeFindings& own, const ProbeFindings* ofControl) {
-    // The test that permutes whole starts has judged what restarts do.
+    // The permutation test over starts covers `restart`.
     if (!own.differs() || own.name == probe::Restart || (ofControl != nullptr && ofControl->differs()))
         return Verdict::NoDifferenceSeen;
     if (ofControl == nullptr || ofControl->tally.answers == 0)
@@ -21,14 +49,22 @@ Verdict verdictUnder(const ProbeFindings& own, const ProbeFindings* ofControl) {
                : Verdict::Inconclusive;
 }
 
-bool coversLess(const Recording& recording, const ArmFindings& control, const ArmFindings& arm) {
+bool coversLess(const Recording& recording, const ArmFindings& control, const ArmFindings& arm,
+                const ArmComparison& result) {
     const auto isCovered = [&](const Cell& cell) {
         return std::ranges::any_of(arm.cells,
                                    [&](const Cell& own) { return own.probe == cell.probe && own.width >= cell.width; });
     };
-    const std::vector<Arm>& arms = recording.study.arms;
-    return recording.promptsLeftOut > 0 || arms.back().request.maxTokens < arms.front().request.maxTokens ||
-           !std::ranges::all_of(control.cells, [&](const Cell& cell) {
+    const Study& study = recording.study;
+    const Arm& ofControl = study.arms[result.control];
+    const Arm& own = study.arms[result.arm];
+    const bool isShorter =
+        study.requestFor(own).maxTokens < study.requestFor(ofControl).maxTokens && own.sweepValue.empty();
+    // Within one study, an arm lacks a probe only if its engine cannot run it.
+    if (!recording.merged)
+        return isShorter ||
+               (arm.probe(probe::Width) != nullptr && study.widestRoundOf(own) < study.widestRoundOf(ofControl));
+    return recording.promptsLeftOut > 0 || isShorter || !std::ranges::all_of(control.cells, [&](const Cell& cell) {
                return control.probe(cell.probe) == nullptr || isCovered(cell);
            });
 }
@@ -50,13 +86,17 @@ void compareBeyondSolos(const Recording& recording, const ArmFindings& control, 
         const ProbeFindings* ofControl = found == control.everyProbe.end() ? nullptr : &*found;
         // The clock and the backend have no answers of their own, and show under `repeat`. Where the control's solo
         // answers vary, any answer of either arm may differ.
+        const Verdict verdict = variesOnOtherPrompt(differingRoundsOf(recording, control, own.name),
+                                                    differingRoundsOf(recording, arm, own.name))
+                                    ? Verdict::Differs
+                                    : verdictUnder(own, ofControl);
         if (own.tally.answers > 0 && !control.differsUnder(probe::Repeat) &&
-            worsen(verdictUnder(own, ofControl), VariesUnlikeControl, own.name))
+            worsen(verdict, VariesUnlikeControl, own.name))
             result.clearestPair = own.clearestPair ? own.clearestPair : result.clearestPair;
         if (own.firstFailure)
             worsen(Verdict::Inconclusive, FailsUnlikeControl, own.name);
     }
-    if (recording.merged && coversLess(recording, control, arm))
+    if (coversLess(recording, control, arm, result))
         worsen(Verdict::Inconclusive, PartOfBaseline);
 }
 

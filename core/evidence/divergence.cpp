@@ -19,13 +19,13 @@ struct Range {
     Range rest() const { return {std::max(1 - high, 0.0), std::max(1 - low, 0.0)}; }
 };
 
-double termOf(double p, double q) {
+double klTerm(double p, double q) {
     constexpr double SmallestProbability = 1e-300;
     return p <= 0 ? q : std::max(p * std::log(p / std::max(q, SmallestProbability)) - p + q, 0.0);
 }
 
 double leastTerm(Range p, Range q) {
-    return p.low > q.high ? termOf(p.low, q.high) : q.low > p.high ? termOf(p.high, q.low) : 0;
+    return p.low > q.high ? klTerm(p.low, q.high) : q.low > p.high ? klTerm(p.high, q.low) : 0;
 }
 
 /// How far a server's logprobs may lie from the true ones, going by the coarsest grid that all of an answer's lie on.
@@ -139,7 +139,7 @@ void boundKl(const TopList& ours, TopList theirs, Divergence& found) {
         const Range q = theirs.rounding.probabilityOf(*same);
         found.identical = found.identical && entry.logprob == same->logprob;
         least += leastTerm(p, q);
-        found.klAtMost += std::max(termOf(p.low, q.high), termOf(p.high, q.low));
+        found.klAtMost += std::max(klTerm(p.low, q.high), klTerm(p.high, q.low));
         found.massCovered += std::exp(entry.logprob.value());
         sharedP += p;
         sharedQ += q;
@@ -154,12 +154,12 @@ void boundKl(const TopList& ours, TopList theirs, Divergence& found) {
         listedP += ours.unlisted;
         noteMove(q.high, ours.unlisted.high);
     }
-    // A rest that rounding has swallowed is not known to be zero.
-    const auto leastOfRests = [](Range p, Range q) { return q.rest().high > 0 ? leastTerm(p.rest(), q.rest()) : 0; };
-    found.kl = least + std::max(leastOfOthers + leastOfRests(listedP, listedQ), leastOfRests(sharedP, sharedQ));
+    // If the listed probabilities of q sum to 1 or more, the mass of its tail is unknown, and adds nothing.
+    const auto leastOfTails = [](Range p, Range q) { return q.rest().high > 0 ? leastTerm(p.rest(), q.rest()) : 0; };
+    found.kl = least + std::max(leastOfOthers + leastOfTails(listedP, listedQ), leastOfTails(sharedP, sharedQ));
     constexpr double LargestMoveThatCounts = 30;
     found.klAtMost +=
-        sharedP.rest().high * std::max(termOf(1, std::exp(std::min(largestMove, LargestMoveThatCounts))), 1.0);
+        sharedP.rest().high * std::max(klTerm(1, std::exp(std::min(largestMove, LargestMoveThatCounts))), 1.0);
     found.klAtMost = found.identical && !ours.rounding.isCoarse() ? 0 : std::max(found.klAtMost, found.kl);
     found.massCovered = std::min(found.massCovered, 1.0);
 }

@@ -62,7 +62,7 @@ constexpr std::string_view WordsForSomeone =
     " user username tenant account org organization organisation customer client team project email session "
     "identifier metadata entity owner ";
 constexpr std::string_view CommonHeaders =
-    " accept accept-language content-type cache-control pragma priority user-agent api-version anthropic-version "
+    " accept accept-language content-type cache-control pragma priority api-version anthropic-version "
     "anthropic-beta openai-beta sec-fetch-dest sec-fetch-mode sec-fetch-site sec-ch-ua sec-ch-ua-mobile "
     "sec-ch-ua-platform alt stream ";
 constexpr std::string_view RouteWords =
@@ -140,8 +140,10 @@ bool isPlainPath(std::string_view value) {
     const bool rooted = std::ranges::any_of(std::array{"/", "./", "../", "~/", "{fresh}"},
                                             [&](const char* start) { return value.starts_with(start); });
     // A key in base64 can begin with a slash.
-    return hasKnownExtension(value) ||
-           (rooted && !looksGenerated(value) && value.find_first_of("+=") == std::string_view::npos);
+    const std::string_view top = value.substr(0, value.find('/', 1));
+    const bool mayBeKey = looksGenerated(value) || value.find_first_of("+=") != std::string_view::npos ||
+                          (top != "/Users" && lowercase(top) != top);
+    return hasKnownExtension(value) || (rooted && !mayBeKey);
 }
 
 } // namespace

@@ -17,8 +17,8 @@ std::string unchanged(std::string_view text) {
     return std::string(text);
 }
 
-/// The variables of Neartie's own environment that a server inherits and may print. Any other is in no fact, and a
-/// short value of it would only riddle the logs.
+/// The variables of Neartie's own environment that a server inherits and may print. Other variables are not recorded,
+/// and masking their short values would overwrite unrelated text in logs.
 Arm inheritedVariables(const Study& study) {
     Arm arm;
     for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -65,7 +65,7 @@ Redactor::Redactor(const Recording& recording, MaskChoices choices)
     if (m_choices.source) {
         const Masker original(*m_choices.source);
         for (const NamedValue& each : original.maskedValues())
-            m_behindMarks[{each.name, original.substituteFor(each)}] = each.value;
+            m_originalValues[{each.name, original.substituteFor(each)}] = each.value;
     }
     learnFrom(recording);
     for (const std::string& chosen : m_choices.mask) {
@@ -105,14 +105,15 @@ void Redactor::learnFrom(const Recording& recording) {
 void Redactor::learn(const NamedValue& value) {
     const std::string substitute = substituteFor(value);
     const bool wasMark = markLength(value.value) > 0;
-    const bool kept = wasMark != (substitute == value.value);
+    // It is readable in the bundle if it was restored from a mark, or left unchanged.
+    const bool kept = wasMark ? substitute != value.value : substitute == value.value;
     if (kept)
         m_keptWords.insert(substitute);
     if (value.name.empty())
         return;
     addListed(m_listed, value.name, kept ? substitute : value.value,
               kept                                                            ? ListedState::Kept
-              : wasMark && !m_behindMarks.contains({value.name, value.value}) ? ListedState::NeverStored
+              : wasMark && !m_originalValues.contains({value.name, value.value}) ? ListedState::NeverStored
                                                                               : ListedState::Masked);
     // Users and folders are masked where they stand in an address or a path. As bare words they may be ordinary ones.
     const bool byPlace = value.sensitivity == Sensitivity::Private && value.lead.empty() &&
@@ -130,8 +131,8 @@ void Redactor::learn(const NamedValue& value) {
 
 std::string Redactor::substituteFor(const NamedValue& value) const {
     if (isChosen(m_choices.unmask, value.name)) {
-        const auto known = m_behindMarks.find({value.name, value.value});
-        return known != m_behindMarks.end() ? known->second : value.value;
+        const auto known = m_originalValues.find({value.name, value.value});
+        return known != m_originalValues.end() ? known->second : value.value;
     }
     if (markLength(value.value) > 0 || value.sensitivity >= Sensitivity::Unknown)
         return m_masker.substituteFor(value);

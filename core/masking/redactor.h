@@ -41,7 +41,7 @@ private:
 
     MaskChoices m_choices;
     Masker m_masker;
-    std::map<std::pair<std::string, std::string>, std::string> m_behindMarks; ///< By name and mark.
+    std::map<std::pair<std::string, std::string>, std::string> m_originalValues; ///< By name and mark.
     Echoes m_echoes;
     Echoes m_chosenTexts; ///< These are masked in prompts too, because the user asked for it.
     std::set<std::string, std::less<>> m_keptWords;

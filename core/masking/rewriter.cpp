@@ -195,6 +195,14 @@ void Rewriter::requestField(Json& json, const string& name) const {
     const bool forModel = namesModelText(name);
     const bool personal = namesSecret(name) || namesSomeone(name);
     if (json.is_structured()) {
+        // The keys of somebody's metadata can name a person too.
+        static const Pattern identifier(R"([A-Za-z_][\w-]{0,30})");
+        if (personal && !forModel && json.is_object()) {
+            Json renamed = Json::object();
+            for (const auto& item : json.items())
+                renamed[identifier.matches(item.key()) ? item.key() : header(name, item.key())] = item.value();
+            json = std::move(renamed);
+        }
         // What lies within a prompt, a secret or somebody's metadata is of that kind too, whatever it is called.
         for (const auto& item : json.items())
             requestField(item.value(), json.is_array() || forModel || personal ? name : item.key());
@@ -288,14 +296,16 @@ void Rewriter::command(std::span<string> words, int depth) const {
     static const Pattern separator(R"(;|&&?|\|\|?|--|\d?>&\d|\d?>>?)");
     static const Pattern attachedValue(R"((?s)(-H|-[a-zA-Z])([^=]*:.*|[^=]*[A-Z\d/][^=]{4,}))");
     static const Pattern sshFlagWithoutValue("-[46AaCfNnqTtvXxY]+");
-    string flag;          // The flag whose value may come next.
-    bool several = false; // After the value of a short or a known flag come the program's own arguments.
+    string flag;                  // The flag whose value may come next.
+    bool takesManyValues = false; // An unknown long flag takes every word up to the next flag.
+    bool followsFlag = false;
     string program;
     for (string& word : words) {
-        const string before = std::exchange(flag, several ? flag : "");
-        const bool isSecret =
-            (namesSecret(before) && !word.starts_with("--") && (!isFlagWord(word) || word.size() > 5)) ||
-            (program == "sshpass" && before == "-p");
+        const string before = std::exchange(flag, takesManyValues ? flag : "");
+        // A password may begin with a dash.
+        const bool mayBeValue = !isFlagWord(word) || (followsFlag && word.size() > 5 && !word.starts_with("--"));
+        followsFlag = false;
+        const bool isSecret = (namesSecret(before) && mayBeValue) || (program == "sshpass" && before == "-p");
         if (separator.matches(word)) {
             flag = program = "";
         } else if (isSecret) {
@@ -308,8 +318,9 @@ void Rewriter::command(std::span<string> words, int depth) const {
             flag.clear();
         } else if (isFlagWord(word)) {
             flag = program == "ssh" && sshFlagWithoutValue.matches(word) ? "" : word;
-            several = word.starts_with("--") && !isKnownName(word) && word != "--port" && word != "--env" &&
-                      word != "--publish" && word != "--shm-size";
+            followsFlag = true;
+            takesManyValues = word.starts_with("--") && !isKnownName(word) && word != "--port" && word != "--env" &&
+                              word != "--publish" && word != "--shm-size";
         } else if (!before.empty()) {
             word = program == "ssh" && before == "-J" ? value("host", word) : value(before, word, depth);
         } else {
@@ -369,7 +380,8 @@ string Rewriter::script(string_view text, int depth) const {
 void Rewriter::options(std::span<string> words, StudyField::Kind kind) const {
     static const Pattern option(R"((?s)(-o ?\w+[= ]|--[\w-]+=|-[a-zA-Z]|\w+[= ])?(.*))");
     static const Pattern variable(R"(\b([A-Z][A-Z\d_]*=[^,\s]+))");
-    static const Pattern size("-[pCGct]|--(partition|constraint|gres|gpus.*|cpus.*|mem.*|time|export)=?|-oSetEnv[= ]");
+    static const Pattern harmlessOption(
+        "-[pCGct]|--(partition|constraint|gres|gpus.*|cpus.*|mem.*|time|export)=?|-oSetEnv[= ]");
     string lead;
     for (string& word : words) {
         if (kind == StudyField::Kind::Ssh && &word == &words.back()) {
@@ -385,7 +397,7 @@ void Rewriter::options(std::span<string> words, StudyField::Kind kind) const {
             word = string(parts.front()) +
                    (isHost                              ? value("host", text)
                     : name == "-l" || name == "-oUser=" ? substitute("user", text, Private, {})
-                    : size.matches(name) || isNumeric(text)
+                    : harmlessOption.matches(name) || isNumeric(text)
                         ? places(text)
                         : substitute(name, text, Private, parts.front().empty() ? lead : parts.front()));
         }

@@ -19,7 +19,7 @@ struct SecretShape {
 };
 
 const std::vector<SecretShape>& secretShapes() {
-    // Engines speak of tokens and keys all the time, so those two words count only with an owner.
+    // Engines speak of tokens and keys all the time, so those two words count only with a prefix, as in hf_token.
     const std::string password = "(?i:pass(?:word|wd|phrase)|pwd)";
     const std::string label = "(?:" + password +
                               R"(|(?i:secret|credentials?|_pat|(?:api|access|private|secret|license)[_ -]?keys?)"
@@ -85,7 +85,7 @@ std::string maskSecretShapes(std::string_view text) {
 
 std::string keepPlainWords(std::string_view text, const std::set<std::string, std::less<>>& known) {
     static const Pattern namedAfterLabel(
-        R"((?i)\b(?:(?:user|tenant|account) +|(?:key|token|user|name|login)s? *[:=] *)["']?([a-z][^\s"']*))");
+        R"((?i)\b(?:(?:user(?:name)?|tenant|account|customer|password|passphrase|secret|credentials?|in as) +|(?:key|token|user|name|login)s? *[:=] *)["']?([a-z][^\s"']*))");
     static const Pattern quotedWord(R"((?:^|\s)["']([a-zA-Z]+)["'])");
     static const Pattern word(R"(([^\s"'`()\[\]<>,;=|]*[^\s"'`()\[\]<>,;=|.:!?]))");
     static const Pattern plain(

@@ -63,6 +63,8 @@ Prompt generatedPrompt(std::int64_t tokens) {
 std::string fieldsBesideQuestion(const Json& value) {
     if (const Json& extra = member(value, "extra"); extra.is_string() && parseJsonOrNull(textOf(extra)).is_object())
         return textOf(extra);
+    if (const Json& extra = member(value, "extra"); extra.is_object() && !extra.empty())
+        return dumpJson(extra);
     const bool isBatch = member(value, "body").is_object();
     const Json& source = isBatch ? member(value, "body") : value;
     Json fields = Json::object();

@@ -129,7 +129,7 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
         return fmt::format("Its solo answers agree with the control's, but some requests failed ({}).",
                            uncapitalised(answersOfProbe(comparison.probe)));
     case ArmComparison::Basis::PartOfBaseline:
-        return "They agree as far as both were measured, but the control's recording has prompts, probes, widths or lengths that this one lacks. Record both from one study.";
+        return "They agree as far as both were measured, but the control has prompts, probes, widths or lengths that this arm lacks. Measure both alike.";
     case ArmComparison::Basis::SavedReplies:
         return describeSavedReplies(recording, findings, comparison);
     }

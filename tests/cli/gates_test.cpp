@@ -42,6 +42,16 @@ TEST_F(Gates, AnArmThatVariesOnlyInBatchesDoesNotMatchTheControl) {
     EXPECT_EQ(runStudy(study, "--gate matches-control").status, 1);
 }
 
+TEST_F(Gates, AnArmThatWasTriedOnLessThanTheControlIsNoMatch) {
+    const FakeServer other(forkingUnderLoad());
+    Study study = against(m_sound, other);
+    study.arms[1].widths = {1};
+    EXPECT_EQ(runStudy(study, "--gate matches-control").status, 3);
+    study = against(m_sound, m_sound);
+    study.arms[1].request.maxTokens = 2;
+    EXPECT_EQ(runStudy(study, "--gate matches-control").status, 3);
+}
+
 TEST_F(Gates, AnArmThatFailsOnlyInBatchesIsNoMatch) {
     const FakeServer other({.behave = [](const FakeRequest& request, FakeReply& reply) {
         reply.status = request.concurrent > 1 ? 500 : 200;

@@ -75,6 +75,11 @@ TEST_F(Misread, EachQuotedLineIsAnAnswer) {
     EXPECT_EQ(run("diff failed.txt").status, 3);
 }
 
+TEST_F(Misread, APromptsExtraMayBeATable) {
+    write("p.jsonl", R"({"prompt": "Hi", "extra": {"stop": ["."]}})");
+    EXPECT_EQ(loadPrompts(m_folder / "p.jsonl").prompts.at(0).extra, R"({"stop":["."]})");
+}
+
 TEST_F(Misread, ARowWhoseScoreAloneChangedIsListed) {
     EXPECT_EQ(diff("score-a.jsonl score-b.jsonl")["rows"]["differing"].at(0)["row"], "doc_id 1");
 }

@@ -104,26 +104,32 @@ TEST(TopToken, ChangesWhereAnExactTieArisesOrIsBrokenTheOtherWay) {
 }
 
 TEST(Scoring, ReadsANumberWhole) {
-    for (const auto& [answer, right, wrong] :
-         std::initializer_list<std::array<const char*, 3>>{{"It is 1/2.", "0.5", "2"},
-                                                           {"It is 1e3", "1000", "3"},
-                                                           {"10^5", "100000", "5"},
-                                                           {"10⁵", "100000", "10"},
-                                                           {"1.5 × 10^{-3}", "0.0015", "3"},
-                                                           {"$\\frac{3}{4}$", "3/4", "4"},
-                                                           {"1 1/2 cups", "1.5", "0.5"},
-                                                           {"It is 7,5", "7.5", "5"},
-                                                           {"It is 1250.5", "1250,5", "5"},
-                                                           {"1.250,5 euros", "1250.5", "5"},
-                                                           {"$1,250.50", "1250.5", "250.5"},
-                                                           {"12 m^2", "12", "2"},
-                                                           {"pages 3-4", "4", "-4"},
-                                                           {"from 1,2,3", "3", "123"},
-                                                           {"2 then 5", "5", "2"}}) {
+    for (const auto& [answer, right, wrong] : std::initializer_list<std::array<const char*, 3>>{
+             {"It is 1/2.", "0.5", "2"},
+             {"It is 1e3", "1000", "3"},
+             {"10^5", "100000", "5"},
+             {"10⁵", "100000", "10"},
+             {"1.5 × 10^{-3}", "0.0015", "3"},
+             {"$\\frac{3}{4}$", "3/4", "4"},
+             {"1 1/2 cups", "1.5", "0.5"},
+             {"It is 7,5", "7.5", "5"},
+             {"It is 1250.5", "1250,5", "5"},
+             {"1.250,5 euros", "1250.5", "5"},
+             {"$1,250.50", "1250.5", "250.5"},
+             {"12 m^2", "12", "2"},
+             {"pages 3-4", "4", "-4"},
+             {"from 1,2,3", "3", "123"},
+             {"2 then 5", "5", "2"},
+             {"-\\$2", "-2", "2"},
+             {"-**2**", "-2", "2"},
+             {"3**2", "9", "2"},
+             {"2 million", "2000000", "2"},
+             {"1 000 kg of CO2", "1000", "2"},
+             {"9007199254740992", "9007199254740992", "9007199254740993"}}) {
         EXPECT_EQ(isRightAnswer(answer, right, ""), true) << answer;
         EXPECT_EQ(isRightAnswer(answer, wrong, ""), false) << answer;
     }
-    for (const char* noNumber : {"at 3:45", "version 1.2.45", "on 1/2/45"})
+    for (const char* noNumber : {"at 3:45", "version 1.2.45", "on 1/2/45", "\\sqrt{45}", "\\frac{\\pi}{45}"})
         EXPECT_EQ(isRightAnswer(noNumber, "45", ""), false) << noNumber;
 }
 

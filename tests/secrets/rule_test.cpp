@@ -2,6 +2,7 @@
 #include "masking/marks.h"
 #include "masking/masker.h"
 #include "masking/redactor.h"
+#include "masking/shapes.h"
 #include "model/command_line.h"
 #include "model/variations.h"
 #include "store/study_toml.h"
@@ -17,6 +18,16 @@ using testing::Not;
 
 Study studyOfCommand(const std::string& command) {
     return {.arms = {{.name = "arm", .command = splitCommand(command)}}};
+}
+
+TEST(Masking, TellsValuesFromFlagsPathsAndOrdinaryWords) {
+    Study study = studyOfCommand("env AWS_SK=/LEAKaws/K7MDENG/bPxRfiCY serve --password -Xy7LEAKq -ngl99");
+    study.arms[0].headers = {{"User-Agent", "billing (LEAK@corp.example)"}};
+    study.request.extra = R"({"metadata":{"LEAK@corp.example":"on"}})";
+    const Study masked = Masker(study).mask(study);
+    EXPECT_THAT(joinCommand(masked.arms[0].command) + masked.arms[0].headers.at("User-Agent") + masked.request.extra,
+                testing::AllOf(Not(HasSubstr("LEAK")), HasSubstr(" -ngl99")));
+    EXPECT_THAT(keepPlainWords("cannot log in as leakbob with password leakfish", {}), Not(HasSubstr("leak")));
 }
 
 TEST(Masking, LeavesOrdinaryCommandsWhole) {
