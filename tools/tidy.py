@@ -32,7 +32,7 @@ def tidy(build: Path, unit: Path) -> bool:
     # To clang-tidy the sources of a unity unit are headers, so the filter must let them through.
     root = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", str(ROOT))
     command = [
-        "clang-tidy",
+        "clang-tidy-22",
         "--quiet",
         f"-p={build}",
         f"--config-file={ROOT / '.clang-tidy'}",

@@ -39,7 +39,7 @@ void keepFile(const Json& message) {
 
 } // namespace
 
-Agent::Agent(Seconds patience) : m_patience(patience), m_channel(STDIN_FILENO, STDOUT_FILENO, patience) {}
+Agent::Agent(Seconds timeout) : m_timeout(timeout), m_channel(STDIN_FILENO, STDOUT_FILENO, timeout) {}
 
 void Agent::serve() {
     m_channel.send(
@@ -61,7 +61,7 @@ void Agent::handle(const Json& message) {
         m_job->send(message);
     else if (message.contains("srun"))
         m_job = std::make_unique<AgentLink>(
-            Route{Route::Kind::Slurm, message["srun"], Seconds(message["stop_timeout"].get<double>()), m_patience},
+            Route{Route::Kind::Slurm, message["srun"], Seconds(message["stop_timeout"].get<double>()), m_timeout},
             [this](const Json& fromJob) { m_channel.send(fromJob); });
     else if (message.contains("file"))
         keepFile(message);

@@ -17,7 +17,7 @@ namespace neartie {
 /// cancelled when Neartie goes.
 class Agent {
 public:
-    explicit Agent(Seconds patience);
+    explicit Agent(Seconds timeout);
 
     /// Returns when Neartie closes the connection or falls silent. Destroying the agent then ends what it started.
     void serve();
@@ -27,7 +27,7 @@ private:
     Json replyTo(const Json& request);
     void replySlowly(const Json& request, const std::stop_token& stop);
 
-    Seconds m_patience;
+    Seconds m_timeout;
     MessageChannel m_channel;
     std::unique_ptr<AgentLink> m_job;
     std::unique_ptr<LocalServer> m_server;

@@ -17,13 +17,13 @@ extern "C" void endInput(int /*signal*/) {
 } // namespace
 
 int main(int count, char** words) {
-    const double patience = count == 2 ? std::strtod(words[1], nullptr) : 0;
-    if (!(patience > 0)) {
+    const double timeout = count == 2 ? std::strtod(words[1], nullptr) : 0;
+    if (!(timeout > 0)) {
         static_cast<void>(std::fputs("neartie-agent is started by Neartie. Run neartie instead.\n", stderr));
         return 2;
     }
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     for (const int number : {SIGTERM, SIGHUP, SIGINT})
         static_cast<void>(std::signal(number, endInput));
-    neartie::Agent(neartie::Seconds(patience)).serve();
+    neartie::Agent(neartie::Seconds(timeout)).serve();
 }

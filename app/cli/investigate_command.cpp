@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "import/drafts.h"
 #include "model/command_line.h"
-#include "search/earlier_recording.h"
+#include "search/investigate.h"
+#include "store/recording_file.h"
 
 #include <fmt/format.h>
 
@@ -73,8 +74,12 @@ int investigateCommand(const Arguments& arguments) {
         printRemark(fmt::format("Only the first arm, {}, is investigated. To compare arms, use neartie run.",
                                 given.arms.front().name));
     options.budget = budget;
-    options.investigation = {limitsOf(arguments, limitsToGoOnWith(study, resumed)), arguments.switches};
-    return measureAndPrint(study, arguments, options);
+    // A resumed investigation keeps its limits, unless the flags give others.
+    const std::optional<Limits> earlier =
+        resumed && exists(*resumed) ? RecordingFile(*resumed).load().study.investigation : std::nullopt;
+    options.investigation = {limitsOf(arguments, earlier.value_or(defaultLimitsFor(study.arms.front()))),
+                             arguments.switches};
+    return printRecorded(measure(study, options), arguments, options.out);
 }
 
 } // namespace neartie::cli

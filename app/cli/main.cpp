@@ -74,6 +74,8 @@ public:
         diff.add_option("--save-prompts", m_arguments.savePrompts,
                         "Write the prompts of the rows that differ, for a study")
             ->type_name("FILE.jsonl");
+        diff.add_option("--out", m_arguments.out, "Also write a recording, to show, export and verify")
+            ->type_name("FILE");
         addVerdict(diff);
 
         CLI::App& isolating =

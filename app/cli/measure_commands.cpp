@@ -16,7 +16,7 @@ int measureByPlan(const Study& study, const Arguments& arguments) {
     const RunOptions options = runOptionsOf(study, arguments);
     if (std::error_code ignored; !arguments.resume && !exists(options.out, ignored))
         printRemark(join(outlineOf(study).sentences, "\n"));
-    return measureAndPrint(study, arguments, options);
+    return printRecorded(measure(study, options), arguments, options.out);
 }
 
 } // namespace
@@ -53,7 +53,7 @@ int checkCommand(const Arguments& arguments) {
     study.arms.front().request.maxTokens = arguments.maxTokens;
     RunOptions options = runOptionsOf(study, arguments);
     options.budget = budget;
-    return measureAndPrint(study, arguments, options);
+    return printRecorded(measure(study, options), arguments, options.out);
 }
 
 } // namespace neartie::cli

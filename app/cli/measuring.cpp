@@ -89,7 +89,7 @@ Study withRequestFlags(Study study, const Arguments& arguments) {
     return study;
 }
 
-Measured measure(const Study& study, const RunOptions& options) {
+Result measure(const Study& study, const RunOptions& options) {
     const std::stop_token stop = stopOnInterrupt();
     Run run(study, options);
     std::set<std::string> places;
@@ -108,23 +108,29 @@ Measured measure(const Study& study, const RunOptions& options) {
         if (!valueOf(start.facts, NotLoadedFact).empty() && !recording.study.arms[start.arm].isTrial())
             throw Error(fmt::format("{}: {}", recording.study.arms[start.arm].name, start.error));
     const bool sentAnything = recording.starts.size() > startsBefore || !options.resume;
-    return {std::move(recording), run.study(), sentAnything};
-}
-
-int measureAndPrint(const Study& study, const Arguments& arguments, const RunOptions& options) {
-    const Measured measured = measure(study, options);
-    const int status = printFindings(measured.recording, arguments, RunOutcome{options.out, measured.sentAnything});
-    printWhereRecorded(options.out);
-    return status;
+    Result result = resultOf(std::move(recording));
+    result.keys["measured"] = sentAnything;
+    // An earlier difference stands. An earlier pass says nothing of the server as it is now.
+    if (!sentAnything) {
+        result.keys["complete"] = std::exchange(result.findings.complete, false);
+        result.findings.verdict = verdictAt(result.findings, Gate::Both);
+        result.text.headline =
+            "Nothing was measured: the recording was complete already, so these findings are those of the earlier run.";
+        result.text.next = "To measure again, record to a new file.";
+    }
+    return result;
 }
 
 RunOptions runOptionsOf(const Study& study, const Arguments& arguments) {
     return {.out = recordingPath(study, arguments), .resume = arguments.resume, .seed = arguments.seed};
 }
 
-void printWhereRecorded(const Path& file) {
+int printRecorded(Result result, const Arguments& arguments, const Path& file) {
+    result.keys["recording"] = file.string();
+    const int status = printResult(result, arguments);
     printRemark(fmt::format("\nRecorded in {0}. Look at it: neartie-gui {0}. Share it: neartie export {0}",
                             joinCommand(std::vector{file.string()})));
+    return status;
 }
 
 } // namespace neartie::cli

@@ -4,6 +4,7 @@
 #include "commands.h"
 
 #include "base/clock.h"
+#include "output.h"
 #include "search/run.h"
 
 namespace neartie::cli {
@@ -20,19 +21,11 @@ Study studyOfAddress(const Arguments& arguments);
 /// The study with the prompts, model and key that the flags give.
 Study withRequestFlags(Study study, const Arguments& arguments);
 
-struct Measured {
-    Recording recording;
-    Study study;              ///< The recording's, but with its folder and its secrets.
-    bool sentAnything = true; ///< False if it resumed a recording that was complete already.
-};
-
 /// Shows progress, and stops on an interrupt. Throws if no server answered, which is an error and not a verdict.
-Measured measure(const Study& study, const RunOptions& options);
-
-/// Measures, prints the findings, and gives the exit status.
-int measureAndPrint(const Study& study, const Arguments& arguments, const RunOptions& options);
+Result measure(const Study& study, const RunOptions& options);
+/// Prints the result and where its recording is, and gives the exit status.
+int printRecorded(Result result, const Arguments& arguments, const Path& file);
 
 RunOptions runOptionsOf(const Study& study, const Arguments& arguments);
-void printWhereRecorded(const Path& file);
 
 } // namespace neartie::cli

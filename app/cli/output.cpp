@@ -17,7 +17,7 @@
 namespace neartie::cli {
 namespace {
 
-void printResult(const std::string& text) {
+void writeOut(const std::string& text) {
     if (!(std::cout << text << std::flush) && errno != EPIPE)
         throw Error("Cannot write the results: " + systemError() + ".");
 }
@@ -38,51 +38,52 @@ void printError(std::string_view message, bool json) {
         std::cout << dumpJson({{"error", message}}) << std::endl;
 }
 
-int statusOf(Verdict verdict) {
-    return verdict == Verdict::Differs ? Differs : verdict == Verdict::NoDifferenceSeen ? NoDifference : Inconclusive;
-}
-
 void printRemark(std::string_view message) {
     std::cerr << printable(message, true) + "\n";
 }
 
 void printDocument(const Document& document, bool everything) {
     const std::optional<std::size_t> columns = terminalColumns(STDOUT_FILENO);
-    printResult(toTerminal(document, {.columns = std::min<std::size_t>(columns.value_or(120), 120),
-                                      .colour = columns && std::getenv("NO_COLOR") == nullptr,
-                                      .brief = !everything}));
+    writeOut(toTerminal(document, {.columns = std::min<std::size_t>(columns.value_or(120), 120),
+                                   .colour = columns && std::getenv("NO_COLOR") == nullptr,
+                                   .brief = !everything}));
 }
 
 // In ASCII, so that no character of an answer can steer a terminal.
 void printJson(const Json& json) {
-    printResult(json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n");
+    writeOut(json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n");
 }
 
-int printFindings(const Recording& recording, const Arguments& arguments, const std::optional<RunOutcome>& run) {
-    Findings findings = analyse(recording);
-    FindingsText text = textOf(recording, findings);
-    Json json = findingsToJson(recording, findings);
-    Document document = documentOf(recording, findings);
-    if (run) {
-        json["recording"] = run->file.string();
-        json["measured"] = run->measured;
+Result resultOf(Recording recording, std::optional<TraceId> trace) {
+    Result result{std::move(recording)};
+    result.findings = analyse(result.recording);
+    result.findings.leadTrace = trace ? trace : result.findings.leadTrace;
+    result.text = textOf(result.recording, result.findings);
+    return result;
+}
+
+int printResult(const Result& result, const Arguments& arguments) {
+    const auto& [recording, findings, text, keys, answer, sections] = result;
+    if (arguments.json) {
+        Json json = findingsToJson(recording, findings, text);
+        json.update(keys);
+        printJson(json);
+    } else {
+        Document document = documentOf(recording, findings, text);
+        if (sections)
+            document.sections = *sections;
+        printDocument(document, arguments.all || sections);
     }
-    // An earlier difference stands. An earlier pass says nothing of the server as it is now.
-    if (run && !run->measured) {
-        findings.complete = false;
-        document.verdict = verdictAt(findings, Gate::Both);
-        document.lead.insert(document.lead.begin(), NothingWasMeasured);
-        text.notes.emplace_back(NothingWasMeasured);
-        json.update({{"verdict", nameOf(document.verdict)}, {"headline", NothingWasMeasured}, {"notes", text.notes}});
-    }
-    arguments.json ? printJson(json) : printDocument(document, arguments.all);
     const Gate gate = arguments.gate.empty()        ? Gate::Both
                       : arguments.gate == "repeats" ? Gate::Repeats
                                                     : Gate::MatchesControl;
     if (gate == Gate::MatchesControl && findings.comparisons.empty())
         printRemark("No arm was compared with a control, so the gate cannot pass. Add an arm, or use neartie compare.");
-    writeJunit(arguments, toJunit(findings, text, gate));
-    return statusOf(verdictAt(findings, gate));
+    const Verdict verdict = answer.value_or(verdictAt(findings, gate));
+    if (!arguments.junit.empty())
+        writeJunit(arguments,
+                   answer ? toJunit(recording.study.name, verdict, text.detail()) : toJunit(findings, text, gate));
+    return verdict == Verdict::Differs ? Differs : verdict == Verdict::NoDifferenceSeen ? NoDifference : Inconclusive;
 }
 
 void writeJunit(const Arguments& arguments, const std::string& xml) {

@@ -5,13 +5,24 @@
 #include "base/json.h"
 #include "report/document.h"
 
+#include <nlohmann/json.hpp>
+
 namespace neartie::cli {
 
-/// What a command that measures did.
-struct RunOutcome {
-    Path file;
-    bool measured = true; ///< False if it resumed a recording that was complete already.
+/// All that a command with a verdict prints. A command may add to it first.
+struct Result {
+    Recording recording;
+    Findings findings;
+    FindingsText text;
+    Json keys = Json::object(); ///< What the command adds to the JSON of the findings.
+    /// Set if the command asks a question of its own, such as whether a cure was found. It then gives the exit status.
+    std::optional<Verdict> answer;
+    /// If set, these are printed whole, in place of the report's.
+    std::optional<std::vector<Section>> sections;
 };
+
+/// `trace` is the one to lead with, if not the findings' own.
+Result resultOf(Recording recording, std::optional<TraceId> trace = {});
 
 void printError(std::string_view message, bool json);
 /// A line on standard error, for what is no result.
@@ -19,10 +30,8 @@ void printRemark(std::string_view message);
 void printDocument(const Document& document, bool everything = true);
 void printJson(const Json& json);
 
-/// Prints a recording's findings as the flags ask, and gives the exit status. `file` is where the recording is.
-int printFindings(const Recording& recording, const Arguments& arguments, const std::optional<RunOutcome>& run = {});
-
-int statusOf(Verdict verdict);
+/// Prints it and writes JUnit as the flags ask, and gives the exit status.
+int printResult(const Result& result, const Arguments& arguments);
 /// Writes the file, if the flags ask for one.
 void writeJunit(const Arguments& arguments, const std::string& xml);
 /// The recording that the flags name, or an unused one.

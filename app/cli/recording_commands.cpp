@@ -7,17 +7,18 @@
 
 namespace neartie::cli {
 int showCommand(const Arguments& arguments) {
-    const Recording recording = RecordingFile(arguments.inputs.front()).load();
+    Result result = resultOf(RecordingFile(arguments.inputs.front()).load());
     if (const std::string doubt = doubtAbout(arguments.inputs.front()); !doubt.empty())
-        printRemark(doubt);
-    return printFindings(recording, arguments);
+        result.text.notes.insert(result.text.notes.begin(), doubt);
+    return printResult(result, arguments);
 }
 
 int compareCommand(const Arguments& arguments) {
     const std::string& control = arguments.inputs[0];
     const std::string& other = arguments.inputs[1];
-    return printFindings(mergeFirstArms(RecordingFile(control).load(), control, RecordingFile(other).load(), other),
-                         arguments);
+    return printResult(
+        resultOf(mergeFirstArms(RecordingFile(control).load(), control, RecordingFile(other).load(), other)),
+        arguments);
 }
 
 } // namespace neartie::cli

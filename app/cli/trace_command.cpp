@@ -8,6 +8,7 @@
 #include "model/variations.h"
 #include "report/findings_json.h"
 #include "report/trace_sections.h"
+#include "runner/arm_server.h"
 #include "search/trace_run.h"
 
 #include <fmt/format.h>
@@ -35,7 +36,8 @@ Traceable recordingToTrace(const Arguments& arguments) {
     if (kind == FileKind::Other) {
         const Study study = expandSweep(studyOfFile(given));
         const RunOptions options = runOptionsOf(study, arguments);
-        return {options.out, measure(study, options).study};
+        const Recording recording = measure(study, options).recording;
+        return {options.out, withAdditionsOf(recording.study, withEnginesOfItsKind(study))};
     }
     if (arguments.resume || arguments.seed)
         throw Error("--resume and --seed are for measuring a study, and a recording is only traced. Leave them out.");
@@ -82,19 +84,6 @@ Verdict verdictOfTrace(const Findings& findings, std::optional<TraceId> id) {
     return agree && findings.verdict == Verdict::NoDifferenceSeen ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
 }
 
-Document documentOfTrace(const Recording& recording, const Findings& findings, const FindingsText& text,
-                         std::optional<TraceId> id) {
-    Document document{.verdict = verdictOfTrace(findings, id), .headline = "Nothing was traced.", .lead = text.notes};
-    if (id) {
-        document.headline = text.traces[*id].headline;
-        document.sections.push_back(traceSection(recording, findings, text, *id));
-    }
-    document.lead.insert(document.lead.begin(), "The run: " + text.headline);
-    if (document.verdict == Verdict::NoDifferenceSeen)
-        document.lead.push_back(text.detail);
-    return document;
-}
-
 } // namespace
 
 int traceCommand(const Arguments& arguments) {
@@ -114,28 +103,21 @@ int traceCommand(const Arguments& arguments) {
     }
 
     const RecordingFile file(source.file);
-    const Recording recording = file.load();
-    const Findings findings = analyse(recording);
-    const FindingsText text = textOf(recording, findings);
-    const Document document = documentOfTrace(recording, findings, text, id);
-    if (arguments.json) {
-        Json json = findingsToJson(recording, findings);
-        json.update(tracesToJson(recording, findings, text, id));
-        json.update({{"verdict", nameOf(document.verdict)},
-                     {"headline", document.headline},
-                     {"detail", id ? text.traces[*id].detail : text.detail},
-                     {"recording", source.file.string()}});
-        printJson(json);
-    } else {
-        printDocument(document);
-    }
+    Result result = resultOf(file.load(), id);
+    const Findings& findings = result.findings;
+    result.keys = tracesToJson(result.recording, findings, result.text, id);
+    result.answer = result.findings.verdict = verdictOfTrace(findings, id);
+    result.sections =
+        id ? std::vector{traceSection(result.recording, findings, result.text, *id)} : std::vector<Section>();
+    if (result.answer != Verdict::Differs)
+        result.text.headline = id ? result.text.traces[*id].headline : "Nothing was traced.";
+    const int status = printRecorded(result, arguments, source.file);
     std::vector<std::string> others;
     for (const PairToTrace& each : candidates)
         if (!each.cause.empty() && each.cause != asked.value().cause && obstacleToTracing(before, each.pair).empty())
             others.push_back(each.cause);
     if (!others.empty())
         printRemark(fmt::format("\nWith --cause, the recording can also be traced for: {}.", join(others, ", ")));
-    printWhereRecorded(source.file);
     try {
         if (id && findings.traces[*id].origin && !arguments.operatorFolder.empty())
             printRemark(join(exportOperator(file, findings, *id, arguments.operatorFolder), "\n"));
@@ -146,7 +128,7 @@ int traceCommand(const Arguments& arguments) {
         printError(failure.what(), false);
         return Failure;
     }
-    return statusOf(document.verdict);
+    return status;
 }
 
 } // namespace neartie::cli

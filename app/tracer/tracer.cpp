@@ -104,11 +104,11 @@ bool Tracer::beginStep(Graph& graph, const BackendOf& backendOf) {
         return false;
 
     std::ifstream(m_folder / "trace-round") >> m_round;
-    if (!m_mender && exists(m_folder / "trace-orders"))
-        m_mender.emplace(m_ggml, m_folder, m_trace);
+    if (!m_patcher && exists(m_folder / "trace-orders"))
+        m_patcher.emplace(m_ggml, m_folder, m_trace);
     m_visible = m_sequences.begin(m_ggml, m_plan);
-    if (m_mender)
-        m_mender->beginStep(m_sequences.rows(), m_round);
+    if (m_patcher)
+        m_patcher->beginStep(m_sequences.rows(), m_round);
 
     m_backends.clear();
     m_places.clear();
@@ -116,7 +116,7 @@ bool Tracer::beginStep(Graph& graph, const BackendOf& backendOf) {
     for (const PlannedNode& node : m_plan.nodes) {
         m_places.emplace(node.tensor, m_backends.size());
         m_backends.push_back(backendOf(*node.tensor));
-        if (m_mender && m_mender->wantsInputsOf(node) && node.tensor != graph.nodes[0])
+        if (m_patcher && m_patcher->wantsInputsOf(node) && node.tensor != graph.nodes[0])
             m_beforeOrigin = *(std::find(graph.nodes, graph.nodes + graph.nodeCount, node.tensor) - 1);
     }
     m_graph = describeGraph();
@@ -127,8 +127,8 @@ bool Tracer::beginStep(Graph& graph, const BackendOf& backendOf) {
 bool Tracer::beforeNode(const Tensor& tensor) {
     const auto place = m_places.find(&tensor);
     const PlannedNode* node = place != m_places.end() ? &m_plan.nodes[place->second] : nullptr;
-    if (node != nullptr && m_mender && m_mender->wantsInputsOf(*node))
-        m_mender->copyInputs(*node);
+    if (node != nullptr && m_patcher && m_patcher->wantsInputsOf(*node))
+        m_patcher->copyInputs(*node);
     // Without a pause just before the origin, its inputs might not have been computed when they are copied.
     return (node != nullptr && node->hashed()) || &tensor == m_beforeOrigin;
 }
@@ -155,15 +155,15 @@ void Tracer::afterNode(const Tensor& tensor) {
             record.sketches += sketchOf(m_row);
         if (&tensor == m_plan.logits)
             record.top = topOf(m_row);
-        if (m_mender)
-            m_mender->examine({node, m_backends[found->second], rows.size(), firstRow + row, runs, m_row, hash});
+        if (m_patcher)
+            m_patcher->examine({node, m_backends[found->second], rows.size(), firstRow + row, runs, m_row, hash});
     }
 }
 
 void Tracer::endStep() {
     m_sequences.end(m_ggml, m_plan);
     // The closer look changes what is computed, so its hashes would be those of no real answer.
-    if (m_mender)
+    if (m_patcher)
         return;
     const std::size_t firstRow = m_sequences.rows().size() - m_records.size();
     Json rows = Json::array();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mender.h"
+#include "activation_patcher.h"
 
 #include <map>
 
@@ -34,7 +34,7 @@ private:
     TraceFile& m_trace;
     const Tensor* m_model = nullptr;
     Sequences m_sequences;
-    std::optional<Mender> m_mender;
+    std::optional<ActivationPatcher> m_patcher;
     std::map<std::uint64_t, std::size_t> m_graphs;
     std::map<const Tensor*, std::string> m_weightHashes;
 

@@ -197,7 +197,7 @@ bool ArmFindings::canBeShrunk(std::string_view factor) const {
         std::ranges::count(probe(probe::Repeat)->rivals, Reason::OnlySampledRequestVaries, &Rival::reason) > 0;
     constexpr double MostNoise = 0.1;
     const bool quiet = sampled || shareThatDiffers(attemptsUnder(probe::Repeat)).value() <= MostNoise;
-    return factor != probe::Time && (probeThatShows(factor) == probe::Repeat || quiet);
+    return traitsOf(factor).shrinks && (probeThatShows(factor) == probe::Repeat || quiet);
 }
 
 const remark::ForcedScores* ArmFindings::forced() const {
@@ -239,8 +239,7 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
 
     const ArmObservations seen = observeArm(evidence);
     arm.isTrial = evidence.arm().isTrial();
-    if (evidence.study().investigation)
-        arm.attempts = attemptsOf(evidence, seen);
+    arm.attempts = attemptsOf(evidence, seen);
     std::vector<ProbeFindings>& all = arm.everyProbe;
     for (const Probe* probe : probesOf(evidence.study())) {
         const Observation& own = seen.of(probe->name());

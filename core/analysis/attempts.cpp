@@ -7,11 +7,6 @@
 namespace neartie {
 namespace {
 
-std::string purposeOf(const Round& round) {
-    const std::size_t colon = round.block.find(':');
-    return colon == std::string::npos ? "" : round.block.substr(0, colon);
-}
-
 /// The answers that were under the factor, each with the baseline that sets the factor apart from the others.
 std::vector<Pair> pairsUnder(std::string_view probe, const Observation& own) {
     // `underFactor` serves the test against chance, and for these two it omits some pairs. Their cells have all of
@@ -38,14 +33,6 @@ void addPair(const ArmEvidence& evidence, const Pair& pair, Attempt& attempt) {
 
 } // namespace
 
-bool actsOncePerStart(std::string_view factor) {
-    return factor == probe::Restart || factor == probe::WarmUp;
-}
-
-std::string_view probeThatShows(std::string_view factor) {
-    return factor == probe::Time || factor == probe::Backend ? probe::Repeat : factor;
-}
-
 std::set<BlockId> interruptedBlocksOf(const Recording& recording) {
     std::map<StartId, RoundId> lastRounds;
     for (const RoundId id : recording.rounds.ids())
@@ -58,7 +45,10 @@ std::set<BlockId> interruptedBlocksOf(const Recording& recording) {
         // A start that is running, although another has begun since, was killed.
         const bool cutShort =
             status == Status::Running ? round.start + 1 < std::ssize(recording.starts) : status != Status::Finished;
-        if (!round.finished || (last && cutShort))
+        const bool spoiled = status == Status::Failed && std::ranges::any_of(round.answers, [&](AnswerId each) {
+                                 return recording.answers[each].failed();
+                             });
+        if (!round.finished || spoiled || (last && cutShort))
             blocks.emplace(round.start, round.block);
     }
     return blocks;
@@ -87,7 +77,7 @@ std::map<std::string, Attempts, std::less<>> attemptsOf(const ArmEvidence& evide
                 {round.start, round.block, shape, probe == probe::Repeat ? roundId : RoundId{}}, attempts.size());
             if (added) {
                 const std::optional<AnswerId> solo = evidence.soloFor(pair.b);
-                attempts.push_back({.purpose = purposeOf(round),
+                attempts.push_back({.purpose = round.aim.purpose,
                                     .shape = shape,
                                     .start = round.start,
                                     .sound = !unsound.contains({round.start, round.block}),
@@ -102,11 +92,11 @@ std::map<std::string, Attempts, std::less<>> attemptsOf(const ArmEvidence& evide
     return byProbe;
 }
 
-Attempts attemptsAt(const Attempts& all, Shape shape, std::string_view purpose) {
+Attempts attemptsAt(const Attempts& all, Shape shape, Purpose purpose) {
     Attempts kept;
     std::ranges::copy_if(all, std::back_inserter(kept), [&](const Attempt& each) {
         return each.shape.prompt == shape.prompt && (each.shape.width == shape.width || each.shape.width == 1) &&
-               (purpose.empty() || each.purpose == purpose) && (each.sound || each.differs());
+               (purpose == Purpose::None || each.purpose == purpose) && (each.sound || each.differs());
     });
     return kept;
 }

@@ -1,7 +1,8 @@
-// An investigation counts in attempts. Each is one chance that a factor had to change an answer.
+// Cases and cures are counted in attempts. Each is one chance that a factor had to change an answer.
 #pragma once
 
 #include "analysis/attribution.h"
+#include "probes/probe.h"
 
 #include <map>
 #include <optional>
@@ -22,7 +23,7 @@ struct Shape {
 /// The rounds of one block of a probe, at one width. For `repeat` it is one solo answer. For a factor that acts once in
 /// a start, it is that start.
 struct Attempt {
-    std::string purpose; ///< See names.h. Empty outside an investigation's own blocks.
+    Purpose purpose = Purpose::None;
     Shape shape;
     StartId start{};
     std::vector<Pair> differing;
@@ -40,24 +41,19 @@ struct Attempt {
 
 using Attempts = std::vector<Attempt>;
 
-/// Whether a factor can act only once in a start, so that trying it again takes another start.
-bool actsOncePerStart(std::string_view factor);
-
-/// The probe whose rounds show this factor. No round controls the clock or the backend: solo answers show them.
-std::string_view probeThatShows(std::string_view factor);
-
 /// A block, by its start and its name.
 using BlockId = std::pair<StartId, std::string_view>;
 
-/// The blocks that may not have been sent to their end, because their start was cut short.
+/// The blocks that a resumed run sends again: those that may not have been sent to their end, and those whose failures
+/// may be owed to the death of their server.
 std::set<BlockId> interruptedBlocksOf(const Recording& recording);
 
 /// The attempts of each probe, in order.
 std::map<std::string, Attempts, std::less<>> attemptsOf(const ArmEvidence& evidence, const ArmObservations& seen);
 
-/// Those of this shape, and of this purpose unless it is empty. An attempt that is neither sound nor differs is left
+/// Those of this shape, and of this purpose unless that is None. An attempt that is neither sound nor differs is left
 /// out. The width is ignored for a probe that sends its requests alone.
-Attempts attemptsAt(const Attempts& all, Shape shape, std::string_view purpose = {});
+Attempts attemptsAt(const Attempts& all, Shape shape, Purpose purpose = Purpose::None);
 
 Share shareThatDiffers(const Attempts& attempts);
 

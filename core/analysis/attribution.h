@@ -106,7 +106,7 @@ struct Rule {
     bool (*applies)(const Attributor& arm, const Observation& own);
 };
 
-/// The table. docs/method.md has the same rows in words.
+/// For each factor, what else could explain its differences, and when.
 const std::vector<Rule>& attributionTable();
 
 /// Applies a table to one arm. A row may ask whether another factor is a cause, which applies the table to that factor

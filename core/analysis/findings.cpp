@@ -5,6 +5,7 @@
 #include "analysis/decisions.h"
 #include "analysis/forks.h"
 #include "analysis/sweep_steps.h"
+#include "analysis/trials.h"
 #include "analysis/unlike_control.h"
 #include "base/clock.h"
 
@@ -64,10 +65,14 @@ ArmId worstArmOf(const Findings& findings) {
 }
 
 Verdict verdictAt(const Findings& findings, Gate gate) {
-    const bool unasked = gate == Gate::MatchesControl && findings.comparisons.empty();
+    // A file of saved replies has no probes, so nothing asked whether it repeats.
+    const auto wasProbed = [](const ArmFindings& arm) { return !arm.probes.empty(); };
+    const bool unasked = gate == Gate::MatchesControl
+                             ? findings.comparisons.empty()
+                             : gate == Gate::Repeats && std::ranges::none_of(findings.arms, wasProbed);
     Verdict verdict = findings.complete && !unasked ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
     for (const ArmFindings& arm : findings.arms)
-        if (gate != Gate::MatchesControl && !arm.isTrial)
+        if (gate != Gate::MatchesControl && !arm.isTrial && wasProbed(arm))
             verdict = std::min(verdict, arm.verdict == Verdict::NotMeasured ? Verdict::Inconclusive : arm.verdict);
     for (const ArmComparison& comparison : findings.comparisons)
         if (gate != Gate::Repeats)
@@ -76,6 +81,8 @@ Verdict verdictAt(const Findings& findings, Gate gate) {
 }
 
 Findings analyse(const Recording& recording, const std::stop_token& stop) {
+    if (recording.saved)
+        return analyseSavedRuns(recording);
     const States states = numberStates(recording);
     Findings findings{.complete = recording.status == Status::Finished};
     for (const std::optional<int>& state : states)
@@ -98,6 +105,8 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
     chooseWhatLeads(findings);
     if (recording.study.investigation)
         findings.investigation = investigationOf(recording, findings.arms);
+    findings.cure = bestCureOf(recording, findings);
+    findings.advice = adviceOn(recording, findings);
     for (const TraceId id : recording.traces.ids()) {
         throwIfStopped(stop);
         findings.traces.push_back(analyseTrace(recording, recording.traces[id]));

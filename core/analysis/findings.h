@@ -1,6 +1,7 @@
 // Everything that is computed from a recording, as plain data. `wording` turns it into sentences.
 #pragma once
 
+#include "analysis/advice.h"
 #include "analysis/attribution.h"
 #include "analysis/distance.h"
 #include "analysis/investigation.h"
@@ -21,7 +22,7 @@
 namespace neartie {
 
 /// Goes up whenever the same recording gives other findings. Sentences are no part of them.
-inline constexpr int AnalysisVersion = 4;
+inline constexpr int AnalysisVersion = 5;
 
 /// One entry for each answer of the recording.
 struct AnswerFindings {
@@ -44,6 +45,7 @@ struct ProbeFindings : Measurement, Attribution {
 struct Spread {
     double median = 0, low = 0, high = 0;
     std::size_t count = 0;
+    double least = 0, most = 0;
 };
 
 /// Of one prompt's whole solo answers.
@@ -108,7 +110,7 @@ struct ArmFindings {
     Coverage covered;
     std::vector<std::string> causes;
     std::vector<std::string> suspects;
-    std::vector<std::string> remedy; ///< Switches to try next, as words to add to the arm's command.
+    std::vector<std::string> remedy; ///< The engine's usual switches against a cause, which no arm has tried.
 
     Cells cells;
     Remarks remarks;
@@ -117,7 +119,7 @@ struct ArmFindings {
     std::vector<DecisionFindings> decisions;
     std::optional<Pair> clearestPair;
     bool isTrial = false; ///< Its verdict says whether its switches are a cure, and is no part of the run's.
-    std::map<std::string, Attempts, std::less<>> attempts; ///< By probe. Only an investigation counts them.
+    std::map<std::string, Attempts, std::less<>> attempts; ///< By probe.
 
     /// Null if the study does not have that probe.
     const ProbeFindings* probe(std::string_view probeName) const;
@@ -214,13 +216,18 @@ struct Findings {
     std::optional<double> controlDrift; ///< The largest drift within the control.
     std::optional<Investigation> investigation;
     IdVector<TraceId, TraceFindings> traces;
-    std::optional<SavedMismatch> mismatch; ///< Set for a saved rollout and its rescoring.
+    std::optional<LogprobMismatch> mismatch; ///< Set for a saved rollout and its rescoring.
+    /// The best cure that was seen to work: a trial of an investigation, or else one of the study's own arms.
+    std::optional<Trial> cure;
+    Advice advice;
 
     // What to show first.
     std::optional<ArmId> leadArm;
     std::optional<std::size_t> leadComparison; ///< Set if a comparison has more to say than the arms by themselves.
     std::optional<Pair> clearestPair;          ///< Empty if nothing could be compared.
-    std::optional<TraceId> leadTrace;          ///< The first that has an origin, or else the last.
+    /// Of saved replies: the first two files, or the clearest pair if a file holds several runs.
+    std::optional<Pair> pairOfFiles;
+    std::optional<TraceId> leadTrace; ///< The first that has an origin, or else the last.
 };
 
 /// A pure function of the recording, which may be unfinished. Throws Cancelled on a stop.

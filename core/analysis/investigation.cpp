@@ -9,19 +9,13 @@
 namespace neartie {
 namespace {
 
-std::vector<std::string> factorsToCure(const ArmFindings& control) {
-    std::vector<std::string> factors = control.causes.empty() ? control.suspects : control.causes;
-    std::erase_if(factors, [&](const std::string& factor) { return !control.differsUnder(factor); });
-    return factors;
-}
-
 /// The attempts of the fresh rounds if there are any, and otherwise those of the shape whose text changed most often.
 std::optional<TextChanges> textChangesOf(const Study& study, const ArmFindings& control,
                                          const std::vector<std::string>& factors) {
     std::map<std::tuple<std::string, Shape, bool>, Share> tallies;
     for (const std::string& factor : factors) {
         for (const Attempt& attempt : control.attemptsUnder(factor)) {
-            Share& tally = tallies[{factor, attempt.shape, attempt.purpose == purpose::TextRate}];
+            Share& tally = tallies[{factor, attempt.shape, attempt.purpose == Purpose::TextRate}];
             tally = {tally.count + attempt.textChanged.count, tally.of + attempt.textChanged.of};
         }
     }
@@ -38,20 +32,13 @@ std::optional<TextChanges> textChangesOf(const Study& study, const ArmFindings& 
     return best;
 }
 
-std::optional<std::size_t> bestOf(const Study& study, const std::vector<Trial>& trials, bool mustKeepBatch) {
-    std::optional<std::size_t> best;
-    for (std::size_t index = 0; index < trials.size(); ++index) {
-        const Trial& trial = trials[index];
-        if (trial.cures.empty() || (mustKeepBatch && trial.serialises))
-            continue;
-        if (!best || std::pair(!trial.confirmed, rankOf(study, trial)) <
-                         std::pair(!trials[*best].confirmed, rankOf(study, trials[*best])))
-            best = index;
-    }
-    return best;
-}
-
 } // namespace
+
+std::vector<std::string> factorsToCure(const ArmFindings& control) {
+    std::vector<std::string> factors = control.causes.empty() ? control.suspects : control.causes;
+    std::erase_if(factors, [&](const std::string& factor) { return !control.differsUnder(factor); });
+    return factors;
+}
 
 bool Investigation::failedToReproduce(std::string_view cause) const {
     return std::ranges::any_of(
@@ -64,6 +51,7 @@ Investigation investigationOf(const Recording& recording, const std::vector<ArmF
                         .cases = minimalCasesOf(recording, control),
                         .answersCompared = control.answers - control.failed,
                         .paused = !control.attemptsUnder(probe::Idle).empty()};
+    std::ranges::stable_sort(found.cases, {}, [](const MinimalCase& each) { return each.reproduced.count == 0; });
     found.text = textChangesOf(recording.study, control, found.toCure);
     for (const ArmId arm : recording.study.armIds())
         if (recording.study.arms[arm].isTrial())

@@ -52,7 +52,7 @@ struct TrialResult {
     Share differing; ///< Of its attempts.
 };
 
-/// One set of switches, tried on starts of its own.
+/// What one set of switches, or one of the study's arms, does to the control's causes.
 struct Trial {
     ArmId arm{};
     std::map<std::string, TrialResult, std::less<>> byFactor;
@@ -60,21 +60,22 @@ struct Trial {
     std::vector<std::string> remaining; ///< The rest of them, and any other factor that was seen to act.
     /// Inconclusive if nothing differs, but a factor to cure was not shown to be gone.
     Verdict verdict = Verdict::Inconclusive;
-    bool serialises = false; ///< Requests that overlapped in the control no longer do.
+    bool serialises = false;               ///< Requests that overlapped in the control no longer do.
+    Witness keepsCache = Witness::Unknown; ///< Refuted if the control's prefix cache was hit, and this one never was.
+    bool lessContext = false;              ///< A request has a smaller context than in the control.
     /// Enough fresh attempts, in fresh starts, showed each of `cures` to be gone.
     bool confirmed = false;
     std::size_t freshStarts = 0, freshAttempts = 0;
-    std::optional<double> speed; ///< Tokens a second, over the control's for the same requests.
+    std::optional<double> speed; ///< Tokens a second over the control's, if that is beyond their noise.
     int speedWidth = 1;
 
     bool curesAll() const { return !cures.empty() && remaining.empty(); }
 };
 
 struct Investigation {
-    /// The control's causes or, if it has none, those of its suspects that were seen to differ.
     std::vector<std::string> toCure;
     std::optional<TextChanges> text;
-    std::vector<MinimalCase> cases;
+    std::vector<MinimalCase> cases; ///< Those that reproduced come first.
     std::vector<Trial> trials;
     /// Places in `trials`. A confirmed trial is preferred to one that only looks better.
     std::optional<std::size_t> cure;
@@ -87,6 +88,8 @@ struct Investigation {
     bool failedToReproduce(std::string_view cause) const;
 };
 
+/// The control's causes or, if it has none, those of its suspects that were seen to differ.
+std::vector<std::string> factorsToCure(const ArmFindings& control);
 /// `arms` are the findings of the recording's arms, with their attempts.
 Investigation investigationOf(const Recording& recording, const std::vector<ArmFindings>& arms);
 

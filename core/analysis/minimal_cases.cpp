@@ -27,7 +27,7 @@ std::optional<Threshold> thresholdOf(const Attempts& all, const Attempts& ofCase
             continue;
         if (attempt.differs())
             return std::nullopt;
-        if (attempt.purpose == purpose::Below && attempt.sound && isJustBelow(attempt))
+        if (attempt.purpose == Purpose::Below && attempt.sound && isJustBelow(attempt))
             ++sameByValue[*value];
     }
     const Share above = shareThatDiffers(ofCase);
@@ -71,8 +71,8 @@ Attempts freshAttemptsOf(const std::string& cause, const Attempts& all) {
     // Starts cannot be made smaller, so nothing was chosen among them.
     if (actsOncePerStart(cause))
         return all.empty() ? all : attemptsAt(all, all.back().shape);
-    const auto last = std::find_if(all.rbegin(), all.rend(), [](auto& each) { return each.purpose == purpose::Case; });
-    return last == all.rend() ? Attempts() : attemptsAt(all, last->shape, purpose::Case);
+    const auto last = std::find_if(all.rbegin(), all.rend(), [](auto& each) { return each.purpose == Purpose::Case; });
+    return last == all.rend() ? Attempts() : attemptsAt(all, last->shape, Purpose::Case);
 }
 
 } // namespace

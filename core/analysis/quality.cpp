@@ -215,7 +215,7 @@ std::optional<Accuracy> accuracyOf(const ArmEvidence& control, const ArmEvidence
 
 std::optional<Quality> qualityOf(const ArmEvidence& control, const ArmEvidence& arm) {
     const Recording& recording = control.recording();
-    if (recording.study.kind() != AnswerKind::Tokens)
+    if (!recording.study.answers().isGenerated)
         return std::nullopt;
     bool allForced = true;
     Quality quality{.shift = shiftOf(recording, pairsBetween(control, arm, allForced)),

@@ -47,34 +47,4 @@ std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, c
     return found;
 }
 
-std::vector<std::string> causesGoneIn(const ArmFindings& arm, const Findings& findings) {
-    const ArmFindings& control = findings.arms.front();
-    const auto wasTriedInArm = [&](const Cell& cell) {
-        return std::ranges::any_of(arm.cells, [&](const Cell& own) {
-            return own.probe == cell.probe && own.prompt == cell.prompt && own.width == cell.width;
-        });
-    };
-    std::vector<std::string> gone;
-    for (const std::string& cause : control.causes) {
-        const ProbeFindings* probe = arm.probe(cause);
-        const bool triedAlike = std::ranges::all_of(control.cells, [&](const Cell& cell) {
-            return cell.probe != cause || cell.differing.empty() || wasTriedInArm(cell);
-        });
-        if (probe != nullptr && probe->verdict == Verdict::NoDifferenceSeen && arm.evidence >= control.evidence &&
-            triedAlike)
-            gone.push_back(cause);
-    }
-    return gone;
-}
-
-ArmId armToBuildOn(const Findings& findings) {
-    ArmId best = worstArmOf(findings);
-    for (const ArmId id : IdRange<ArmId>(findings.arms.size()))
-        if (const ArmFindings& arm = findings.arms[id];
-            !arm.isTrial && arm.verdict == Verdict::Differs &&
-            causesGoneIn(arm, findings).size() > causesGoneIn(findings.arms[best], findings).size())
-            best = id;
-    return best;
-}
-
 } // namespace neartie

@@ -15,11 +15,4 @@ std::vector<std::string> nextRemedy(const Study& study, const Arm& arm, const Ar
 std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, const Arm& arm,
                                                       const ArmFindings& findings, int width);
 
-/// The control's causes under which this arm showed no difference, at the same prompts and widths, and on
-/// evidence that is as good.
-std::vector<std::string> causesGoneIn(const ArmFindings& arm, const Findings& findings);
-
-/// The arm that the next remedy is best added to: of those that still differ, the one that is rid of most causes.
-ArmId armToBuildOn(const Findings& findings);
-
 } // namespace neartie

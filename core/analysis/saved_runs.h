@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evidence/logprob_mismatch.h"
+#include "model/recording.h"
 #include "observation/comparer.h"
 
 #include <map>
@@ -21,25 +22,20 @@ struct ScoreChange {
 
 /// The rows of one run, against those of the first.
 struct RowCounts {
-    std::size_t compared = 0, differ = 0;
+    std::size_t compared = 0;
     // These show nothing, and are not among the compared ones.
     std::size_t cached = 0, otherPrompt = 0, failed = 0;
     std::vector<ScoreChange> scores;
     /// The generation settings in which the runs differ: for each name, its value in the first and in the other.
     std::map<std::string, std::pair<std::string, std::string>> otherSettings;
-    /// The rows that differ, as prompts to send again. Empty if the files do not hold their prompts.
-    std::vector<Prompt> differingPrompts;
-    bool rawPrompts = false; ///< They have their chat template in them already, if they need one.
+    std::vector<PromptId> differing;
 };
 
-enum class RlFramework { None, NemoRl, Verl, Trl, Slime };
+struct Findings;
 
-struct SavedMismatch {
-    LogprobMismatch figures;
-    RlFramework framework = RlFramework::None;
-    /// The trainer's numbers equal the rollout's even in the padding, as when a framework copies them and computes
-    /// none.
-    bool mayBeCopy = false;
-};
+/// The findings of a recording that was made from saved files. Each answer's baseline is that of the first run.
+Findings analyseSavedRuns(const Recording& recording);
+/// The rows that differ, as prompts to send again. Empty if the files do not hold their prompts.
+std::vector<Prompt> promptsOfDifferingRows(const Recording& recording, const Findings& findings);
 
 } // namespace neartie

@@ -17,7 +17,7 @@ std::optional<Spread> spreadOf(std::vector<double> values) {
         return std::lerp(values[static_cast<std::size_t>(place)], values[static_cast<std::size_t>(std::ceil(place))],
                          place - std::floor(place));
     };
-    return Spread{at(0.5), at(0.25), at(0.75), values.size()};
+    return Spread{at(0.5), at(0.25), at(0.75), values.size(), values.front(), values.back()};
 }
 
 double tokensIn(const Answer& answer) {
@@ -84,17 +84,17 @@ ArmTimings timingsOf(const ArmEvidence& evidence) {
     return timings;
 }
 
-std::map<Shape, double> tokensPerSecondByShape(const Recording& recording, ArmId arm) {
+std::map<Shape, Spread> tokensPerSecondByShape(const Recording& recording, ArmId arm) {
     std::map<Shape, std::vector<double>> rates;
     for (const Round& round : recording.rounds)
         if (recording.starts[round.start].arm == arm && round.finished &&
             (round.isSolo() || round.step == step::AtOnce))
             addRateOfRound(recording, round, rates[{round.prompt, round.width}]);
-    std::map<Shape, double> medians;
+    std::map<Shape, Spread> speeds;
     for (const auto& [shape, values] : rates)
         if (const std::optional<Spread> spread = spreadOf(values))
-            medians[shape] = spread->median;
-    return medians;
+            speeds[shape] = *spread;
+    return speeds;
 }
 
 } // namespace neartie

@@ -7,7 +7,7 @@ namespace neartie {
 /// What an arm's switches cost.
 ArmTimings timingsOf(const ArmEvidence& evidence);
 
-/// The median speed of an arm's solo rounds and its rounds of copies at once, with all of a round's tokens together.
-std::map<Shape, double> tokensPerSecondByShape(const Recording& recording, ArmId arm);
+/// The speed of an arm's solo rounds and its rounds of copies at once, with all of a round's tokens together.
+std::map<Shape, Spread> tokensPerSecondByShape(const Recording& recording, ArmId arm);
 
 } // namespace neartie

@@ -31,18 +31,20 @@ TrialResult resultOf(const ProbeFindings& probe, const ArmFindings& arm, const A
         return result;
     }
     // A switch that takes the logprobs away only hides a difference.
-    const auto couldHaveDiffered = [&](const Attempt& attempt) {
-        const auto differsAtThatGrade = [&](const Attempt& each) {
-            return each.differs() && each.evidence <= attempt.evidence;
-        };
-        return attempt.sound &&
-               (!control.differsUnder(probe.name) ||
-                std::ranges::any_of(attemptsAt(control.attemptsUnder(probe.name), attempt.shape), differsAtThatGrade));
-    };
+    std::map<Shape, Grade> needed;
+    for (const Attempt& each : control.attemptsUnder(probe.name))
+        if (each.differs())
+            needed[each.shape] = std::min(needed.try_emplace(each.shape, each.evidence).first->second, each.evidence);
+    std::set<Shape> met;
+    for (const Attempt& each : attempts)
+        if (each.sound && (needed.empty() || (needed.contains(each.shape) && each.evidence >= needed[each.shape])))
+            met.insert(each.shape);
+    // A trial is sent only the smallest case at first. An arm of the study was sent all that the control was.
+    const bool couldHaveDiffered = !met.empty() && (arm.isTrial || met.size() >= needed.size());
     // A short trial may end before the clock moves on.
     const bool judged = probe.name != probe::Time && arm.failed == 0 && arm.failedStarts.empty() &&
                         probe.verdict != Verdict::Inconclusive;
-    if (judged && result.differing.count == 0 && std::ranges::any_of(attempts, couldHaveDiffered))
+    if (judged && result.differing.count == 0 && couldHaveDiffered)
         result.outcome = TrialOutcome::Gone;
     return result;
 }
@@ -55,7 +57,7 @@ std::size_t startsThatConfirm(const Recording& recording, ArmId arm) {
     std::set<StartId> starts;
     for (const Round& round : recording.rounds)
         if (const Start& start = recording.starts[round.start];
-            start.arm == arm && start.status == Status::Finished && round.block.starts_with(purpose::Confirm))
+            start.arm == arm && start.status == Status::Finished && round.aim.purpose == Purpose::Confirm)
             starts.insert(round.start);
     return starts.size();
 }
@@ -79,7 +81,7 @@ void judgeConfirmation(const Recording& recording, const std::vector<ArmFindings
         const std::optional<CureTarget> target = cureTargetOf(factor, control, found);
         const std::optional<Shape> first = firstDifferingShape(factor, control);
         const std::size_t fresh = target ? attemptsAt(own.attemptsUnder(factor), target->shape,
-                                                      actsOncePerStart(factor) ? "" : purpose::Confirm)
+                                                      actsOncePerStart(factor) ? Purpose::None : Purpose::Confirm)
                                                .size()
                                          : 0;
         trial.freshAttempts += fresh;
@@ -90,15 +92,29 @@ void judgeConfirmation(const Recording& recording, const std::vector<ArmFindings
     }
 }
 
-/// At the widest shape that both arms sent as copies at once, or else alone.
+/// At the widest shape that both arms sent often enough. A ratio is given only if every round of one arm was faster
+/// than every round of the other, which chance would seldom do.
 void measureSpeed(const Recording& recording, Trial& trial) {
-    const std::map<Shape, double> ofControl = tokensPerSecondByShape(recording, ControlArm);
-    for (const auto& [shape, rate] : tokensPerSecondByShape(recording, trial.arm)) {
-        if (ofControl.contains(shape) && (!trial.speed || shape.width > trial.speedWidth)) {
-            trial.speed = rate / ofControl.at(shape);
-            trial.speedWidth = shape.width;
-        }
+    std::map<Shape, Spread> ofControl = tokensPerSecondByShape(recording, ControlArm);
+    for (const auto& [shape, own] : tokensPerSecondByShape(recording, trial.arm)) {
+        const Spread& other = ofControl[shape];
+        if (other.count == 0 || smallestP(own.count, other.count) > Significance || shape.width < trial.speedWidth)
+            continue;
+        trial.speed =
+            own.most < other.least || own.least > other.most ? std::optional(own.median / other.median) : std::nullopt;
+        trial.speedWidth = shape.width;
     }
+}
+
+void noteWhatIsGivenUp(const Recording& recording, const ArmFindings& control, const ArmFindings& own, Trial& trial) {
+    const bool triedWide = std::ranges::any_of(own.cells, [](const Cell& cell) { return cell.width > 1; });
+    trial.serialises = triedWide && overlapped(control) && !overlapped(own);
+    if (const ProbeFindings* cache = control.probe(probe::Cache);
+        cache != nullptr && cache->condition.witness == Witness::Shown)
+        trial.keepsCache = own.probe(probe::Cache)->condition.witness;
+    const std::optional<int> context = numberInFact(recording, trial.arm, ContextFact);
+    trial.lessContext = context && context < numberInFact(recording, ControlArm, ContextFact);
+    measureSpeed(recording, trial);
 }
 
 } // namespace
@@ -150,15 +166,37 @@ Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arm
     trial.verdict = own.verdict == Verdict::Differs ? Verdict::Differs
                     : trial.curesAll()              ? Verdict::NoDifferenceSeen
                                                     : Verdict::Inconclusive;
-    const bool triedWide = std::ranges::any_of(own.cells, [](const Cell& cell) { return cell.width > 1; });
-    trial.serialises = triedWide && overlapped(control) && !overlapped(own);
     judgeConfirmation(recording, arms, found, trial);
-    measureSpeed(recording, trial);
+    noteWhatIsGivenUp(recording, control, own, trial);
     return trial;
 }
 
 TrialRank rankOf(const Study& study, const Trial& trial) {
     return {-std::ssize(trial.cures), trial.remaining.size(), trial.serialises, study.arms[trial.arm].switches.size()};
+}
+
+std::optional<std::size_t> bestOf(const Study& study, const std::vector<Trial>& trials, bool mustKeepBatch) {
+    const auto rank = [&](std::size_t index) {
+        return std::pair(!trials[index].confirmed, rankOf(study, trials[index]));
+    };
+    std::optional<std::size_t> best;
+    for (std::size_t index = 0; index < trials.size(); ++index)
+        if (!trials[index].cures.empty() && !(mustKeepBatch && trials[index].serialises) &&
+            (!best || rank(index) < rank(*best)))
+            best = index;
+    return best;
+}
+
+std::optional<Trial> bestCureOf(const Recording& recording, const Findings& findings) {
+    if (findings.investigation && findings.investigation->cure)
+        return findings.investigation->trials[*findings.investigation->cure];
+    const Investigation found{.toCure = findings.arms.front().causes};
+    std::vector<Trial> trials;
+    for (const ArmId arm : recording.study.armIds())
+        if (arm != ControlArm && !found.toCure.empty() && !findings.arms[arm].isTrial)
+            trials.push_back(judgeTrial(recording, findings.arms, arm, found));
+    const std::optional<std::size_t> best = bestOf(recording.study, trials, false);
+    return best ? std::optional(trials[*best]) : std::nullopt;
 }
 
 } // namespace neartie

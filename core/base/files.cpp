@@ -23,13 +23,13 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-std::string fromUtf16(std::string bytes, const char* encoding, const Path& path) {
+std::string fromUtf16(std::string bytes, const Path& path) {
     std::string out(bytes.size() * 2, '\0');
     char* from = bytes.data();
     char* to = out.data();
     std::size_t left = bytes.size();
     std::size_t room = out.size();
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     iconv(converter, &from, &left, &to, &room);
     iconv_close(converter);
     if (left != 0)
@@ -90,11 +90,11 @@ std::string readFile(const Path& path, std::size_t limit) {
 
 std::string readTextFile(const Path& path, std::size_t limit) {
     std::string text = readFile(path, limit);
-    const bool pairs = text.size() >= 2 && text.size() % 2 == 0;
-    if (text.starts_with("\xFF\xFE") || (pairs && text[0] != 0 && text[1] == 0))
-        text = fromUtf16(std::move(text), "UTF-16LE", path);
-    else if (text.starts_with("\xFE\xFF") || (pairs && text[0] == 0 && text[1] != 0))
-        text = fromUtf16(std::move(text), "UTF-16BE", path);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        text = fromUtf16(std::move(text), path);
+    if (text.find('\0') < 2)
+        throw Error(fmt::format("{} is not UTF-8 text. It may be UTF-16 without a byte-order mark. Save it as UTF-8.",
+                                path.string()));
     while (text.starts_with("\xEF\xBB\xBF"))
         text.erase(0, 3);
     return text;

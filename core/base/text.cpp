@@ -171,6 +171,13 @@ std::size_t characterCount(std::string_view text) {
     return text.size() - std::ranges::count_if(text, continuesCharacter);
 }
 
+std::size_t columnCount(std::string_view text) {
+    std::size_t columns = 0;
+    for (; !text.empty(); text.remove_prefix(std::max<std::size_t>(characterLength(text), 1)))
+        columns += utf8proc_charwidth(firstCharacter(text).point);
+    return columns;
+}
+
 std::size_t characterStart(std::string_view text, std::size_t offset) {
     offset = std::min(offset, text.size());
     while (offset > 0 && offset < text.size() && continuesCharacter(text[offset]))

@@ -30,6 +30,8 @@ std::string duration(double seconds);
 /// The length of the valid UTF-8 character that `text` starts with, or 0.
 std::size_t characterLength(std::string_view text);
 std::size_t characterCount(std::string_view text);
+/// The columns that valid UTF-8 takes in a terminal.
+std::size_t columnCount(std::string_view text);
 /// Where the character begins that the byte at `offset` belongs to.
 std::size_t characterStart(std::string_view text, std::size_t offset);
 /// The UTF-8 of a code point, and the code point of the valid character that `text` starts with.

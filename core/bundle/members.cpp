@@ -1,6 +1,7 @@
 #include "bundle/members.h"
 
 #include "base/text.h"
+#include "bundle/issue_document.h"
 #include "bundle/reproduce.h"
 #include "report/csv.h"
 #include "report/findings_json.h"
@@ -33,12 +34,16 @@ std::vector<ZipMember> derivedMembers(const RecordingFile& file, const Recording
             folded.push_back({fmt::format("{}, start {}", recording.study.arms[start.arm].name, start.pass + 1), log});
     }
 
-    const Document document = documentOf(recording, findings);
+    const FindingsText text = textOf(recording, findings);
+    const std::vector<ShownCase> cases = casesToShow(recording, findings);
+    const Document document = issueDocumentOf(file, recording, findings, text, cases);
     std::vector<ZipMember> members{{ReportMember, toHtml(document, figures)},
                                    {IssueMember, toIssue(document, folded)},
-                                   {"reproduce.py", reproduceScript(file, recording, findings)},
-                                   {FindingsMember, findingsText(findingsToJson(recording, findings))},
-                                   {"study.toml", toToml(recording.study)}};
+                                   {FindingsMember, findingsText(findingsToJson(recording, findings, text))}};
+    // Saved replies do not say what was asked.
+    if (!recording.saved)
+        members.insert(members.end(), {{"reproduce.py", reproduceScript(file, recording, cases)},
+                                       {"study.toml", toToml(recording.study)}});
     for (const Section& section : document.sections)
         for (const Table& table : section.tables)
             members.push_back({fmt::format("tables/{}.csv", table.name), toCsv(table)});

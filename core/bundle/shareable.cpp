@@ -37,6 +37,8 @@ public:
         const Study study = m_redactor.study(m_choices.prompts ? m_original.study : withoutPrompts(m_original.study));
         Recorder copy(path, study, m_original.seed, m_original.neartieVersion);
         copy.setVersions(m_original.versions);
+        if (m_original.saved)
+            copy.setOrigin(*m_original.saved);
         for (const StartId id : m_original.starts.ids())
             copyStart(id, copy);
         for (const Round& round : m_original.rounds)
@@ -102,6 +104,12 @@ private:
         const bool faithful =
             reply == raw.reply || parseReply(reply, {answer.httpStatus, raw.transportError, raw.maxTokens, raw.choice})
                                           .answer.payload->fingerprint() == answer.payload->fingerprint();
+        if (answer.saved) {
+            SavedRow row = *answer.saved;
+            row.prompt.reset();
+            row.settings = row.settings.empty() ? "" : m_redactor.request(row.settings);
+            answer.saved = std::make_shared<const SavedRow>(std::move(row));
+        }
         answer.error = message(answer.error);
         for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
             *name = m_redactor.text(*name);

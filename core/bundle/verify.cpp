@@ -49,12 +49,13 @@ public:
         const Recording recording = file.load();
         const Recording reread = checkAnswers(file, recording);
         const Findings findings = analyse(recording);
-        checkFindings(findingsToJson(recording, findings));
+        checkFindings(findingsToJson(recording, findings, textOf(recording, findings)));
         checkReport(derivedMembers(file, recording, findings, readFigures()));
         say("The study, the requests, the times and the facts about the server are taken as the recording states them.");
         if (!recording.traces.empty())
             say("So are the hashes in its traces, and that the traced answers had the bits of untraced ones.");
-        say("The raw replies show: " + textOf(reread, analyse(reread)).headline);
+        const FindingsText shown = textOf(reread, analyse(reread));
+        say(fmt::format("The raw replies show: {} Cause: {}", shown.headline, shown.cause));
         return m_result;
     }
 
@@ -101,17 +102,27 @@ private:
                 m_zip.string(), parser, ParserVersion));
         Recording reread = recording;
         AnswerIds others;
+        std::size_t withoutReply = 0;
         for (const AnswerId id : recording.answers.ids()) {
             RecordedAnswer& answer = reread.answers[id];
-            if (const Answer derived = readAgain(answer, file.exchange(id));
-                !isAsStored(derived, answer, recording.versions)) {
+            if (const Exchange raw = file.exchange(id); recording.saved && raw.reply.empty()) {
+                ++withoutReply;
+            } else if (const Answer derived = readAgain(answer, raw);
+                       !isAsStored(derived, answer, recording.versions)) {
                 others.push_back(id);
                 std::tie(answer.outcome, answer.error, answer.payload, answer.counts) =
                     std::tie(derived.outcome, derived.error, derived.payload, derived.counts);
             }
         }
+        if (withoutReply > 0) {
+            m_result.complete = false;
+            say(fmt::format(
+                "{} came from files that hold no server's reply, and are taken as the recording states them.",
+                counted(withoutReply, "answer")));
+        }
         if (others.empty()) {
-            say(fmt::format("{} follow from their raw replies.", counted(recording.answers.size(), "answer")));
+            say(fmt::format("{} follow from their raw replies.",
+                            counted(recording.answers.size() - withoutReply, "answer")));
             return reread;
         }
 

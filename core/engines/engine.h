@@ -22,6 +22,12 @@ struct Remedy {
     std::vector<std::string> switchesAt(int width) const;
 };
 
+/// Factors that an engine's own manual says may change answers.
+struct KnownBehaviour {
+    std::vector<std::string> factors;
+    std::string url;
+};
+
 /// An arm's `command` and `env`, for the user to fill in.
 struct LaunchTemplate {
     std::string command; ///< Empty if the engine is only attached to.
@@ -36,6 +42,7 @@ struct Engine {
     std::string name;
     /// The adapter, or null if the server is not of this kind. With `insist`, the study has said that it is.
     std::unique_ptr<Adapter> (*connect)(const Connection& connection, bool insist);
+    KnownBehaviour known;
     std::vector<Remedy> remedies;
     std::string disclaimer; ///< Stands beside every result from this engine.
     LaunchTemplate launchTemplate;

@@ -207,6 +207,8 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
 Engine llamaEngine() {
     return {.name = "llama.cpp",
             .connect = connectToLlama,
+            .known = {{probe::Width, probe::Neighbours, probe::Cache},
+                      "https://github.com/ggml-org/llama.cpp/blob/master/tools/server/README.md"},
             .remedies = {{probe::Width, {"-np {width}", "-nocb"}},
                          {probe::Width, {"--no-repack"}},
                          {probe::Width, {"-fa off"}},

@@ -149,6 +149,8 @@ Engine sglangEngine() {
                 const bool recognised = modelInfo.contains("model_path");
                 return recognised || insist ? std::make_unique<SglangAdapter>(connection, modelInfo) : nullptr;
             },
+            .known = {{probe::Width, probe::Neighbours, probe::Cache},
+                      "https://docs.sglang.io/advanced_features/deterministic_inference.html"},
             .remedies = {{probe::Width, {"--enable-deterministic-inference"}},
                          {probe::Width, {"--max-running-requests 1"}},
                          {probe::Neighbours, {"--enable-deterministic-inference"}},

@@ -108,6 +108,8 @@ Engine vllmEngine() {
                 const bool recognised = ownerIn(connection.get(connection.apiPath + "/models")) == "vllm";
                 return recognised || insist ? std::make_unique<VllmAdapter>(connection) : nullptr;
             },
+            .known = {{probe::Width, probe::Neighbours, probe::Cache},
+                      "https://docs.vllm.ai/en/latest/usage/reproducibility/"},
             .remedies = {{probe::Width, {"VLLM_BATCH_INVARIANT=1"}},
                          {probe::Width, {"--max-num-seqs 1"}},
                          {probe::Neighbours, {"VLLM_BATCH_INVARIANT=1"}},

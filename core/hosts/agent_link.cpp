@@ -21,12 +21,12 @@ constexpr std::string_view ReadyMark = "neartie-ready ";
 
 /// Takes the agent from its input, runs it, and removes it. It is one line with no single quote, backslash or `!`, so
 /// that csh and fish, as login shells, hand it to sh unchanged. Its traps keep sh there to clean up after a signal.
-std::string bootstrapScript(Seconds patience) {
+std::string bootstrapScript(Seconds timeout) {
     return fmt::format(
         R"sh(d=$(mktemp -d "${{TMPDIR:-/tmp}}/neartie-XXXXXX") || exit; clean() {{ rm -rf "$d"; }}; trap clean EXIT; )sh"
         R"sh(trap : HUP INT TERM PIPE; a=$d/neartie-agent; echo; echo {0}$(uname -sm); )sh"
         R"sh(timeout {3:.0f} head -c {1} >"$a" && [ $(wc -c <"$a") -eq {1} ] && chmod 700 "$a" && "$a" {2})sh",
-        ReadyMark, file_size(installedHelper("neartie-agent")), patience.count(), 4 * patience.count());
+        ReadyMark, file_size(installedHelper("neartie-agent")), timeout.count(), 4 * timeout.count());
 }
 
 /// srun answers SIGTERM by killing its job outright, which would leave the private folder. So a job that waits is
@@ -37,7 +37,7 @@ constexpr const char* EndOfJobScript =
     R"sh(while [ -n "$(squeue -h -n "$0" -t PD,CF,R -o %i)" ]; do scancel -Q -t PD -n "$0"; sleep 0.3; done; fi)sh";
 
 LaunchSpec specOfRoute(const Route& route, const std::string& job) {
-    const std::vector<std::string> script{"sh", "-c", bootstrapScript(route.patience)};
+    const std::vector<std::string> script{"sh", "-c", bootstrapScript(route.timeout)};
     if (route.kind == Route::Kind::Ssh) {
         // The user's own forwardings would clash between one start and the next.
         LaunchSpec spec = sshSpec({"-o", "ClearAllForwardings=yes"}, route.options);
@@ -76,7 +76,7 @@ std::array<Descriptor, 2> connectedSockets() {
 
 AgentLink::AgentLink(const Route& route, Listener listener)
     : m_route(route), m_listener(std::move(listener)), m_job(fmt::format("neartie-{:08x}", std::random_device()())),
-      m_ends(connectedSockets()), m_channel(m_ends[0].get(), m_ends[0].get(), route.patience) {
+      m_ends(connectedSockets()), m_channel(m_ends[0].get(), m_ends[0].get(), route.timeout) {
     LaunchSpec spec = specOfRoute(route, m_job);
     spec.channel = m_ends[1].get();
     m_process = std::make_unique<LocalServer>(spec, [this](const std::string& line) { m_listener({{"said", line}}); });
@@ -90,7 +90,7 @@ AgentLink::~AgentLink() {
     m_ticker.request_stop();
     shutdown(m_ends[0].get(), SHUT_WR);
     const Clock::time_point began = Clock::now();
-    while (m_greeted && !m_gone && Clock::now() - began < 2 * m_route.stopTimeout + m_route.patience)
+    while (m_greeted && !m_gone && Clock::now() - began < 2 * m_route.stopTimeout + m_route.timeout)
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     m_process->stop();
     // A connection that ssh shares with a master of the user's holds the other end open.
@@ -174,14 +174,14 @@ void AgentLink::keepInTouch(const std::stop_token& stop) try {
     // Slurm's controller serves everybody, so it is asked less often as the wait goes on.
     const Clock::time_point began = Clock::now();
     for (double nextLook = 0.5; !m_gone;) {
-        sleepFor(m_greeted ? m_route.patience / 6 : Seconds(0.25), stop);
+        sleepFor(m_greeted ? m_route.timeout / 6 : Seconds(0.25), stop);
         if (m_greeted) {
             send({{"alive", true}});
         } else if (m_route.kind == Route::Kind::Slurm && secondsSince(began) > nextLook) {
             nextLook = std::min(2 * secondsSince(began), secondsSince(began) + 30);
             try {
                 const std::string reason =
-                    runToEnd({"squeue", "-h", "-n", m_job, "-t", "PD", "-o", "%r"}, m_route.patience / 2, stop);
+                    runToEnd({"squeue", "-h", "-n", m_job, "-t", "PD", "-o", "%r"}, m_route.timeout / 2, stop);
                 if (!reason.empty() && !m_greeted)
                     m_listener({{"queued", reason}});
             } catch (const Error&) {

@@ -15,7 +15,7 @@ struct Route {
     Kind kind = Kind::Ssh;
     std::vector<std::string> options; ///< What follows `ssh` or `srun`.
     Seconds stopTimeout{};            ///< Of the server that will run there.
-    Seconds patience{};               ///< See MessageChannel.
+    Seconds timeout{};                ///< See MessageChannel.
 };
 
 /// Copies neartie-agent into a private folder at the end of a route, runs it there, and keeps telling it that this end

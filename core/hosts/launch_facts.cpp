@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "hosts/file_hashes.h"
 #include "hosts/fresh_files.h"
+#include "hosts/gguf_facts.h"
 #include "hosts/launch_context.h"
 #include "masking/harmless.h"
+#include "model/command_line.h"
 
 #include <fmt/format.h>
 
@@ -132,13 +134,17 @@ Facts launchFacts(const LaunchSpec& spec, const std::stop_token& stop) {
         facts.push_back({"Program", *program});
         hashes.addNamed({}, program->native());
     }
-    for (std::size_t index = 1; index < spec.command.size(); ++index) {
-        const std::string_view word = spec.command[index];
-        const std::string_view before = spec.command[index - 1];
-        const bool afterFlag = before.starts_with('-') && !contains(before, "=");
-        hashes.addNamed(afterFlag ? before : "", word);
-        if (const std::size_t equals = word.find('='); equals != std::string_view::npos)
-            hashes.addNamed(word.substr(0, equals), word.substr(equals + 1));
+    for (const auto& [name, values] : flagsOf(std::span(spec.command).subspan(spec.command.empty() ? 0 : 1))) {
+        for (const std::string& value : values) {
+            // Only the first word after a flag is surely its value.
+            const std::string label = &value == &values.front() ? name : "";
+            hashes.addNamed(label, value);
+            if (const std::size_t equals = value.find('='); equals != std::string::npos)
+                hashes.addNamed(value.substr(0, equals), value.substr(equals + 1));
+            if (std::error_code ignored;
+                (label == "-m" || label == "--model") && is_regular_file(folder / value, ignored))
+                std::ranges::move(ggufFacts(folder / value), std::back_inserter(facts));
+        }
     }
     for (const FreshFile& file : spec.fresh)
         hashes.addFresh(file);

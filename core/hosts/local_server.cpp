@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 namespace neartie {
 namespace {
@@ -29,6 +30,17 @@ Environment filledEnvironment(Environment added, const LaunchValues& values) {
         value = values.fill(value);
     }
     return environmentWith(std::move(added));
+}
+
+/// The memory maps of a server. A shell that starts it has maps too, so only processes without children count.
+std::string mapsOfServer(std::optional<pid_t> guardian) {
+    const std::vector<Process> processes = guardian ? descendantsOf(*guardian) : std::vector<Process>();
+    std::string maps;
+    for (const Process& process : processes)
+        if (std::ifstream file(fmt::format("/proc/{}/maps", process.id));
+            std::ranges::count(processes, process.id, &Process::parent) == 0)
+            maps.append(std::istreambuf_iterator<char>(file), {});
+    return maps;
 }
 
 std::string requireProgram(const std::string& name, std::string_view key, const Path& folder,
@@ -121,19 +133,23 @@ Facts LocalServer::machineFacts() const {
                                 "gcloud", "modal", "sky", "docker", "podman"})
         if (std::ranges::count(programs, program) > 0)
             return unknownMachine(fmt::format("the command runs {}, which does not say where the server is", program));
-    return neartie::machineFacts();
+    Facts facts = neartie::machineFacts();
+    // Which library multiplies the matrices is often the finding.
+    std::set<std::string> libraries;
+    const std::string maps = mapsOfServer(m_state->link.id());
+    for (const std::string_view line : split(maps, '\n'))
+        for (const char* start :
+             {"libopenblas", "libblas", "libblis", "libmkl_rt", "libcublas.", "librocblas", "libggml-"})
+            if (const std::string_view name = line.substr(line.rfind('/') + 1);
+                name.starts_with(start) && !name.starts_with("libggml-base"))
+                libraries.emplace(name);
+    if (!libraries.empty())
+        facts.push_back({"Libraries", join(std::vector(libraries.begin(), libraries.end()), ", ")});
+    return facts;
 }
 
 std::string LocalServer::libraryNotLoaded() const {
-    const std::optional<pid_t> guardian = m_state->link.id();
-    const std::vector<Process> processes =
-        guardian && !m_state->preloaded.empty() ? descendantsOf(*guardian) : std::vector<Process>();
-    // A shell that starts the server loads the library too, so only processes without children count.
-    std::string maps;
-    for (const Process& process : processes)
-        if (std::ifstream file(fmt::format("/proc/{}/maps", process.id));
-            std::ranges::count(processes, process.id, &Process::parent) == 0)
-            maps.append(std::istreambuf_iterator<char>(file), {});
+    const std::string maps = m_state->preloaded.empty() ? "" : mapsOfServer(m_state->link.id());
     const auto missing = std::ranges::find_if(m_state->preloaded,
                                               [&](const Path& library) { return !contains(maps, library.native()); });
     return maps.empty() || missing == m_state->preloaded.end() ? "" : missing->string();

@@ -37,8 +37,8 @@ void takeWholeMessages(std::string& bytes, const MessageChannel::Receiver& recei
 
 } // namespace
 
-MessageChannel::MessageChannel(int input, int output, Seconds patience)
-    : m_input(input), m_output(output), m_patience(patience) {
+MessageChannel::MessageChannel(int input, int output, Seconds timeout)
+    : m_input(input), m_output(output), m_timeout(timeout) {
     fcntl(output, F_SETFL, O_NONBLOCK);
 }
 
@@ -53,7 +53,7 @@ void MessageChannel::sendBytes(std::string_view bytes) {
     const std::scoped_lock lock(m_sending);
     while (!bytes.empty() && !m_broken) {
         pollfd watched{m_output, POLLOUT};
-        m_broken = poll(&watched, 1, static_cast<int>(m_patience.count() * 1000)) == 0;
+        m_broken = poll(&watched, 1, static_cast<int>(m_timeout.count() * 1000)) == 0;
         // The agent ignores SIGPIPE. Neartie may not, but its end is a socket.
         const ssize_t size = m_input == m_output ? ::send(m_output, bytes.data(), bytes.size(), MSG_NOSIGNAL)
                                                  : write(m_output, bytes.data(), bytes.size());
@@ -69,7 +69,7 @@ bool MessageChannel::receive(const Receiver& receiver) const {
     std::array<char, 65536> block;
     while (true) {
         pollfd watched{m_input, POLLIN};
-        const int ready = poll(&watched, 1, static_cast<int>(m_patience.count() * 1000));
+        const int ready = poll(&watched, 1, static_cast<int>(m_timeout.count() * 1000));
         if (ready == 0 && !receiver.mayBeSilent())
             return false;
         if (ready <= 0)

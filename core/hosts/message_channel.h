@@ -13,8 +13,8 @@ namespace neartie {
 /// "neartie-message LENGTH" and then CBOR, since paths, logs and files need not be UTF-8. app/agent/agent.h lists them.
 class MessageChannel {
 public:
-    /// `patience` is how long the other end may be silent, or leave what is sent unread, before it counts as gone.
-    MessageChannel(int input, int output, Seconds patience);
+    /// `timeout` is how long the other end may be silent, or leave what is sent unread, before it counts as gone.
+    MessageChannel(int input, int output, Seconds timeout);
 
     /// Safe from any thread. Once the other end is gone they do nothing.
     void send(const Json& message);
@@ -32,7 +32,7 @@ public:
 private:
     int m_input;
     int m_output;
-    Seconds m_patience;
+    Seconds m_timeout;
     std::mutex m_sending;
     bool m_broken = false;
 };

@@ -36,15 +36,8 @@ void tellOfPort(Arm& arm) {
 /// Each flag with its values, each variable, and each word before the first flag.
 std::vector<std::string> launchParts(const Arm& arm) {
     std::vector<std::string> parts;
-    bool inFlag = false;
-    for (const std::string& word : arm.command) {
-        const bool flag = word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
-        if (inFlag && !flag)
-            parts.back() += " " + word;
-        else
-            parts.push_back(word);
-        inFlag = inFlag || flag;
-    }
+    for (const auto& [name, values] : flagsOf(arm.command))
+        parts.emplace_back(trim(name + " " + join(values, " ")));
     for (const auto& [name, value] : arm.env)
         parts.emplace_back(name).append("=").append(value);
     return parts;

@@ -62,6 +62,8 @@ void addFirstArm(const Recording& from, Recording& merged) {
 
 Recording mergeFirstArms(const Recording& control, const std::string& controlName, const Recording& other,
                          const std::string& otherName) {
+    if (control.saved || other.saved)
+        throw Error("A recording of saved replies has no prompts to match. Give all the replies to neartie diff.");
     Recording merged{.study = {.name = fmt::format("{} against {}", otherName, controlName),
                                .starts = 1,
                                .request = control.study.request},

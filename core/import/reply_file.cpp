@@ -69,7 +69,8 @@ ReplyFile readBatch(std::string_view text, const Path& file) {
             const ParsedReply parsed = parseReply(bytes, {.httpStatus = status, .choice = choice});
             if (batch.form.empty() && parsed.answer.whole())
                 batch.form = "batch of " + formOf(parsed, false);
-            batch.items.push_back({choice == 0 ? name : fmt::format("{}, choice {}", name, choice), parsed.answer});
+            batch.items.push_back(
+                {choice == 0 ? name : fmt::format("{}, choice {}", name, choice), parsed.answer, {bytes, choice}});
         }
     });
     return batch;
@@ -114,7 +115,8 @@ ReplyFile readReply(std::string_view body) {
     for (std::size_t choice = 0, count = choicesIn(body); choice < count; ++choice) {
         const ParsedReply parsed = parseReply(body, {.choice = choice});
         reply.form = choice == 0 ? formOf(parsed, splitFrames(body).streamed) : reply.form;
-        reply.items.push_back({choice == 0 ? "" : fmt::format("choice {}", choice), parsed.answer});
+        reply.items.push_back(
+            {choice == 0 ? "" : fmt::format("choice {}", choice), parsed.answer, {std::string(body), choice}});
     }
     return reply;
 }

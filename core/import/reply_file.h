@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/saved_runs.h"
 #include "base/files.h"
 #include "evidence/answer.h"
+#include "model/saved_runs.h"
 
 #include <map>
 #include <vector>
@@ -11,14 +11,18 @@ namespace neartie {
 
 /// The replies of one run.
 struct ReplyFile {
+    /// Where an answer stands in a server's reply. The body is empty if the file held only a text or numbers.
+    struct Source {
+        std::string body;
+        std::size_t choice = 0;
+    };
+
     struct Item {
         std::string id; ///< What joins it to the other files' items: a batch's custom_id, "choice 1", or nothing.
         Answer answer;
-        // Evaluations and benchmarks keep more.
-        std::optional<Prompt> prompt;
+        Source source;
+        SavedRow row;
         std::string promptMark; ///< A hash or a length. Items with different marks asked different things.
-        std::map<std::string, double> scores;
-        std::string settings; ///< A JSON object of how it was generated, such as its temperature.
     };
     /// Replies of one form are compared strictly, and others on the evidence that they share.
     std::string form;

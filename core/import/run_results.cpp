@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json_values.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "model/prompt_json.h"
 
@@ -28,7 +29,7 @@ Answer answerWithText(std::string text, const std::string& error = {}) {
 void addScore(ReplyFile::Item& item, const std::string& name, const Json& value) {
     if (const std::optional<double> score = value.is_boolean() ? std::optional<double>(value == true) : numberOf(value);
         score && std::isfinite(*score))
-        item.scores[name] = *score;
+        item.row.scores[name] = *score;
 }
 
 /// A generation is one string. A multiple-choice task has a log-likelihood and a flag for each choice.
@@ -83,19 +84,24 @@ ReplyFile readLmEval(std::string_view text, const Path& file) {
                 item.promptMark += asText(context) + textOf(second);
                 // The second argument of a generation is its settings, and that of a log-likelihood is the text to
                 // score.
-                if (!second.is_object() || item.prompt)
+                if (!second.is_object() || item.row.prompt)
                     continue;
-                item.settings = dumpJson(second);
-                item.prompt = promptOfGeneration(context, second);
-                if (item.prompt)
-                    item.prompt->expected = asText(member(line, "target"));
+                item.row.settings = dumpJson(second);
+                item.row.prompt = promptOfGeneration(context, second);
+                if (item.row.prompt)
+                    item.row.prompt->expected = asText(member(line, "target"));
                 run.rawPrompts = context.is_string();
             }
         }
-        for (const Json& metric : arrayAt(line, "metrics"))
-            addScore(run.items[place->second],
-                     textOf(metric) + (filter.empty() || filter == "none" ? "" : "," + filter),
-                     member(line, textOf(metric)));
+        ReplyFile::Item& item = run.items[place->second];
+        // A filter's output, and a metric that is no single number, can change while the text does not.
+        std::string derived = item.row.derived + dumpJson(member(line, "filtered_resps"));
+        for (const Json& metric : arrayAt(line, "metrics")) {
+            const Json& value = member(line, textOf(metric));
+            addScore(item, textOf(metric) + (filter.empty() || filter == "none" ? "" : "," + filter), value);
+            derived += value.is_structured() ? dumpJson(value) : "";
+        }
+        item.row.derived = toHex(sha256(derived));
     });
     return run;
 }
@@ -116,9 +122,9 @@ ReplyFile::Item promptfooItem(const Json& row) {
     item.answer.stamp.fromCache = member(response, "cached") == true;
     item.promptMark = textOf(member(member(row, "prompt"), "raw"));
     if (const Json messages = parseJsonOrNull(item.promptMark); member(element(messages, 0), "role").is_string())
-        item.prompt = conversationPrompt(messages);
+        item.row.prompt = conversationPrompt(messages);
     else if (!item.promptMark.empty())
-        item.prompt = {.text = item.promptMark};
+        item.row.prompt = {.text = item.promptMark};
     addScore(item, "success", member(row, "success"));
     addScore(item, "score", member(row, "score"));
     return item;

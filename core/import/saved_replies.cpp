@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "import/row_counts.h"
 #include "import/trainer_dump.h"
+#include "masking/masker.h"
+#include "replies/reply.h"
+#include "store/recorder.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -39,8 +41,9 @@ void forgiveHowTextWasSaved(std::vector<ReplyFile>& files) {
 std::vector<ReplyFile> choicesOf(const ReplyFile& reply) {
     std::vector<ReplyFile> choices;
     for (const ReplyFile::Item& item : reply.items)
-        choices.push_back(
-            {.form = reply.form, .items = {{.answer = item.answer}}, .part = fmt::format("choice {}", choices.size())});
+        choices.push_back({.form = reply.form,
+                           .items = {{.answer = item.answer, .source = item.source}},
+                           .part = fmt::format("choice {}", choices.size())});
     return choices;
 }
 
@@ -65,11 +68,6 @@ void requireOneKind(const std::vector<ReplyFile>& files) {
             "joined. Give replies to one list, or let `neartie check --curl` send each input alone.");
 }
 
-/// Every file gets an answer to every prompt, in the order of the prompts.
-AnswerId savedAnswer(const Study& study, ArmId file, PromptId prompt) {
-    return idAt<AnswerId>(file * study.prompts.size() + prompt);
-}
-
 /// The runs of the files, each under the name that tells it from the others.
 std::vector<ReplyFile> readRuns(std::span<const Path> paths) {
     std::vector<ReplyFile> runs;
@@ -86,6 +84,9 @@ std::vector<ReplyFile> readRuns(std::span<const Path> paths) {
     return runs;
 }
 
+/// For each prompt, one file's item. It is null where the file has none.
+using RowItems = std::vector<const ReplyFile::Item*>;
+
 /// Gives each file's items in the order of the prompts that it adds to the study.
 std::vector<RowItems> joinRows(const std::vector<ReplyFile>& files, Study& study) {
     std::map<std::string_view, PromptId> prompts;
@@ -100,16 +101,23 @@ std::vector<RowItems> joinRows(const std::vector<ReplyFile>& files, Study& study
     return rows;
 }
 
-Answer answerOfRow(const ReplyFile::Item* item, const ReplyFile::Item* first) {
+RecordedAnswer answerOfRow(const ReplyFile::Item* item, const ReplyFile::Item* first) {
     if (item == nullptr)
-        return {.error = "the file has no such reply"};
-    if (item->answer.stamp.fromCache)
-        return {.error = "the reply came from a cache, so it shows nothing"};
-    return askedOtherPrompts(first, item) ? Answer{.error = "the prompt differs from that in the first run"}
-                                          : item->answer;
+        return {{.error = "the file has no such reply"}};
+    SavedRow row = item->row;
+    row.askedOtherPrompt = first != nullptr && !first->promptMark.empty() && !item->promptMark.empty() &&
+                           first->promptMark != item->promptMark;
+    RecordedAnswer answer{
+        item->answer.stamp.fromCache
+            ? Answer{.error = "the reply came from a cache, so it shows nothing", .stamp = item->answer.stamp}
+        : row.askedOtherPrompt ? Answer{.error = "the prompt differs from that in the first run"}
+                               : item->answer};
+    answer.saved = std::make_shared<const SavedRow>(std::move(row));
+    return answer;
 }
 
-void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst, Recording& recording) {
+void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst, SavedReplies& saved) {
+    Recording& recording = saved.recording;
     const StartId start = recording.starts.nextId();
     recording.starts.push_back(
         {.arm = idAt<ArmId>(recording.study.arms.size()), .status = Status::Finished, .engine = file.form});
@@ -126,101 +134,28 @@ void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst
                                     .prompt = prompt,
                                     .finished = true,
                                     .answers = {recording.answers.nextId()}});
-        recording.answers.push_back({answerOfRow(rows[prompt], ofFirst[prompt]), round, 0, prompt});
+        RecordedAnswer& answer = recording.answers.emplace_back(answerOfRow(rows[prompt], ofFirst[prompt]));
+        answer.round = round;
+        answer.prompt = prompt;
+        saved.sources.push_back(rows[prompt] != nullptr ? rows[prompt]->source : ReplyFile::Source());
     }
 }
 
-/// Puts a rollout before its rescoring, if that is what the runs are.
-std::optional<SavedMismatch> findMismatch(std::vector<ReplyFile>& runs) {
+/// Whether the runs are a rollout and its rescoring. If so, it puts them in that order.
+bool alignIfRescored(std::vector<ReplyFile>& runs) {
     if (runs.size() != 2)
-        return std::nullopt;
-    if (runs[0].framework == RlFramework::None && !alignRescoring(runs[0], runs[1])) {
-        if (!alignRescoring(runs[1], runs[0]))
-            return std::nullopt;
+        return false;
+    if (runs[0].framework != RlFramework::None || alignRescoring(runs[0], runs[1]))
+        return true;
+    const bool reversed = alignRescoring(runs[1], runs[0]);
+    if (reversed)
         std::swap(runs[0], runs[1]);
-    }
-    return SavedMismatch{mismatchBetween(runs[0], runs[1]), runs[0].framework,
-                         runs[0].framework != RlFramework::None && !runs[1].paddingDiffers};
-}
-
-/// Only the tokens that count decide, and the pair to show is the one that lies furthest apart.
-void judgeByMismatch(SavedReplies& saved) {
-    Findings& findings = saved.findings;
-    const LogprobMismatch& figures = findings.mismatch.value().figures;
-    ArmComparison& comparison = findings.comparisons.front();
-    findings.verdict = comparison.verdict = figures.showsDifference() ? Verdict::Differs
-                                            : figures.showsAgreement() && !findings.mismatch->mayBeCopy
-                                                ? Verdict::NoDifferenceSeen
-                                                : Verdict::Inconclusive;
-    saved.pair = comparison.pairs.at(figures.worstSequence);
-    saved.pair.position = figures.worstPosition;
-    findings.clearestPair = comparison.clearestPair = saved.pair;
-}
-
-/// Between shapes, a state is the answers that agree on what they share.
-void numberSavedStates(const Recording& recording, Findings& findings) {
-    for (const PromptId prompt : recording.study.promptIds()) {
-        // Answers of one form agree only if their fingerprints do, so a state needs one member of each form, and only
-        // states with the same text need be looked at.
-        std::map<std::pair<std::string_view, Digest>, int> known;
-        std::map<std::string_view, std::map<std::string_view, std::vector<int>>> byTextAndForm;
-        std::vector<AnswerIds> states;
-        for (const ArmId file : recording.study.armIds()) {
-            const AnswerId id = savedAnswer(recording.study, file, prompt);
-            const Payload& payload = recording.payloadOf(id);
-            const std::string& form = recording.startOf(id).engine;
-            const auto against = [&](AnswerId other) {
-                return compare(recording.payloadOf(other), payload, optionsBetween(recording, other, id));
-            };
-            const auto agrees = [&](AnswerId other) { return against(other).relation == Relation::Identical; };
-            AnswerFindings& found = findings.answers[id];
-            found.baseline = savedAnswer(recording.study, ControlArm, prompt);
-            found.against = against(*found.baseline);
-            if (!recording.answers[id].whole())
-                continue;
-            const auto [state, isNew] =
-                known.try_emplace({form, payload.fingerprint()}, static_cast<int>(states.size()));
-            if (isNew) {
-                auto& byForm =
-                    byTextAndForm[payload.kind() == AnswerKind::Tokens ? std::string_view(payload.text()) : ""];
-                for (const auto& [otherForm, candidates] : byForm)
-                    for (const int candidate :
-                         otherForm != form || payload.hasGaps() ? std::span(candidates) : std::span<const int>())
-                        if (candidate < state->second && std::ranges::all_of(states[candidate], agrees))
-                            state->second = candidate;
-                if (state->second == std::ssize(states)) {
-                    byForm[form].push_back(state->second);
-                    states.emplace_back();
-                }
-                states[state->second].push_back(id);
-            }
-            found.state = state->second;
-        }
-    }
-}
-
-ArmComparison compareFile(const Recording& recording, const Findings& findings, ArmId file) {
-    ArmComparison result{
-        .arm = file, .verdict = Verdict::NoDifferenceSeen, .basis = ArmComparison::Basis::SavedReplies};
-    for (const PromptId prompt : recording.study.promptIds()) {
-        const AnswerId id = savedAnswer(recording.study, file, prompt);
-        const AnswerFindings& found = findings.answers[id];
-        result.pairs.push_back(pairAt(*found.baseline, id, found.against));
-        result.promptsDiffering.add(found.against.differs());
-        if (found.against.relation != Relation::Identical)
-            result.verdict =
-                std::min(result.verdict, found.against.differs() ? Verdict::Differs : Verdict::Inconclusive);
-    }
-    result.clearestPair = std::ranges::max(result.pairs, {}, [&](const Pair& pair) {
-        const Comparison& against = findings.answers[pair.b].against;
-        return std::tuple(against.differs(), against.relation == Relation::CutShort, clarityOf(against));
-    });
-    return result;
+    return reversed;
 }
 
 } // namespace
 
-SavedReplies compareSavedReplies(std::span<const Path> files) {
+SavedReplies readSavedReplies(std::span<const Path> files) {
     std::vector<ReplyFile> read = readRuns(files);
     if (read.size() == 1 && read.front().items.size() > 1 && read.front().items.front().id.empty())
         read = choicesOf(read.front());
@@ -228,46 +163,47 @@ SavedReplies compareSavedReplies(std::span<const Path> files) {
         throw OnlyOneReply("It takes two replies to compare. Give another.");
     requireOneKind(read);
     forgiveHowTextWasSaved(read);
+    const bool rescored = alignIfRescored(read);
     SavedReplies saved{
-        {.study = {.name = "saved replies", .starts = 1, .widths = {1}}, .status = Status::Finished, .saved = true}};
-    Recording& recording = saved.recording;
-    Findings& findings = saved.findings;
-    findings.mismatch = findMismatch(read);
-    const std::vector<RowItems> rows = joinRows(read, recording.study);
+        {.study = {.name = "saved replies", .starts = 1, .widths = {1}},
+         .status = Status::Finished,
+         .neartieVersion = std::string(version()),
+         .versions = {ParserVersion},
+         .saved = SavedOrigin{read.size() == files.size(), read[0].rawPrompts, rescored,
+                              read[0].framework != RlFramework::None && !read[1].paddingDiffers, read[0].framework}}};
+    const std::vector<RowItems> rows = joinRows(read, saved.recording.study);
     for (std::size_t run = 0; run < read.size(); ++run)
-        addRun(read[run], rows[run], rows.front(), recording);
-    findings.complete = true;
-    findings.answers.resize(recording.answers.size());
-    numberSavedStates(recording, findings);
-    for (const ArmId arm : recording.study.armIds()) {
-        ArmFindings& found =
-            findings.arms.emplace_back(ArmFindings{.name = recording.study.arms[arm].name, .engine = read[arm].form});
-        for (const ReplyFile::Item& item : read[arm].items) {
-            ++found.answers;
-            found.failed += item.answer.failed() ? 1 : 0;
-            found.evidence = std::min(found.evidence.value_or(Grade::Bits), item.answer.payload->grade());
-        }
-        if (arm == ControlArm)
-            continue;
-        ArmComparison& comparison = findings.comparisons.emplace_back(compareFile(recording, findings, arm));
-        comparison.rows = countRows(rows.front(), rows[arm], findings, comparison);
-        comparison.rows->rawPrompts = read.front().rawPrompts;
-        if (comparison.rows->differ + comparison.rows->failed > 0)
-            comparison.verdict =
-                std::min(comparison.verdict, comparison.rows->differ > 0 ? Verdict::Differs : Verdict::Inconclusive);
-    }
-    findings.leadComparison =
-        std::ranges::min_element(findings.comparisons, {}, &ArmComparison::verdict) - findings.comparisons.begin();
-    const ArmComparison& lead = findings.comparisons[*findings.leadComparison];
-    // Two later files can differ in evidence that the first lacks.
-    const bool states =
-        std::ranges::any_of(findings.answers, [&](const AnswerFindings& found) { return found.state > 0; });
-    findings.verdict = lead.verdict == Verdict::NoDifferenceSeen && states ? Verdict::Differs : lead.verdict;
-    findings.clearestPair = lead.clearestPair;
-    saved.pair = read.size() > files.size() ? *lead.clearestPair : *findings.comparisons.front().clearestPair;
-    if (findings.mismatch)
-        judgeByMismatch(saved);
+        addRun(read[run], rows[run], rows.front(), saved);
     return saved;
+}
+
+void writeRecording(const SavedReplies& saved, const Path& file) {
+    const Recording& recording = saved.recording;
+    const Masker masker(recording.study);
+    Recorder recorder(file, recording.study, recording.seed);
+    recorder.setVersions(recording.versions);
+    for (const Start& start : recording.starts)
+        recorder.putStart(start);
+    for (const AnswerId id : recording.answers.ids()) {
+        RecordedAnswer answer = recording.answers[id];
+        const auto& [original, choice] = saved.sources[id];
+        // `verify` reads each body again, so one is kept only if it gives this very answer.
+        const std::string body = answer.whole() ? masker.maskReply(original) : "";
+        const bool givesAnswer =
+            !body.empty() &&
+            parseReply(body, {.httpStatus = answer.httpStatus, .choice = choice}).answer.payload->fingerprint() ==
+                answer.payload->fingerprint();
+        answer.error = masker.mask(answer.error);
+        if (answer.saved && !answer.saved->settings.empty()) {
+            SavedRow row = *answer.saved;
+            row.settings = masker.maskRequest(row.settings);
+            answer.saved = std::make_shared<const SavedRow>(std::move(row));
+        }
+        recorder.putRound(recording.roundOf(id));
+        recorder.addAnswer(std::move(answer), {.choice = choice, .reply = givesAnswer ? std::string_view(body) : ""});
+    }
+    recorder.setOrigin(recording.saved.value());
+    recorder.setStatus(Status::Finished);
 }
 
 } // namespace neartie

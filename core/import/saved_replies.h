@@ -1,18 +1,15 @@
 #pragma once
 
-#include "analysis/findings.h"
 #include "base/error.h"
-
-#include <span>
+#include "import/reply_file.h"
+#include "model/recording.h"
 
 namespace neartie {
 
-/// Replies from files, in the form of a run: an arm for each file or run, and a prompt for each row. The
-/// arms have no probes and no cells. Each answer's baseline is the first file's, and there is no recording file.
+/// Replies from files, in the form of a run. `analyse` gives its findings.
 struct SavedReplies {
     Recording recording;
-    Findings findings;
-    Pair pair; ///< Of the first two files. If files hold several replies or rows: the pair that shows the most.
+    IdVector<AnswerId, ReplyFile::Source> sources;
 };
 
 /// The one file that was given is sound, but has nothing to be compared with.
@@ -22,6 +19,8 @@ struct OnlyOneReply : Error {
 
 /// One file is enough if it holds several runs, or a rollout and its trainer. Throws Error, also for a file that holds
 /// an error in place of an answer.
-SavedReplies compareSavedReplies(std::span<const Path> files);
+SavedReplies readSavedReplies(std::span<const Path> files);
+/// Writes a new recording, with secrets masked. Throws Error.
+void writeRecording(const SavedReplies& saved, const Path& file);
 
 } // namespace neartie

@@ -175,19 +175,4 @@ bool alignRescoring(const ReplyFile& rollout, ReplyFile& rescoring) {
         "One reply scores a prompt, but that does not end with the other reply's tokens. Score the rollout's prompt and its tokens, by their ids.");
 }
 
-LogprobMismatch mismatchBetween(const ReplyFile& rollout, const ReplyFile& rescoring) {
-    LogprobMismatch mismatch;
-    for (std::size_t index = 0; index < rollout.items.size(); ++index) {
-        const Payload& sampled = *rollout.items[index].answer.payload;
-        const Payload& scored = *rescoring.items[index].answer.payload;
-        std::vector<LogprobMismatch::Token> tokens;
-        for (std::size_t position = 0; position < sampled.size(); ++position)
-            if (!sampled.chosen(position).logprob.missing() || !scored.chosen(position).logprob.missing())
-                tokens.push_back(
-                    {position, sampled.chosen(position).logprob.value(), scored.chosen(position).logprob.value()});
-        mismatch.addSequence(tokens);
-    }
-    return mismatch;
-}
-
 } // namespace neartie

@@ -13,6 +13,4 @@ std::vector<ReplyFile> readTrainerDump(std::string_view text, const Path& file);
 /// gives true. Throws Error if it scores other tokens.
 bool alignRescoring(const ReplyFile& rollout, ReplyFile& rescoring);
 
-LogprobMismatch mismatchBetween(const ReplyFile& rollout, const ReplyFile& rescoring);
-
 } // namespace neartie

@@ -85,7 +85,7 @@ void Rewriter::field(const StudyField& field) const {
     case Header:   return each([&](const string& text) { return header(field.name, text); });
     case Key:      return each([&](const string& text) { return secret(field.name, text, field.name); });
     case Value:    return each([&](const string& text) { return value(field.name, text); });
-    case Path:     return each([&](const string& text) { return path(text); });
+    case FilePath: return each([&](const string& text) { return path(text); });
     case Switches: return each([&](const string& text) { return script(text); });
     case Command:  return command(field.texts);
     case Ssh:

@@ -41,8 +41,8 @@ void forEachField(Arm& arm, const FieldVisitor& visit) {
     visit({FieldKind::Switches, {}, switches});
     visit({FieldKind::Ssh, {}, ssh});
     visit({FieldKind::Slurm, {}, slurm ? std::span(*slurm) : std::span<std::string>()});
-    visit({FieldKind::Path, {}, fresh});
-    visitText(visit, FieldKind::Path, {}, cwd);
+    visit({FieldKind::FilePath, {}, fresh});
+    visitText(visit, FieldKind::FilePath, {}, cwd);
     visitText(visit, FieldKind::Url, {}, url);
     visitText(visit, FieldKind::Value, "model", model);
     visitText(visit, FieldKind::Key, "Authorization", pastedKey);
@@ -51,7 +51,7 @@ void forEachField(Arm& arm, const FieldVisitor& visit) {
     for (auto& [variable, value] : env)
         visitText(visit, variable == apiKeyEnv ? FieldKind::Key : FieldKind::Value, variable, value);
     for (std::pair<std::string, std::string> edit : std::exchange(edits, {})) {
-        visitText(visit, FieldKind::Path, {}, edit.first);
+        visitText(visit, FieldKind::FilePath, {}, edit.first);
         visitText(visit, FieldKind::Value, "edit", edit.second);
         edits.insert(std::move(edit));
     }

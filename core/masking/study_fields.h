@@ -18,7 +18,7 @@ struct StudyField {
         Header,
         Key,
         Value, ///< Of a variable, or of a setting such as the model.
-        Path,
+        FilePath,
         Command,  ///< Its texts are the words of one command.
         Switches, ///< Its texts are each a part of a command line.
         Ssh,

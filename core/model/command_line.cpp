@@ -208,14 +208,24 @@ std::string joinCommand(std::span<const std::string> words) {
     return join(quoted, " ");
 }
 
+std::vector<Flag> flagsOf(std::span<const std::string> words) {
+    std::vector<Flag> flags;
+    for (const std::string& word : words) {
+        const bool isFlag = word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+        const std::size_t equals = word.find('=');
+        if (isFlag || flags.empty() || flags.back().name.empty())
+            flags.push_back({isFlag ? word.substr(0, equals) : ""});
+        if (!isFlag || equals != std::string::npos)
+            flags.back().values.push_back(isFlag ? word.substr(equals + 1) : word);
+    }
+    return flags;
+}
+
 std::string flagValue(std::span<const std::string> words, std::string_view flag) {
     std::string value;
-    for (std::size_t index = 0; index < words.size(); ++index) {
-        if (words[index] == flag && index + 1 < words.size())
-            value = words[index + 1];
-        else if (words[index].starts_with(std::string(flag) + "="))
-            value = words[index].substr(flag.size() + 1);
-    }
+    for (const auto& [name, values] : flagsOf(words))
+        if (name == flag && !values.empty())
+            value = values.front();
     return value;
 }
 

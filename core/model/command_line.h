@@ -13,6 +13,13 @@ namespace neartie {
 std::vector<std::string> splitCommand(std::string_view text);
 /// The reverse: a line that splits into these words, here or in a shell.
 std::string joinCommand(std::span<const std::string> words);
+/// A flag with the words up to the next one, or else a single word before the first flag, which has no name.
+struct Flag {
+    std::string name;
+    std::vector<std::string> values; ///< The first may have been joined to the name, as in --flag=value.
+    bool operator==(const Flag&) const = default;
+};
+std::vector<Flag> flagsOf(std::span<const std::string> words);
 /// The value of `--flag value` or `--flag=value`, or nothing.
 std::string flagValue(std::span<const std::string> words, std::string_view flag);
 /// Whether the word is NAME=value.

@@ -62,25 +62,6 @@ inline constexpr const char* BesideLongInputs = "beside longer inputs";
 inline constexpr const char* ForcedAlone = "alone";
 } // namespace step
 
-/// Why an investigation sent a block. Its name begins with one of these, and a colon. Figures that are reported come
-/// only from blocks that were sent after the search had made its choice, so that the choice cannot flatter them.
-namespace purpose {
-inline constexpr const char* Find = "find";
-/// Looks for an answer whose text changes.
-inline constexpr const char* FindText = "find text";
-/// Fresh rounds that tell how often the text changes.
-inline constexpr const char* TextRate = "text rate";
-inline constexpr const char* Shrink = "shrink";
-/// Fresh rounds of the smallest case.
-inline constexpr const char* Case = "case";
-/// Fresh rounds just below a threshold.
-inline constexpr const char* Below = "below";
-/// A first look at a trial.
-inline constexpr const char* Screen = "screen";
-/// Rounds of a trial that looked best, on fresh starts.
-inline constexpr const char* Confirm = "confirm";
-} // namespace purpose
-
 /// The block with which every start begins.
 inline constexpr const char* OpeningBlock = "opening";
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <charconv>
 
 namespace neartie {
 
@@ -16,9 +17,25 @@ std::string_view nameOf(Status status) {
     return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view nameOf(Purpose purpose) {
+    constexpr std::array<std::string_view, 9> names{"none", "find",  "find text", "text rate", "shrink",
+                                                    "case", "below", "screen",    "confirm"};
+    return names.at(static_cast<std::size_t>(purpose));
+}
+
 std::string_view nameOf(TraceOutcome outcome) {
     constexpr std::array<std::string_view, 4> names{"faithful", "unfaithful", "not-reproduced", "refused"};
     return names.at(static_cast<std::size_t>(outcome));
+}
+
+std::optional<int> numberInFact(const Recording& recording, ArmId arm, const char* name) {
+    for (const Start& start : recording.starts) {
+        const std::string value = start.arm == arm ? valueOf(start.facts, name) : "";
+        if (int number = 0;
+            std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc() && number > 0)
+            return number;
+    }
+    return std::nullopt;
 }
 
 std::string describeRound(const Round& round) {

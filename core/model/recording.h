@@ -5,6 +5,7 @@
 #include "model/ids.h"
 #include "model/names.h"
 #include "model/recorded_trace.h"
+#include "model/saved_runs.h"
 #include "model/study.h"
 
 #include <cstdint>
@@ -77,6 +78,29 @@ struct Start {
     bool wasInterrupted() const { return !valueOf(facts, InterruptedFact).empty(); }
 };
 
+/// Why an investigation sent a round. Figures that are reported come only from rounds that were sent after the search
+/// had made its choice, so that the choice cannot flatter them.
+enum class Purpose {
+    None, ///< The round is part of a fixed plan, or of an opening.
+    Find,
+    FindText, ///< Looks for an answer whose text changes.
+    TextRate, ///< Fresh rounds that tell how often the text changes.
+    Shrink,
+    Case,    ///< Fresh rounds of the smallest case.
+    Below,   ///< Fresh rounds just below a threshold.
+    Screen,  ///< A first look at a trial.
+    Confirm, ///< Rounds of a trial that looked best, on fresh starts.
+};
+std::string_view nameOf(Purpose purpose);
+
+/// The experiment of an investigation that a round is part of. A priming request has the probe and the width of the
+/// experiment that it prepares, and not its own.
+struct Aim {
+    Purpose purpose = Purpose::None;
+    std::string probe;
+    int width = 0;
+};
+
 /// Requests that were released together.
 struct Round {
     StartId start{};
@@ -89,6 +113,7 @@ struct Round {
     bool finished = false;
     Witness idleBefore = Witness::Unknown;
     std::int64_t beganAtMs = 0;
+    Aim aim;
     AnswerIds answers; ///< In the order of their arrival.
 
     /// An unmodified request, sent alone: a solo answer, or one that prepares for solo answers.
@@ -116,6 +141,8 @@ struct RecordedAnswer : Answer {
     bool background = false;
     /// Names a request derived from the prompt. Only answers of one prompt and variant are compared.
     std::string variant;
+    std::shared_ptr<const SavedRow>
+        saved; ///< Set if it was read from a saved file. A row that the file lacks has none.
 };
 
 /// Goes up whenever a run makes checks that earlier ones did not. Version 2 added the plain request, neighbours that
@@ -136,9 +163,9 @@ struct Recording {
     std::string error;
     std::string neartieVersion;
     Versions versions;
-    bool merged = false;            ///< Made in memory from two recordings.
-    std::size_t promptsLeftOut = 0; ///< Of a merged recording: the control's prompts that the other did not have.
-    bool saved = false;             ///< Made in memory from saved replies.
+    bool merged = false;              ///< Made in memory from two recordings.
+    std::size_t promptsLeftOut = 0;   ///< Of a merged recording: the control's prompts that the other did not have.
+    std::optional<SavedOrigin> saved; ///< Set if it was made from saved files, and not measured.
     IdVector<StartId, Start> starts;
     IdVector<RoundId, Round> rounds;
     IdVector<AnswerId, RecordedAnswer> answers;
@@ -149,5 +176,8 @@ struct Recording {
     const Arm& armOf(AnswerId answer) const { return study.arms[startOf(answer).arm]; }
     const Payload& payloadOf(AnswerId answer) const { return *answers[answer].payload; }
 };
+
+/// The first positive number that a start of this arm has under this fact.
+std::optional<int> numberInFact(const Recording& recording, ArmId arm, const char* name);
 
 } // namespace neartie

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "evidence/kind_traits.h"
 #include "evidence/payload.h"
 #include "model/ids.h"
 
@@ -185,6 +186,7 @@ struct Study {
     int widestRoundOf(const Arm& arm) const;
     /// Every prompt of a study asks for the same kind of answer.
     AnswerKind kind() const { return prompts.empty() ? AnswerKind::Tokens : prompts.front().kind(); }
+    const KindTraits& answers() const { return traitsOf(kind()); }
     IdRange<ArmId> armIds() const { return IdRange<ArmId>(arms.size()); }
     IdRange<PromptId> promptIds() const { return IdRange<PromptId>(prompts.size()); }
     /// The prompts that the user gave, without those that an investigation added.

@@ -110,9 +110,8 @@ Study withAdditionsOf(const Study& investigated, Study given) {
 
 bool hasSwitch(const Arm& arm, std::string_view text) {
     const Arm bare = withSwitches({}, splitCommand(text));
-    const bool flags = std::search(arm.command.begin(), arm.command.end(), bare.command.begin(), bare.command.end()) !=
-                       arm.command.end();
-    return (flags || bare.command.empty()) && std::ranges::includes(arm.env, bare.env);
+    const auto isSet = [own = flagsOf(arm.command)](const Flag& flag) { return std::ranges::count(own, flag) > 0; };
+    return std::ranges::all_of(flagsOf(bare.command), isSet) && std::ranges::includes(arm.env, bare.env);
 }
 
 bool mentions(const Arm& arm, std::string_view placeholder) {

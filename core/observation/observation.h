@@ -47,8 +47,10 @@ struct Measurement {
     Remarks details; ///< They belong to this probe's own result.
 
     bool differs() const { return verdict == Verdict::Differs; }
+    /// With fewer than five tries, a fault that strikes every other time is missed in more than one run of twenty.
     bool rulesOutItsFactor() const {
-        return verdict == Verdict::NoDifferenceSeen && condition.witness == Witness::Shown;
+        return verdict == Verdict::NoDifferenceSeen && condition.witness == Witness::Shown &&
+               starts.value_or(trials) >= 5;
     }
 };
 

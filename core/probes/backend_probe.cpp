@@ -13,7 +13,12 @@ constexpr std::size_t MostSteadyStates = 4;
 
 class BackendProbe : public Probe {
 public:
-    BackendProbe() : Probe({.name = probe::Backend, .listed = false}) {}
+    BackendProbe()
+        : Probe({.name = probe::Backend,
+                 .words = {"Who answered", "Looks in the replies for signs of several backends.",
+                           "which backend answers"},
+                 .listed = false,
+                 .acts = Acts::OnItsOwn}) {}
 
     Observation observe(const ArmEvidence& evidence) const override {
         Observation seen = observeNamedBackends(evidence);

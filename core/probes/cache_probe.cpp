@@ -22,7 +22,12 @@ constexpr const char* FillsCache = "fills the cache";
 
 class CacheProbe : public Probe {
 public:
-    explicit CacheProbe(std::set<AnswerKind> kinds) : Probe({.name = probe::Cache, .kinds = std::move(kinds)}) {}
+    explicit CacheProbe(std::set<AnswerKind> kinds)
+        : Probe({.name = probe::Cache,
+                 .words = {"From the prefix cache", "Sends the request once read afresh, and then from the cache.",
+                           "the prefix cache"},
+                 .kinds = std::move(kinds),
+                 .sizes = {Size::GivenPrompts, Size::LongPrompts, Size::ManyRequests}}) {}
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;

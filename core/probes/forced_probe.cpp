@@ -13,7 +13,11 @@ constexpr const char* ForcedUnderLoad = "under load";
 
 class ForcedProbe : public Probe {
 public:
-    ForcedProbe() : Probe({.name = probe::Forced, .role = Role::OnlyMeasures, .needsControlFirst = true}) {}
+    ForcedProbe()
+        : Probe({.name = probe::Forced,
+                 .words = {"Scored on a fixed text", "Has the server score one fixed answer, alone and under load."},
+                 .role = Role::OnlyMeasures,
+                 .needsControlFirst = true}) {}
 
     bool isDefaultFor(const Study& study) const override { return !study.forcedText.empty(); }
 

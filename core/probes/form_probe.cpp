@@ -20,10 +20,13 @@ class FormProbe : public Probe {
 public:
     FormProbe()
         : Probe({.name = probe::Form,
+                 .words = {"Other forms of the request", "Sends the request with and without streaming and logprobs.",
+                           "the form of the request"},
                  .kinds = {AnswerKind::Tokens},
                  .listed = false,
                  .needsPriming = false,
-                 .closesRepetition = true}) {}
+                 .closesRepetition = true,
+                 .sizes = {Size::FirstGivenPrompt}}) {}
 
     /// One prompt is tried in each form. For the others, the plain request shows whether the form may matter.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {

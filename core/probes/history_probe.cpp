@@ -24,7 +24,12 @@ class HistoryProbe : public Probe {
 public:
     /// It needs no priming, because its own first request is an unrelated one.
     HistoryProbe()
-        : Probe({.name = probe::History, .kinds = {AnswerKind::Tokens, AnswerKind::Vectors}, .needsPriming = false}) {}
+        : Probe({.name = probe::History,
+                 .words = {"After another request", "Sends another request, or aborts one, and then asks again.",
+                           "an earlier request"},
+                 .kinds = {AnswerKind::Tokens, AnswerKind::Vectors},
+                 .needsPriming = false,
+                 .sizes = {Size::ManyRequests}}) {}
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         Random random(context.seed, fmt::format("markers {} {}", int{prompt}, repetition));

@@ -7,7 +7,11 @@ namespace {
 
 class IdleProbe : public Probe {
 public:
-    IdleProbe() : Probe({.name = probe::Idle, .listed = false}) {}
+    IdleProbe()
+        : Probe({.name = probe::Idle,
+                 .words = {"After an idle pause", "Leaves the server idle, and then asks again.", "an idle pause"},
+                 .listed = false,
+                 .acts = Acts::AfterAPause}) {}
 
     /// A pause in each repetition would make a fixed study much longer, so only an investigation has any.
     bool isAlwaysIn(const Study& study) const override { return study.investigation.has_value(); }

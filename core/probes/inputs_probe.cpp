@@ -30,7 +30,13 @@ Json longerThan(const Json& longest, int seed) {
 
 class InputsProbe : public Probe {
 public:
-    InputsProbe() : Probe({.name = probe::Neighbours, .kinds = {AnswerKind::Vectors}, .needsPriming = false}) {}
+    InputsProbe()
+        : Probe({.name = probe::Neighbours,
+                 .words = {"Beside other inputs", "Sends an input alone, and at several places in a list.",
+                           "a request's other inputs", true},
+                 .kinds = {AnswerKind::Vectors},
+                 .needsPriming = false,
+                 .sizes = {Size::GivenPromptsByText, Size::ManyRequests}}) {}
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         const Prompt& own = context.study.prompts[prompt];

@@ -14,8 +14,10 @@ namespace {
 class LoadProbe : public Probe {
 public:
     LoadProbe()
-        : Probe({.name = probe::Load, .role = Role::OnlyMeasures, .kinds = {AnswerKind::Tokens, AnswerKind::Vectors}}) {
-    }
+        : Probe({.name = probe::Load,
+                 .words = {"Under load", "Sends the request hundreds of times, among other traffic."},
+                 .role = Role::OnlyMeasures,
+                 .kinds = {AnswerKind::Tokens, AnswerKind::Vectors}}) {}
 
     bool isDefaultFor(const Study& study) const override { return study.load.has_value(); }
 

@@ -13,7 +13,12 @@ constexpr const char* AmongOthers = "among others";
 
 class NeighboursProbe : public Probe {
 public:
-    NeighboursProbe() : Probe({.name = probe::Neighbours, .kinds = {AnswerKind::Tokens}}) {}
+    NeighboursProbe()
+        : Probe({.name = probe::Neighbours,
+                 .words = {"Beside other requests", "Sends the request together with other people's.",
+                           "other prompts in the batch", true},
+                 .kinds = {AnswerKind::Tokens},
+                 .sizes = {Size::GivenPromptsByText, Size::WideRounds, Size::ManyRequests}}) {}
 
     /// The plan drops the round of copies if the start sends such a round anyway.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {

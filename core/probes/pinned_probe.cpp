@@ -12,7 +12,10 @@ constexpr const char* OwnChoices = "its own choices";
 
 class PinnedProbe : public Probe {
 public:
-    PinnedProbe() : Probe({.name = probe::Pinned, .role = Role::OnlyMeasures}) {}
+    PinnedProbe()
+        : Probe({.name = probe::Pinned,
+                 .words = {"Copies in one request", "Puts the copies into one request, so that their timing is fixed."},
+                 .role = Role::OnlyMeasures}) {}
 
     /// A pasted request with `n` above 1 has its copies in it already.
     bool isDefaultFor(const Study& study) const override {

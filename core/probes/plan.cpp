@@ -57,9 +57,8 @@ std::string describeRound(const PlannedRound& round) {
         Round{.probe = round.probe, .step = round.step, .width = round.width(), .repetition = round.repetition});
 }
 
-double costOf(const PlannedRound& round) {
-    // A rough guess, which only the estimates of time use.
-    return 0.4 + 0.6 * static_cast<double>(round.answers());
+double costOf(const PlannedRound& round, double gainOfBatching) {
+    return round.answers() / std::min<double>(gainOfBatching, round.width());
 }
 
 PlannedRound roundOfCopies(std::string_view probe, std::string step, PromptId prompt, int repetition, int copies) {
@@ -96,8 +95,11 @@ void planRepetition(const PlanContext& context, const std::vector<const Probe*>&
                     int repetition, std::set<std::string>& done, std::vector<Block>& blocks) {
     std::vector<Block> planned;
     for (const Probe* probe : active) {
-        Block block{fmt::format("{} {} {}", probe->name(), int{prompt}, repetition), repetition,
-                    probe->plan(context, prompt, repetition)};
+        Block block{fmt::format("{} {} {}", probe->name(), int{prompt}, repetition),
+                    repetition,
+                    probe->plan(context, prompt, repetition),
+                    {},
+                    std::string(probe->name())};
         shareRoundsOfCopies(block, planned, done);
         planned.push_back(std::move(block));
     }

@@ -58,6 +58,8 @@ struct PlannedRound {
     int concurrency = 0;     ///< If set, only so many are in flight, and the end of one releases the next.
     double pauseSeconds = 0; ///< How long the server is left idle before this round.
 
+    Aim aim;
+
     int answers() const;
     int width() const { return concurrency > 0 ? concurrency : answers(); }
 };
@@ -65,8 +67,9 @@ struct PlannedRound {
 /// A label such as "width 4, staggered, round 2".
 std::string describeRound(const PlannedRound& round);
 
-/// A round's time, in solo answers: a wide one takes longer, but less than its width.
-double costOf(const PlannedRound& round);
+/// A round's time, in solo answers. `gainOfBatching` is the speed of a wide round over that of a solo answer, and its
+/// default is a guess for a server that has not been met.
+double costOf(const PlannedRound& round, double gainOfBatching = 1.6);
 
 /// `copies` identical requests for a prompt, released at once.
 PlannedRound roundOfCopies(std::string_view probe, std::string step, PromptId prompt, int repetition, int copies = 1);
@@ -79,7 +82,8 @@ struct Block {
     int repetition = -1; ///< -1: part of the opening.
     std::vector<PlannedRound> rounds;
     std::function<bool(const EarlierAnswers&)>
-        onlyIf; ///< If set, the block is sent only if this holds when its turn comes.
+        onlyIf;        ///< If set, the block is sent only if this holds when its turn comes.
+    std::string probe; ///< The one that planned it, if any did.
 };
 
 /// Fresh rounds that confirm or refute what earlier ones turned up.

@@ -20,6 +20,8 @@ class PrefillProbe : public Probe {
 public:
     PrefillProbe()
         : Probe({.name = probe::Prefill,
+                 .words = {"Read again as a prompt",
+                           "Has the server score its own answer as a prompt, as a trainer does."},
                  .role = Role::OnlyMeasures,
                  .kinds = {AnswerKind::Tokens},
                  .needsPriming = false}) {}

@@ -17,8 +17,36 @@ public:
         OnlyMeasures, ///< It has a verdict, but names no cause.
     };
 
+    /// For someone who has not read the manual.
+    struct Words {
+        std::string title;  ///< "Copies in one batch"
+        std::string sends;  ///< A sentence that says what it sends.
+        std::string factor; ///< As the subject of a sentence: "batch width".
+        bool plural = false;
+    };
+
+    /// When its factor can change an answer.
+    enum class Acts {
+        InItsRounds,
+        AfterAPause,  ///< So each try takes long.
+        OncePerStart, ///< So each try takes another start.
+        OnItsOwn,     ///< No round controls it, as with the clock. Solo answers show it.
+    };
+
+    /// Where an investigation tries it, besides on a short prompt and answer in a narrow batch.
+    enum class Size {
+        FirstGivenPrompt,
+        GivenPrompts,
+        GivenPromptsByText, ///< Those of which only the text can be compared.
+        WideRounds,
+        LongPrompts,
+        AllLimits, ///< The widest round, also with the longest prompt and answer.
+        ManyRequests,
+    };
+
     struct Traits {
         std::string_view name;
+        Words words;
         Role role = Role::TestsFactor;
         /// Empty if it suits every kind of answer. Two probes for different kinds may share a name.
         std::set<AnswerKind> kinds;
@@ -30,11 +58,16 @@ public:
         bool closesRepetition = false;
         /// It sends the control's answers to every arm.
         bool needsControlFirst = false;
+        Acts acts = Acts::InItsRounds;
+        std::set<Size> sizes{Size::GivenPrompts, Size::WideRounds, Size::LongPrompts, Size::AllLimits,
+                             Size::ManyRequests};
+        bool shrinks = true; ///< A few answers can show its factor again, so that a smaller case can be looked for.
     };
 
     explicit Probe(Traits traits) : m_traits(std::move(traits)) {}
     virtual ~Probe() = default;
 
+    const Traits& traits() const { return m_traits; }
     std::string_view name() const { return m_traits.name; }
     bool testsFactor() const { return m_traits.role == Role::TestsFactor; }
     bool listed() const { return m_traits.listed; }
@@ -74,5 +107,12 @@ const std::vector<const Probe*>& probes();
 
 /// Those that run in this study.
 std::vector<const Probe*> probesOf(const Study& study);
+/// The names of those whose factor an investigation tries at any of these sizes.
+std::vector<std::string> probesAt(const Study& study, const std::set<Probe::Size>& sizes);
+/// The traits of the probe of this name, which must exist.
+const Probe::Traits& traitsOf(std::string_view probe, AnswerKind kind = AnswerKind::Tokens);
+bool actsOncePerStart(std::string_view factor);
+/// The probe whose rounds show this factor.
+std::string_view probeThatShows(std::string_view factor);
 
 } // namespace neartie

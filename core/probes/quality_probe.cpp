@@ -11,6 +11,8 @@ class QualityProbe : public Probe {
 public:
     QualityProbe()
         : Probe({.name = probe::Quality,
+                 .words = {"Scored on the control's text",
+                           "Has every arm score the control's answers, to size a change."},
                  .role = Role::OnlyMeasures,
                  .kinds = {AnswerKind::Tokens},
                  .needsControlFirst = true}) {}

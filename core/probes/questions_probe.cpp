@@ -12,7 +12,13 @@ namespace {
 
 class QuestionsProbe : public Probe {
 public:
-    QuestionsProbe() : Probe({.name = probe::Neighbours, .kinds = {AnswerKind::Choices}, .needsPriming = false}) {}
+    QuestionsProbe()
+        : Probe({.name = probe::Neighbours,
+                 .words = {"Beside other questions", "Sends a request's questions together, and each alone.",
+                           "a request's other questions", true},
+                 .kinds = {AnswerKind::Choices},
+                 .needsPriming = false,
+                 .sizes = {Size::GivenPromptsByText, Size::ManyRequests}}) {}
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         Json body = parseJson(context.study.prompts[prompt].body);

@@ -11,7 +11,12 @@ namespace {
 
 class RepeatProbe : public Probe {
 public:
-    RepeatProbe() : Probe({.name = probe::Repeat, .closesRepetition = true}) {}
+    RepeatProbe()
+        : Probe({.name = probe::Repeat,
+                 .words = {"Same request, alone", "Sends the same request again and again, one at a time.",
+                           "noise between solo answers"},
+                 .closesRepetition = true,
+                 .sizes = {Size::GivenPromptsByText, Size::ManyRequests}}) {}
 
     /// Every start has solo answers, and a difference among them counts whether or not the study asked about it.
     bool isAlwaysIn(const Study&) const override { return true; }

@@ -15,7 +15,10 @@ using Openings = std::map<Place, std::map<StartId, AnswerIds>>;
 
 class RestartProbe : public Probe {
 public:
-    RestartProbe() : Probe({.name = probe::Restart}) {}
+    RestartProbe()
+        : Probe({.name = probe::Restart,
+                 .words = {"After a restart", "Starts the server anew, and asks again.", "a restart"},
+                 .acts = Acts::OncePerStart}) {}
 
     /// If there are several starts, a difference between them counts whether or not the study asked about it.
     bool isAlwaysIn(const Study& study) const override {

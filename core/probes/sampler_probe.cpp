@@ -18,7 +18,13 @@ constexpr int SamplerConfirmations = 8;
 class SamplerProbe : public Probe {
 public:
     SamplerProbe()
-        : Probe({.name = probe::Sampler, .kinds = {AnswerKind::Tokens}, .listed = false, .closesRepetition = true}) {}
+        : Probe({.name = probe::Sampler,
+                 .words = {"Plain requests", "Sends the request as a client does, with the server's own samplers.",
+                           "a default sampler"},
+                 .kinds = {AnswerKind::Tokens},
+                 .listed = false,
+                 .closesRepetition = true,
+                 .sizes = {Size::GivenPrompts}}) {}
 
     /// Every start has plain requests, because arms are compared on them too.
     std::vector<PlannedRound> opening(const PlanContext& context, PromptId prompt) const override {

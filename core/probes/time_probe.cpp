@@ -20,7 +20,12 @@ struct Stretch {
 
 class TimeProbe : public Probe {
 public:
-    TimeProbe() : Probe({.name = probe::Time, .listed = false}) {}
+    TimeProbe()
+        : Probe({.name = probe::Time,
+                 .words = {"As time passes", "Looks for solo answers that change and never change back.", "the time"},
+                 .listed = false,
+                 .acts = Acts::OnItsOwn,
+                 .shrinks = false}) {}
 
     Observation observe(const ArmEvidence& evidence) const override {
         if (!evidence.solosVary())

@@ -8,7 +8,12 @@ namespace {
 
 class WarmUpProbe : public Probe {
 public:
-    WarmUpProbe() : Probe({.name = probe::WarmUp, .listed = false}) {}
+    WarmUpProbe()
+        : Probe({.name = probe::WarmUp,
+                 .words = {"First answers", "Looks at the first answer of a start, and the first after other traffic.",
+                           "being the first request"},
+                 .listed = false,
+                 .acts = Acts::OncePerStart}) {}
 
     Observation observe(const ArmEvidence& evidence) const override {
         const AnswerIds firsts = evidence.answersAt(step::First);

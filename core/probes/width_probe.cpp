@@ -15,7 +15,9 @@ namespace {
 
 class WidthProbe : public Probe {
 public:
-    WidthProbe() : Probe({.name = probe::Width}) {}
+    WidthProbe()
+        : Probe({.name = probe::Width,
+                 .words = {"Copies in one batch", "Sends several copies of the request together.", "batch width"}}) {}
 
     /// A suite of decisions is long, and copies of each item would make it twenty times longer.
     bool isDefaultFor(const Study& study) const override { return study.kind() != AnswerKind::Choices; }

@@ -1,6 +1,7 @@
 #include "report/comparison_sections.h"
 
 #include "base/text.h"
+#include "wording/terms.h"
 
 #include <fmt/format.h>
 
@@ -14,18 +15,37 @@ Section sweepSection(const Recording& recording, const Findings& findings, const
     Table table{"sweep",
                 {"arm", recording.study.sweep->name, "within", "drift within",
                  ofPrompts ? "against control" : "against last value", "first bit", "fork", "max drift"}};
-    const auto words = [](Verdict verdict) {
-        return verdict == Verdict::NoDifferenceSeen ? "none seen"
-               : verdict == Verdict::NotMeasured    ? "-"
-                                                    : std::string(nameOf(verdict));
-    };
-    const auto orDash = [](std::optional<std::size_t> position) { return position ? std::to_string(*position) : "-"; };
     for (const SweepStep& step : findings.sweep)
-        table.rows.push_back({findings.arms[step.arm].name, step.value, words(step.repeats),
-                              step.driftWithin ? figure(*step.driftWithin) : "-", words(step.verdict),
-                              orDash(step.comparison.firstBit), orDash(step.comparison.fork),
-                              step.comparison.maxDrift ? figure(*step.comparison.maxDrift) : "-"});
+        table.add({findings.arms[step.arm].name, step.value, cellOf(step.repeats), step.driftWithin,
+                   cellOf(step.verdict), step.comparison.firstBit, step.comparison.fork, step.comparison.maxDrift},
+                  step.clearestPair);
     return {.title = "Sweep", .paragraphs = {text.sweep}, .tables = {std::move(table)}};
+}
+
+Section againstControlSection(const Findings& findings, const FindingsText& text) {
+    Section section{.title = "Against the control"};
+    Table& table = section.tables.emplace_back(Table{
+        "comparisons", {"arm", "difference", "p", "measure", "effect", "at most", "control's noise", "arm's noise"}});
+    for (const ArmComparison& comparison : findings.comparisons) {
+        const std::string& name = findings.arms[comparison.arm].name;
+        Table::Row row{name, cellOf(comparison.verdict), comparison.p};
+        if (const std::optional<EffectSize>& size = comparison.effect)
+            row.insert(row.end(),
+                       {nameOf(size->measure), size->effect, size->bound, size->controlNoise, size->armNoise});
+        row.resize(table.header.size());
+        table.add(std::move(row), comparison.clearestPair);
+        const ComparisonText& said = text.comparisons.at(comparison.arm);
+        section.items.push_back(joinSentences({name + ":", said.summary, said.quality}));
+    }
+    return section;
+}
+
+/// "42 (40 to 45)": the median and the quartiles.
+std::string spreadText(const std::optional<Spread>& spread) {
+    if (!spread)
+        return "-";
+    return figure(spread->median) +
+           (spread->count > 1 ? fmt::format(" ({} to {})", figure(spread->low), figure(spread->high)) : "");
 }
 
 Section startsSection(const Recording& recording, const Findings& findings) {
@@ -41,14 +61,14 @@ Section startsSection(const Recording& recording, const Findings& findings) {
     }
     Table table{"starts", {"prompt", "arm"}};
     for (const auto& [place, starts] : letters) {
-        auto& row = table.rows.emplace_back(std::vector{std::to_string(place.first), findings.arms[place.second].name});
+        auto& row = table.rows.emplace_back(Table::Row{place.first, findings.arms[place.second].name});
         for (const auto& start : starts)
             row.push_back(shortened(start.second, 16));
         while (table.header.size() < row.size())
             table.header.push_back(fmt::format("start {}", table.header.size() - 1));
     }
     for (auto& row : table.rows)
-        row.resize(table.header.size(), "-");
+        row.resize(table.header.size());
     return {.title = "Solo states by prompt and start",
             .tables = {std::move(table)},
             .footnote = "Within a prompt, one letter is one state. ! is an answer that failed."};
@@ -67,22 +87,18 @@ Section timingSection(const Findings& findings) {
 
 } // namespace
 
-std::string spreadText(const std::optional<Spread>& spread) {
-    if (!spread)
-        return "-";
-    return figure(spread->median) +
-           (spread->count > 1 ? fmt::format(" ({} to {})", figure(spread->low), figure(spread->high)) : "");
-}
-
 std::vector<Section> comparisonSections(const Recording& recording, const Findings& findings,
                                         const FindingsText& text) {
     std::vector<Section> sections;
     if (!findings.sweep.empty())
         sections.push_back(sweepSection(recording, findings, text));
+    sections.push_back(againstControlSection(findings, text));
     if (recording.starts.size() > 1 && !recording.answers.empty())
         sections.push_back(startsSection(recording, findings));
     if (!recording.answers.empty())
         sections.push_back(timingSection(findings));
+    for (Section& section : sections)
+        section.topic = Section::Topic::Arms;
     return sections;
 }
 

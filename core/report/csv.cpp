@@ -26,8 +26,8 @@ std::string csvCell(const std::string& raw) {
 }
 
 std::string toCsv(const Table& table) {
-    std::string text = csvLine(table.header);
-    for (const auto& row : table.rows)
+    std::string text;
+    for (const auto& row : table.texts())
         text += csvLine(row);
     return text;
 }

@@ -1,18 +1,9 @@
 #pragma once
 
-#include "analysis/findings.h"
-
-#include <string>
-#include <vector>
+#include "report/table.h"
+#include "wording/wording.h"
 
 namespace neartie {
-
-/// All text here is plain. Each renderer escapes it in its own way.
-struct Table {
-    std::string name; ///< For its CSV file.
-    std::vector<std::string> header;
-    std::vector<std::vector<std::string>> rows;
-};
 
 /// Two answers that share a beginning.
 struct Excerpt {
@@ -23,39 +14,38 @@ struct Excerpt {
 };
 
 struct Section {
+    /// Which of the window's tabs shows its tables.
+    enum class Topic { Other, Rows, ByCell, Cure, Arms, ToPost };
+
     std::string title;
+    Facts facts;
+    std::string code; ///< Commands for a shell.
     std::vector<std::string> paragraphs;
     std::vector<Excerpt> excerpts;
     std::vector<Table> tables;
     std::vector<std::string> items;
     std::string footnote;
     bool leading = false; ///< The terminal prints it unasked, as far as there is room.
+    Topic topic = Topic::Other;
 };
 
-/// What the maintainer who receives a report reads first, in this order. Any part may be empty.
-struct FirstScreen {
-    Facts setup;                       ///< The version, the machine and the model.
-    std::vector<std::string> commands; ///< Of the arms that the fork is between.
-    std::string howToReproduce;
-    Section fork;
-    Facts findings; ///< How often, the cause, the operator and the workaround.
-};
-
-/// What the terminal, the HTML report and the issue text say, so that they cannot disagree.
+/// What the terminal, the window, the HTML report and the issue text say, so that they cannot disagree.
 struct Document {
     std::string title;
     Verdict verdict = Verdict::Inconclusive;
     std::string headline;
-    std::vector<std::string> lead;
+    std::vector<std::string> lead; ///< Paragraphs before the lines.
+    std::string link;              ///< Where to read more of what they say. It is never a stranger's text.
+    Facts lines;
+    std::vector<Section> opening; ///< What a maintainer reads before all the rest, which is folded.
     std::vector<Section> sections;
-    std::string next; ///< Advice for whoever measured, which a report for others leaves out.
-    FirstScreen firstScreen;
 };
 
-Document documentOf(const Recording& recording, const Findings& findings);
-
-/// Two answers at the place where they part, with both top-k lists.
-Section pairSection(const Payload& a, const Payload& b, const PairFindings& pair, const std::string& labelA,
-                    const std::string& labelB);
+Document documentOf(const Recording& recording, const Findings& findings, const FindingsText& text);
+TableCell cellOf(Verdict verdict);
+/// A row for each probe and a column for each arm, and then each arm against the control.
+Table triedTable(const Recording& recording, const Findings& findings, const FindingsText& text);
+/// Two answers at the place where they part, with both top-k lists. It is empty if they agree.
+Section pairSection(const Recording& recording, const Findings& findings, const Pair& answers);
 
 } // namespace neartie

@@ -8,6 +8,7 @@
 #include "report/trace_sections.h"
 #include "stats/statistics.h"
 #include "wording/pair_text.h"
+#include "wording/terms.h"
 #include "wording/wording.h"
 
 #include <nlohmann/json.hpp>
@@ -108,12 +109,12 @@ Json armFindingsToJson(const ArmFindings& arm, const ArmText& text) {
               {"failed", arm.failed},
               {"starts", arm.starts},
               {"headline", text.headline},
-              {"detail", text.detail}};
+              {"detail", joinSentences({text.rate, text.caveats, join(text.alerts, " ")})}};
     for (const ProbeFindings& probe : arm.probes) {
         json["probes"][probe.name] = nameOf(probe.verdict);
         json["witnesses"][probe.name] = nameOf(probe.condition.witness);
         json["standings"][probe.name] = nameOf(probe.status);
-        json["summaries"][probe.name] = text.probes.at(probe.name).summary;
+        json["summaries"][probe.name] = text.probes.at(probe.name);
         json["p"][probe.name] = orNull(probe.p);
     }
     json["covered"] = {{"width", orNull(arm.covered.width)},
@@ -162,9 +163,10 @@ Json comparisonToJson(const Findings& findings, const ArmComparison& comparison,
             {"summary", text.summary}};
 }
 
-} // namespace
-
-Json pairToJson(const Payload& a, const Payload& b, const PairFindings& pair) {
+Json pairToJson(const Recording& recording, const Findings& findings, const Pair& answers) {
+    const Payload& a = recording.payloadOf(answers.a);
+    const Payload& b = recording.payloadOf(answers.b);
+    const PairFindings pair = analysePair(recording, findings, answers.a, answers.b);
     const Comparison& comparison = pair.comparison;
     const auto length = [](const Payload& payload) { return payload.size() == 0 ? Json() : Json(payload.size()); };
     return {{"relation", nameOf(comparison.relation)},
@@ -181,10 +183,12 @@ Json pairToJson(const Payload& a, const Payload& b, const PairFindings& pair) {
             {"summary", describe(pair)}};
 }
 
+} // namespace
+
 Json withoutSentences(Json findings) {
     if (findings.is_object())
-        for (const char* key : {"headline", "detail", "next", "notes", "alerts", "errors", "summary", "summaries",
-                                "warnings", "analysis_version"})
+        for (const char* key : {"headline", "lines", "detail", "next", "notes", "alerts", "errors", "summary",
+                                "summaries", "warnings", "analysis_version"})
             findings.erase(key);
     if (findings.is_structured())
         for (Json& each : findings)
@@ -213,16 +217,21 @@ std::optional<std::string> firstMismatch(const Json& stated, const Json& compute
     return std::nullopt;
 }
 
-Json findingsToJson(const Recording& recording, const Findings& findings) {
-    const FindingsText text = textOf(recording, findings);
+Json findingsToJson(const Recording& recording, const Findings& findings, const FindingsText& text) {
     Json json{{"verdict", nameOf(findings.verdict)},
               {"complete", findings.complete},
               {"study", recording.study.name},
               {"seed", recording.seed},
               {"analysis_version", AnalysisVersion},
               {"headline", text.headline},
-              {"detail", text.detail},
-              {"next", text.next.empty() ? Json() : Json(text.next)},
+              {"lines",
+               {{"cause", text.cause},
+                {"how_often", text.howOften},
+                {"smallest_case", text.smallestCase},
+                {"operator", text.operatorLine},
+                {"cure", text.cure}}},
+              {"detail", text.detail()},
+              {"next", text.next},
               {"notes", text.notes},
               {"arms", Json::array()},
               {"comparisons", Json::array()},
@@ -238,15 +247,21 @@ Json findingsToJson(const Recording& recording, const Findings& findings) {
             recording.saved ? Json() : spendingToJson(spendingOf(recording, id), tokensToCause(recording, id, arm));
     }
     if (findings.investigation)
-        json.update(investigationToJson(recording, *findings.investigation, text.investigation));
+        json.update(investigationToJson(recording, *findings.investigation));
     if (findings.leadTrace)
         json.update(tracesToJson(recording, findings, text, findings.leadTrace));
     for (const ArmComparison& comparison : findings.comparisons)
         json["comparisons"].push_back(comparisonToJson(findings, comparison, text.comparisons.at(comparison.arm)));
     if (const auto& pair = findings.clearestPair) {
-        json["pair"] = pairToJson(recording.payloadOf(pair->a), recording.payloadOf(pair->b),
-                                  analysePair(recording, findings, pair->a, pair->b));
+        json["pair"] = pairToJson(recording, findings, *pair);
         json["pair"]["answers"] = Json::array({pair->a, pair->b});
+    }
+    if (const std::optional<Pair>& pair = findings.pairOfFiles) {
+        // The figures of vectors stand for all the files, so they are those of the pair that differs most.
+        json.update(pairToJson(
+            recording, findings,
+            recording.payloadOf(pair->a).kind() == AnswerKind::Vectors ? findings.clearestPair.value() : *pair));
+        json.update(savedRunsToJson(recording, findings));
     }
     return json;
 }

@@ -1,6 +1,7 @@
 #include "report/html.h"
 
 #include "base/base64.h"
+#include "base/patterns.h"
 #include "base/resources.h"
 #include "base/text.h"
 
@@ -20,17 +21,27 @@ std::string tableToHtml(const Table& table) {
         html += tagged("th", title);
     for (const auto& row : table.rows) {
         html += "</tr>\n<tr>";
-        for (const std::string& value : row)
-            html += tagged("td", value,
-                           value == "CAUSE"                           ? "cause"
-                           : value == "differs" || value == "suspect" ? "moved"
-                                                                      : "");
+        for (const TableCell& cell : row)
+            html += tagged("td", cell.text(),
+                           cell.mark == Mark::Differs ? "cause"
+                           : cell.mark == Mark::Doubt ? "moved"
+                                                      : "");
     }
     return html + "</tr>\n</table></div>\n";
 }
 
-std::string sectionToHtml(const Section& section) {
+std::string factsToHtml(const Facts& facts) {
+    static const Pattern code("(`[^`]+`)");
     std::string html;
+    for (const auto& [name, value] : facts)
+        html += tagged("dt", name) + code.replaceAll(tagged("dd", value), [](std::string_view span) {
+            return fmt::format("<code>{}</code>", span.substr(1, span.size() - 2));
+        }) + "\n";
+    return html.empty() ? "" : "<dl>\n" + html + "</dl>\n";
+}
+
+std::string sectionToHtml(const Section& section) {
+    std::string html = factsToHtml(section.facts) + (section.code.empty() ? "" : tagged("pre", section.code) + "\n");
     for (const std::string& paragraph : section.paragraphs)
         html += tagged("p", paragraph) + "\n";
     std::string excerpts;
@@ -51,25 +62,6 @@ std::string sectionToHtml(const Section& section) {
     if (!section.footnote.empty())
         html += tagged("p", section.footnote, "muted") + "\n";
     return html;
-}
-
-std::string factsToHtml(const Facts& facts) {
-    std::string html = "<dl>\n";
-    for (const auto& [name, value] : facts)
-        html += tagged("dt", name) + tagged("dd", value) + "\n";
-    return html + "</dl>\n";
-}
-
-std::string firstScreenToHtml(const FirstScreen& screen) {
-    std::string html = factsToHtml(screen.setup);
-    if (!screen.commands.empty())
-        html += tagged("h2", "To reproduce it") +
-                tagged("p", "Start the server afresh, and then run reproduce.py from the ZIP. It needs only Python.") +
-                tagged("pre", join(screen.commands, "\n") + "\n" + screen.howToReproduce) + "\n";
-    if (!screen.fork.title.empty())
-        html += tagged("h2", screen.fork.title) +
-                sectionToHtml({.paragraphs = {screen.fork.paragraphs.front()}, .excerpts = screen.fork.excerpts});
-    return html + factsToHtml(screen.findings);
 }
 
 std::string figuresToHtml(const std::vector<Figure>& figures) {
@@ -102,10 +94,13 @@ std::string toHtml(const Document& document, const std::vector<Figure>& figures)
         tagged("title", "Neartie: " + document.title), resource("report/report.css"), nameOf(document.verdict),
         tagged("p", fmt::format("{} · {}", document.title, replaceAll(nameOf(document.verdict), "-", " ")), "verdict"),
         tagged("h1", document.headline));
-    html += "</header>\n" + firstScreenToHtml(document.firstScreen) + figuresToHtml(figures) +
-            tagged("h2", "All that Neartie measured") + "\n";
-    for (const std::string& line : document.lead)
-        html += tagged("p", line) + "\n";
+    html += "</header>\n" + sectionToHtml({.paragraphs = document.lead});
+    if (!document.link.empty())
+        html += fmt::format("<p><a href=\"{0}\">{0}</a></p>\n", escapeMarkup(document.link));
+    html += factsToHtml(document.lines);
+    for (const Section& section : document.opening)
+        html += tagged("h2", section.title) + sectionToHtml(section);
+    html += figuresToHtml(figures) + tagged("h2", "All that Neartie measured") + "\n";
     for (const Section& section : document.sections)
         html += fmt::format("<details>{}\n{}</details>\n", tagged("summary", section.title), sectionToHtml(section));
     return html + "</body>\n</html>\n";

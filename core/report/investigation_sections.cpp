@@ -1,7 +1,9 @@
 #include "report/investigation_sections.h"
 
 #include "base/text.h"
+#include "wording/cure_text.h"
 #include "wording/investigation_text.h"
+#include "wording/terms.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +11,6 @@
 
 namespace neartie {
 namespace {
-
-std::string countOf(const Share& share) {
-    return fmt::format("{}/{}", share.count, share.of);
-}
 
 /// The factors to cure, and then those that only a trial brought out.
 std::vector<std::string> factorsOfGrid(const Investigation& found) {
@@ -24,83 +22,75 @@ std::vector<std::string> factorsOfGrid(const Investigation& found) {
     return factors;
 }
 
-/// What never differed in the control cannot be said to be gone.
-std::string gridCell(const TrialResult& result, bool toCure) {
+/// What never differed in the control cannot be said to be fixed.
+TableCell gridCell(const TrialResult& result, bool toCure) {
+    const std::string attempts = describe(result.differing);
     if (result.differing.of == 0)
-        return "-";
-    const char* word = result.outcome == TrialResult::Outcome::Remains   ? "differs"
-                       : result.outcome == TrialResult::Outcome::Unknown ? "unclear"
-                       : toCure                                          ? "gone"
-                                                                         : "none seen";
-    return fmt::format("{} {}", word, countOf(result.differing));
-}
-
-std::string speedCell(const Trial& trial, int usualWidth) {
-    std::string cell = trial.speed ? figure(*trial.speed) : "-";
-    if (trial.speed && trial.speedWidth != usualWidth)
-        cell += fmt::format(" at width {}", trial.speedWidth);
-    return cell + (trial.serialises ? ", taking turns" : "");
+        return {};
+    if (result.outcome == TrialResult::Outcome::Gone)
+        return {(toCure ? "fixed: " : "none seen: ") + attempts, Mark::Agrees};
+    return result.outcome == TrialResult::Outcome::Remains ? TableCell("differs: " + attempts, Mark::Differs)
+                                                           : TableCell("unclear: " + attempts, Mark::Muted);
 }
 
 } // namespace
 
 Section casesSection(const Recording& recording, const Findings& findings) {
-    Table table{"smallest-cases", {"cause", "width", "prompt tokens", "max tokens", "reproduced", "acts", "prompt"}};
-    for (const MinimalCase& each : findings.investigation.value().cases) {
-        const std::vector<std::string> thresholds = thresholdsOf(each);
-        table.rows.push_back({each.cause, std::to_string(each.shape.width),
-                              each.promptTokens ? std::to_string(*each.promptTokens) : "-",
-                              recording.study.kind() == AnswerKind::Tokens ? std::to_string(each.maxTokens) : "-",
-                              countOf(each.reproduced), thresholds.empty() ? "-" : join(thresholds, ", "),
-                              shortened(replaceAll(recording.study.prompts[each.shape.prompt].text, "\n", " "), 40)});
-    }
-    Section section{
+    Table table{"smallest-cases",
+                {"cause", "width", "prompt tokens", "max tokens", "reproduced", "shows only", "prompt"}};
+    for (const MinimalCase& each : findings.investigation ? findings.investigation->cases : std::vector<MinimalCase>())
+        if (const std::vector<std::string> thresholds = thresholdsOf(each); each.reproduced.count > 0)
+            table.add({each.cause, each.shape.width, each.promptTokens,
+                       recording.study.answers().isGenerated ? TableCell(each.maxTokens) : TableCell(), each.reproduced,
+                       thresholds.empty() ? "-" : join(thresholds, ", "),
+                       shortened(replaceAll(recording.study.prompts[each.shape.prompt].text, "\n", " "), 40)},
+                      each.example);
+    return {
         .title = "Smallest cases",
+        .tables = {std::move(table)},
         .footnote =
             "Reproduced: the attempts that differed, of those sent after the case was chosen. An attempt is one repetition of the cause's probe.",
-        .leading = true};
-    if (!table.rows.empty())
-        section.tables.push_back(std::move(table));
-    return section;
+        .leading = true,
+        .topic = Section::Topic::Cure};
 }
 
 Section trialsSection(const Findings& findings, const FindingsText& text) {
-    const Investigation& found = findings.investigation.value();
+    if (!findings.investigation || findings.investigation->trials.empty())
+        return {};
+    const Investigation& found = *findings.investigation;
     Section section{
         .title = "Switches by causes",
         .footnote =
             "The figures are the attempts that differed, of those made. Unclear: something failed, or another factor can explain it. "
-            "Speed is tokens a second, over the control's for the same requests.",
-        .leading = true};
-    if (found.trials.empty())
-        return section;
+            "Speed is over the control's, and is given only where it is beyond noise.",
+        .leading = true,
+        .topic = Section::Topic::Cure};
     const std::vector<std::string> factors = factorsOfGrid(found);
     const auto isToCure = [&](const std::string& factor) { return std::ranges::count(found.toCure, factor) > 0; };
-    Table& table = section.tables.emplace_back(Table{"trials", {"switches"}, {{"(as it is)"}}});
+    Table& table = section.tables.emplace_back(Table{"trials", {"switches"}});
+    Table::Row control{"(as it is)"};
     for (const std::string& factor : factors) {
-        const Share differing = shareThatDiffers(findings.arms.front().attemptsUnder(factor));
-        const TrialResult::Outcome outcome = isToCure(factor)       ? TrialResult::Outcome::Remains
-                                             : differing.count == 0 ? TrialResult::Outcome::Gone
-                                                                    : TrialResult::Outcome::Unknown;
         table.header.push_back(factor);
-        table.rows.front().push_back(gridCell({outcome, differing}, isToCure(factor)));
+        control.push_back(isToCure(factor) ? cellOf(Verdict::Differs) : TableCell());
     }
-    const int usualWidth = std::ranges::max(found.trials, {}, &Trial::speedWidth).speedWidth;
-    table.header.insert(table.header.end(), {"result", fmt::format("speed at width {}", usualWidth)});
-    table.rows.front().insert(table.rows.front().end(), {"control", "1"});
-
-    for (std::size_t index = 0; index < found.trials.size(); ++index) {
-        const Trial& trial = found.trials[index];
-        const auto& [outcome, problem] = text.investigation.trials[index];
-        const std::string& name = findings.arms[trial.arm].name;
-        std::vector<std::string>& row = table.rows.emplace_back(1, name);
+    table.header.insert(table.header.end(), {"result", "batch", "speed"});
+    control.insert(control.end(), {"control", {}, {}});
+    table.add(std::move(control), findings.arms.front().clearestPair);
+    for (const Trial& trial : found.trials) {
+        const ArmFindings& arm = findings.arms[trial.arm];
+        Table::Row row{arm.name};
         for (const std::string& factor : factors)
             row.push_back(trial.byFactor.contains(factor) ? gridCell(trial.byFactor.at(factor), isToCure(factor))
-                                                          : "-");
-        row.push_back(outcome);
-        row.push_back(speedCell(trial, usualWidth));
-        if (!problem.empty())
-            section.items.push_back(fmt::format("{}: {}", name, problem));
+                                                          : TableCell());
+        row.insert(row.end(),
+                   {outcomeOf(trial),
+                    trial.serialises        ? "taking turns"
+                    : arm.covered.width > 1 ? "kept"
+                                            : "-",
+                    trial.speed ? fmt::format("{} at width {}", figure(*trial.speed), trial.speedWidth) : "-"});
+        table.add(std::move(row), arm.clearestPair);
+        if (const std::string evidence = describeEvidence(findings, text, trial); !evidence.empty())
+            section.items.push_back(fmt::format("{}: {}", arm.name, evidence));
     }
     return section;
 }

@@ -5,7 +5,7 @@
 
 namespace neartie {
 
-// The findings must be those of an investigation. A section has no table if there is nothing to list.
+// These are empty unless an investigation has something to list.
 
 Section casesSection(const Recording& recording, const Findings& findings);
 

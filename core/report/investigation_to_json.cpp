@@ -1,6 +1,7 @@
 #include "report/investigation_to_json.h"
 
 #include "report/json_values.h"
+#include "wording/investigation_text.h"
 
 #include <array>
 
@@ -11,7 +12,7 @@ Json thresholdToJson(const std::optional<Threshold>& threshold) {
     return threshold ? Json{{"from", threshold->from}, {"not_at", threshold->notAt}} : Json();
 }
 
-Json caseToJson(const Study& study, const MinimalCase& found, const std::string& summary) {
+Json caseToJson(const Study& study, const MinimalCase& found) {
     return {{"cause", found.cause},
             {"width", found.shape.width},
             {"prompt", found.shape.prompt},
@@ -22,7 +23,7 @@ Json caseToJson(const Study& study, const MinimalCase& found, const std::string&
              {{"width", thresholdToJson(found.width)},
               {"prompt_tokens", thresholdToJson(found.prompt)},
               {"position", orNull(found.fromPosition)}}},
-            {"summary", summary}};
+            {"summary", describeCase(study, found)}};
 }
 
 Json trialToJson(const Recording& recording, const Trial& trial) {
@@ -55,10 +56,11 @@ Json textChangesToJson(const TextChanges& changes) {
 
 } // namespace
 
-Json investigationToJson(const Recording& recording, const Investigation& found, const InvestigationText& text) {
+Json investigationToJson(const Recording& recording, const Investigation& found) {
     Json cases = Json::array();
-    for (std::size_t index = 0; index < found.cases.size(); ++index)
-        cases.push_back(caseToJson(recording.study, found.cases[index], text.cases[index]));
+    for (const MinimalCase& each : found.cases)
+        if (each.reproduced.count > 0)
+            cases.push_back(caseToJson(recording.study, each));
     Json trials = Json::array();
     for (const Trial& trial : found.trials)
         trials.push_back(trialToJson(recording, trial));

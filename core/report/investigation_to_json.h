@@ -6,6 +6,6 @@
 namespace neartie {
 
 /// The keys that an investigation adds to the findings: `minimal`, `cases`, `text_changes`, `cure` and `trials`.
-Json investigationToJson(const Recording& recording, const Investigation& found, const InvestigationText& text);
+Json investigationToJson(const Recording& recording, const Investigation& found);
 
 } // namespace neartie

@@ -53,14 +53,14 @@ std::string toJunit(const Findings& findings, const FindingsText& text, Gate gat
     const auto add = [&](Gate question, ArmId arm, const std::string& name, Verdict verdict, std::string message) {
         const bool counts = gate == Gate::Both || gate == question;
         if (verdict == Verdict::NoDifferenceSeen)
-            message += " " + text.arms[arm].covered + " " + howToWiden(findings);
+            message += " " + text.arms[arm].covered;
         suite.add(findings.arms[arm].name, name, counts ? verdict : Verdict::NotMeasured,
                   counts ? message : "Outside the gate. " + message);
     };
     for (const ArmId arm : IdRange<ArmId>(findings.arms.size()))
         for (const ProbeFindings& probe : findings.arms[arm].probes)
             if (!findings.arms[arm].isTrial)
-                add(Gate::Repeats, arm, probe.name, probe.verdict, text.arms[arm].probes.at(probe.name).summary);
+                add(Gate::Repeats, arm, probe.name, probe.verdict, text.arms[arm].probes.at(probe.name));
     for (const ArmComparison& comparison : findings.comparisons)
         add(Gate::MatchesControl, comparison.arm, "matches control", comparison.verdict,
             text.comparisons.at(comparison.arm).summary);

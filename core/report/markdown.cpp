@@ -44,13 +44,38 @@ std::string fenced(std::string_view raw) {
     return fmt::format("{0}text\n{1}\n{0}\n\n", fence, trim(text));
 }
 
-std::string sectionBody(const Section& section) {
+/// Text between backticks stays code, in which no markup acts.
+std::string withCodeSpans(std::string_view raw) {
+    const std::string line = shortened(printable(raw), 1500);
+    const std::vector<std::string_view> parts = split(line, '`');
     std::string text;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const bool isCode = index % 2 == 1;
+        if (parts.size() % 2 == 0 || (parts[index].empty() && index > 0 && index + 1 < parts.size()))
+            return inlineText(line);
+        text += isCode ? fmt::format("`{}`", parts[index]) : inlineText(parts[index]);
+    }
+    return text;
+}
+
+std::string listOfFacts(const Facts& facts) {
+    std::string text;
+    for (const auto& [name, value] : facts)
+        text += fmt::format("- **{}:** {}\n", name, withCodeSpans(value));
+    return text + (text.empty() ? "" : "\n");
+}
+
+std::string sectionBody(const Section& section) {
+    std::string text = listOfFacts(section.facts) + (section.code.empty() ? "" : fenced(section.code));
     for (const std::string& paragraph : section.paragraphs)
         text += inlineText(paragraph) + "\n\n";
-    for (const Excerpt& excerpt : section.excerpts)
-        text += inlineText(excerpt.label) + "\n" +
-                fenced(excerpt.common + (excerpt.parting.empty() ? "" : "[" + excerpt.parting + "]") + excerpt.rest);
+    std::vector<std::string> lines;
+    for (const auto& [label, common, parting, rest] : section.excerpts)
+        lines.insert(
+            lines.end(),
+            {shortened(printable(label), 300),
+             "   " + printable(parting.empty() ? common + rest : fmt::format("{}[{}]{}", common, parting, rest))});
+    text += lines.empty() ? "" : fenced(join(lines, "\n"));
     for (const Table& table : section.tables)
         text += toMarkdown(table, MostIssueRows);
     for (const std::string& item : section.items)
@@ -63,33 +88,6 @@ std::string foldedBlock(std::string_view title, const std::string& body) {
                        withoutMentions(escapeMarkup(shortened(printable(title), 200))), body);
 }
 
-std::string listOfFacts(const Facts& facts) {
-    std::string text;
-    for (const auto& [name, value] : facts)
-        text += fmt::format("- **{}:** {}\n", name, inlineText(value));
-    return text + (text.empty() ? "" : "\n");
-}
-
-/// Every part has a fixed number of lines, so that the whole stays under 40 whatever the study.
-std::string firstScreenText(const FirstScreen& screen) {
-    const auto oneLine = [](std::string_view text) { return shortened(printable(text), 1500); };
-    std::string text = listOfFacts(screen.setup);
-    std::vector<std::string> lines;
-    std::ranges::transform(screen.commands, std::back_inserter(lines), oneLine);
-    if (!lines.empty())
-        text +=
-            "To reproduce it, start the server afresh, and then run reproduce.py from the ZIP. It needs only Python.\n\n" +
-            fenced(join(lines, "\n") + "\n" + screen.howToReproduce);
-    if (!screen.fork.paragraphs.empty())
-        text += inlineText(screen.fork.paragraphs.front()) + "\n\n";
-    lines.clear();
-    for (const auto& [label, common, parting, rest] : screen.fork.excerpts)
-        lines.insert(lines.end(), {oneLine(label),
-                                   "   " + oneLine(parting.empty() ? common + rest
-                                                                   : fmt::format("{}[{}]{}", common, parting, rest))});
-    return text + (lines.empty() ? "" : fenced(join(lines, "\n"))) + listOfFacts(screen.findings);
-}
-
 } // namespace
 
 std::string toMarkdown(const Table& table, std::size_t mostRows) {
@@ -99,10 +97,11 @@ std::string toMarkdown(const Table& table, std::size_t mostRows) {
             text += " " + inlineText(cell) + " |";
         return text + "\n";
     };
+    const std::vector<std::vector<std::string>> rows = table.texts();
     std::string text =
         line(table.header) + "|" + join(std::vector<std::string>(table.header.size(), " --- |"), "") + "\n";
     for (std::size_t row = 0; row < std::min(table.rows.size(), mostRows); ++row)
-        text += line(table.rows[row]);
+        text += line(rows[row + 1]);
     if (table.rows.size() > mostRows)
         text += fmt::format("\nThe bundle has all {}.\n", counted(table.rows.size(), "row"));
     return text + "\n";
@@ -110,9 +109,8 @@ std::string toMarkdown(const Table& table, std::size_t mostRows) {
 
 std::string toIssue(const Document& document, const std::vector<FoldedLog>& logs) {
     std::string text = fmt::format(
-        "<!-- Write this yourself: what you did, what you expected, and why it matters. Then attach the ZIP. "
-        "-->\n\n**{}**\n\n{}<details><summary>All that Neartie measured</summary>\n\n",
-        inlineText(document.headline), firstScreenText(document.firstScreen));
+        "<!-- Write this yourself: what you did, what you expected, and why it matters. Then attach the ZIP. -->\n\n**{}**\n\n",
+        inlineText(document.headline));
     std::size_t leftOut = 0;
     const auto add = [&](const std::string& block) {
         if (text.size() + block.size() + RoomForLastLine < LongestIssue)
@@ -121,7 +119,12 @@ std::string toIssue(const Document& document, const std::vector<FoldedLog>& logs
             ++leftOut;
     };
     for (const std::string& line : document.lead)
-        add(inlineText(line) + "\n\n");
+        add(withCodeSpans(line) + "\n\n");
+    add(document.link.empty() ? "" : document.link + "\n\n");
+    add(listOfFacts(document.lines));
+    for (const Section& section : document.opening)
+        add(fmt::format("### {}\n\n{}", inlineText(section.title), sectionBody(section)));
+    text += "<details><summary>All that Neartie measured</summary>\n\n";
     for (const Section& section : document.sections)
         add(foldedBlock(section.title, sectionBody(section)));
     for (const FoldedLog& log : logs) {

@@ -41,7 +41,7 @@ std::string numberOfEntry(Logprob logprob) {
                                : fmt::format("{}", logprob.value());
 }
 
-void appendRank(std::vector<std::string>& row, const Payload& payload, std::size_t position, std::size_t rank) {
+void appendRank(Table::Row& row, const Payload& payload, std::size_t position, std::size_t rank) {
     if (position >= payload.size() || rank >= payload.top(position).size()) {
         row.insert(row.end(), 2, "");
         return;
@@ -54,7 +54,7 @@ void appendRank(std::vector<std::string>& row, const Payload& payload, std::size
 }
 
 Table topTable(const Payload& a, const Payload& b, std::size_t position) {
-    const std::string number(termsOf(a.kind()).number);
+    const std::string number(traitsOf(a.kind()).number);
     const std::string place =
         a.label(position).empty() ? fmt::format("position {}", position) : std::string(a.label(position));
     Table table{"top-k", {"A at " + place, number, "B at " + place, number}};
@@ -75,8 +75,7 @@ Table componentTable(const Payload& a, const Payload& b, const VectorDifference&
     for (const std::size_t index : differingComponents(a.top(input.inA), b.top(input.inB), MostTopRows)) {
         const Logprob ofA = a.top(input.inA)[index].logprob;
         const Logprob ofB = b.top(input.inB)[index].logprob;
-        table.rows.push_back({input.input, std::to_string(index), numberOfEntry(ofA), numberOfEntry(ofB),
-                              figure(ofB.value() - ofA.value())});
+        table.rows.push_back({input.input, index, numberOfEntry(ofA), numberOfEntry(ofB), ofB.value() - ofA.value()});
     }
     return table;
 }
@@ -87,9 +86,20 @@ std::string marginText(std::optional<double> margin, bool isBound) {
 
 } // namespace
 
-Section pairSection(const Payload& a, const Payload& b, const PairFindings& pair, const std::string& labelA,
-                    const std::string& labelB) {
+Section pairSection(const Recording& recording, const Findings& findings, const Pair& answers) {
+    const PairFindings pair = analysePair(recording, findings, answers.a, answers.b);
     const Comparison& comparison = pair.comparison;
+    if (!comparison.differs())
+        return {};
+    const auto labelOf = [&](AnswerId id) {
+        return recording.saved ? recording.armOf(id).name
+                               : (givenArmsOf(findings).size() > 1 ? recording.armOf(id).name + ", " : "") +
+                                     describeAnswer(recording, id);
+    };
+    const Payload& a = recording.payloadOf(answers.a);
+    const Payload& b = recording.payloadOf(answers.b);
+    const std::string labelA = labelOf(answers.a);
+    const std::string labelB = labelOf(answers.b);
     Section section{.title = "Where they part", .paragraphs = {describe(pair)}, .leading = true};
     if (const auto& fork = pair.fork)
         section.paragraphs.push_back(fmt::format(

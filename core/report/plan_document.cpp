@@ -89,7 +89,7 @@ Document documentOf(const Study& study, const PlanOutline& outline) {
     Table servers{"arms", {"arm", "starts", "server"}};
     for (const Arm& arm : Masker(study).mask(Study{.arms = study.arms}).arms)
         servers.rows.push_back(
-            {arm.name, std::to_string(study.startsFor(arm)),
+            {arm.name, study.startsFor(arm),
              (arm.runsElsewhere() ? arm.place() + ": " : "") + (arm.launched() ? joinCommand(arm.command) : arm.url)});
     Table work{"plan", {"arm", "probe", "rounds", "requests", ""}};
     for (const PlanOutline::Row& row : outline.rows)

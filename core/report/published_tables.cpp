@@ -2,6 +2,7 @@
 
 #include "analysis/published_figures.h"
 #include "base/text.h"
+#include "wording/terms.h"
 
 #include <fmt/format.h>
 
@@ -13,10 +14,6 @@ namespace {
 
 std::string promptCell(const Study& study, PromptId prompt) {
     return shortened(replaceAll(study.prompts[prompt].text, "\n", " "), 40);
-}
-
-std::string soManyOf(const Share& share) {
-    return share.of == 0 ? "-" : fmt::format("{} of {}", grouped(share.count), grouped(share.of));
 }
 
 Section byPromptSection(const Recording& recording, const Findings& findings) {
@@ -31,12 +28,12 @@ Section byPromptSection(const Recording& recording, const Findings& findings) {
             const Payload& ofArm = recording.payloadOf(pair.b);
             const std::optional<std::size_t> parting = compare(ofControl, ofArm, {Scope::Text}).firstChar;
             identical.add(!parting);
-            table.rows.push_back({name, promptCell(recording.study, recording.answers[pair.a].prompt),
-                                  grouped(characterCount(ofControl.text())), grouped(characterCount(ofArm.text())),
-                                  parting ? "no" : "yes", parting ? std::to_string(*parting) : "-"});
+            table.add({name, promptCell(recording.study, recording.answers[pair.a].prompt),
+                       characterCount(ofControl.text()), characterCount(ofArm.text()), parting ? "no" : "yes", parting},
+                      pair);
         }
         if (identical.of > 0)
-            table.rows.push_back({name, "all prompts", "-", "-", soManyOf(identical) + " identical", "-"});
+            table.rows.push_back({name, "all prompts", "-", "-", describe(identical) + " identical", "-"});
     }
     return {.title = "Each prompt, against the control",
             .tables = {std::move(table)},
@@ -52,8 +49,7 @@ Section underLoadSection(const Recording& recording, const Findings& findings) {
             for (const auto& [count, piece] : each.split)
                 split.push_back(fmt::format("{} {}", grouped(count), piece.empty() ? "end" : "\"" + piece + "\""));
             table.rows.push_back(
-                {arm.name, promptCell(recording.study, each.prompt), grouped(each.answers), grouped(each.texts),
-                 grouped(each.commonest),
+                {arm.name, promptCell(recording.study, each.prompt), each.answers, each.texts, each.commonest,
                  each.fork ? fmt::format("{} {}", each.inTokens ? "token" : "character", *each.fork) : "-",
                  split.empty() ? "-" : join(split, ", ")});
         }
@@ -67,19 +63,20 @@ Section underLoadSection(const Recording& recording, const Findings& findings) {
 
 Section firstTokenSection(const Recording& recording, const Findings& findings) {
     Table table{"first-token", {"prompt tokens"}};
-    std::map<std::pair<std::int64_t, PromptId>, std::vector<std::string>> rows;
+    std::map<std::pair<std::int64_t, PromptId>, Table::Row> rows;
     for (const PromptId prompt : recording.study.givenPrompts()) {
-        std::vector<std::string> row;
+        Table::Row row;
         std::optional<std::int64_t> length;
+        bool answered = false;
         for (const ArmFindings& arm : givenArmsOf(findings)) {
             const auto found = arm.timings.byPrompt.find(prompt);
             const PromptTimings own = found == arm.timings.byPrompt.end() ? PromptTimings() : found->second;
             length = length ? length : own.promptTokens;
-            row.push_back(own.firstTokenMs ? figure(*own.firstTokenMs) : "-");
-            row.push_back(own.repeats.of == 0 ? "-" : soManyOf(own.repeats) + " repeat");
+            row.insert(row.end(), {own.firstTokenMs, own.repeats.of == 0 ? "-" : describe(own.repeats) + " repeat"});
+            answered = answered || own.repeats.of > 0;
         }
-        row.insert(row.begin(), length ? grouped(*length) : fmt::format("prompt {}", int{prompt}));
-        if (std::ranges::count(row, "-") + 1 < std::ssize(row))
+        row.insert(row.begin(), length ? TableCell(*length) : TableCell(fmt::format("prompt {}", int{prompt})));
+        if (answered)
             rows[{length.value_or(0), prompt}] = std::move(row);
     }
     for (const ArmFindings& arm : givenArmsOf(findings))
@@ -102,7 +99,7 @@ Section byWidthSection(const Findings& findings) {
                 widths.insert(cell.width);
     }
     for (const int width : widths) {
-        std::vector<std::string>& row = table.rows.emplace_back(1, std::to_string(width));
+        Table::Row& row = table.rows.emplace_back(Table::Row{width});
         for (const ArmFindings& arm : givenArmsOf(findings)) {
             Share agreeing;
             std::size_t states = 0;
@@ -114,8 +111,7 @@ Section byWidthSection(const Findings& findings) {
                 states = std::max(states, cell.states);
                 drift = std::max(drift, cell.maxDrift);
             }
-            row.insert(row.end(),
-                       {soManyOf(agreeing), states == 0 ? "-" : grouped(states), drift ? figure(*drift) : "-"});
+            row.insert(row.end(), {agreeing, states == 0 ? TableCell() : TableCell(states), drift});
         }
     }
     return {
@@ -135,9 +131,9 @@ Section byLengthSection(const Recording& recording, const Findings& findings) {
     }
     for (std::size_t power = 1; power < 2 * longest; power *= 2) {
         const std::size_t tokens = std::min(power, longest);
-        std::vector<std::string>& row = table.rows.emplace_back(1, grouped(tokens));
+        Table::Row& row = table.rows.emplace_back(Table::Row{tokens});
         for (const std::vector<double>& ofArm : drifts)
-            row.push_back(tokens <= ofArm.size() ? figure(ofArm[tokens - 1]) : "-");
+            row.push_back(tokens <= ofArm.size() ? TableCell(ofArm[tokens - 1]) : TableCell());
     }
     return {
         .title = "Drift by length of answer",
@@ -149,12 +145,13 @@ Section byLengthSection(const Recording& recording, const Findings& findings) {
 } // namespace
 
 std::vector<Section> publishedTables(const Recording& recording, const Findings& findings) {
-    if (recording.saved || recording.study.kind() != AnswerKind::Tokens)
+    if (!recording.study.answers().isGenerated)
         return {};
     std::vector<Section> sections{byPromptSection(recording, findings), underLoadSection(recording, findings),
                                   firstTokenSection(recording, findings), byWidthSection(findings),
                                   byLengthSection(recording, findings)};
-    std::erase_if(sections, [](const Section& section) { return section.tables.front().rows.empty(); });
+    for (Section& section : sections)
+        section.topic = Section::Topic::ToPost;
     return sections;
 }
 

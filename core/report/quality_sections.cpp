@@ -12,20 +12,16 @@
 namespace neartie {
 namespace {
 
-std::vector<std::string> shiftRow(const std::string& name, const Shift& shift) {
+Table::Row shiftRow(const std::string& name, const Shift& shift) {
     return {name,
             fmt::format("{} of {}{}", grouped(shift.top1.of - shift.top1.count), grouped(shift.top1.of),
                         shift.sameTokensThroughout ? "" : "*"),
             describe(shift.kl),
-            figure(shift.klAtMost),
-            figure(shift.klAt99),
-            figure(shift.largestKl),
+            shift.klAtMost,
+            shift.klAt99,
+            shift.largestKl,
             shift.nllChange ? describe(*shift.nllChange) : "-",
             fmt::format("{:.1f}%", 100 * shift.massCovered)};
-}
-
-std::string outOf(const Share& share) {
-    return share.of == 0 ? "-" : fmt::format("{} of {}", grouped(share.count), grouped(share.of));
 }
 
 Json estimateToJson(const Estimate& estimate) {
@@ -61,9 +57,9 @@ Json accuracyToJson(const Accuracy& accuracy) {
 } // namespace
 
 Section qualitySection(const Findings& findings) {
-    Table shifts{
-        "quality",
-        {"against the control", "top-1 changed", "mean KL", "at most", "99% KL", "max KL", "NLL change", "mass"}};
+    Table shifts{"quality",
+                 {"against the control", "top-1 changed", "mean KL", "at most", "99% KL", "max KL", "NLL change",
+                  "top-k covers"}};
     Table scores{
         "accuracy",
         {"arm", "right", "control right", "right to wrong", "wrong to right", "p", "control flips", "under load"}};
@@ -73,18 +69,17 @@ Section qualitySection(const Findings& findings) {
         if (!comparison.quality)
             continue;
         if (comparison.quality->shift) {
-            shifts.rows.push_back(shiftRow(name, *comparison.quality->shift));
+            shifts.add(shiftRow(name, *comparison.quality->shift), comparison.quality->shift->worst);
             floors = floors != nullptr ? floors : &*comparison.quality;
         }
         if (const std::optional<Accuracy>& each = comparison.quality->accuracy)
-            scores.rows.push_back({name, outOf(each->ofArm), outOf(each->ofControl), grouped(each->rightToWrong),
-                                   grouped(each->wrongToRight), figure(each->p), outOf(each->flipsAcrossStarts),
-                                   outOf(each->flipsUnderLoad)});
+            scores.rows.push_back({name, each->ofArm, each->ofControl, each->rightToWrong, each->wrongToRight, each->p,
+                                   each->flipsAcrossStarts, each->flipsUnderLoad});
     }
     // Arms that all match are the common case, and then this says nothing new unless it was asked for.
     const bool wanted = !scores.rows.empty() || findings.arms.front().probe(probe::Quality) != nullptr ||
                         std::ranges::count(findings.comparisons, Verdict::Differs, &ArmComparison::verdict) > 0;
-    Section section{.title = "Does it matter?", .leading = wanted};
+    Section section{.title = "Does it matter?", .leading = wanted, .topic = Section::Topic::Arms};
     if (floors != nullptr) {
         if (floors->controlAcrossStarts)
             shifts.rows.push_back(shiftRow("itself, across starts", *floors->controlAcrossStarts));
@@ -93,8 +88,7 @@ Section qualitySection(const Findings& findings) {
         section.tables.push_back(std::move(shifts));
         section.footnote =
             whatWasScored(*floors) +
-            ". * Only up to each fork. KL is in nats, and a lower bound. Its upper bound holds unless a token outside the top-k moved further than those inside. Mass is the probability that both "
-            "top-k lists cover. Brackets hold 95% intervals, from resampling prompts.";
+            ". * Only up to each fork. KL is in nats, and a lower bound. Its upper bound holds unless a token outside the top-k moved further than those inside.  Brackets hold 95% intervals, from resampling prompts.";
     }
     if (!scores.rows.empty())
         section.tables.push_back(std::move(scores));

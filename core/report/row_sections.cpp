@@ -37,38 +37,47 @@ Json namesOfRows(const Study& study, const std::vector<PromptId>& rows) {
     return names;
 }
 
-} // namespace
-
-Section rowsSection(const Recording& recording, const Findings& findings, std::vector<Pair>* pairs) {
+/// The rows that are not identical, of every run after the first.
+Section rowsSection(const Recording& recording, const Findings& findings) {
     Table table{"rows", {"run", "row", "parts at", "score", "against the first"}};
     for (const ArmComparison& comparison : findings.comparisons) {
         const auto changes = scoreChangesIn(comparison.rows.value());
         for (const Pair& pair : comparison.pairs) {
             const PromptId row = recording.answers[pair.b].prompt;
             const Comparison& against = findings.answers[pair.b].against;
-            if (against.relation == Relation::Identical && !changes.contains(row))
+            if (against.relation == Relation::Identical && !std::ranges::binary_search(comparison.rows->differing, row))
                 continue;
             const std::string& error = recording.answers[recording.answers[pair.b].whole() ? pair.a : pair.b].error;
-            table.rows.push_back({findings.arms[comparison.arm].name, recording.study.prompts[row].text,
-                                  whereTheyPart(against), changes.contains(row) ? join(changes.at(row), "; ") : "-",
-                                  error.empty() ? std::string(nameOf(against.relation)) : error});
-            if (pairs != nullptr)
-                pairs->push_back(pair);
+            table.add({findings.arms[comparison.arm].name, recording.study.prompts[row].text, whereTheyPart(against),
+                       changes.contains(row) ? join(changes.at(row), "; ") : "-",
+                       error.empty() ? std::string(nameOf(against.relation)) : error},
+                      pair);
         }
     }
-    Section section{.title = "Rows that are not identical", .leading = true};
-    if (!table.rows.empty())
-        section.tables.push_back(std::move(table));
-    return section;
+    return {.title = "Rows that are not identical",
+            .tables = {std::move(table)},
+            .leading = true,
+            .topic = Section::Topic::Rows};
+}
+
+Section statesSection(const Recording& recording, const Findings& findings) {
+    Table table{"states", {"file", "form", "state", "against the first"}};
+    for (const AnswerId id : recording.answers.ids()) {
+        const AnswerFindings& found = findings.answers[id];
+        table.add(
+            {recording.armOf(id).name, recording.startOf(id).engine, found.state ? stateLetter(*found.state) : "",
+             recording.answers[id].whole() ? std::string(nameOf(found.against.relation)) : recording.answers[id].error},
+            Pair{found.baseline.value(), id});
+    }
+    return {.title = "States", .tables = {std::move(table)}, .leading = true, .topic = Section::Topic::Rows};
 }
 
 Json rowsToJson(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
     const RowCounts& rows = comparison.rows.value();
-    const auto changes = scoreChangesIn(rows);
     Json differing = Json::array();
     for (const Pair& pair : comparison.pairs)
         if (const Comparison& against = findings.answers[pair.b].against;
-            against.differs() || changes.contains(recording.answers[pair.b].prompt))
+            against.differs() || std::ranges::binary_search(rows.differing, recording.answers[pair.b].prompt))
             differing.push_back({{"row", recording.study.prompts[recording.answers[pair.b].prompt].text},
                                  {"first_char", orNull(against.firstChar)},
                                  {"first_fork", orNull(against.fork)},
@@ -84,7 +93,7 @@ Json rowsToJson(const Recording& recording, const Findings& findings, const ArmC
                           {"p", score.p}});
     return {{"run", findings.arms[comparison.arm].name},
             {"compared", rows.compared},
-            {"differ", rows.differ},
+            {"differ", rows.differing.size()},
             {"cached", rows.cached},
             {"other_prompt", rows.otherPrompt},
             {"failed", rows.failed},
@@ -101,7 +110,37 @@ Section mismatchSection(const LogprobMismatch& mismatch) {
     return {.title = "Scored again, against sampled",
             .tables = {std::move(table)},
             .footnote =
-                "d is a token's logprob when scored again, less that when it was sampled. Masked tokens do not count."};
+                "d is a token's logprob when scored again, less that when it was sampled. Masked tokens do not count.",
+            .leading = true,
+            .topic = Section::Topic::Rows};
+}
+
+} // namespace
+
+std::vector<Section> sectionsOfSavedRuns(const Recording& recording, const Findings& findings) {
+    if (findings.mismatch)
+        return {mismatchSection(*findings.mismatch)};
+    return {pairSection(recording, findings, findings.clearestPair.value()),
+            recording.study.prompts.size() > 1 ? rowsSection(recording, findings) : statesSection(recording, findings)};
+}
+
+Json savedRunsToJson(const Recording& recording, const Findings& findings) {
+    Json states = Json::array();
+    for (const AnswerId id : recording.answers.ids()) {
+        const AnswerFindings& found = findings.answers[id];
+        const RecordedAnswer& answer = recording.answers[id];
+        states.push_back(
+            {{"file", recording.armOf(id).name},
+             {"request",
+              recording.study.prompts.size() > 1 ? Json(recording.study.prompts[answer.prompt].text) : Json()},
+             {"form", recording.startOf(id).engine},
+             {"state", found.state ? Json(stateLetter(*found.state)) : Json()},
+             {"relation", nameOf(found.against.relation)},
+             {"error", answer.whole() ? Json() : Json(answer.error)}});
+    }
+    return {{"states", states},
+            {"rows", rowsToJson(recording, findings, findings.comparisons[findings.leadComparison.value()])},
+            {"mismatch", findings.mismatch ? mismatchToJson(*findings.mismatch) : Json()}};
 }
 
 Json mismatchToJson(const LogprobMismatch& mismatch) {

@@ -1,17 +1,15 @@
-// Saved runs row by row, and two sets of logprobs for the same tokens.
 #pragma once
 
 #include "base/json.h"
 #include "report/document.h"
 
+// Saved runs row by row, and two sets of logprobs for the same tokens.
+
 namespace neartie {
 
-/// The rows that are not identical, of every run after the first. `pairs` gets the pair of each.
-Section rowsSection(const Recording& recording, const Findings& findings, std::vector<Pair>* pairs = nullptr);
-Json rowsToJson(const Recording& recording, const Findings& findings, const ArmComparison& comparison);
-
-/// Every framework's metric.
-Section mismatchSection(const LogprobMismatch& mismatch);
+std::vector<Section> sectionsOfSavedRuns(const Recording& recording, const Findings& findings);
+/// The keys `states`, `rows` and `mismatch`.
+Json savedRunsToJson(const Recording& recording, const Findings& findings);
 Json mismatchToJson(const LogprobMismatch& mismatch);
 
 } // namespace neartie

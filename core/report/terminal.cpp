@@ -46,13 +46,16 @@ private:
             m_out += painted(fmt::format("Verdict: {}", replaceAll(nameOf(document.verdict), "-", " ")), colour) + "\n";
             wrap(document.headline, "  ", "  ");
         }
-        std::string lines = takeLines(5);
         for (const std::string& line : document.lead)
             wrap(line, "  ", "  ");
-        lines += takeLines(10);
-        if (!document.next.empty())
-            wrap("Next: " + uncapitalised(document.next), "  ", "  ");
-        return lines + takeLines(4);
+        write(document.lines);
+        return takeLines(MostBriefLines - 2);
+    }
+
+    void write(const Facts& facts) {
+        constexpr std::size_t RoomForLabel = 15;
+        for (const auto& [label, value] : facts)
+            wrap(value, fmt::format("  {:{}}", label + ":", RoomForLabel), std::string(2 + RoomForLabel, ' '));
     }
 
     /// What was written since the last call, or if the style is brief, at most so many lines of it.
@@ -75,7 +78,7 @@ private:
             wrap(paragraph, "  ", "  ");
         for (const Excerpt& excerpt : section.excerpts) {
             std::string common = printable(excerpt.common);
-            while (characterCount(common) > m_style.columns / 2)
+            while (columnCount(common) > m_style.columns / 2)
                 common = "…" + common.substr(characterLength(common) +
                                              characterLength(common.substr(characterLength(common))));
             m_out += fmt::format("  {}\n    {}{}{}\n", printable(excerpt.label), common,
@@ -93,21 +96,20 @@ private:
     }
 
     void write(const Table& table) {
-        std::vector<std::vector<std::string>> rows = table.rows;
-        rows.insert(rows.begin(), table.header);
+        std::vector<std::vector<std::string>> rows = table.texts();
         std::vector<std::size_t> widths(table.header.size());
         for (auto& row : rows) {
             for (std::size_t column = 0; column < row.size(); ++column) {
                 row[column] = printable(row[column]);
                 if (column + 1 < row.size())
                     row[column] = shortened(row[column], WidestColumn);
-                widths[column] = std::max(widths[column], characterCount(row[column]));
+                widths[column] = std::max(widths[column], columnCount(row[column]));
             }
         }
         for (const auto& row : rows) {
             std::string line;
             for (std::size_t column = 0; column < row.size(); ++column)
-                line += "  " + row[column] + std::string(widths[column] - characterCount(row[column]), ' ');
+                line += "  " + row[column] + std::string(widths[column] - columnCount(row[column]), ' ');
             line.erase(line.find_last_not_of(' ') + 1);
             if (m_style.brief)
                 line = shortened(line, m_style.columns);
@@ -120,7 +122,7 @@ private:
         for (const std::string_view line : split(safe, '\n')) {
             std::string row = std::exchange(indent, nextIndent);
             for (const std::string_view word : split(line, ' ')) {
-                if (characterCount(row) + characterCount(word) > m_style.columns && row.size() > nextIndent.size()) {
+                if (columnCount(row) + columnCount(word) > m_style.columns && row.size() > nextIndent.size()) {
                     row.back() = '\n';
                     m_out += std::exchange(row, nextIndent);
                 }

@@ -149,7 +149,8 @@ std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std
                              .width = planned.width(),
                              .repetition = planned.repetition,
                              .idleBefore = witnessIdle(),
-                             .beganAtMs = unixTimeMs()},
+                             .beganAtMs = unixTimeMs(),
+                             .aim = planned.aim},
                    .firstBody = *prepared.wire.front().body};
     sent.id = m_context.recorder.putRound(sent.round);
     m_live = m_context.live != nullptr && m_context.live->follows(m_start) ? m_context.live : nullptr;

@@ -18,6 +18,8 @@ namespace {
 /// Why a run of this study cannot go on with the recording, or else empty. Arms may be added, and starts raised.
 /// Anything else would mix two studies in one recording.
 std::string obstacleToResuming(const Recording& recording, const Study& given, const Masker& masker) {
+    if (recording.saved)
+        return "it was made from saved replies";
     const Study study = masker.mask(given);
     const Study before = givenPartOf(recording.study);
     Study recorded = masker.withCurrentMarks(before, given);
@@ -117,6 +119,10 @@ Runner::Runner(Study study, const RecordingOptions& options)
                                     options.out.string(), before.seed));
         state.startsBefore = before.starts.size();
         state.recorder->setStatus(Status::Running);
+        // A start that is still running was cut short by a crash.
+        for (const StartId id : before.starts.ids())
+            if (Start start = before.starts[id]; std::exchange(start.status, Status::Stopped) == Status::Running)
+                state.recorder->putStart(start, id);
         for (Study* each : {&state.study, &state.stored})
             *each = withAdditionsOf(before.study, std::move(*each));
     } else {

@@ -21,6 +21,8 @@ constexpr double ShareForLargerSizes = 0.2;
 /// A rare fault could take any number. The trial then stays unconfirmed, and says so.
 constexpr std::size_t MostAttemptsToConfirm = 1000;
 constexpr std::size_t MostStartsToConfirm = 20;
+/// The fewest rounds of each arm that can tell a difference in speed from noise.
+constexpr int RoundsForSpeed = 4;
 
 class Curer {
 public:
@@ -32,9 +34,9 @@ public:
 
     void run() {
         // A trial's speed is set against the control's for the same requests.
-        m_experimenter.repeat({purpose::Find, m_base, {probe::Width}}, 1);
+        m_experimenter.repeat({Purpose::Find, m_base, {probe::Width}}, RoundsForSpeed);
         while (m_tried.size() < MostTrials &&
-               m_experimenter.affords({purpose::Screen, m_base, {probe::Width, probe::Repeat}}) && takeNextStep())
+               m_experimenter.affords({Purpose::Screen, m_base, {probe::Width, probe::Repeat}}) && takeNextStep())
             m_experimenter.meter().advance(m_tried.size() + m_confirmationsTried.size(),
                                            std::max(m_sets.candidates(), m_tried.size()) + 4);
         m_experimenter.endStart();
@@ -102,7 +104,7 @@ private:
     }
 
     /// Sends the factor's target to a trial, until it differs or has had the attempts that `wanted` gives.
-    void tryAgainst(const std::string& factor, ArmId arm, const char* purpose,
+    void tryAgainst(const std::string& factor, ArmId arm, Purpose purpose,
                     const std::function<std::size_t(Share control)>& wanted) {
         const std::optional<CureTarget> target = cureTargetOf(factor, control(), m_experimenter.found());
         if (!target || m_experimenter.findings().arms[arm].differsUnder(factor))
@@ -136,11 +138,11 @@ private:
         onItsOwnStarts([&] {
             // These give the speed and show whether requests still overlap. A switch that makes copies agree often
             // fails beside other prompts, which the control could not show while copies differed.
-            m_experimenter.repeat({purpose::Screen, m_base, {probe::Width}, arm}, 1);
+            m_experimenter.repeat({Purpose::Screen, m_base, {probe::Width}, arm}, 1);
             if (control().differsUnder(probe::Width) && !m_experimenter.findings().arms[arm].differsUnder(probe::Width))
-                m_experimenter.repeat({purpose::Screen, m_base, {probe::Neighbours}, arm}, 1);
+                m_experimenter.repeat({Purpose::Screen, m_base, {probe::Neighbours}, arm}, 1);
             for (const std::string& factor : std::vector(m_experimenter.found().toCure))
-                tryAgainst(factor, arm, purpose::Screen, [](Share seen) {
+                tryAgainst(factor, arm, Purpose::Screen, [](Share seen) {
                     return attemptsToCatch(seen.value().value_or(1), ChanceOfMissingAtFirst);
                 });
         });
@@ -156,20 +158,23 @@ private:
                 std::erase_if(probes, [&](const std::string& probe) {
                     return probe != probe::Repeat && m_experimenter.findings().arms[arm].differsUnder(probe);
                 });
-                m_experimenter.send({purpose::Confirm, m_base,
+                m_experimenter.send({Purpose::Confirm, m_base,
                                      start == 1 ? probes : std::vector<std::string>{probe::Width, probe::Repeat}, arm});
                 for (const std::string& factor : cures) {
                     if (const std::optional<Shape> shape = firstDifferingShape(factor, control());
                         shape && attemptsAt(m_experimenter.findings().arms[arm].attemptsUnder(factor), *shape).empty())
-                        m_experimenter.send({purpose::Confirm,
+                        m_experimenter.send({Purpose::Confirm,
                                              *shape,
                                              {std::string(probeThatShows(factor))},
                                              arm,
                                              lastStepNeeded(m_experimenter, factor, *shape)});
-                    tryAgainst(factor, arm, purpose::Confirm, [&](Share seen) {
+                    tryAgainst(factor, arm, Purpose::Confirm, [&](Share seen) {
                         return (attemptsToConfirm(seen) * start + StartsToConfirm - 1) / StartsToConfirm;
                     });
                 }
+                // The first look at the trial gave one such round.
+                if (start == StartsToConfirm)
+                    m_experimenter.repeat({Purpose::Confirm, m_base, {probe::Width}, arm}, RoundsForSpeed - 1);
                 if (start == StartsToConfirm && trialOf(arm).curesAll())
                     tryAgainstSuspects(arm);
                 if (start == StartsToConfirm && trialOf(arm).cures == cures)
@@ -183,30 +188,30 @@ private:
     void tryAgainstSuspects(ArmId arm) {
         constexpr double ChanceOfMissing = 0.1;
         for (const std::string& suspect : std::vector(control().suspects))
-            tryAgainst(suspect, arm, purpose::Confirm,
+            tryAgainst(suspect, arm, Purpose::Confirm,
                        [](Share seen) { return attemptsToCatch(seen.value().value_or(1), ChanceOfMissing); });
     }
 
     /// A switch may only move a fault to a larger size. So the trial gets the user's first prompt at its own length,
     /// and then the largest round towards the limits that takes only a little of the time left.
     void tryLargerSizes(ArmId arm) {
-        std::vector<std::string> probes{probe::Width, probe::Cache};
+        std::vector<std::string> probes = probesAt(m_experimenter.study(), {Probe::Size::LongPrompts});
         std::erase_if(
             probes, [&](const std::string& probe) { return m_experimenter.findings().arms[arm].differsUnder(probe); });
         const int width = std::ranges::count(probes, probe::Width) > 0 ? m_base.width : 1;
-        m_experimenter.send({purpose::Confirm,
+        m_experimenter.send({Purpose::Confirm,
                              {m_experimenter.study().givenPrompts().front(), std::min(width, 2)},
                              probes,
                              arm,
                              step::WarmRead});
-        if (m_experimenter.study().kind() != AnswerKind::Tokens || width == 1 || trialOf(arm).serialises)
+        if (!m_experimenter.study().answers().isGenerated || width == 1 || trialOf(arm).serialises)
             return;
         const ReachableLimits limits = reachableLimitsOf(m_experimenter);
         const int promptTokens = std::min(limits.promptTokens, limits.context - limits.answerTokens);
         for (int part = 1; limits.answerTokens / part > m_experimenter.maxTokensOf(m_base); part *= 2) {
             const Shape shape = generatedShape(m_experimenter, promptTokens / part, limits.answerTokens / part,
                                                std::max(limits.width / part, width));
-            const Experiment round = oneLargeRound(purpose::Confirm, shape, arm);
+            const Experiment round = oneLargeRound(m_experimenter.study(), Purpose::Confirm, shape, arm);
             if (m_experimenter.affords(round, ShareForLargerSizes) && m_experimenter.send(round) == Sent::Done)
                 return;
         }

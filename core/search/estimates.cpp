@@ -41,11 +41,11 @@ Estimates::Estimates(const Recording& recording, const ArmFindings& control) {
     }
 
     int widest = 1;
-    const std::map<Shape, double> speeds = tokensPerSecondByShape(recording, ControlArm);
+    const std::map<Shape, Spread> speeds = tokensPerSecondByShape(recording, ControlArm);
     for (const auto& [shape, speed] : speeds) {
         if (const auto alone = speeds.find({shape.prompt, 1}); alone != speeds.end() && shape.width > widest) {
             widest = shape.width;
-            m_gainOfBatching = std::max(speed / alone->second, 1.0);
+            m_gainOfBatching = std::max(speed.median / alone->second.median, 1.0);
         }
     }
 }
@@ -96,7 +96,7 @@ bool isGeneratedPrompt(const Prompt& prompt) {
 
 double Estimates::secondsOf(const PlannedRound& round, const Prompt& prompt, int maxTokens) const {
     const double alone = promptTokensOf(prompt) * m_secondsPerPromptToken + maxTokens * m_secondsPerToken;
-    return round.pauseSeconds + alone * round.answers() / std::min<double>(m_gainOfBatching, round.width());
+    return round.pauseSeconds + alone * costOf(round, m_gainOfBatching);
 }
 
 } // namespace neartie

@@ -10,17 +10,13 @@
 namespace neartie {
 namespace {
 
-std::string endOfBlockName(const Experiment& experiment) {
-    return fmt::format(", width {}", experiment.shape.width);
-}
-
 bool hasShapeOf(const Recording& recording, const Round& round, const Experiment& experiment) {
     return recording.starts[round.start].arm == experiment.arm && round.prompt == experiment.shape.prompt &&
-           round.block.ends_with(endOfBlockName(experiment));
+           round.aim.width == experiment.shape.width;
 }
 
 Block planBaseline(const PlanContext& context, PromptId prompt, int repetition) {
-    // Beyond this a second solo answer is dear, and copies that agree with the first show as much.
+    // Beyond this a second solo answer is expensive, and copies that agree with the first show as much.
     constexpr int LongAnswer = 128;
     // Arms and recordings are compared on the opening answers to the user's prompts.
     const char* solo = context.study.prompts[prompt].wasAdded() ? step::Between : step::Opening;
@@ -58,7 +54,10 @@ std::vector<Block> planExperiment(const PlanContext& context, const Experiment& 
     if (last != nullptr)
         blocks.erase(blocks.begin());
     for (Block& block : blocks) {
-        block.name = fmt::format("{}: {}{}", experiment.purpose, block.name, endOfBlockName(experiment));
+        // The name need only be unique within a start.
+        block.name += fmt::format(" at width {}, {}", experiment.shape.width, nameOf(experiment.purpose));
+        for (PlannedRound& round : block.rounds)
+            round.aim = {experiment.purpose, block.probe, experiment.shape.width};
         endAt(block, experiment.lastStep);
         std::erase_if(block.rounds, [&](const PlannedRound& round) { return round.step == experiment.skippedStep; });
     }
@@ -74,12 +73,11 @@ int nextRepetitionOf(const Recording& recording, const Experiment& experiment) {
 }
 
 int repetitionsSentOf(const Recording& recording, const Experiment& experiment, std::string_view probe) {
-    const std::string beginning = fmt::format("{}: {} ", experiment.purpose, probe);
     const std::set<BlockId> interrupted = interruptedBlocksOf(recording);
     std::set<int> repetitions;
     for (const Round& round : recording.rounds)
-        if (hasShapeOf(recording, round, experiment) && round.block.starts_with(beginning) &&
-            !interrupted.contains({round.start, round.block}))
+        if (hasShapeOf(recording, round, experiment) && round.aim.purpose == experiment.purpose &&
+            round.aim.probe == probe && !interrupted.contains({round.start, round.block}))
             repetitions.insert(round.repetition);
     return static_cast<int>(repetitions.size());
 }

@@ -10,7 +10,7 @@ namespace neartie {
 
 /// A block from each of some probes, at one shape.
 struct Experiment {
-    std::string purpose; ///< See names.h.
+    Purpose purpose = Purpose::Find;
     Shape shape;
     std::vector<std::string> probes;
     ArmId arm = ControlArm;

@@ -82,7 +82,7 @@ bool Experimenter::controlAnswers() {
 std::vector<std::string> Experimenter::everyProbe() const {
     std::vector<std::string> names;
     for (const Probe* probe : probesOf(study()))
-        if (probe->name() != probe::Idle && !actsOncePerStart(probe->name()))
+        if (probe->traits().acts != Probe::Acts::AfterAPause && !actsOncePerStart(probe->name()))
             names.emplace_back(probe->name());
     return names;
 }
@@ -250,7 +250,7 @@ Attempts Experimenter::gather(const Experiment& experiment, std::size_t wanted, 
     const std::string& probe = experiment.probes.front();
     const auto attempts = [&] {
         return attemptsAt(findings().arms[experiment.arm].attemptsUnder(probe), experiment.shape,
-                          actsOncePerStart(probe) ? "" : experiment.purpose);
+                          actsOncePerStart(probe) ? Purpose::None : experiment.purpose);
     };
     // A repetition that fails gives no attempt, and a first start gives none for a restart. So the repetitions are
     // bounded too.

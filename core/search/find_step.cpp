@@ -23,8 +23,8 @@ constexpr int ShortPrompt = 64;
 
 class Finder {
 public:
-    Finder(Experimenter& experimenter, GivenPrompts given)
-        : m_experimenter(experimenter), m_given(given), m_resumed(!experimenter.recording().rounds.empty()) {}
+    explicit Finder(Experimenter& experimenter)
+        : m_experimenter(experimenter), m_resumed(!experimenter.recording().rounds.empty()) {}
 
     void run(bool& triedTheBasics) {
         // If the server gives no answer at all, the failures are the result.
@@ -35,9 +35,11 @@ public:
         m_base = m_experimenter.baseShape();
         m_limits = reachableLimitsOf(m_experimenter);
         // The cheap and the likely come first.
-        constexpr std::array parts{&Finder::tryEveryProbe,      &Finder::tryGivenPrompts, &Finder::tryAnotherStart,
-                                   &Finder::tryWiderRounds,     &Finder::tryLongPrompts,  &Finder::tryIdlePause,
-                                   &Finder::tryAllLimitsAtOnce, &Finder::tryManyRequests, &Finder::tryManySolos};
+        constexpr std::array parts{&Finder::tryEveryProbe,      &Finder::tryGivenPrompts,
+                                   &Finder::tryAnotherStart,    &Finder::tryWiderRounds,
+                                   &Finder::tryLongPrompts,     &Finder::tryIdlePause,
+                                   &Finder::tryAllLimitsAtOnce, &Finder::tryGivenPromptsInWideRounds,
+                                   &Finder::tryManyRequests,    &Finder::tryManySolos};
         for (std::size_t done = 0; done < parts.size(); ++done) {
             m_experimenter.meter().advance(done, parts.size());
             allowIfThereIsACause(done == 0 ? ShareForSuspects : ShareForLookingFurther);
@@ -51,7 +53,14 @@ public:
 
 private:
     const ArmFindings& control() const { return m_experimenter.control(); }
-    bool hasLengths() const { return m_experimenter.study().kind() == AnswerKind::Tokens; }
+    using Size = Probe::Size;
+    std::vector<std::string> probesAt(const std::set<Size>& sizes) const {
+        return neartie::probesAt(m_experimenter.study(), sizes);
+    }
+    Sent sendLargeRound(Shape shape) {
+        return sendOnceIfAffordable(oneLargeRound(m_experimenter.study(), Purpose::Find, shape));
+    }
+    bool hasLengths() const { return m_experimenter.study().answers().isGenerated; }
     bool nothingDiffers() const { return control().verdict != Verdict::Differs; }
 
     /// Wide rounds of copies are how the limits are tried. They can add nothing once width or solo answers differ.
@@ -66,7 +75,7 @@ private:
         std::erase_if(probes, [&](const std::string& probe) {
             return probe != probe::Repeat && isConfirmedCause(control(), probe);
         });
-        return {.purpose = purpose::Find, .shape = shape, .probes = std::move(probes)};
+        return {.purpose = Purpose::Find, .shape = shape, .probes = std::move(probes)};
     }
 
     /// The same, at a size that the user did not ask for.
@@ -105,15 +114,10 @@ private:
             const Prompt prompt = m_experimenter.study().prompts[id];
             // Only forks can show in these, and a wider round has more chances to fork.
             const bool onlyText = prompt.isSentAsItIs() || !m_experimenter.hasLogprobs();
-            const Shape shape{id, m_given == GivenPrompts::AtWidest ? m_limits.width
-                                  : onlyText                        ? m_base.width
-                                                                    : std::min(m_base.width, 2)};
-            std::vector<std::string> probes{probe::Width, probe::Cache, probe::Sampler};
-            if (id == 0)
-                probes.emplace_back(probe::Form);
-            if (onlyText)
-                probes.insert(probes.end(), {probe::Neighbours, probe::Repeat});
-            Experiment experiment = experimentAt(shape, probes);
+            const Shape shape{id, onlyText ? m_base.width : std::min(m_base.width, 2)};
+            Experiment experiment =
+                experimentAt(shape, probesAt({Size::GivenPrompts, id == 0 ? Size::FirstGivenPrompt : Size::GivenPrompts,
+                                              onlyText ? Size::GivenPromptsByText : Size::GivenPrompts}));
             // The cache's rounds with other images come after the warm reads.
             experiment.lastStep = contains(prompt.messages, "image") ? "" : step::WarmRead;
             tryBasic(experiment, onlyText ? 2 : 1);
@@ -139,10 +143,11 @@ private:
     void tryWiderRounds() {
         const int middle = std::min(MiddleWidth, m_limits.width);
         if (middle > m_base.width && isWorthGoingFurther())
-            sendOnceIfAffordable(largerExperimentAt({m_base.prompt, middle}, {probe::Width, probe::Neighbours}));
+            sendOnceIfAffordable(largerExperimentAt({m_base.prompt, middle}, probesAt({Size::WideRounds})));
         // The round at every limit is staggered, so a release at once is tried here.
         if (m_limits.width > middle && isWorthGoingFurther())
-            sendOnceIfAffordable(largerExperimentAt({m_base.prompt, m_limits.width}, {probe::Width}, step::AtOnce));
+            sendOnceIfAffordable(
+                largerExperimentAt({m_base.prompt, m_limits.width}, probesAt({Size::AllLimits}), step::AtOnce));
     }
 
     /// Shortens the prompt until the server takes it. False if this one was not reached.
@@ -154,7 +159,7 @@ private:
                 longPromptTriedBefore(asked, answerTokens)
                     .value_or(generatedShape(m_experimenter, asked, answerTokens, std::min(m_base.width, 2)));
             const Sent sent =
-                sendOnceIfAffordable(largerExperimentAt(shape, {probe::Width, probe::Cache}, step::WarmRead));
+                sendOnceIfAffordable(largerExperimentAt(shape, probesAt({Size::LongPrompts}), step::WarmRead));
             if (sent == Sent::Done) {
                 m_longestPrompt = m_experimenter.estimates().promptTokensOf(m_experimenter.promptOf(shape));
                 m_longPrompt = m_experimenter.promptOf(shape);
@@ -210,20 +215,24 @@ private:
                 ? Shape{m_experimenter.withLength(*m_longPrompt, {answerTokens, true}), m_limits.width}
                 : generatedShape(m_experimenter, std::min(m_longestPrompt, m_limits.context - answerTokens),
                                  answerTokens, m_limits.width);
-        if (sendOnceIfAffordable(oneLargeRound(purpose::Find, corner)) == Sent::Done)
+        if (sendLargeRound(corner) == Sent::Done)
             return;
         for (int width = m_limits.width; width > MiddleWidth && isWorthGoingFurther(); width /= 2)
-            if (sendOnceIfAffordable(oneLargeRound(
-                    purpose::Find, generatedShape(m_experimenter, 0, std::min(width, answerTokens), width))) ==
-                Sent::Done)
+            if (sendLargeRound(generatedShape(m_experimenter, 0, std::min(width, answerTokens), width)) == Sent::Done)
                 break;
         for (int tokens = answerTokens;
              tokens > m_experimenter.maxTokensOf({m_experimenter.study().givenPrompts().front()}) &&
              isWorthGoingFurther();
              tokens /= 2)
-            if (sendOnceIfAffordable(oneLargeRound(
-                    purpose::Find, generatedShape(m_experimenter, 0, tokens, std::min(m_base.width, 2)))) == Sent::Done)
+            if (sendLargeRound(generatedShape(m_experimenter, 0, tokens, std::min(m_base.width, 2))) == Sent::Done)
                 break;
+    }
+
+    /// A fault may need both a wide batch and what a prompt says.
+    void tryGivenPromptsInWideRounds() {
+        for (const PromptId id : m_experimenter.study().givenPrompts())
+            if (m_limits.width > 2 && isWorthGoingFurther())
+                sendLargeRound({id, std::min(m_limits.width, MiddleWidth)});
     }
 
     /// For a fault that strikes rarely. Without logprobs the built-in prompts take turns, since few prompts fork.
@@ -239,8 +248,7 @@ private:
             if (!others.empty())
                 shape.prompt =
                     m_experimenter.withLength(others[turn % others.size()], {m_experimenter.maxTokensOf(m_base), true});
-            Experiment experiment =
-                experimentAt(shape, {probe::Width, probe::Neighbours, probe::Cache, probe::History, probe::Repeat});
+            Experiment experiment = experimentAt(shape, probesAt({Size::ManyRequests}));
             experiment.lastStep = step::WarmRead;
             m_experimenter.send(experiment);
         }
@@ -255,7 +263,6 @@ private:
     }
 
     Experimenter& m_experimenter;
-    GivenPrompts m_given;
     ReachableLimits m_limits;
     bool m_resumed;
     Shape m_base;
@@ -266,8 +273,8 @@ private:
 
 } // namespace
 
-void findCauses(Experimenter& experimenter, GivenPrompts given, bool& triedTheBasics) {
-    Finder(experimenter, given).run(triedTheBasics);
+void findCauses(Experimenter& experimenter, bool& triedTheBasics) {
+    Finder(experimenter).run(triedTheBasics);
 }
 
 } // namespace neartie

@@ -4,8 +4,10 @@
 #include "model/command_line.h"
 #include "model/variations.h"
 #include "runner/run_context.h"
+#include "runner/runner.h"
 #include "search/settle.h"
 #include "search/steps.h"
+#include "store/recording_file.h"
 
 namespace neartie {
 namespace {
@@ -19,32 +21,38 @@ constexpr double ShareForTrace = 0.15;
 constexpr double ShareOfBudgetPlanned = 0.98;
 
 void takeSteps(Experimenter& experimenter, const InvestigationOptions& options, InvestigationEnd& end) {
-    const bool onlyCure = options.goal == InvestigationOptions::Goal::Cure;
     const bool canCure = experimenter.study().arms.front().launched();
     StepMeter& meter = experimenter.meter();
 
     meter.begin(Step::Find, 1);
-    if (onlyCure && experimenter.control().verdict == Verdict::Differs)
-        settleSuspects(experimenter);
-    else
-        findCauses(experimenter, onlyCure ? GivenPrompts::AtWidest : GivenPrompts::Narrowly, end.triedTheBasics);
+    findCauses(experimenter, end.triedTheBasics);
     if (experimenter.found().toCure.empty())
         return;
-    if (!onlyCure) {
-        meter.begin(Step::Show, canCure ? ShareForShow : 2 * ShareForShow);
-        showChangedText(experimenter);
-    }
+    meter.begin(Step::Show, canCure ? ShareForShow : 2 * ShareForShow);
+    showChangedText(experimenter);
     meter.begin(Step::Shrink, canCure ? ShareForShrink : 1);
     shrinkCauses(experimenter);
     if (canCure) {
-        const bool willTrace = !onlyCure && tracerOf(experimenter.control().engine) != Tracer::None;
+        const bool willTrace = tracerOf(experimenter.control().engine) != Tracer::None;
         meter.begin(Step::Cure, willTrace ? 1 - ShareForTrace : 1);
-        cureCauses(experimenter, options.switches,
-                   onlyCure && !options.switches.empty() ? EngineRemedies::Skip : EngineRemedies::Try);
+        cureCauses(experimenter, options.switches, options.remedies);
     }
 }
 
 } // namespace
+
+Study studyToInvestigate(const Study& study, const std::optional<Path>& resumed) {
+    Study alone = expandSweep(study);
+    alone.arms.resize(std::min<std::size_t>(alone.arms.size(), 1));
+    alone.sweep.reset();
+    // The user chose none of these, and an investigation turns to the others by itself where it needs them.
+    if (alone.prompts == defaultPrompts())
+        alone.prompts.resize(1);
+    for (Arm& arm : alone.arms)
+        arm.sweepValue.clear();
+    std::error_code ignored;
+    return resumed && exists(*resumed, ignored) && !canResume(RecordingFile(*resumed).load(), alone) ? study : alone;
+}
 
 Limits defaultLimitsFor(const Arm& control) {
     return control.launched()
@@ -68,8 +76,7 @@ Limits limitsOfPlan(const Study& study) {
 }
 
 void checkInvestigation(const Study& study, const InvestigationOptions& options) {
-    const bool wantsSwitches = !options.switches.empty() || options.goal == InvestigationOptions::Goal::Cure;
-    if (wantsSwitches && !study.arms.empty() && !study.arms.front().launched())
+    if (!options.switches.empty() && !study.arms.empty() && !study.arms.front().launched())
         throw Error("Switches can be tried only on a server that Neartie starts. Give the first arm a `command`.");
     for (const std::string& each : options.switches)
         if (splitCommand(each).empty())

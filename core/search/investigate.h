@@ -10,18 +10,18 @@ namespace neartie {
 
 inline constexpr double DefaultBudgetSeconds = 600;
 
-struct InvestigationOptions {
-    enum class Goal {
-        Everything,
-        /// Only the cure is wanted, as by `isolate`. What the recording has found already is not looked for again, and
-        /// if switches are given, the engine's own are not tried.
-        Cure,
-    };
+/// Whether the switches that the engine is known to have are tried, besides the user's.
+enum class EngineRemedies { Try, Skip };
 
+struct InvestigationOptions {
     Limits limits;
     std::vector<std::string> switches; ///< The user's. Each is flags, or NAME=value.
-    Goal goal = Goal::Everything;
+    EngineRemedies remedies = EngineRemedies::Try;
 };
+
+/// Only the control is investigated, so this is the study without its other arms, and with only the first of the
+/// built-in prompts. But if the recording that is to be resumed has the rest, that stays.
+Study studyToInvestigate(const Study& study, const std::optional<Path>& resumed);
 
 /// A server that Neartie did not start may be serving others, or charge by the token, so it gets lower limits.
 Limits defaultLimitsFor(const Arm& control);

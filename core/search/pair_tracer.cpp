@@ -43,12 +43,12 @@ PairTracer::Likeness PairTracer::likenessOf(const std::optional<TracedAnswer>& t
     return {whole && twin->answer == m_emptyTrace.asked.at(side), whole, twin ? twin->tokens : 0};
 }
 
-std::optional<TracedAnswer> PairTracer::untracedTwinOf(const Replay::Heard& heard, std::size_t side) const {
+std::optional<TracedAnswer> PairTracer::untracedTwinOf(const Replay::Reply& reply, std::size_t side) const {
     const AnswerId wanted = m_emptyTrace.asked.at(side);
-    if (m_recording.answers[heard.recorded].round != m_recording.answers[wanted].round)
+    if (m_recording.answers[reply.recorded].round != m_recording.answers[wanted].round)
         return std::nullopt;
-    if (m_recording.payloadOf(wanted).fingerprint() == heard.payload->fingerprint())
-        return TracedAnswer{wanted, heard.label, heard.payload->size()};
+    if (m_recording.payloadOf(wanted).fingerprint() == reply.payload->fingerprint())
+        return TracedAnswer{wanted, reply.label, reply.payload->size()};
     // Each token of a copy depends on who shared its step, so long answers seldom come again whole. But the origin lies
     // before the first bit that differs from A, and a twin is needed only that far.
     std::optional<TracedAnswer> best;
@@ -58,9 +58,9 @@ std::optional<TracedAnswer> PairTracer::untracedTwinOf(const Replay::Heard& hear
             !obstacleToTracing(m_recording, {m_emptyTrace.asked[0], id}).empty())
             continue;
         const Payload& untraced = m_recording.payloadOf(id);
-        const TracedAnswer twin{id, heard.label,
-                                std::min({compare(untraced, *heard.payload).firstBit.value_or(SIZE_MAX),
-                                          untraced.size(), heard.payload->size()})};
+        const TracedAnswer twin{id, reply.label,
+                                std::min({compare(untraced, *reply.payload).firstBit.value_or(SIZE_MAX),
+                                          untraced.size(), reply.payload->size()})};
         if (twin.tokens > comparer(m_emptyTrace.asked[0], id).firstBit.value_or(SIZE_MAX) &&
             likenessOf(twin, side) > likenessOf(best, side))
             best = twin;
@@ -81,9 +81,9 @@ PairTracer::Sought PairTracer::seek(const Part& part, Tracer tracer, RunObserver
     };
     while (sought.replays < MostReplays && !std::ranges::all_of(part.sides, willDo)) {
         report(fmt::format("replay {} {}", ++sought.replays, how));
-        for (const Replay::Heard& heard : server.send(part.replay, m_nextLabel))
+        for (const Replay::Reply& reply : server.send(part.replay, m_nextLabel))
             for (const std::size_t side : part.sides)
-                if (const std::optional<TracedAnswer> twin = untracedTwinOf(heard, side);
+                if (const std::optional<TracedAnswer> twin = untracedTwinOf(reply, side);
                     likenessOf(twin, side) > likenessOf(sought.found[side], side))
                     sought.found[side] = twin;
         const auto file = std::make_shared<const std::string>(tracer == Tracer::None ? "" : server.trace());

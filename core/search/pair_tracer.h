@@ -49,7 +49,7 @@ private:
                 const std::stop_token& stop);
     Likeness likenessOf(const std::optional<TracedAnswer>& twin, std::size_t side) const;
     /// The answer of the run that has the bits of this one, and can stand for that side.
-    std::optional<TracedAnswer> untracedTwinOf(const Replay::Heard& heard, std::size_t side) const;
+    std::optional<TracedAnswer> untracedTwinOf(const Replay::Reply& reply, std::size_t side) const;
 
     const Study& m_study;
     const Recording& m_recording;

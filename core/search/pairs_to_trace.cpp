@@ -93,6 +93,8 @@ std::vector<PairToTrace> pairsToTrace(const Recording& recording, const Findings
 }
 
 std::string obstacleToTracing(const Recording& recording, const Pair& pair) {
+    if (recording.saved)
+        return "saved replies have no server to run again";
     if (pair.a == pair.b || !answerSameRequest(recording, pair.a, pair.b))
         return "these are not two answers to the same request";
     for (const AnswerId id : {pair.a, pair.b}) {

@@ -1,5 +1,6 @@
 #include "search/plan_follower.h"
 
+#include "analysis/attempts.h"
 #include "base/text.h"
 #include "probes/probe.h"
 #include "runner/session.h"
@@ -16,27 +17,14 @@
 namespace neartie {
 namespace {
 
-/// The blocks that an earlier start of the same pass got to the end of. Blocks run in order, so one is done once a
-/// later one has begun in the same start. But the failures of a start whose server died may be owed to that, so their
-/// blocks are measured again.
+/// The blocks that an earlier start of the same pass got to the end of.
 std::set<std::string> blocksDone(const Recording& recording, const PlannedStart& planned) {
+    const std::set<BlockId> interrupted = interruptedBlocksOf(recording);
     std::set<std::string> done;
-    const Round* last = nullptr;
-    bool spoiled = false;
-    for (const Round& round : recording.rounds) {
-        const Start& start = recording.starts[round.start];
-        if (start.arm != planned.arm || start.pass != planned.pass)
-            continue;
-        if (last != nullptr && (round.start != last->start || round.block != last->block)) {
-            if (!spoiled && round.start == last->start)
-                done.insert(last->block);
-            spoiled = false;
-        }
-        spoiled = spoiled || (start.status == Status::Failed && std::ranges::any_of(round.answers, [&](AnswerId id) {
-                                  return recording.answers[id].failed();
-                              }));
-        last = &round;
-    }
+    for (const Round& round : recording.rounds)
+        if (const Start& start = recording.starts[round.start];
+            start.arm == planned.arm && start.pass == planned.pass && !interrupted.contains({round.start, round.block}))
+            done.insert(round.block);
     return done;
 }
 
@@ -147,17 +135,17 @@ private:
         // A new lane keeps to the node of the lane before it, or it could take another lane's between two starts.
         if (start.node = nodeOfPass(recording, start, start.pass); start.node.empty())
             start.node = nodeOfPass(recording, start, lastPass);
-        for (int inVain = 0;; start.node.clear()) {
-            const std::set<std::string> done = blocksDone(recording, start);
-            const Status ended = runStart(start, done);
+        Status ended{};
+        resubmitIfPreempted([&] {
+            ended = runStart(start, blocksDone(recording, start));
+            start.node.clear();
             recording = m_runner.snapshot();
             const auto last = std::find_if(recording.starts.rbegin(), recording.starts.rend(), [&](const Start& each) {
                 return each.arm == start.arm && each.pass == start.pass;
             });
-            inVain = blocksDone(recording, start) == done ? inVain + 1 : 0;
-            if (!last->wasInterrupted() || inVain >= MostNewJobs)
-                return ended;
-        }
+            return JobEnd{last->wasInterrupted(), blocksDone(recording, start).size()};
+        });
+        return ended;
     }
 
     Status runStart(const PlannedStart& start, const std::set<std::string>& done) {
@@ -218,6 +206,17 @@ private:
 };
 
 } // namespace
+
+void resubmitIfPreempted(const std::function<JobEnd()>& job) {
+    constexpr int MostJobsInVain = 3;
+    std::size_t progress = 0;
+    for (int inVain = 0; inVain < MostJobsInVain;) {
+        const JobEnd end = job();
+        if (!end.preempted)
+            return;
+        inVain = end.progress > std::exchange(progress, end.progress) ? 0 : inVain + 1;
+    }
+}
 
 Status followPlan(Runner& runner, std::optional<Seconds> budget, RunObserver& observer, const std::stop_token& stop) {
     return PlanFollower(runner, budget, observer, stop).run();

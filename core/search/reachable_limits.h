@@ -13,8 +13,8 @@ ReachableLimits reachableLimitsOf(Experimenter& experimenter);
 /// Generated words of about this length, with answers of that one.
 Shape generatedShape(Experimenter& experimenter, int promptTokens, int answerTokens, int width);
 
-/// One round at a size that is dear. Its copies are staggered, because those share the batch too, and also meet a fault
+/// One round at an expensive size. Its copies are staggered, because those share the batch too, and also meet a fault
 /// that needs a late arrival.
-Experiment oneLargeRound(const char* purpose, Shape shape, ArmId arm = ControlArm);
+Experiment oneLargeRound(const Study& study, Purpose purpose, Shape shape, ArmId arm = ControlArm);
 
 } // namespace neartie

@@ -53,12 +53,12 @@ Replay::Replay(const RecordingFile& file, const Recording& recording, const Pair
     }
 }
 
-std::vector<Replay::Heard> Replay::send(const Endpoint& endpoint, const std::function<int()>& labelRound,
+std::vector<Replay::Reply> Replay::send(const Endpoint& endpoint, const std::function<int()>& labelRound,
                                         const std::stop_token& stop) const {
     const std::string saltEnding = freshSalt();
     // A late copy has to arrive at the same token as it did in the run, so delays stretch as solo answers do.
     double slowdown = 1;
-    std::vector<Heard> heard;
+    std::vector<Reply> answered;
     for (const Batch& batch : m_rounds) {
         std::vector<HttpRequest> requests;
         for (const Sent& sent : batch.requests) {
@@ -80,13 +80,13 @@ std::vector<Replay::Heard> Replay::send(const Endpoint& endpoint, const std::fun
                         parseReply(reply.body, {reply.status, reply.error, sent.maxTokens, sent.firstChoice + choice})
                             .answer;
                     answer.whole())
-                    heard.push_back({sent.recorded, label, answer.payload});
+                    answered.push_back({sent.recorded, label, answer.payload});
             if (requests.size() == 1 && !reply.abandoned && sent.secondsTaken > 0)
                 slowdown = std::clamp(static_cast<double>(reply.endedUs - reply.releasedUs) / 1e6 / sent.secondsTaken,
                                       0.2, 5.0);
         }
     }
-    return heard;
+    return answered;
 }
 
 } // namespace neartie

@@ -11,7 +11,7 @@ namespace neartie {
 class Replay {
 public:
     /// A reply to one of the requests.
-    struct Heard {
+    struct Reply {
         AnswerId recorded{}; ///< The answer that the same request got in the run.
         int label = 0;       ///< Of its round.
         PayloadPtr payload;
@@ -21,7 +21,7 @@ public:
     Replay(const RecordingFile& file, const Recording& recording, const Pair& pair);
 
     /// Gives the whole answers. `labelRound` is called before each round. Throws Cancelled.
-    std::vector<Heard> send(const Endpoint& endpoint, const std::function<int()>& labelRound,
+    std::vector<Reply> send(const Endpoint& endpoint, const std::function<int()>& labelRound,
                             const std::stop_token& stop) const;
 
 private:

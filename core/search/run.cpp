@@ -97,13 +97,13 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
 
     LiveTestbed testbed(m_runner, observer, halt.get_token());
     const double budget = timeToMeasure ? timeToMeasure->count() : std::numeric_limits<double>::infinity();
-    InvestigationEnd end = investigate(testbed, *m_options.investigation, budget, observer);
-    for (int inVain = 0;
-         inVain < MostNewJobs && end.status == Status::Failed && snapshot().starts.back().wasInterrupted();) {
-        const std::size_t before = snapshot().rounds.size();
+    InvestigationEnd end;
+    resubmitIfPreempted([&] {
         end = investigate(testbed, *m_options.investigation, budget, observer);
-        inVain = snapshot().rounds.size() > before ? 0 : inVain + 1;
-    }
+        const Recording recording = snapshot();
+        return JobEnd{end.status == Status::Failed && recording.starts.back().wasInterrupted(),
+                      recording.rounds.size()};
+    });
     if (end.status == Status::Failed || (end.status == Status::Stopped && !overBudget))
         return m_runner.finish(end.status);
     // An investigation is meant to end with its budget, and its findings say how far it came. But until every probe and
@@ -113,8 +113,7 @@ void Run::execute(RunObserver& observer, std::stop_token stop) {
         Study traced = study();
         for (Arm& arm : traced.arms)
             arm = stoppingWithin(longestStop, arm);
-        if (m_options.investigation->goal == InvestigationOptions::Goal::Everything)
-            traceCauses(traced, m_options.out, observer, halt.get_token());
+        traceCauses(traced, m_options.out, observer, halt.get_token());
         return;
     }
     m_runner.finish(

@@ -44,7 +44,7 @@ std::map<PromptId, Experiment> openQuestions(Experimenter& experimenter) {
             (actsOncePerStart(probe.name) && !experimenter.study().arms.front().launched()))
             continue;
         Experiment& experiment =
-            byPrompt.try_emplace(shape->prompt, Experiment{purpose::Find, *shape, {probe::Repeat}}).first->second;
+            byPrompt.try_emplace(shape->prompt, Experiment{Purpose::Find, *shape, {probe::Repeat}}).first->second;
         if (shape->width > 1 && experiment.shape.width > 1 && shape->width != experiment.shape.width)
             continue;
         experiment.shape.width = std::max(experiment.shape.width, shape->width);
@@ -53,7 +53,7 @@ std::map<PromptId, Experiment> openQuestions(Experimenter& experimenter) {
     return byPrompt;
 }
 
-/// A difference that was first seen near the limits is dear to repeat there, and seldom needs all of them.
+/// A difference that was first seen near the limits is expensive to repeat there, and seldom needs all of them.
 void cheapenSuspects(Experimenter& experimenter) {
     const Shape base = experimenter.baseShape();
     const std::vector<ProbeFindings> probes = experimenter.control().everyProbe;

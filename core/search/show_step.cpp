@@ -29,7 +29,7 @@ std::vector<std::function<PromptId()>> promptsToTry(Experimenter& experimenter, 
     }
     for (const PromptId id : experimenter.study().givenPrompts())
         prompts.emplace_back([id] { return id; });
-    if (experimenter.study().kind() == AnswerKind::Tokens)
+    if (experimenter.study().answers().isGenerated)
         for (const Prompt& prompt : defaultPrompts())
             if (std::ranges::count(experimenter.study().prompts, prompt) == 0)
                 add(prompt, {std::min(TokensToFork, experimenter.limits().answerTokens)});
@@ -40,7 +40,7 @@ std::vector<std::function<PromptId()>> promptsToTry(Experimenter& experimenter, 
 
 void showChangedText(Experimenter& experimenter) {
     const auto changed = [&] { return experimenter.found().text && experimenter.found().text->answers.count > 0; };
-    const auto experimentOf = [](const char* purpose, std::string_view factor, Shape shape) {
+    const auto experimentOf = [](Purpose purpose, std::string_view factor, Shape shape) {
         return Experiment{.purpose = purpose,
                           .shape = shape,
                           .probes = {std::string(probeThatShows(factor))},
@@ -59,7 +59,7 @@ void showChangedText(Experimenter& experimenter) {
     const double share = meter.share();
     meter.allow(share * ShareForSearching);
     for (const std::function<PromptId()>& prompt : promptsToTry(experimenter, *differing))
-        if (changed() || experimenter.repeat(experimentOf(purpose::FindText, *factor, {prompt(), differing->width}),
+        if (changed() || experimenter.repeat(experimentOf(Purpose::FindText, *factor, {prompt(), differing->width}),
                                              1) == Sent::OverBudget)
             break;
     meter.allow(share);
@@ -68,7 +68,7 @@ void showChangedText(Experimenter& experimenter) {
         return;
     const TextChanges best = experimenter.found().text.value();
     if (!actsOncePerStart(best.factor))
-        experimenter.gather(experimentOf(purpose::TextRate, best.factor, best.shape),
+        experimenter.gather(experimentOf(Purpose::TextRate, best.factor, best.shape),
                             std::clamp<std::size_t>(AnswersForRate / (2 * best.shape.width), 1, MostAttemptsForRate),
                             Experimenter::Until::Enough);
 }

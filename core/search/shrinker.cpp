@@ -62,7 +62,7 @@ Shrinker::Shrinker(Experimenter& experimenter, std::string factor)
       m_rate(shareThatDiffers(attemptsOfAnyPurpose(m_first)).value().value_or(1)),
       m_lastStep(lastStepNeeded(experimenter, m_factor, m_first)) {}
 
-Experiment Shrinker::experimentAt(const char* purpose, Shape shape) const {
+Experiment Shrinker::experimentAt(Purpose purpose, Shape shape) const {
     return {.purpose = purpose,
             .shape = shape,
             .probes = {std::string(probeThatShows(m_factor))},
@@ -90,7 +90,7 @@ Shrinker::Seen Shrinker::tryShape(Shape& shape) {
     constexpr double ChanceOfMissing = 0.1;
     const std::size_t wanted = attemptsToCatch(m_rate, ChanceOfMissing);
     if (shareThatDiffers(attemptsOfAnyPurpose(shape)).count == 0)
-        m_experimenter.gather(experimentAt(purpose::Shrink, shape), wanted, Experimenter::Until::Difference);
+        m_experimenter.gather(experimentAt(Purpose::Shrink, shape), wanted, Experimenter::Until::Difference);
     const Attempts attempts = attemptsOfAnyPurpose(shape);
     if (shareThatDiffers(attempts).count > 0) {
         m_smallest = shape;
@@ -122,7 +122,7 @@ void Shrinker::shortenAnswers() {
 }
 
 void Shrinker::tryMinimumSizes() {
-    const bool hasLength = m_experimenter.study().kind() == AnswerKind::Tokens;
+    const bool hasLength = m_experimenter.study().answers().isGenerated;
     if (hasLength)
         shortenAnswers();
     if (Shape pair{m_smallest.prompt, 2}; m_smallest.width > 2 && tryShape(pair) == Seen::Same)
@@ -187,21 +187,21 @@ void Shrinker::confirm() {
     constexpr double DifferencesHopedFor = 3;
     const std::size_t wanted =
         std::clamp(static_cast<std::size_t>(DifferencesHopedFor / m_rate), FewestFreshAttempts, MostAttemptsAtAShape);
-    const auto gather = [&](const char* purpose, Shape shape, std::size_t attempts) {
+    const auto gather = [&](Purpose purpose, Shape shape, std::size_t attempts) {
         return shareThatDiffers(
             m_experimenter.gather(experimentAt(purpose, shape), attempts, Experimenter::Until::Enough));
     };
     // The one difference that made a shape the smallest may have been luck.
-    if (gather(purpose::Case, m_smallest, wanted).count == 0) {
-        gather(purpose::Case, m_first, wanted);
+    if (gather(Purpose::Case, m_smallest, wanted).count == 0) {
+        gather(Purpose::Case, m_first, wanted);
         return;
     }
     if (m_tooNarrow)
-        gather(purpose::Below,
+        gather(Purpose::Below,
                {withAnswers(m_smallest, m_experimenter.maxTokensOf(*m_tooNarrow)).prompt, m_tooNarrow->width},
                AttemptsBelow);
     if (m_tooShort)
-        gather(purpose::Below, {m_tooShort->prompt, m_smallest.width}, AttemptsBelow);
+        gather(Purpose::Below, {m_tooShort->prompt, m_smallest.width}, AttemptsBelow);
 }
 
 void shrinkCauses(Experimenter& experimenter) {

@@ -22,7 +22,7 @@ public:
 private:
     enum class Seen { Differs, Same, Unknown };
 
-    Experiment experimentAt(const char* purpose, Shape shape) const;
+    Experiment experimentAt(Purpose purpose, Shape shape) const;
     Attempts attemptsOfAnyPurpose(Shape shape) const;
     /// On a difference, the shape becomes the smallest. Its answers may have been lengthened, to reach its width.
     Seen tryShape(Shape& shape);
@@ -50,7 +50,7 @@ std::optional<Shape> cheapestDifferingShape(Experimenter& experimenter, std::str
 /// must be sent whole.
 std::string lastStepNeeded(Experimenter& experimenter, std::string_view factor, Shape shape);
 
-/// The attempts after which something of this rate has been missed with no more than this chance.
+/// How many attempts it takes to see a fault that strikes at `rate`, and miss it with at most `chanceOfMissing`.
 std::size_t attemptsToCatch(double rate, double chanceOfMissing);
 
 } // namespace neartie

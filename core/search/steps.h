@@ -3,15 +3,13 @@
 #pragma once
 
 #include "search/experimenter.h"
+#include "search/investigate.h"
 
 namespace neartie {
 
-/// How widely the user's own prompts are sent. Their answers are long, so wide rounds of them are dear.
-enum class GivenPrompts { Narrowly, AtWidest };
-
 /// Looks for differences until their causes are known, or until the limits are reached. It sets `triedTheBasics` as
 /// soon as every probe and every prompt of the user's has been tried, so that a later stop does not lose that.
-void findCauses(Experimenter& experimenter, GivenPrompts given, bool& triedTheBasics);
+void findCauses(Experimenter& experimenter, bool& triedTheBasics);
 
 /// Looks for an answer whose text changes, and measures how often it does.
 void showChangedText(Experimenter& experimenter);
@@ -19,7 +17,6 @@ void showChangedText(Experimenter& experimenter);
 /// Finds and confirms the smallest case of each cause.
 void shrinkCauses(Experimenter& experimenter);
 
-enum class EngineRemedies { Try, Skip };
 /// Tries switches against each cause, combines them, and confirms the best set.
 void cureCauses(Experimenter& experimenter, const std::vector<std::string>& givenSwitches, EngineRemedies remedies);
 

@@ -81,20 +81,19 @@ void traceCauses(const Study& study, const Path& file, RunObserver& observer, co
     // The findings say that `neartie trace` can do the rest.
 }
 
+std::string commandToRun(const Arm& arm) {
+    std::vector<std::string> words;
+    for (const auto& [name, value] : arm.env)
+        words.push_back(fmt::format("{}={}", name, value));
+    words.insert(words.end(), arm.command.begin(), arm.command.end());
+    return (arm.runsElsewhere() ? "By " + arm.place() + ": " : "") +
+           (arm.cwd.empty() ? "" : "cd " + joinCommand(std::vector{arm.cwd}) + "; ") + joinCommand(words) +
+           (arm.stop.empty() ? "" : "; " + joinCommand(arm.stop));
+}
+
 std::vector<std::string> commandsToTrace(const Recording& recording, const Pair& pair) {
-    std::vector<std::string> commands;
-    for (const AnswerId id : {pair.a, pair.b}) {
-        const Arm& arm = recording.armOf(id);
-        std::vector<std::string> words;
-        for (const auto& [name, value] : arm.env)
-            words.push_back(fmt::format("{}={}", name, value));
-        words.insert(words.end(), arm.command.begin(), arm.command.end());
-        const std::string line = (arm.runsElsewhere() ? "By " + arm.place() + ": " : "") +
-                                 (arm.cwd.empty() ? "" : "cd " + joinCommand(std::vector{arm.cwd}) + "; ") +
-                                 joinCommand(words) + (arm.stop.empty() ? "" : "; " + joinCommand(arm.stop));
-        if (std::ranges::count(commands, line) == 0)
-            commands.push_back(line);
-    }
+    std::vector commands{commandToRun(recording.armOf(pair.a)), commandToRun(recording.armOf(pair.b))};
+    commands.resize(commands[0] == commands[1] ? 1 : 2);
     return commands;
 }
 

@@ -53,15 +53,15 @@ void TracedServer::open() {
     m_observer.serverChanged(m_start.arm, m_start.pass, ServerState::Ready, m_masker.mask(m_server.endpoint().root));
 }
 
-std::vector<Replay::Heard> TracedServer::send(const Replay& replay, int& label) {
+std::vector<Replay::Reply> TracedServer::send(const Replay& replay, int& label) {
     const auto labelRound = [&] {
         m_server.checkAlive();
         files().writeFresh("trace-round", std::to_string(label));
         return label++;
     };
-    std::vector<Replay::Heard> heard = replay.send(m_server.endpoint(), labelRound, m_stop);
+    std::vector<Replay::Reply> answered = replay.send(m_server.endpoint(), labelRound, m_stop);
     m_server.checkAlive();
-    return heard;
+    return answered;
 }
 
 std::string TracedServer::trace() {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "masking/masker.h"
 #include "probes/plan.h"
 #include "runner/arm_server.h"
 #include "runner/observer.h"
 #include "search/replay.h"
-#include "masking/masker.h"
 
 namespace neartie {
 
@@ -18,7 +18,7 @@ public:
 
     void open();
     /// Labels each round with the next value of `label`.
-    std::vector<Replay::Heard> send(const Replay& replay, int& label);
+    std::vector<Replay::Reply> send(const Replay& replay, int& label);
 
     /// What the tracer has written so far. Throws Error, with a message that completes "Cannot trace, because ...", if
     /// it never ran or has given up.

@@ -3,9 +3,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/patterns.h"
 #include "base/text.h"
 #include "store/investigation_json.h"
 #include "store/packing.h"
+#include "store/saved_json.h"
 #include "store/study_json.h"
 
 #include <fmt/format.h>
@@ -52,6 +54,12 @@ CREATE TABLE traces(id INTEGER PRIMARY KEY, asked_a INTEGER, asked_b INTEGER, ca
     answer_b INTEGER, round_b INTEGER, tokens_b INTEGER, file_b BLOB);
 CREATE TABLE operators(trace INTEGER PRIMARY KEY, inputs_a BLOB, inputs_b BLOB);
 PRAGMA user_version = 3;
+)";
+
+constexpr const char* AddedInFormat4 = R"(
+CREATE TABLE aims(round INTEGER PRIMARY KEY, purpose TEXT, probe TEXT, width INTEGER);
+CREATE TABLE saved_rows(answer INTEGER PRIMARY KEY, row TEXT);
+PRAGMA user_version = 4;
 )";
 
 constexpr std::array<std::pair<const char*, bool Capabilities::*>, 6> CapabilityNames{
@@ -103,6 +111,8 @@ void readMeta(Database& database, Recording& recording) {
     recording.seed = std::strtoull(meta["seed"].c_str(), nullptr, 10);
     recording.status = enumNamed(meta["status"], Status::Failed);
     recording.error = meta["error"];
+    if (meta.contains("saved"))
+        recording.saved = savedOriginFromJson(parseJsonOrNull(meta["saved"]));
     recording.neartieVersion = meta["neartie"];
     const auto versionOf = [&](const char* key) {
         return static_cast<int>(integerOf(parseJsonOrNull(meta[key])).value_or(1));
@@ -145,6 +155,23 @@ void readRounds(Database& database, Recording& recording) {
              .idleBefore = enumNamed(rows.bytes(9), Witness::Refuted),
              .beganAtMs = rows.integer(10)});
     }
+}
+
+/// Before format 4, a round's aim was in the name of its block, such as "find: width 1 0, width 4".
+void readAimsFromNames(Recording& recording) {
+    static const Pattern name(R"(([a-z ]+): (\S+) .*, width (\d{1,6}))");
+    for (Round& round : recording.rounds)
+        if (const auto parts = name.groupsOf(round.block))
+            round.aim = {enumNamed(parts->at(0), Purpose::Confirm), std::string(parts->at(1)),
+                         std::stoi(std::string(parts->at(2)))};
+}
+
+void readAims(Database& database, Recording& recording) {
+    if (database.scalar("PRAGMA user_version") < 4)
+        return readAimsFromNames(recording);
+    for (Rows rows = database.query("SELECT * FROM aims"); rows.next();)
+        recording.rounds[indexBelow<RoundId>(rows.integer(0), recording.rounds.size(), "round")].aim = {
+            enumNamed(rows.bytes(1), Purpose::Confirm), rows.text(2), indexBelow(rows.integer(3), 1'000'000, "width")};
 }
 
 /// Unpacking and fingerprinting are most of the time that opening takes, so every core shares them.
@@ -221,6 +248,22 @@ void readResponders(Database& database, Recording& recording) {
     }
 }
 
+void readSavedRows(Database& database, Recording& recording) {
+    if (!recording.saved)
+        return;
+    // The analysis finds an answer by its run and its row.
+    const std::size_t prompts = recording.study.prompts.size();
+    if (recording.study.arms.size() < 2 || prompts == 0 ||
+        recording.answers.size() != recording.study.arms.size() * prompts || !recording.traces.empty())
+        throw Contradiction("its saved runs do not all have the same rows");
+    for (const AnswerId id : recording.answers.ids())
+        if (recording.startOf(id).arm * prompts + recording.answers[id].prompt != static_cast<std::size_t>(id))
+            throw Contradiction("its saved rows are out of order");
+    for (Rows rows = database.query("SELECT * FROM saved_rows"); rows.next();)
+        recording.answers[indexBelow<AnswerId>(rows.integer(0), recording.answers.size(), "saved row")].saved =
+            std::make_shared<const SavedRow>(savedRowFromJson(parseJson(rows.bytes(1))));
+}
+
 void readTraces(Database& database, Recording& recording) {
     if (database.scalar("PRAGMA user_version") < 3)
         return;
@@ -262,14 +305,25 @@ void readTraces(Database& database, Recording& recording) {
 void createSchema(Database& database) {
     database.script(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1;{}", ApplicationId, Schema).c_str());
-    migrate(database);
+    migrate(database, {});
 }
 
-void migrate(Database& database) {
+void putAim(Database& database, RoundId round, const Aim& aim) {
+    if (aim.purpose != Purpose::None)
+        database.run("INSERT OR REPLACE INTO aims VALUES(?, ?, ?, ?)", round, nameOf(aim.purpose), aim.probe,
+                     aim.width);
+}
+
+void migrate(Database& database, const Recording& recording) {
     if (database.scalar("PRAGMA user_version") < 2)
         database.script(AddedInFormat2);
     if (database.scalar("PRAGMA user_version") < 3)
         database.script(AddedInFormat3);
+    if (database.scalar("PRAGMA user_version") < 4) {
+        database.script(AddedInFormat4);
+        for (const RoundId id : recording.rounds.ids())
+            putAim(database, id, recording.rounds[id].aim);
+    }
 }
 
 void checkFormat(Database& database, const Path& name) {
@@ -292,9 +346,11 @@ Recording readRecording(Database& database, const std::stop_token& stop) {
         readMeta(database, recording);
         readStarts(database, recording);
         readRounds(database, recording);
+        readAims(database, recording);
         readAnswers(database, recording, stop);
         readResponders(database, recording);
         readTraces(database, recording);
+        readSavedRows(database, recording);
     } catch (const Contradiction& contradiction) {
         database.corrupt(contradiction.what());
     }

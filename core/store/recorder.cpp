@@ -6,6 +6,7 @@
 #include "store/investigation_json.h"
 #include "store/packing.h"
 #include "store/recording_file.h"
+#include "store/saved_json.h"
 #include "store/study_json.h"
 
 #include <fmt/format.h>
@@ -118,13 +119,19 @@ void Recorder::setVersions(Versions versions) {
     m_recording.versions = versions;
 }
 
+void Recorder::setOrigin(const SavedOrigin& origin) {
+    const std::scoped_lock lock(m_mutex);
+    putMeta("saved", dumpJson(savedToJson(origin)));
+    m_recording.saved = origin;
+}
+
 void Recorder::setStatus(Status status, const std::string& error) {
     const std::scoped_lock lock(m_mutex);
     m_recording.status = status;
     m_recording.error = error;
     m_database->transaction([&] {
         // A resumed run begins here, so a recording that refuses its study stays in the format that it had.
-        migrate(*m_database);
+        migrate(*m_database, m_recording);
         putMeta("status", std::string(nameOf(status)));
         putMeta("error", error);
     });
@@ -141,10 +148,13 @@ StartId Recorder::putStart(const Start& start, std::optional<StartId> id) {
 
 RoundId Recorder::putRound(const Round& round, std::optional<RoundId> id) {
     const std::scoped_lock lock(m_mutex);
-    m_database->run("INSERT OR REPLACE INTO rounds VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    id.value_or(m_recording.rounds.nextId()), round.start, round.probe, round.step, round.block,
-                    round.prompt, round.width, round.repetition, static_cast<int>(round.finished),
-                    nameOf(round.idleBefore), round.beganAtMs);
+    const RoundId place = id.value_or(m_recording.rounds.nextId());
+    m_database->transaction([&] {
+        m_database->run("INSERT OR REPLACE INTO rounds VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", place, round.start,
+                        round.probe, round.step, round.block, round.prompt, round.width, round.repetition,
+                        static_cast<int>(round.finished), nameOf(round.idleBefore), round.beganAtMs);
+        putAim(*m_database, place, round.aim);
+    });
     Round kept = round;
     kept.answers = id ? m_recording.rounds.at(*id).answers : AnswerIds();
     return putRow(m_recording.rounds, id, kept);
@@ -187,6 +197,8 @@ AnswerId Recorder::addAnswer(RecordedAnswer answer, const RawExchange& raw) {
         m_database->run("INSERT INTO responders VALUES(?, ?, ?, ?, ?, ?, ?)", id, responder.model,
                         responder.fingerprint, responder.provider, answer.stamp.id, answer.stamp.created,
                         static_cast<int>(answer.stamp.fromCache));
+        if (answer.saved)
+            m_database->run("INSERT INTO saved_rows VALUES(?, ?)", id, dumpJson(savedToJson(*answer.saved)));
     });
     m_payloads.try_emplace(answer.payload->fingerprint(), payload, answer.payload);
     m_requests.try_emplace(requestKey, request);
@@ -211,7 +223,7 @@ TraceId Recorder::putTrace(const RecordedTrace& trace, const std::array<std::str
         throw Error(
             "With this trace, the recording's traces would be too large to open. Trace a shorter answer, into a new recording.");
     m_database->transaction([&] {
-        migrate(*m_database);
+        migrate(*m_database, m_recording);
         m_database->run("INSERT OR REPLACE INTO traces VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         place, trace.asked[0], trace.asked[1], trace.cause, nameOf(trace.outcome), trace.refusal,
                         trace.missingSide, trace.replays, Blob{compress(trace.closerLook)}, a.answer, a.round,

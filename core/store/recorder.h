@@ -31,6 +31,7 @@ public:
 
     void setStudy(const Study& study);
     void setVersions(Versions versions);
+    void setOrigin(const SavedOrigin& origin);
     void setStatus(Status status, const std::string& error = {});
     /// With no id, adds the row. Gives the id.
     StartId putStart(const Start& start, std::optional<StartId> id = std::nullopt);

@@ -41,13 +41,17 @@ std::string describeBits(const Recording& recording, const Findings& findings, c
     if (comparison.verdict != Verdict::Differs)
         return fmt::format("No difference in the {} of solo answers to {} ({}).", nameOf(clearest.evidence), prompts,
                            basis);
-    const Terms& terms = termsOf(recording.study.kind());
-    return fmt::format("Each repeats alone; they disagree on {} of {} ({}): {}{}.", comparison.promptsDiffering.count,
-                       prompts, basis,
-                       clearest.firstChar && comparison.promptsDiffering.count > 1 ? "in the clearest case, " : "",
-                       clearest.firstChar ? terms.textChanges
-                       : clearest.fork    ? terms.entriesChange
-                                          : terms.numbersOnly);
+    const auto changed = static_cast<std::size_t>(std::ranges::count_if(comparison.pairs, [&](const Pair& pair) {
+        return compare(recording.payloadOf(pair.a), recording.payloadOf(pair.b),
+                       optionsBetween(recording, pair.a, pair.b))
+            .firstChar.has_value();
+    }));
+    const KindTraits& terms = recording.study.answers();
+    return fmt::format("Each repeats alone, and between them {} for {} of {} ({}).",
+                       changed > 0     ? terms.resultChanged
+                       : clearest.fork ? "the tokens changed"
+                                       : terms.onlyNumbersChanged,
+                       changed > 0 ? changed : comparison.promptsDiffering.count, prompts, basis);
 }
 
 std::string describeSavedReplies(const Recording& recording, const Findings& findings,
@@ -55,9 +59,11 @@ std::string describeSavedReplies(const Recording& recording, const Findings& fin
     const Pair& pair = *comparison.clearestPair;
     std::string text = describe(analysePair(recording, findings, pair.a, pair.b));
     if (findings.mismatch)
-        return std::string(trim(describe(findings.mismatch->figures) + " " + describeOwnMetrics(*findings.mismatch)));
-    if (const RowCounts& rows = comparison.rows.value();
-        comparison.pairs.size() > 1 || !rows.scores.empty() || !rows.otherSettings.empty()) {
+        return std::string(
+            trim(describe(*findings.mismatch) + " " + describeOwnMetrics(*findings.mismatch, *recording.saved)));
+    if (const RowCounts& rows = comparison.rows.value(); comparison.pairs.size() > 1 || !rows.scores.empty() ||
+                                                         !rows.otherSettings.empty() ||
+                                                         rows.differing.size() > comparison.promptsDiffering.count) {
         // An example helps only if its answers differ.
         if (!findings.answers[pair.b].against.differs())
             return describe(rows);
@@ -119,15 +125,15 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
     case ArmComparison::Basis::OtherNodes:
         return "Their answers differ, but Slurm gave them different nodes, which may be the reason. Add starts, or name one node in `slurm`.";
     case ArmComparison::Basis::VariesUnlikeControl: {
-        const Tally& tally =
-            std::ranges::find(findings.arms[comparison.arm].everyProbe, comparison.probe, &ProbeFindings::name)->tally;
+        const ArmFindings& arm = findings.arms[comparison.arm];
+        const ProbeFindings& probe = *std::ranges::find(arm.everyProbe, comparison.probe, &ProbeFindings::name);
         return fmt::format("It varies where the control was not seen to{}. {}: {}.",
                            comparison.verdict == Verdict::Differs ? "" : ", though not beyond chance",
-                           answersOfProbe(comparison.probe), describeDifference(tally, recording.study.kind()));
+                           traitsOf(probe.name).words.title, describeRate(recording, findings, arm, probe));
     }
     case ArmComparison::Basis::FailsUnlikeControl:
         return fmt::format("Its solo answers agree with the control's, but some requests failed ({}).",
-                           uncapitalised(answersOfProbe(comparison.probe)));
+                           uncapitalised(traitsOf(comparison.probe).words.title));
     case ArmComparison::Basis::PartOfBaseline:
         return "They agree as far as both were measured, but the control has prompts, probes, widths or lengths that this arm lacks. Measure both alike.";
     case ArmComparison::Basis::SavedReplies:
@@ -161,9 +167,9 @@ std::string describeEffect(const EffectSize& size) {
 
 ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
     ComparisonText text{describeBasis(recording, findings, comparison)};
-    if (comparison.effect && !comparison.effect->across.empty())
-        text.result += " " + describeEffect(*comparison.effect);
     text.summary = text.result;
+    if (comparison.effect && !comparison.effect->across.empty())
+        text.summary += " " + describeEffect(*comparison.effect);
     for (const Mismatch mismatch : comparison.mismatches)
         text.summary += " " + text.warnings.emplace_back(describe(mismatch));
     if (comparison.quality)

@@ -83,7 +83,7 @@ std::string describe(const PairFindings& pair) {
 }
 
 std::string describe(const ForkJudgement& fork, AnswerKind kind) {
-    const Terms& terms = termsOf(kind);
+    const KindTraits& terms = traitsOf(kind);
     const double before = fork.driftBefore.value_or(0);
     // The pair's own drift is the plainer measure, wherever it is enough.
     const bool ownSuffices = fork.reason == ForkReason::WithinDrift && std::max(fork.marginA, fork.marginB) <= before;

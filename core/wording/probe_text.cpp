@@ -96,7 +96,23 @@ std::string describeAgreement(const ProbeFindings& probe) {
     return text + ".";
 }
 
-std::vector<std::string> describeMeasurement(const Recording& recording, const ProbeFindings& probe) {
+std::string describeSize(const Tally& tally, const KindTraits& terms) {
+    std::vector<std::string> clauses;
+    if (const auto first = tally.firstFork   ? tally.firstFork
+                           : tally.firstChar ? tally.firstChar
+                                             : tally.firstBit;
+        first && terms.isGenerated)
+        clauses.push_back(fmt::format("the earliest change is at {} {}",
+                                      tally.firstChar && !tally.firstFork ? "character" : "token", *first));
+    if (tally.maxDrift > 0)
+        clauses.push_back(fmt::format("a {} moved by up to {}", terms.number, figure(tally.maxDrift)));
+    if (tally.minCosine)
+        clauses.push_back("the lowest cosine is " + cosineText(*tally.minCosine));
+    return clauses.empty() ? "" : capitalised(listed(clauses)) + ".";
+}
+
+std::vector<std::string> describeMeasurement(const Recording& recording, const ProbeFindings& probe,
+                                             const std::string& rate) {
     if (probe.obstacle == Obstacle::NoAnswersYet && recording.status == Status::Running)
         return {"This probe has no answers yet."};
     if (probe.obstacle)
@@ -106,7 +122,7 @@ std::vector<std::string> describeMeasurement(const Recording& recording, const P
 
     std::vector<std::string> sentences;
     if (probe.tally.differing > 0)
-        sentences.push_back(capitalised(describeDifference(probe.tally, recording.study.kind())) + ".");
+        sentences = {capitalised(rate) + ".", describeSize(probe.tally, recording.study.answers())};
     if (probe.firstFailure)
         sentences.push_back(fmt::format("{} of {} failed or were cut ({}).", grouped(probe.failures.count),
                                         counted(probe.failures.of, "answer"),
@@ -116,8 +132,10 @@ std::vector<std::string> describeMeasurement(const Recording& recording, const P
     return sentences;
 }
 
-std::vector<std::string> ownSentencesOf(const Recording& recording, const ProbeFindings& probe) {
-    std::vector<std::string> sentences = describeMeasurement(recording, probe);
+std::vector<std::string> ownSentencesOf(const Recording& recording, const Findings& findings, const ArmFindings& arm,
+                                        const ProbeFindings& probe) {
+    std::vector<std::string> sentences =
+        describeMeasurement(recording, probe, describeRate(recording, findings, arm, probe));
     for (const Remark& detail : probe.details)
         if (const RemarkText text = textOf(recording, detail); !text.sentence.empty())
             sentences.insert(text.prominent ? sentences.begin() : sentences.end(), text.sentence);
@@ -131,20 +149,11 @@ std::vector<std::string> ownSentencesOf(const Recording& recording, const ProbeF
             sentences.push_back(rival.factor.empty()
                                     ? fmt::format("It is only a suspect: {}.", why)
                                     : fmt::format("It cannot be told from {}: {}.",
-                                                  phraseOf(rival.factor, recording.study.kind()).words, why));
+                                                  factorsInWords({rival.factor}, recording.study.kind()).factor, why));
     return sentences;
 }
 
 } // namespace
-
-std::string answersOfProbe(const std::string& probe) {
-    if (probe == probe::WarmUp)
-        return "First answers, of a start or after other traffic";
-    return probe == probe::Sampler ? "Plain requests"
-           : probe == probe::Form  ? "Other forms of the request"
-           : probe == probe::Idle  ? "After an idle pause"
-                                   : wordsOfProbe(probe).title;
-}
 
 std::string describe(Obstacle obstacle) {
     switch (obstacle) {
@@ -208,46 +217,37 @@ std::string describe(const Condition& condition) {
     return {};
 }
 
-std::string describeDifference(const Tally& tally, AnswerKind kind) {
+std::string describeRate(const Recording& recording, const Findings& findings, const ArmFindings& arm,
+                         const ProbeFindings& probe) {
+    const KindTraits& terms = recording.study.answers();
+    const Tally& tally = probe.tally;
+    if (const auto& found = findings.investigation; found && found->text && found->text->fresh &&
+                                                    &arm == &findings.arms.front() &&
+                                                    probeThatShows(found->text->factor) == probe.name)
+        return fmt::format("{} in {}{}", terms.resultChanged, describe(found->text->answers, "fresh answer"),
+                           found->text->shape.width > 1 ? fmt::format(" at width {}", found->text->shape.width) : "");
     // A failed answer was not compared, unless it differs in the part that arrived.
-    const std::string answers = counted(std::max(tally.answers - tally.failed, tally.differing), "answer");
-    const std::string differing = grouped(tally.differing);
-    if (kind == AnswerKind::Vectors)
-        return describeVectors(tally, answers);
-    if (kind == AnswerKind::Choices)
-        return fmt::format(
-            "probabilities moved in {} of {}, by up to {}; {}", differing, answers, figure(tally.maxDrift),
-            tally.textChanged == 0 ? "no choice changed" : "a choice changed in " + grouped(tally.textChanged));
-
-    std::string text;
-    if (tally.textChanged > 0)
-        text =
-            fmt::format("the text changed in {} of {}, first at {} {}", grouped(tally.textChanged), answers,
-                        tally.firstFork ? "token" : "character", tally.firstFork.value_or(tally.firstChar.value_or(0)));
-    else if (tally.firstFork)
-        text = fmt::format("{} of {} differ, with different tokens from position {}", differing, answers,
-                           *tally.firstFork);
-    else if (tally.firstBit)
-        text = fmt::format("the text stayed the same but logprobs changed in {} of {}, first at token {}", differing,
-                           answers, *tally.firstBit);
-    else
-        text = fmt::format("{} of {} differ in how they end", differing, answers);
-    if (tally.maxDrift > 0)
-        text += fmt::format("; a chosen token's logprob moved by up to {} over {}", figure(tally.maxDrift),
-                            counted(tally.positionsCompared, "position"));
-    return text;
+    const std::size_t answers = std::max(tally.answers - tally.failed, tally.differing);
+    const std::string_view what = tally.textChanged > 0                  ? terms.resultChanged
+                                  : tally.firstFork                      ? "the tokens, but not the text, changed"
+                                  : tally.firstBit || tally.maxDrift > 0 ? terms.onlyNumbersChanged
+                                                                         : "the way of ending changed";
+    return fmt::format("{} in {}", what,
+                       describe(Share{tally.textChanged > 0 ? tally.textChanged : tally.differing, answers}, "answer"));
 }
 
-std::vector<std::string> sentencesOf(const Recording& recording, const ArmFindings& arm, const ProbeFindings& probe) {
-    std::vector<std::string> own = ownSentencesOf(recording, probe);
+std::vector<std::string> sentencesOf(const Recording& recording, const Findings& findings, const ArmFindings& arm,
+                                     const ProbeFindings& probe) {
+    std::vector<std::string> own = ownSentencesOf(recording, findings, arm, probe);
     if (probe.name != probe::Repeat || !arm.shownUnderRepeat)
         return own;
     const ProbeFindings& other = *arm.shownUnderRepeat;
-    std::vector<std::string> sentences = ownSentencesOf(recording, other);
+    const Probe::Words& words = traitsOf(other.name).words;
+    std::vector<std::string> sentences = ownSentencesOf(recording, findings, arm, other);
     if (sentences.empty())
-        sentences.push_back(fmt::format("Answers differ with {}.", phraseOf(other.name, recording.study.kind()).words));
+        sentences.push_back(fmt::format("Answers differ with {}.", words.factor));
     else
-        sentences.front() = fmt::format("{}: {}", answersOfProbe(other.name), uncapitalised(sentences.front()));
+        sentences.front() = fmt::format("{}: {}", words.title, uncapitalised(sentences.front()));
     own.front() = "Solo answers: " + uncapitalised(own.front());
     if (!probe.obstacle)
         sentences.insert(sentences.end(), own.begin(), own.end());

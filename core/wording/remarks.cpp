@@ -57,14 +57,16 @@ struct RemarkWriter {
         case TokensWereDrafted:
             return {
                 "Tokens were drafted by speculation. Where their logprobs are placeholders, they were not compared. "
-                "Turn speculation off to compare every bit."};
+                "Turn speculation off to compare every bit.",
+                Prominent};
         case TokensNotCounted:
             return {"The server counts no tokens, so answers that stopped for length could not be checked against "
                     "max_tokens.",
                     Prominent};
         case LogprobsAreFilledIn:
             return {
-                "The server's logprobs take only one or two values, so they are not measurements. Agreement shows only that the tokens are the same."};
+                "The server's logprobs take only one or two values, so they are not measurements. Agreement shows only that the tokens are the same.",
+                Prominent};
         case ContextTooSmall:
             return {"A prompt and its answer do not fit the context of a slot. Shorten them, or give the server more "
                     "context or fewer slots.",
@@ -131,7 +133,8 @@ struct RemarkWriter {
     RemarkText operator()(const remark::CheckFailed& check) const {
         const RecordedAnswer& answer = recording.answers[check.answer];
         return {fmt::format("The request \"{}\" failed, so that was not checked ({}).", answer.variant,
-                            shortened(answer.error, 160))};
+                            shortened(answer.error, 160)),
+                Prominent};
     }
 
     static std::string inBrackets(const std::string& text) { return text.empty() ? "" : " (" + text + ")"; }

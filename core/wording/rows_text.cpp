@@ -8,9 +8,9 @@
 namespace neartie {
 
 std::string describe(const RowCounts& rows) {
-    std::vector<std::string> sentences{fmt::format("{} of {} {}.", grouped(rows.differ),
+    std::vector<std::string> sentences{fmt::format("{} of {} {}.", grouped(rows.differing.size()),
                                                    counted(rows.compared, "compared row"),
-                                                   rows.differ == 1 ? "differs" : "differ")};
+                                                   rows.differing.size() == 1 ? "differs" : "differ")};
     std::vector<std::string> settings;
     settings.reserve(rows.otherSettings.size());
     for (const auto& [name, values] : rows.otherSettings)
@@ -76,15 +76,15 @@ std::vector<FrameworkMetric> metricsOf(const LogprobMismatch& mismatch) {
          mismatch.meanOfSequenceMeans(), 0.1}};
 }
 
-std::string describeOwnMetrics(const SavedMismatch& mismatch) {
-    if (mismatch.figures.oneSideIsZero())
+std::string describeOwnMetrics(const LogprobMismatch& mismatch, const SavedOrigin& origin) {
+    if (mismatch.oneSideIsZero())
         return {};
-    if (mismatch.mayBeCopy)
+    if (origin.mayBeCopy)
         return "But the trainer's numbers may be a copy of the rollout's, as under verl's bypass_mode: the two are equal in every place, "
                "masked or not. Dump a batch that has padding, with logprobs that the trainer computed.";
     std::vector<std::string> sentences;
-    for (const FrameworkMetric& each : metricsOf(mismatch.figures))
-        if (each.framework == mismatch.framework && mismatch.figures.all.tokens > 0)
+    for (const FrameworkMetric& each : metricsOf(mismatch))
+        if (each.framework == origin.framework && mismatch.all.tokens > 0)
             sentences.push_back(fmt::format(
                 "{}'s {} is {:.6g}{}{}.", each.frameworkName, each.name, each.value,
                 contains(each.meaning, "k3") ? " with the KL type k3" : "",

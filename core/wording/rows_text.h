@@ -23,6 +23,6 @@ struct FrameworkMetric {
 std::vector<FrameworkMetric> metricsOf(const LogprobMismatch& mismatch);
 
 /// The metrics of the framework that wrote the dump, against its limits. Empty for a rescoring.
-std::string describeOwnMetrics(const SavedMismatch& mismatch);
+std::string describeOwnMetrics(const LogprobMismatch& mismatch, const SavedOrigin& origin);
 
 } // namespace neartie

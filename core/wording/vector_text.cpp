@@ -59,12 +59,4 @@ std::string describeVectors(const PairFindings& pair) {
         describeOrder(pair.order, scores));
 }
 
-std::string describeVectors(const Tally& tally, const std::string& ofHowMany) {
-    return fmt::format(
-        "the numbers changed in {} of {}, by up to {}{}; {}", grouped(tally.differing), ofHowMany,
-        figure(tally.maxDrift), tally.minCosine ? ", with a cosine down to " + cosineText(*tally.minCosine) : "",
-        tally.textChanged == 0 ? "no rank or nearest neighbour was seen to change"
-                               : "a rank or a nearest neighbour changed in " + grouped(tally.textChanged));
-}
-
 } // namespace neartie

@@ -11,7 +11,5 @@ std::string cosineText(double cosine);
 
 /// How two answers of vectors differ: in how many, how far, and whether a rank or a nearest neighbour changed.
 std::string describeVectors(const PairFindings& pair);
-/// The same for many answers, as a clause.
-std::string describeVectors(const Tally& tally, const std::string& ofHowMany);
 
 } // namespace neartie

@@ -1,9 +1,9 @@
 #include "wording/wording.h"
 
-#include "analysis/remedies.h"
 #include "base/text.h"
 #include "engines/engine.h"
-#include "wording/arm_text.h"
+#include "search/pairs_to_trace.h"
+#include "wording/cure_text.h"
 #include "wording/investigation_text.h"
 #include "wording/quality_text.h"
 #include "wording/terms.h"
@@ -11,253 +11,233 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace neartie {
 namespace {
 
-/// The arms that match, and then how much each of the others matters. Many arms share a sentence, and leave that to a
-/// table.
-std::string describeComparisons(const Findings& findings) {
-    constexpr std::size_t MostArmsWeighed = 3;
-    const auto differing =
-        static_cast<std::size_t>(std::ranges::count(findings.comparisons, Verdict::Differs, &ArmComparison::verdict));
-    std::vector<std::string> matching;
-    std::vector<std::string> unweighed;
-    std::vector<std::string> sentences;
-    for (const ArmComparison& comparison : findings.comparisons) {
-        const std::string& name = findings.arms[comparison.arm].name;
-        const std::string weight =
-            comparison.quality && differing <= MostArmsWeighed ? howMuchItMatters(*comparison.quality) : "";
-        if (comparison.verdict == Verdict::NoDifferenceSeen && comparison.basis == ArmComparison::Basis::Bits)
-            matching.push_back(name);
-        else if (comparison.verdict == Verdict::Differs && weight.empty())
-            unweighed.push_back(name);
-        else if (comparison.verdict == Verdict::Differs)
-            sentences.push_back(fmt::format("{} {}: {}.", name,
-                                            sentences.empty() ? "does not match the control" : "differs too", weight));
+/// Writes the verdict from the findings, and from the text of their arms, comparisons and traces.
+class VerdictWriter {
+public:
+    VerdictWriter(const Recording& recording, const Findings& findings, FindingsText& text)
+        : m_recording(recording), m_study(recording.study), m_findings(findings), m_text(text),
+          m_several(givenArmsOf(findings).size() > 1),
+          m_comparison(findings.leadComparison ? &findings.comparisons[*findings.leadComparison] : nullptr) {}
+
+    void write() {
+        const bool differs = m_findings.verdict == Verdict::Differs;
+        const std::string nothing = m_recording.saved ? "Not tried: saved replies have no server to ask."
+                                    : m_findings.verdict == Verdict::NoDifferenceSeen
+                                        ? "None, since no difference was seen."
+                                        : "None, since no difference was seen so far.";
+        const bool open = differs && !m_recording.saved;
+        m_text.sweep = m_findings.sweep.empty() ? "" : describeSweep();
+        m_text.headline = m_findings.complete ? sentence() : "So far: " + uncapitalised(sentence());
+        m_text.cause = m_recording.saved ? nothing : cause();
+        m_text.howOften = howOften();
+        m_text.smallestCase = open ? smallestCase() : nothing;
+        m_text.operatorLine = m_findings.leadTrace ? m_text.traces[*m_findings.leadTrace].headline
+                              : open               ? whyNoOperator()
+                                                   : nothing;
+        m_text.cure = !open ? nothing
+                      : m_findings.arms[worstArmOf(m_findings)].verdict == Verdict::Differs
+                          ? describeCure(m_recording, m_findings)
+                          : "None is needed: no arm was seen to vary by itself.";
+        m_text.next = describe(m_recording, m_findings, m_findings.advice);
+        addNotesOfRun();
+        addNotesOfArms();
     }
-    if (!unweighed.empty())
-        sentences.push_back(
-            fmt::format("{} {} not match the control.", listed(unweighed), unweighed.size() == 1 ? "does" : "do"));
-    if (!matching.empty() && differing > 0)
-        sentences.push_back(fmt::format("Asked alone, {} {} the control.", listed(matching),
-                                        matching.size() == 1 ? "matches" : "match"));
-    if (differing == 0 && std::ranges::count(findings.comparisons, Verdict::Inconclusive, &ArmComparison::verdict) > 0)
-        sentences.emplace_back("The comparison with the control is inconclusive.");
-    return join(sentences, " ");
-}
 
-/// Arms with the same outcome share a sentence.
-std::string headlineOfArms(const Study& study, const Findings& findings) {
-    std::vector<std::pair<std::string, std::vector<std::string>>> outcomes;
-    // A headline may be cut short, so the arms that differ come first.
-    auto arms = givenArmsOf(findings);
-    std::ranges::stable_sort(arms, {}, [](const ArmFindings& arm) { return arm.verdict; });
-    for (const ArmFindings& arm : arms) {
-        const std::string outcome = outcomeOf(study, arm, "the answers");
-        auto same = std::ranges::find_if(outcomes, [&](const auto& known) { return known.first == outcome; });
-        (same != outcomes.end() ? *same : outcomes.emplace_back(outcome, 0)).second.push_back(arm.name);
+private:
+    std::string nameOfArm(ArmId arm) const { return "“" + shortened(m_findings.arms[arm].name, 60) + "”"; }
+
+    std::string namesOf(const std::vector<ArmId>& arms) const {
+        constexpr std::size_t MostNamed = 3;
+        std::vector<std::string> names;
+        for (const ArmId arm : std::span(arms).first(std::min(arms.size(), MostNamed)))
+            names.push_back(nameOfArm(arm));
+        addOnce(names, arms.size() > MostNamed ? counted(arms.size() - MostNamed, "more arm") : "");
+        return listed(names);
     }
-    std::vector<std::string> sentences;
-    sentences.reserve(outcomes.size() + 1);
-    for (const auto& [outcome, names] : outcomes)
-        sentences.push_back(fmt::format("{}: {}.", outcomes.size() == 1 ? "In each arm" : listed(names), outcome));
-    const bool eachRepeats = findings.arms[worstArmOf(findings)].verdict == Verdict::NoDifferenceSeen;
-    if (eachRepeats && findings.verdict == Verdict::Differs)
-        sentences = {"Each arm repeats, but they disagree."};
-    if (const ArmFindings& better = findings.arms[armToBuildOn(findings)]; !causesGoneIn(better, findings).empty())
-        sentences.push_back(fmt::format("{} fixes {}.", better.name,
-                                        factorsInWords(causesGoneIn(better, findings), study.kind()).words));
-    if (const std::string compared = describeComparisons(findings); !compared.empty())
-        sentences.insert(!eachRepeats &&
-                                 std::ranges::count(findings.comparisons, Verdict::Differs, &ArmComparison::verdict) > 0
-                             ? sentences.begin()
-                             : sentences.end(),
-                         compared);
-    return join(sentences, " ");
-}
 
-std::string describeSweep(const Study& study, const std::vector<SweepStep>& steps) {
-    const auto valuesWhere = [&](Verdict SweepStep::*question, Verdict verdict) {
-        std::vector<std::string> values;
-        for (const SweepStep& step : steps)
-            if (step.*question == verdict && std::ranges::count(values, step.value) == 0)
-                values.push_back(step.value);
-        return listed(values);
-    };
-    std::vector<std::string> clauses;
-    if (const std::string values = valuesWhere(&SweepStep::verdict, Verdict::Differs); !values.empty())
-        clauses.push_back(fmt::format("answers {} at {}",
-                                      study.sweep->name == "prompt_tokens" ? "leave the control's" : "change", values));
-    if (const std::string values = valuesWhere(&SweepStep::repeats, Verdict::Differs); !values.empty())
-        clauses.push_back("answers do not repeat at " + values);
-    if (const std::string values = valuesWhere(&SweepStep::repeats, Verdict::Inconclusive); !values.empty())
-        clauses.push_back("answers failed or are missing at " + values);
-    if (const std::string values = valuesWhere(&SweepStep::verdict, Verdict::Inconclusive); !values.empty())
-        clauses.push_back("bits cannot be compared at " + values);
-    return fmt::format("Along {}, {}.", study.sweep->name,
-                       clauses.empty() ? "no change was seen" : join(clauses, "; "));
-}
+    /// What is said of each arm, the worst arm first. Arms of which the same is said share it.
+    std::vector<std::string> byArm(const std::function<std::vector<std::string>(ArmId)>& said) const {
+        std::vector<ArmId> arms;
+        for (const ArmId arm : m_study.armIds())
+            if (!m_findings.arms[arm].isTrial)
+                arms.push_back(arm);
+        std::ranges::stable_sort(arms, {}, [&](ArmId arm) { return m_findings.arms[arm].verdict; });
+        std::vector<std::string> sentences;
+        std::map<std::string, std::vector<ArmId>> whose;
+        for (const ArmId arm : arms)
+            for (const std::string& each : said(arm))
+                if (whose[each].push_back(arm); whose[each].size() == 1 && !each.empty())
+                    sentences.push_back(each);
+        for (std::string& each : sentences)
+            each = whose[each].size() >= arms.size()
+                       ? each
+                       : fmt::format("In {}: {}", namesOf(whose[each]), uncapitalised(each));
+        return sentences;
+    }
 
-std::vector<std::string> notesOfRun(const Recording& recording, const Findings& findings) {
-    std::vector<std::string> notes;
-    for (const ArmFindings& arm : findings.arms)
-        if (const Engine* engine = findEngine(arm.engine);
-            engine != nullptr && !engine->disclaimer.empty() && std::ranges::count(notes, engine->disclaimer) == 0)
-            notes.push_back(engine->disclaimer);
-    if (recording.versions.method < 2)
-        notes.emplace_back(
-            "This recording predates these checks: the plain request (causes `sampler` and `form`), replies that a gateway replays, who gave each reply, "
-            "neighbours that sample, other images and adapters, and endings that Neartie does not know. Measure again to have them.");
-    const auto widthOf = [](const ArmFindings& arm) { return arm.covered.width.value_or(1); };
-    if (const std::vector<Arm>& arms = recording.study.arms;
-        recording.merged && (widthOf(findings.arms.front()) != widthOf(findings.arms.back()) ||
-                             arms.front().request.maxTokens != arms.back().request.maxTokens))
-        notes.push_back(fmt::format(
-            "The recordings were not measured alike. Both reached only width {} and answers of {}.",
-            std::min(widthOf(findings.arms.front()), widthOf(findings.arms.back())),
-            counted(std::min(findings.arms.front().covered.answerTokens, findings.arms.back().covered.answerTokens)
-                        .value_or(0),
-                    "token")));
-    const auto failed = std::ranges::find(recording.starts, Status::Failed, &Start::status);
-    if (recording.status == Status::Failed && failed != recording.starts.end())
-        notes.push_back(fmt::format("A start of “{}” failed, so part of the study was not measured: {}",
-                                    findings.arms[failed->arm].name,
-                                    uncapitalised(std::string(split(failed->error, '\n').front()))));
-    else if (recording.status == Status::Failed)
-        notes.emplace_back("A start failed, so part of the study was not measured.");
-    else if (!recording.error.empty())
-        notes.push_back(recording.error);
-    else if (recording.status == Status::Stopped)
-        notes.emplace_back("The run was stopped early.");
-    else if (recording.status == Status::Running)
-        notes.emplace_back("The run has not ended, or it crashed. What it had measured is here.");
-    return notes;
-}
+    std::string sentence() const {
+        const Verdict verdict = m_findings.verdict;
+        if (m_recording.saved)
+            return verdict == Verdict::NoDifferenceSeen ? "No difference seen in these replies."
+                   : verdict == Verdict::Inconclusive   ? "These replies agree only as far as they go."
+                   : m_findings.mismatch ? "The same tokens got different logprobs when they were scored again."
+                                         : "These replies differ.";
+        std::vector<ArmId> unlike;
+        for (const ArmComparison& each : m_findings.comparisons)
+            if (each.verdict == Verdict::Differs)
+                unlike.push_back(each.arm);
+        if (!unlike.empty()) {
+            const std::optional<Quality>& quality =
+                std::ranges::find(m_findings.comparisons, unlike.front(), &ArmComparison::arm)->quality;
+            const std::string weight = unlike.size() == 1 && quality ? howMuchItMatters(*quality) : "";
+            return fmt::format("{} {} not match the control{}{}.", namesOf(unlike), unlike.size() == 1 ? "does" : "do",
+                               weight.empty() ? "" : ": ", weight);
+        }
+        if (verdict == Verdict::NoDifferenceSeen)
+            return m_several ? "No difference was seen within an arm, or against the control."
+                             : "No difference was seen.";
+        if (verdict == Verdict::Inconclusive)
+            return "No difference was seen, but the evidence is too weak for a pass.";
+        const ArmId worst = worstArmOf(m_findings);
+        const bool changesResult = std::ranges::any_of(m_findings.arms[worst].cells,
+                                                       [](const Cell& cell) { return cell.textChanged.count > 0; });
+        return fmt::format("{} gives different {} to the same request.", m_several ? nameOfArm(worst) : "This server",
+                           changesResult || !m_study.answers().isGenerated ? "answers"
+                                                                           : "bits, though so far the same text,");
+    }
 
-std::string withArmName(const Findings& findings, ArmId arm, const std::string& sentences) {
-    return fmt::format("Arm “{}”. {}", findings.arms[arm].name, sentences);
-}
+    std::string cause() const {
+        const bool armsDiffer =
+            std::ranges::count(m_findings.comparisons, Verdict::Differs, &ArmComparison::verdict) > 0;
+        const bool eachRepeats = m_findings.arms[worstArmOf(m_findings)].verdict == Verdict::NoDifferenceSeen;
+        std::vector<std::string> sentences = byArm([&](ArmId arm) {
+            return std::vector{m_findings.arms[arm].verdict == Verdict::NoDifferenceSeen && (armsDiffer || !eachRepeats)
+                                   ? ""
+                                   : m_text.arms[arm].headline};
+        });
+        if (eachRepeats && !armsDiffer && m_findings.verdict == Verdict::Inconclusive)
+            sentences = {"Not known: not everything was measured."};
+        sentences.insert(sentences.begin(), !m_text.sweep.empty() ? m_text.sweep
+                                            : armsDiffer          ? "What sets the arms apart."
+                                                                  : "");
+        return joinSentences(sentences);
+    }
 
-std::string nextStepOfRun(const Study& study, const Findings& findings, const FindingsText& text) {
-    if (!text.investigation.next.empty())
-        return text.investigation.next;
-    const ArmId base = armToBuildOn(findings);
-    const ArmFindings& arm = findings.arms[base];
-    if (study.arms[base].launched() && !arm.remedy.empty() && !causesGoneIn(arm, findings).empty())
-        return fmt::format(
-            "Keep what {} has, and add {} in another arm, or let `neartie investigate` search the switches.", arm.name,
-            join(arm.remedy, " "));
-    return text.arms[base].next;
-}
+    std::string howOften() const {
+        const ArmId arm = m_comparison != nullptr ? m_comparison->arm : worstArmOf(m_findings);
+        const bool named = m_findings.arms.size() > 2 || (m_several && m_comparison == nullptr);
+        return (named && m_several ? "In " + nameOfArm(arm) + ". " : "") +
+               (m_comparison != nullptr ? m_text.comparisons.at(arm).result : m_text.arms[arm].rate);
+    }
 
-std::string howToGetMoreStarts(const Recording& recording, const ArmComparison& comparison) {
-    const int starts = comparison.startsNeeded.value();
-    if (!recording.study.arms[comparison.arm].launched() || !recording.study.arms[comparison.control].launched())
-        return fmt::format(
-            "Neartie cannot restart a server that it did not start. Give each arm its `command`, and measure with {} starts.",
-            starts);
-    return recording.merged ? fmt::format("Resume both recordings with starts = {}, and compare them again.", starts)
-                            : fmt::format("Set starts = {} and resume.", starts);
-}
+    std::string smallestCase() const {
+        if (!m_findings.investigation)
+            return "Not searched for. `neartie investigate` does that.";
+        if (m_findings.investigation->cases.empty())
+            return m_findings.complete ? "None: no cause was found that a few answers can show, or no time was left."
+                                       : "None yet: the run ended first.";
+        return describeCase(m_study, m_findings.investigation->cases.front());
+    }
 
-/// What users feel comes first: how often the text changes.
-void addInvestigation(const Findings& findings, FindingsText& text) {
-    const InvestigationText& found = text.investigation;
-    const bool hasOrigin = findings.leadTrace && findings.traces[*findings.leadTrace].origin;
-    const auto around = [&](const std::string& ofArms) {
-        std::vector<std::string> parts{found.changedText,
-                                       ofArms,
-                                       found.cases.empty() ? "" : found.cases.front(),
-                                       hasOrigin ? text.traces[*findings.leadTrace].headline : "",
-                                       found.cureDetail,
-                                       found.limits};
-        std::erase(parts, "");
-        return join(parts, " ");
-    };
-    text.detail = around(text.detail);
-    text.figures = around(text.figures);
-    if (!found.cure.empty())
-        text.headline += " " + found.cure;
-}
+    std::string whyNoOperator() const {
+        const std::vector<PairToTrace> pairs = pairsToTrace(m_recording, m_findings);
+        const std::string obstacle = m_recording.merged ? "the arms are in two recordings"
+                                     : pairs.empty()    ? "no two answers were compared"
+                                                        : obstacleToTracing(m_recording, pairs.front().pair);
+        return obstacle.empty() ? "Not traced. `neartie trace` does that."
+                                : fmt::format("Cannot be traced, because {}.", obstacle);
+    }
 
-void describeRun(const Recording& recording, const Findings& findings, FindingsText& text) {
-    const ArmId worst = worstArmOf(findings);
-    const ArmText& lead = text.arms[worst];
-    const bool several = givenArmsOf(findings).size() > 1;
-    text.headline = several ? headlineOfArms(recording.study, findings) : lead.headline;
-    text.next = nextStepOfRun(recording.study, findings, text);
-    text.notes = notesOfRun(recording, findings);
+    std::string describeSweep() const {
+        std::vector<std::string> clauses;
+        for (const auto& [question, verdict, words] :
+             {std::tuple(&SweepStep::verdict, Verdict::Differs,
+                         m_study.sweep->name == "prompt_tokens" ? "answers leave the control's at "
+                                                                : "answers change at "),
+              {&SweepStep::repeats, Verdict::Differs, "answers do not repeat at "},
+              {&SweepStep::repeats, Verdict::Inconclusive, "answers failed or are missing at "},
+              {&SweepStep::verdict, Verdict::Inconclusive, "bits cannot be compared at "}}) {
+            std::vector<std::string> values;
+            for (const SweepStep& step : m_findings.sweep)
+                addOnce(values, step.*question == verdict ? step.value : "");
+            addOnce(clauses, values.empty() ? "" : words + listed(values));
+        }
+        return fmt::format("Along {}, {}.", m_study.sweep->name,
+                           clauses.empty() ? "no change was seen" : join(clauses, "; "));
+    }
 
-    const ArmComparison* comparison =
-        findings.leadComparison ? &findings.comparisons[*findings.leadComparison] : nullptr;
-    if (comparison != nullptr && comparison->startsNeeded)
-        text.next = howToGetMoreStarts(recording, *comparison);
-    else if (findings.verdict != Verdict::NoDifferenceSeen && findings.arms[worst].verdict == Verdict::NoDifferenceSeen)
-        text.next.clear();
-    const bool stoppedAtForks = comparison != nullptr && comparison->quality && comparison->quality->shift &&
-                                !comparison->quality->shift->sameTokensThroughout;
-    if (comparison != nullptr && comparison->verdict == Verdict::Differs &&
-        findings.arms.front().probe(probe::Quality) != nullptr)
-        text.next.clear();
-    else if (stoppedAtForks && text.next.empty() && findings.arms.front().probe(probe::Quality) == nullptr)
-        text.next = "Add `quality` to the study's `probes`, to measure past the forks how much this matters.";
-    if (recording.status == Status::Stopped && findings.verdict == Verdict::Inconclusive)
-        text.next = findings.arms[worst].failed > 0 ? "Look in the server's log for the requests that failed."
-                                                    : "Resume to measure the rest, with a larger budget if it had one.";
-    if (!findings.sweep.empty())
-        text.sweep = describeSweep(recording.study, findings.sweep);
+    void addNotesOfRun() {
+        std::vector<std::string>& notes = m_text.notes;
+        const auto failed = std::ranges::find(m_recording.starts, Status::Failed, &Start::status);
+        if (m_recording.status == Status::Failed && failed != m_recording.starts.end())
+            notes.push_back(fmt::format("A start of {} failed, so part of the study was not measured: {}",
+                                        nameOfArm(failed->arm),
+                                        uncapitalised(std::string(split(failed->error, '\n').front()))));
+        else if (!m_recording.error.empty())
+            notes.push_back(m_recording.error);
+        else if (m_recording.status != Status::Finished)
+            notes.emplace_back(m_recording.status == Status::Running
+                                   ? "The run has not ended, or it crashed. What it had measured is here."
+                                   : "The run was stopped early.");
+        if (m_recording.versions.method < 2)
+            notes.emplace_back(
+                "This recording predates these checks: the plain request (causes `sampler` and `form`), replies that a gateway replays, who gave each reply, "
+                "neighbours that sample, other images and adapters, and endings that Neartie does not know. Measure again to have them.");
+        addOnce(notes, m_findings.investigation && !m_recording.merged ? describeLimits(m_study, m_findings) : "");
+        for (const ArmFindings& arm : m_findings.arms) {
+            const Engine* engine = findEngine(arm.engine);
+            addOnce(notes, engine != nullptr ? engine->disclaimer : "");
+            if (m_recording.saved && !m_findings.mismatch && arm.engine != m_findings.arms.front().engine)
+                addOnce(notes, "Their forms differ, so they were compared only on the evidence that they share.");
+        }
+        // The runner's notes say how requests were changed, and which were left out.
+        for (const Start& start : m_recording.starts)
+            for (const std::string& note : start.notes)
+                addOnce(notes, m_findings.arms[start.arm].isTrial ? "" : note);
+    }
 
-    const auto around = [&](const std::string& ofArm) {
-        std::vector<std::string> parts{text.sweep};
-        // A p means little without the noise that it was set against, so the arm's own figures stay before it.
-        if (comparison == nullptr || comparison->p)
-            parts.push_back(several ? withArmName(findings, worst, ofArm) : ofArm);
-        if (comparison != nullptr)
-            parts.push_back(withArmName(findings, comparison->arm, text.comparisons.at(comparison->arm).summary));
-        if (comparison != nullptr && comparison->verdict == Verdict::Differs)
-            parts.push_back(text.comparisons.at(comparison->arm).quality);
-        std::erase(parts, "");
-        return join(parts, " ");
-    };
-    text.detail = around(lead.detail);
-    text.figures = around(lead.figures);
-    addInvestigation(findings, text);
-    if (recording.status == Status::Failed)
-        text.headline = "The run is incomplete. " + text.headline;
-    else if (!findings.complete)
-        text.headline = "So far: " + (several ? text.headline : uncapitalised(text.headline));
-}
+    void addNotesOfArms() {
+        const auto notesOf = [&](ArmId arm) {
+            std::vector<std::string> notes = m_text.arms[arm].alerts;
+            addOnce(notes, m_text.arms[arm].caveats);
+            if (const auto compared = m_text.comparisons.find(arm); compared != m_text.comparisons.end()) {
+                std::ranges::copy(compared->second.warnings, std::back_inserter(notes));
+                const bool isOpen = std::ranges::find(m_findings.comparisons, arm, &ArmComparison::arm)->verdict ==
+                                    Verdict::Inconclusive;
+                addOnce(notes, isOpen && (m_comparison == nullptr || m_comparison->arm != arm)
+                                   ? "The comparison with the control is inconclusive."
+                                   : "");
+            }
+            return notes;
+        };
+        if (!m_recording.saved)
+            std::ranges::move(byArm(notesOf), std::back_inserter(m_text.notes));
+    }
 
-void describeFiles(const Recording& recording, const Findings& findings, FindingsText& text) {
-    text.headline = findings.verdict == Verdict::Differs        ? "These replies differ."
-                    : findings.verdict == Verdict::Inconclusive ? "These replies agree only as far as they go."
-                                                                : "No difference seen in these replies.";
-    if (findings.mismatch && findings.verdict == Verdict::Differs)
-        text.headline = "The same tokens got different logprobs when they were scored again.";
-    const ArmId lead = findings.comparisons[*findings.leadComparison].arm;
-    const std::string& summary = text.comparisons.at(lead).summary;
-    text.figures = text.detail = findings.arms.size() > 2 ? withArmName(findings, lead, summary) : summary;
-    if (!findings.mismatch && std::ranges::count(findings.arms, findings.arms.front().engine, &ArmFindings::engine) <
-                                  std::ssize(findings.arms))
-        text.notes.emplace_back("Their forms differ, so they were compared only on the evidence that they share.");
-    for (const Start& start : recording.starts)
-        for (const std::string& note : start.notes)
-            if (std::ranges::count(text.notes, note) == 0)
-                text.notes.push_back(note);
-}
+    const Recording& m_recording;
+    const Study& m_study;
+    const Findings& m_findings;
+    FindingsText& m_text;
+    bool m_several;
+    const ArmComparison* m_comparison; ///< Null unless one has more to say than the arms by themselves.
+};
 
 } // namespace
 
-std::string howToWiden(const Findings& findings) {
-    const std::string limits =
-        findings.investigation
-            ? "To cover more, raise --budget, --max-width, --max-prompt-tokens, --max-answer-tokens, --min-requests, --idle or --max-generated-tokens. "
-            : "To cover more, raise `widths`, `max_tokens` or `rounds`, or add a prompt such as { generated_tokens = 2000 }. "
-              "For `neartie check`, those are --widths, --max-tokens, --rounds and --prompt-tokens. ";
-    return limits +
-           "Batches are tried with Neartie's own request; to try your clients' request in them, paste it as a curl command.";
+Facts FindingsText::lines() const {
+    Facts all{{"Cause", cause},           {"How often", howOften}, {"Smallest case", smallestCase},
+              {"Operator", operatorLine}, {"Cure", cure},          {"Next", next}};
+    for (const std::string& note : notes)
+        all.push_back({"Note", note});
+    return all;
+}
+
+std::string FindingsText::detail() const {
+    return fmt::format("Cause: {} How often: {} Smallest case: {} Operator: {} Cure: {}", cause, howOften, smallestCase,
+                       operatorLine, cure);
 }
 
 FindingsText textOf(const Recording& recording, const Findings& findings) {
@@ -269,11 +249,9 @@ FindingsText textOf(const Recording& recording, const Findings& findings) {
         text.arms.push_back(recording.saved ? ArmText() : textOf(recording, findings, arm));
     for (const ArmComparison& comparison : findings.comparisons)
         text.comparisons[comparison.arm] = textOf(recording, findings, comparison);
-    if (findings.investigation)
-        text.investigation = textOfInvestigation(recording, findings, text.arms);
     for (const TraceId id : recording.traces.ids())
         text.traces.push_back(textOfTrace(recording, recording.traces[id], findings.traces[id]));
-    recording.saved ? describeFiles(recording, findings, text) : describeRun(recording, findings, text);
+    VerdictWriter(recording, findings, text).write();
     return text;
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Shows this report's main finding on your own server, without Neartie.
+"""Shows a case of this report on your own server, without Neartie.
 
 It sends the recorded requests again, and compares the text and the logprobs of the answers.
 Exit status: 1 they differ, 0 no difference seen, 2 a request failed.
@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-PLAN: dict[str, Any] = json.loads(r"""{}""")
+CASES: list[dict[str, Any]] = json.loads(r"""[]""")
 
 TEXT_KEYS = {"content", "text", "response", "reasoning", "reasoning_content", "thinking", "arguments", "choice"}
 TEXT_KEYS |= {"reasoning_text", "refusal", "name"}
@@ -36,6 +36,7 @@ class Answer(NamedTuple):
     numbers: list[str]
     endings: list[str]
     vectors: dict[int, str]
+    order: tuple[int, ...] = ()
 
 
 class Failure(Exception):
@@ -68,11 +69,13 @@ def vectors_of(reply: Any, first_input: int) -> Answer:
             raise Failure(f"the reply has no vector in it, or one of zeros: {json.dumps(reply)[:200]}")
         index = first_input + (place if isinstance(item, list) else item.get("index", place))
         vectors[index % len(items) if first_input and len(items) > 1 else index] = repr(numbers)
-    return Answer("", [], [], vectors)
+    # A reranker's scores can tie, and then only their order changes.
+    return Answer("", [], [], vectors, () if first_input else tuple(vectors))
 
 
 def differs(one: Answer, other: Answer) -> bool:
-    return one[:3] != other[:3] or any(other.vectors.get(index, each) != each for index, each in one.vectors.items())
+    moved = any(other.vectors.get(index, each) != each for index, each in one.vectors.items())
+    return one[:3] != other[:3] or moved or (len(one.order) == len(other.order) and one.order != other.order)
 
 
 def answer_of(reply: Any) -> Answer:
@@ -91,12 +94,8 @@ def answer_of(reply: Any) -> Answer:
 def body_of(request: dict[str, Any], options: argparse.Namespace) -> bytes:
     if "(left out)" in request["body"] and options.prompt is None:
         raise Failure("the prompts were left out of this report; give one with --prompt")
-    body = json.loads(request["body"].replace("(left out)", json.dumps(options.prompt or "")[1:-1]))
-    if "stream" in body:
-        body["stream"] = False
-        body.pop("stream_options", None)
-    if "cache_salt" in body:
-        body["cache_salt"] = uuid.uuid4().hex
+    text = request["body"].replace("(fresh salt)", uuid.uuid4().hex)
+    body = json.loads(text.replace("(left out)", json.dumps(options.prompt or "")[1:-1]))
     if options.model:
         body["model"] = options.model
     return json.dumps(body).encode()
@@ -105,8 +104,10 @@ def body_of(request: dict[str, Any], options: argparse.Namespace) -> bytes:
 def ask(url: str, request: dict[str, Any], options: argparse.Namespace) -> list[Answer]:
     root = (url if "://" in url else f"http://{url}").rstrip("/").removesuffix("/v1")
     headers = {"Content-Type": "application/json"}
-    if options.api_key_env:
-        headers["Authorization"] = f"Bearer {os.environ.get(options.api_key_env, '')}"
+    if key := os.environ.get(options.api_key_env):
+        headers["Authorization"] = f"Bearer {key}"
+        if request["route"].endswith("/messages"):
+            headers |= {"x-api-key": key, "anthropic-version": "2023-06-01"}
     headers |= dict(header.split(": ", 1) for header in options.header)
     local = urllib.parse.urlsplit(root).hostname in ("localhost", "127.0.0.1", "::1")
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if local else None))
@@ -126,7 +127,7 @@ def ask(url: str, request: dict[str, Any], options: argparse.Namespace) -> list[
 def joined(answers: list[Answer]) -> Answer:
     numbers = [number for answer in answers for number in answer.numbers]
     endings = [ending for answer in answers for ending in answer.endings]
-    return Answer("".join(answer.text for answer in answers), numbers, endings, answers[0].vectors)
+    return Answer("".join(answer.text for answer in answers), numbers, endings, answers[0].vectors, answers[0].order)
 
 
 def release(requests: list[dict[str, Any]], pace: float, options: argparse.Namespace) -> list[list[Answer]]:
@@ -141,21 +142,21 @@ def release(requests: list[dict[str, Any]], pace: float, options: argparse.Names
         return list(pool.map(send, requests))
 
 
-def replay(options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]]:
+def replay(case: dict[str, Any], options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]]:
     baseline = None
     pace = 1.0
     # If the baseline has several choices, replies are compared whole. Otherwise each choice is a copy of it.
     whole = False
     seen: dict[str, list[Answer]] = {}
     for _ in range(options.times):
-        for planned in PLAN["rounds"]:
+        for planned in case["rounds"]:
             began = time.monotonic()
             replies = release(planned["requests"], pace, options)
             for request, answers in zip(planned["requests"], replies, strict=True):
                 if request["role"] == "baseline" and baseline is None:
                     baseline, whole = joined(answers), len(answers) > 1
                     # The gaps between late copies scale with this server's speed.
-                    pace = (time.monotonic() - began) / max(PLAN["solo_seconds"], 1e-3)
+                    pace = (time.monotonic() - began) / max(case["solo_seconds"], 1e-3)
                 elif request["role"] != "other":
                     seen.setdefault(planned["name"], []).extend([joined(answers)] if whole else answers)
     if baseline is None:
@@ -163,12 +164,12 @@ def replay(options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]
     return baseline, seen
 
 
-def across_servers(options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]]:
+def across_servers(case: dict[str, Any], options: argparse.Namespace) -> tuple[Answer, dict[str, list[Answer]]]:
     if len(options.url) != 2:
         raise Failure("this finding is between two servers, or two starts of one; give both URLs")
     first, second = (
         [joined(ask(url, server["request"], options)) for _ in range(options.times + 1)][1:]
-        for url, server in zip(options.url, PLAN["servers"], strict=True)
+        for url, server in zip(options.url, case["servers"], strict=True)
     )
     return first[0], {"first server": first, "second server": second}
 
@@ -190,8 +191,10 @@ def report(baseline: Answer, seen: dict[str, list[Answer]]) -> int:
         print("The vectors differ.")
         return 1
     if other.text == baseline.text:
+        pairs = zip(baseline.numbers + baseline.endings, other.numbers + other.endings, strict=False)
+        first = next((f": {a} against {b}" for a, b in pairs if a != b), "")
         what = "other logprobs" if other.endings == baseline.endings else "another ending"
-        print(f"The answers differ: the same text, with {what}.")
+        print(f"The answers differ. They have the same text, {baseline.text[:80]!r}, with {what}{first}.")
         return 1
     at = next(at for at in itertools.count() if baseline.text[at : at + 1] != other.text[at : at + 1])
     print(f"The answers differ, from character {at}:")
@@ -203,17 +206,21 @@ def report(baseline: Answer, seen: dict[str, list[Answer]]) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("url", nargs="+", help="a fresh server, such as http://127.0.0.1:8080")
-    parser.add_argument("--times", type=int, default=3, choices=range(1, 1001), metavar="N", help="replays (default 3)")
+    parser.add_argument("--cause", choices=[case["cause"] for case in CASES], help="the case (default: the first)")
+    parser.add_argument("--times", type=int, choices=range(1, 1001), metavar="N", help="how often to send it")
     parser.add_argument("--model", help="the model to ask for, if not the recorded one")
     parser.add_argument("--prompt", help="the prompt, if the report left it out")
-    parser.add_argument("--api-key-env", metavar="NAME", help="the variable that holds the key")
+    parser.add_argument("--api-key-env", default="API_KEY", metavar="NAME", help="the variable that holds the key")
     parser.add_argument("--header", action="append", default=[], help="also send this, as in 'api-key: KEY'")
     options = parser.parse_args()
-    print(f"Recorded finding: {PLAN['finding']!r}")
-    for server in PLAN["servers"]:
-        print(f"Recorded server: {server['command']!r}")
     try:
-        return report(*(across_servers(options) if len(PLAN["servers"]) == 2 else replay(options)))
+        if not CASES:
+            raise Failure("this report has no answers to compare")
+        case = next(case for case in CASES if options.cause in (None, case["cause"]))
+        options.times = options.times or case["times"]
+        for server in case["servers"]:
+            print(f"Recorded server: {server['command']!r}")
+        return report(*(across_servers if len(case["servers"]) == 2 else replay)(case, options))
     except Failure as failure:
         print(f"Not reproduced: {str(failure)!r}", file=sys.stderr)
         return 2

@@ -2,8 +2,9 @@
 // docs/speed.md has the figures.
 #include "analysis/spending.h"
 #include "base/random.h"
-#include "search/earlier_recording.h"
+#include "search/investigate.h"
 #include "support/measure.h"
+#include "wording/investigation_text.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
@@ -50,8 +51,9 @@ void investigationToCause(benchmark::State& state, const char* flags, const char
 void investigationOfCleanServer(benchmark::State& state) {
     while (state.KeepRunning()) {
         const Measured run(investigated(CleanLab), test::investigating());
-        if (run.findings.verdict != Verdict::NoDifferenceSeen || !run.text.investigation.limits.empty())
-            return state.SkipWithError(run.text.detail.c_str());
+        if (run.findings.verdict != Verdict::NoDifferenceSeen ||
+            !describeLimits(run.recording.study, run.findings).empty())
+            return state.SkipWithError(test::verdictOf(run.text).c_str());
         countTokens(state, run.tokensOfAllArms());
         state.counters["answers"] = static_cast<double>(run.arm().answers);
     }

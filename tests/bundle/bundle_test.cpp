@@ -78,7 +78,7 @@ protected:
 };
 
 TEST_F(Bundles, OfEveryFormatOpenWholeAndVerify) {
-    for (const char* bundle : {"format-1/bundle.zip", "format-2/bundle.zip"}) {
+    for (const char* bundle : {"format-1/bundle.zip", "format-2/bundle.zip", "format-3/bundle.zip"}) {
         const auto result = run("verify " + fixture(bundle).string());
         EXPECT_EQ(result.status, 0) << bundle << result.err;
         EXPECT_THAT(result.out, HasSubstr("follow from their raw replies"));
@@ -294,25 +294,81 @@ TEST_F(Bundles, ReproduceTheFindingOnAFreshServerAndNotOnACuredOne) {
     }
 }
 
-TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseWithAShortScript) {
+/// A lab that is ready for requests.
+std::unique_ptr<LocalServer> startLab(const std::string& flags) {
+    auto lab = std::make_unique<LocalServer>(LaunchSpec{.command = launching("neartie-lab", flags).command},
+                                             [](const std::string&) {});
+    while (lab->listener() != Server::Listener::Ours && !lab->ended())
+        std::this_thread::yield();
+    return lab;
+}
+
+TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseAndPrintWhatDiffered) {
+    // The lab holds the fifth step for a second request, so that a late one is late by as much on any machine.
+    const std::string held = "--step-ms 2 --hold 2 --hold-at 5 ";
     for (const std::string fault : {"--fault-from-lag 3", "--batch-invariant --cache-f16"}) {
-        const Study study{.prompts = {{.text = "Hello"}}, .arms = {launching("neartie-lab", "--step-ms 2 " + fault)}};
-        const Measured run(study, investigating({.width = 4, .promptTokens = 0, .answerTokens = 16}));
+        const Study study{.probes = {"repeat", "width", "cache"},
+                          .prompts = {{.text = "Hello"}},
+                          .request = {.maxTokens = 16},
+                          .arms = {launching("neartie-lab", held + "--hold-ms 20 " + fault)}};
+        const Measured run(
+            study,
+            investigating({.width = 4, .promptTokens = 0, .answerTokens = 16, .requests = 10, .idleSeconds = 0}));
+        ASSERT_EQ(run.findings.investigation.value().cases.size(), 1U) << verdictOf(run.text);
         const std::string script = exported(run.file)["reproduce.py"];
-        EXPECT_LE(split(script, '\n').size(), 70U) << script;
         write("reproduce.py", script);
         for (const bool cured : {false, true}) {
-            const LocalServer lab(
-                {.command = launching("neartie-lab", "--step-ms 10 " + (cured ? "--batch-invariant" : fault)).command},
-                [](const std::string&) {});
-            while (lab.listener() != Server::Listener::Ours && !lab.ended())
-                std::this_thread::yield();
-            const auto result = python(fmt::format("http://127.0.0.1:{}", lab.port()));
+            const auto lab = startLab(held + (cured ? "--batch-invariant" : fault));
+            const auto result = python(fmt::format("http://127.0.0.1:{}", lab->port()));
             EXPECT_EQ(result.status, cured ? 0 : 1) << result.out << result.err << script;
+            EXPECT_EQ(contains(result.out, "token "), !cured) << result.out;
         }
         EXPECT_EQ(python("not-a-url").status, 2);
         std::filesystem::remove(m_zip);
     }
+}
+
+TEST_F(Bundles, GiveCurlCommandsThatShowACachedReadAndKeepThePromptAsText) {
+    const std::string fault = "--batch-invariant --cache-f16";
+    const Measured run({.probes = {"repeat", "cache"},
+                        .starts = 1,
+                        .rounds = 5,
+                        .prompts = {{.text = "It's $(touch made) `touch made`"}},
+                        .request = {.maxTokens = 8},
+                        .arms = {launching("neartie-lab", fault)}});
+    const std::string issue = exported(run.file)[IssueMember];
+    const auto lab = startLab(fault);
+    std::vector<Json> replies;
+    for (const std::string_view line : split(issue, '\n'))
+        if (line.starts_with("curl ")) {
+            const std::string command = replaceAll(std::string(line), ":8080", ":" + std::to_string(lab->port()));
+            replies.emplace_back(Program(m_folder.path(), {"/bin/sh", "-c", command}).wait().out);
+        }
+    ASSERT_GE(replies.size(), 2U) << issue;
+    write("a.txt", textOf(replies.front()));
+    write("b.txt", textOf(replies.back()));
+    EXPECT_EQ(Cli::run("diff a.txt b.txt").status, 1) << issue;
+    EXPECT_FALSE(exists(m_folder / "made"));
+}
+
+TEST_F(Bundles, OfSavedRepliesShowAndVerifyLikeAnyOther) {
+    const auto reply = [](const char* logprob) {
+        return fmt::format(R"({{"choices":[{{"text":"a","finish_reason":"stop","logprobs":)"
+                           R"({{"content":[{{"token":"a","logprob":{}}}]}}}}]}})",
+                           logprob);
+    };
+    write("a.json", reply("-0.25"));
+    write("b.json", reply("-0.5"));
+    const auto compared = run("diff a.json b.json --out r --json");
+    ASSERT_EQ(compared.status, 1) << compared.err;
+    const auto shown = run("show r --json");
+    EXPECT_EQ(shown.status, 1);
+    for (const char* key : {"verdict", "headline", "lines", "states"})
+        EXPECT_EQ(parseJson(shown.out).at(key), parseJson(compared.out).at(key)) << key;
+    ASSERT_EQ(run("export r --out b.zip").status, 0);
+    EXPECT_EQ(run("verify b.zip").status, 0);
+    EXPECT_EQ(run("diff a.json a.json --out r").status, 2);
+    EXPECT_EQ(run("show r").status, 1);
 }
 
 TEST_F(Bundles, ThatWereEditedSaySoWhenTheyAreOpened) {

@@ -42,7 +42,7 @@ TEST(PlainRequest, ShowsASamplerThatDrawsAtTemperatureZero) {
     const Measured run(plantedStudy("--xtc-probability 0.5"));
     EXPECT_EQ(run.probe("repeat").verdict, Verdict::Differs);
     EXPECT_THAT(run.arm().causes, ElementsAre("sampler")) << run.story();
-    EXPECT_THAT(run.text.detail, HasSubstr("xtc_probability = 0.5"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("xtc_probability = 0.5"));
     EXPECT_THAT(run.arm().remedy, ElementsAre("--xtc-probability", "0"));
     EXPECT_EQ(run.arm().evidence, Grade::Bits);
 }
@@ -74,7 +74,7 @@ TEST(Form, IsTheCauseIfTheTextFollowsStreamingOrLogprobs) {
          {std::pair("streaming", "whether it is streamed"), {"logprobs", "whether logprobs are asked for."}}) {
         const Measured run(plantedStudy(std::string("--text-depends-on ") + flag, {"repeat"}));
         EXPECT_THAT(run.arm().causes, ElementsAre("form")) << run.story();
-        EXPECT_THAT(run.text.detail, HasSubstr(words));
+        EXPECT_THAT(verdictOf(run.text), HasSubstr(words));
     }
 }
 
@@ -82,7 +82,7 @@ TEST(Gateway, ThatReplaysRepliesIsNoPass) {
     for (const char* sign : {"silent", "header"}) {
         const Measured run(plantedStudy(std::string("--openai-only --timed-share --gateway-cache ") + sign));
         EXPECT_NE(run.findings.verdict, Verdict::NoDifferenceSeen) << run.story();
-        EXPECT_THAT(run.text.detail, AllOf(HasSubstr("gateway replayed"), Not(HasSubstr("never hit"))));
+        EXPECT_THAT(verdictOf(run.text), AllOf(HasSubstr("gateway replayed"), Not(HasSubstr("never hit"))));
         EXPECT_THAT(run.arm().causes, IsEmpty());
     }
 }
@@ -90,7 +90,7 @@ TEST(Gateway, ThatReplaysRepliesIsNoPass) {
 TEST(Gateway, ThatCanBeBypassedShowsTheServerBehindIt) {
     const Measured noisy(plantedStudy("--openai-only --timed-share --gateway-cache litellm", {"repeat"}));
     EXPECT_EQ(noisy.findings.verdict, Verdict::Differs);
-    EXPECT_THAT(noisy.text.detail, Not(HasSubstr("replayed")));
+    EXPECT_THAT(verdictOf(noisy.text), Not(HasSubstr("replayed")));
     EXPECT_EQ(Measured(plantedStudy("--openai-only --gateway-cache litellm", {"repeat"})).findings.verdict,
               Verdict::NoDifferenceSeen);
 }
@@ -131,7 +131,7 @@ TEST(CacheKeyedOnTheText, GivesASecondImageOrAdapterTheFirstOnesAnswer) {
             // Without a cold read, such a cache cannot be told from a server that ignores the attachment.
             EXPECT_THAT(protocol.empty() ? run.arm().causes : run.arm().suspects, Contains("cache"))
                 << what << protocol << run.story();
-            EXPECT_THAT(run.text.detail, HasSubstr("another " + what));
+            EXPECT_THAT(verdictOf(run.text), HasSubstr("another " + what));
         }
         EXPECT_EQ(Measured(withAnImage(protocol)).findings.verdict, Verdict::NoDifferenceSeen) << protocol;
     }
@@ -152,7 +152,7 @@ TEST(Evidence, LogprobsOfTwoValuesAreNotBits) {
 TEST(Evidence, AnUnknownEndingIsNoWholeAnswer) {
     const Measured run(plantedStudy("--openai-only --finish-reason insufficient_system_resource", {"repeat"}));
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.text.detail, HasSubstr("insufficient_system_resource"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("insufficient_system_resource"));
 }
 
 TEST(Evidence, ALogprobThatOneSideLacksIsNoDifferenceAndHidesNone) {
@@ -197,7 +197,7 @@ TEST(Time, IsTheCauseOfOneLastingChange) {
     for (const std::string protocol : {"", " --openai-only"}) {
         const Measured run(plantedStudy("--change-after 50" + protocol));
         EXPECT_THAT(run.arm().causes, ElementsAre("time")) << run.story();
-        EXPECT_THAT(run.text.detail, Not(HasSubstr("replicas")));
+        EXPECT_THAT(verdictOf(run.text), Not(HasSubstr("replicas")));
     }
 }
 
@@ -222,7 +222,7 @@ INSTANTIATE_TEST_SUITE_P(Lab, Replicas, testing::Values("round-robin", "random",
 TEST_P(Replicas, ThatNameThemselvesAreTheCause) {
     const Measured run(plantedStudy("--replicas 2 --name-replicas --balance " + GetParam()));
     EXPECT_THAT(run.arm().causes, ElementsAre("backend")) << run.story();
-    EXPECT_THAT(run.text.detail, HasSubstr("system_fingerprint"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("system_fingerprint"));
 }
 
 TEST_P(Replicas, ThatCannotBeToldApartAreASuspect) {

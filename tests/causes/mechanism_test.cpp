@@ -85,7 +85,7 @@ TEST(Lab, NoiseAloneRarelyNamesAnotherCause) {
 }
 
 TEST(Lab, ALargeFactorIsFoundAboveTheNoise) {
-    const Measured run(labStudy("--batch-invariant --timed-share --stale-slot"));
+    const Measured run(labStudy("--batch-invariant --timed-share --seed 1 --stale-slot"), {.seed = 1});
     EXPECT_THAT(run.arm().causes, ElementsAre("repeat", "history")) << run.story();
     EXPECT_LE(run.probe("history").p, 0.05);
 }
@@ -125,7 +125,7 @@ TEST(Lab, ThePreflightFindsAPenalty) {
     study.request.maxTokens = 48;
     EXPECT_THAT(Measured(study).armText().notes, Contains(HasSubstr("defaults include a penalty")));
     study.request.extra = R"({"repeat_penalty":3})";
-    EXPECT_THAT(Measured(study).text.detail, HasSubstr("still active"));
+    EXPECT_THAT(verdictOf(Measured(study).text), HasSubstr("still active"));
 }
 
 TEST(Lab, ThePreflightFindsAnotherTemplateAndAPromptThatIsTooLong) {

@@ -64,7 +64,7 @@ TEST_P(AnyServer, WhoseTopKAloneMovesDiffers) {
     EXPECT_THAT(run.arm().causes, ElementsAre("width"));
     EXPECT_EQ(run.cell("width", 4).firstBit, 7U);
     EXPECT_EQ(run.cell("width", 4).maxDrift, 0.0);
-    EXPECT_THAT(run.armText().detail, HasSubstr("the text stayed the same but logprobs changed"));
+    EXPECT_THAT(run.story(), HasSubstr("the text stayed the same but logprobs changed"));
 }
 
 TEST_P(AnyServer, WithANullLogprobInEveryOtherReplyDiffers) {
@@ -97,7 +97,7 @@ TEST_P(AnyServer, WhoseEveryCopyFailsIsInconclusive) {
     const Measured run = measure([](const FakeRequest&, FakeReply& reply) { reply.status = 500; });
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
     EXPECT_EQ(run.arm().failed, run.arm().answers);
-    EXPECT_THAT(run.text.detail, HasSubstr("out of order"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("out of order"));
 }
 
 TEST_P(AnyServer, WhoseEveryAnswerIsEmptyIsInconclusive) {
@@ -144,7 +144,7 @@ TEST(Stream, WithoutItsEndMarkerIsInconclusive) {
         const Measured run = measureFake(
             {.behave = [](const FakeRequest&, FakeReply& reply) { reply.endMarker = false; }, .llama = llama});
         EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-        EXPECT_THAT(run.text.detail, HasSubstr("no end marker"));
+        EXPECT_THAT(verdictOf(run.text), HasSubstr("no end marker"));
     }
 }
 

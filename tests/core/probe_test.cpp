@@ -67,7 +67,7 @@ TEST(Forced, ThatIsSetUpButCannotRunIsNoPass) {
         study.forcedText = "hi there";
     });
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.text.detail, HasSubstr("cannot score given tokens"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("cannot score given tokens"));
 }
 
 TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
@@ -83,14 +83,14 @@ TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
     });
     EXPECT_THAT(run.arm().causes, ElementsAre("width"));
     EXPECT_EQ(run.probe("repeat").verdict, Verdict::Differs);
-    EXPECT_THAT(run.text.detail, HasSubstr("samples with no seed"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("samples with no seed"));
 }
 
 TEST(Cache, ThatIsNeverHitIsNotRuledOut) {
     const Measured run = measureFake({}, everyCause);
     EXPECT_EQ(run.probe("cache").condition.witness, Witness::Refuted);
     EXPECT_EQ(run.probe("cache").status, FactorStatus::Unknown);
-    EXPECT_THAT(run.text.detail, HasSubstr("the cache was never hit"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("the cache was never hit"));
 }
 
 TEST(History, AnotherRequestsMarkerIsCalledALeak) {
@@ -104,12 +104,12 @@ TEST(History, AnotherRequestsMarkerIsCalledALeak) {
     };
     const Measured run = measureFake({.behave = behave}, everyCause);
     EXPECT_THAT(run.arm().causes, ElementsAre("history"));
-    EXPECT_THAT(run.text.detail, HasSubstr("A leak"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("A leak"));
 }
 
 TEST(Preflight, TellsOfASeedThatIsIgnored) {
     const auto sampling = [](Study& study) { study.request = {.maxTokens = 20, .temperature = 1, .seed = 11}; };
-    EXPECT_THAT(measureFake({}, sampling).text.detail, HasSubstr("Another seed gave the same text"));
+    EXPECT_THAT(verdictOf(measureFake({}, sampling).text), HasSubstr("Another seed gave the same text"));
 }
 
 TEST(Form, ThatTheServerRefusesIsLeftOutButOneThatFailsIsNoPass) {

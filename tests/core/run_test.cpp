@@ -39,7 +39,7 @@ TEST(Witness, WithoutStreamsOrTimingsOverlapIsUnknown) {
     const Measured run = measureFake({.llama = false}, [](Study& study) { study.request.stream = false; });
     EXPECT_EQ(run.probe("width").condition.witness, Witness::Unknown);
     EXPECT_FALSE(run.cell("width", 4).widthReached);
-    EXPECT_THAT(run.text.detail, AllOf(HasSubstr("not shown to overlap"), HasSubstr("other traffic not excluded")));
+    EXPECT_THAT(verdictOf(run.text), AllOf(HasSubstr("not shown to overlap"), HasSubstr("other traffic not excluded")));
 }
 
 TEST(Width, LateCopiesArriveWhileTheFirstDecodes) {
@@ -74,7 +74,7 @@ TEST(Run, AProbeNamedButNotMeasuredIsInconclusive) {
     const Measured run = measureFake({}, [](Study& study) { study.probes.emplace_back("restart"); });
     EXPECT_EQ(run.probe("restart").verdict, Verdict::NotMeasured);
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.text.detail, HasSubstr("Give the arm a `command`"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("Give the arm a `command`"));
 }
 
 TEST(Run, SendsNeutralColdRequestsToLlamaServer) {
@@ -96,7 +96,7 @@ TEST(Run, DropsAFieldThatTheServerRejectsAndSaysSo) {
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.arm().evidence, Grade::Text);
     EXPECT_THAT(run.armText().notes, Contains(HasSubstr("rejected the field logprobs")));
-    EXPECT_THAT(run.text.detail, HasSubstr("only the text"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("only the text"));
 }
 
 Study launchedStudy(const std::vector<std::string>& flagsOfArms) {
@@ -197,7 +197,7 @@ TEST(Run, CanPassOnceADeadServerIsMendedAndTheRunResumed) {
     neartie::Run(study, {.out = folder / "r", .resume = true}).execute(nobody, {});
     const Recording resumed = RecordingFile(folder / "r").load();
     const Findings findings = analyse(resumed);
-    EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << textOf(resumed, findings).detail;
+    EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << verdictOf(textOf(resumed, findings));
 }
 
 TEST(Run, KeepsFinishedAnswersWhenTheServerDies) {
@@ -263,7 +263,7 @@ TEST(Restart, IsOnlyASuspectWhereTheServerWasChangedBeforeResuming) {
     const Findings findings = analyse(recording);
     EXPECT_THAT(findings.arms[0].causes, IsEmpty());
     EXPECT_THAT(findings.arms[0].suspects, testing::ElementsAre("restart"));
-    EXPECT_THAT(textOf(recording, findings).detail, HasSubstr("\"SHA-256 of serve\" changed"));
+    EXPECT_THAT(verdictOf(textOf(recording, findings)), HasSubstr("\"SHA-256 of serve\" changed"));
 }
 
 TEST(Arms, WithOtherLimitsMatchOnlyIfNeitherEndsBeforeTheShorterLimit) {

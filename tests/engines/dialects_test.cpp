@@ -33,7 +33,7 @@ TEST(Dialects, AmongSeveralModelsTheLoadedOneIsUsedAndNoneIsGuessed) {
     EXPECT_EQ(valuesSent(swap, Chat, "model"), Values{"b"});
 
     const ScriptedServer gateway({{"/v1/models", always(replaceAll(models, "loaded", "unloaded"))}, {Chat, answer}});
-    EXPECT_THAT(Measured(gateway.study()).text.detail, HasSubstr("which one you mean: a, b"));
+    EXPECT_THAT(verdictOf(Measured(gateway.study()).text), HasSubstr("which one you mean: a, b"));
     EXPECT_TRUE(gateway.received(Chat).empty());
 }
 

@@ -41,8 +41,8 @@ void fuzzReply(std::string_view bytes) {
     judgeFork(*payload, *parseReply(bytes.substr(0, bytes.size() / 2)).answer.payload, {});
     parseReply(bytes, {.choice = EveryChoice});
     const Path file = asFile("reply", bytes);
-    const SavedReplies saved = compareSavedReplies(std::vector{file, file});
-    textOf(saved.recording, saved.findings);
+    const SavedReplies saved = readSavedReplies(std::vector{file, file});
+    textOf(saved.recording, analyse(saved.recording));
 }
 
 void fuzzCommand(std::string_view bytes) {

@@ -9,8 +9,15 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 namespace neartie::test {
 namespace {
+
+Json findingsJsonOf(const Recording& recording) {
+    const Findings findings = analyse(recording);
+    return findingsToJson(recording, findings, textOf(recording, findings));
+}
 
 class Pinned : public testing::TestWithParam<Path> {};
 
@@ -20,7 +27,7 @@ INSTANTIATE_TEST_SUITE_P(Recording, Pinned, testing::ValuesIn(storedRecordings()
 
 TEST_P(Pinned, KeepsItsFindings) {
     const Recording recording = RecordingFile(GetParam()).load();
-    const Json computed = withoutSentences(findingsToJson(recording, analyse(recording)));
+    const Json computed = withoutSentences(findingsJsonOf(recording));
     const Path stored = Path(GetParam()).replace_extension(".json");
     if (std::getenv("NEARTIE_UPDATE_PINNED") != nullptr)
         writeFile(stored, dumpJson(computed, 1) + "\n", Overwrite::Yes);
@@ -33,8 +40,17 @@ TEST(OlderRecording, KeepsItsVerdictAndSaysWhichChecksItPredates) {
         const Recording recording = RecordingFile(fixture(format + "/clean.neartie")).load();
         const Findings findings = analyse(recording);
         EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen);
-        EXPECT_EQ(contains(dumpJson(findingsToJson(recording, findings)), "predates"), format == "format-1");
+        EXPECT_EQ(contains(dumpJson(findingsJsonOf(recording)), "predates"), format == "format-1");
     }
+}
+
+TEST(OlderRecording, HasThePurposeAndTheShapeOfEachRoundReadFromItsName) {
+    const Recording recording = RecordingFile(fixture("format-2/investigation.neartie")).load();
+    std::set<Purpose> purposes;
+    for (const Round& round : recording.rounds)
+        purposes.insert(round.aim.purpose);
+    EXPECT_GE(purposes.size(), 3U);
+    EXPECT_EQ(analyse(recording).investigation.value().cases.at(0).shape.width, 2);
 }
 
 TEST(Stopping, CancelsOpeningAndAnalysingARecording) {

@@ -152,7 +152,7 @@ TEST(Quality, StopsAtEachForkWhereTokensCannotBeForcedAndSaysSo) {
     EXPECT_EQ(shift.top1.of, 6U);
     EXPECT_EQ(shift.top1.count, 5U);
     EXPECT_EQ(shift.worst.position, 5U);
-    EXPECT_THAT(run.text.detail, HasSubstr("only up to each fork"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("only up to each fork"));
     EXPECT_EQ(run.arm().verdict, Verdict::NoDifferenceSeen);
 }
 
@@ -232,14 +232,14 @@ TEST(PublishedTables, CountPromptsTextsAndWidths) {
     std::map<std::string, Table> tables;
     for (const Section& section : publishedTables(run.recording, run.findings))
         tables[section.tables.front().name] = section.tables.front();
-    EXPECT_EQ(tables["by-prompt"].rows.at(0).at(4), "no");
-    EXPECT_EQ(tables["by-prompt"].rows.at(2).at(4), "1 of 2 identical");
+    EXPECT_EQ(tables["by-prompt"].texts().at(1).at(4), "no");
+    EXPECT_EQ(tables["by-prompt"].texts().at(3).at(4), "1 of 2 identical");
     // Two repetitions of four copies, at once and staggered, and none of the solo answers.
-    EXPECT_THAT(std::span(tables["under-load"].rows.at(0)).subspan(2, 2), ElementsAre("16", "2"));
-    EXPECT_EQ(tables["under-load"].rows.at(0).at(5), "token 5");
-    EXPECT_THAT(tables["first-token"].rows.at(0).at(2), testing::MatchesRegex("([0-9]+) of [0-9]+ repeat"));
-    EXPECT_THAT(std::span(tables["by-width"].rows.at(0)).last(3), ElementsAre("8 of 8", "1", "0"));
-    EXPECT_THAT(tables["drift-by-length"].rows.at(0), ElementsAre("1", "0.25", "0"));
+    EXPECT_THAT(std::span(tables["under-load"].texts().at(1)).subspan(2, 2), ElementsAre("16", "2"));
+    EXPECT_EQ(tables["under-load"].texts().at(1).at(5), "token 5");
+    EXPECT_THAT(tables["first-token"].texts().at(1).at(2), testing::MatchesRegex("([0-9]+) of [0-9]+ repeat"));
+    EXPECT_THAT(std::span(tables["by-width"].texts().at(1)).last(3), ElementsAre("8 of 8", "1", "0"));
+    EXPECT_THAT(tables["drift-by-length"].texts().at(1), ElementsAre("1", "0.25", "0"));
 }
 
 } // namespace

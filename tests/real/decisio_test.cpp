@@ -24,11 +24,11 @@ TEST(RealDecisio, RepeatsUnlessItsLayoutMakesTogetherAnotherPrompt) {
         study.arms.push_back(std::move(arm));
     }
     const Measured run(study);
-    EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen) << run.armText(0).detail;
+    EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen) << run.story(0);
     EXPECT_EQ(run.arm(0).evidence, Grade::Bits);
     EXPECT_EQ(run.probe("restart").status, FactorStatus::RuledOut);
     EXPECT_EQ(run.probe("cache").condition.witness, Witness::Unknown);
-    EXPECT_THAT(run.armText(1).detail, testing::HasSubstr("different prompts"));
+    EXPECT_THAT(run.story(1), testing::HasSubstr("different prompts"));
 }
 
 } // namespace

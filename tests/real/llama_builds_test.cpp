@@ -18,7 +18,7 @@ TEST_F(RealLlama, TwoBuildsEachRepeatAndDisagreeOnALongPrompt) {
     study.prompts = {{.text = fillerText(300, 1) + "\nTell me about Richard Feynman"}};
     study.request.maxTokens = 10;
     const Measured run(study);
-    std::cout << run.text.headline << "\n" << run.text.detail << "\n";
+    std::cout << verdictOf(run.text) << "\n";
     for (const std::size_t arm : {0, 1}) {
         EXPECT_EQ(run.arm(arm).evidence, Grade::Bits);
         EXPECT_EQ(run.arm(arm).failed, 0U);

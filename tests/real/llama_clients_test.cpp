@@ -13,7 +13,7 @@ TEST_F(RealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
     study.request.maxTokens = 24;
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, ElementsAre("sampler")) << run.story();
-    EXPECT_THAT(run.text.detail, HasSubstr("xtc_probability"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("xtc_probability"));
 }
 
 TEST_F(RealLlama, ADefaultPenaltyKeepsTwoArmsFromMatching) {

@@ -5,17 +5,19 @@ namespace {
 
 TEST_F(RealLlama, InvestigationNamesWidthAndCacheAndCuresBoth) {
     Study study = feynman({llama("")});
-    study.probes.clear();
-    const Measured run(study, investigating());
-    std::cout << run.text.headline << " " << run.text.detail << "\n";
+    study.probes = {"repeat", "width", "cache"};
+    study.request.maxTokens = 8;
+    const Measured run(
+        study, investigating({.width = 2, .promptTokens = 0, .answerTokens = 8, .requests = 10, .idleSeconds = 0}));
+    std::cout << verdictOf(run.text) << "\n";
     EXPECT_THAT(run.arm().causes, testing::IsSupersetOf({"width", "cache"}));
     const Investigation& found = run.findings.investigation.value();
     ASSERT_FALSE(found.cases.empty());
     EXPECT_EQ(found.cases.front().shape.width, 2);
     EXPECT_GT(found.cases.front().reproduced.count, 0U);
-    ASSERT_TRUE(found.cure);
-    EXPECT_TRUE(found.trials[*found.cure].curesAll());
-    EXPECT_TRUE(found.trials[*found.cure].confirmed);
+    ASSERT_TRUE(run.findings.cure);
+    EXPECT_TRUE(run.findings.cure->curesAll());
+    EXPECT_TRUE(run.findings.cure->confirmed);
 }
 
 } // namespace

@@ -5,7 +5,7 @@ namespace {
 
 TEST_F(RealLlama, SlotsThatShareABatchDifferAndOneSlotTakesTurns) {
     const Measured run(feynman({llama(""), llama("-np 4"), llama("-np 1")}));
-    ASSERT_TRUE(run.findings.complete) << run.text.detail;
+    ASSERT_TRUE(run.findings.complete) << verdictOf(run.text);
     for (const std::size_t arm : {0, 1, 2}) {
         EXPECT_EQ(run.arm(arm).evidence, Grade::Bits);
         EXPECT_EQ(run.arm(arm).failed, 0U);

@@ -44,7 +44,7 @@ TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
     study.prompts = {{.text = "Once upon a time, in a small village by the sea, there lived"}};
     study.request = {.maxTokens = 12, .chat = false, .extra = R"({"options":{"num_thread":1,"num_ctx":512}})"};
     const Measured run(study);
-    std::cout << run.text.headline << "\n" << run.text.detail << "\n";
+    std::cout << verdictOf(run.text) << "\n";
     for (const std::string& name : study.probes)
         std::cout << name << ": " << run.summary(name) << "\n";
     ASSERT_TRUE(run.findings.complete);

@@ -29,7 +29,7 @@ TEST(RealVllm, RepeatsAloneHitsItsCacheAndScoresForcedTokens) {
     study.widths = {1, 3};
     study.request = {.maxTokens = 8};
     const Measured run(study);
-    std::cout << run.text.headline << "\n" << run.text.detail << "\n";
+    std::cout << verdictOf(run.text) << "\n";
     ASSERT_TRUE(run.findings.complete);
     for (const std::string& name : study.probes)
         std::cout << name << ": " << run.summary(name) << "\n";

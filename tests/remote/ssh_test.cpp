@@ -33,8 +33,7 @@ TEST_F(Remote, WordsFilesAndFactsCrossTheConnection) {
 }
 
 TEST_F(Remote, ADistantServerShowsOnlyTheWidthThatItHas) {
-    // Slow enough for all four copies to overlap on a busy machine.
-    Study study = quickStudy(lab("far", nullptr, "--slots 4 --step-ms 12"));
+    Study study = quickStudy(lab("far", nullptr, "--slots 4 --step-ms 12 --hold 4 --hold-ms 600"));
     study.arms.push_back(lab("far", nullptr, "--slots 1 --step-ms 3"));
     study.arms.push_back(lab("far", nullptr, "--slots 1 --step-ms 3 --openai-only"));
     study.widths = {4};

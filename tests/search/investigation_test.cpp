@@ -1,5 +1,7 @@
 #include "support/measure.h"
 #include "support/simulation.h"
+#include "wording/cure_text.h"
+#include "wording/investigation_text.h"
 
 #include <gmock/gmock.h>
 
@@ -25,7 +27,7 @@ const Investigation& foundBy(const Measured& run) {
 }
 
 const Trial& cureOf(const Measured& run) {
-    return foundBy(run).trials.at(foundBy(run).cure.value());
+    return run.findings.cure.value();
 }
 
 TEST(Investigation, NamesTwoCausesShrinksEachAndCombinesTheirCures) {
@@ -41,8 +43,8 @@ TEST(Investigation, NamesTwoCausesShrinksEachAndCombinesTheirCures) {
                 ElementsAre("--batch-invariant", "--no-cache-prompt"));
     EXPECT_TRUE(cureOf(run).confirmed);
     EXPECT_FALSE(cureOf(run).serialises);
-    EXPECT_GT(cureOf(run).speed, 0);
-    EXPECT_THAT(run.text.headline,
+    EXPECT_EQ(cureOf(run).keepsCache, Witness::Refuted);
+    EXPECT_THAT(run.text.cure,
                 HasSubstr("`--batch-invariant --no-cache-prompt` fixes batch width and the prefix cache."));
     // The cure is a trial, and does not turn the verdict on the server as it is.
     EXPECT_EQ(run.findings.verdict, Verdict::Differs);
@@ -52,7 +54,7 @@ TEST(Investigation, SaysWhatAPartialCureLeaves) {
     const Measured run = investigateLab("--slow-first-request");
     EXPECT_THAT(cureOf(run).cures, testing::Contains("width"));
     EXPECT_THAT(cureOf(run).remaining, testing::Contains("warm-up"));
-    EXPECT_THAT(run.text.headline, HasSubstr("Being the first request still changes answers."));
+    EXPECT_THAT(run.text.cure, HasSubstr("Being the first request still changes answers."));
     EXPECT_THAT(run.text.next, HasSubstr("Keep `--batch-invariant"));
 }
 
@@ -85,7 +87,7 @@ TEST(Investigation, DoesNotConfirmASwitchThatOnlyMovesTheFaultToALargerSize) {
     for (const Trial& trial : foundBy(run).trials)
         EXPECT_EQ(trial.confirmed, run.recording.study.arms[trial.arm].name == "--batch-invariant")
             << run.recording.study.arms[trial.arm].name;
-    EXPECT_THAT(run.text.detail, HasSubstr("tried up to width 12"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("tried up to width 12"));
 }
 
 TEST(Investigation, PlacesThresholdsOfWidthPromptAndPosition) {
@@ -97,7 +99,7 @@ TEST(Investigation, PlacesThresholdsOfWidthPromptAndPosition) {
     EXPECT_LE(found.prompt.value().from, 440);
     EXPECT_LT(found.prompt.value().notAt, 400);
     EXPECT_EQ(found.fromPosition, 50U);
-    EXPECT_THAT(run.text.detail, HasSubstr("from width 9"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("from width 9"));
 }
 
 TEST(Investigation, TakesACleanServerToEveryLimit) {
@@ -108,14 +110,14 @@ TEST(Investigation, TakesACleanServerToEveryLimit) {
     EXPECT_EQ(run.arm().covered.answerTokens, SmallLimits.answerTokens);
     EXPECT_GE(run.arm().covered.starts, 2U);
     EXPECT_TRUE(foundBy(run).paused);
-    EXPECT_THAT(run.text.investigation.limits, IsEmpty());
+    EXPECT_THAT(describeLimits(run.recording.study, run.findings), IsEmpty());
     EXPECT_THAT(foundBy(run).trials, IsEmpty());
 }
 
 TEST(Investigation, NamesTheLimitsThatAPassDidNotReach) {
     const Measured run = investigateLab("--batch-invariant --slots 4");
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
-    EXPECT_THAT(run.text.detail, HasSubstr("did not reach width 12"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("did not reach width 12"));
 }
 
 TEST(Investigation, FindsAFaultInOneRequestOfSeventyAndDoesNotBlameWidth) {
@@ -129,8 +131,8 @@ TEST(Investigation, FindsAFaultInOneRequestOfSeventyAndDoesNotBlameWidth) {
 TEST(Investigation, DoesNotCountATrialThatFailedAsNoCure) {
     const Measured run = investigateLab("--batch-invariant --stale-slot", SmallLimits, {"--no-such-flag"});
     ASSERT_EQ(foundBy(run).trials.size(), 1U);
-    EXPECT_EQ(run.text.investigation.trials.front().outcome, "no result");
-    EXPECT_THAT(run.text.headline, HasSubstr("No switch could be judged."));
+    EXPECT_EQ(outcomeOf(foundBy(run).trials.front()), "no result");
+    EXPECT_THAT(run.text.cure, HasSubstr("of switches gave no result"));
     EXPECT_TRUE(run.findings.complete);
 }
 
@@ -162,8 +164,8 @@ TEST(Investigation, KeepsToItsTokensOnAUrlAndSaysWhatItCouldNotTry) {
     const Measured run(checkStudy(server.url()), investigating(limits));
     EXPECT_LE(run.tokensOfAllArms(), limits.generatedTokens);
     EXPECT_GT(run.tokensOfAllArms(), limits.generatedTokens / 2);
-    EXPECT_THAT(run.text.detail, HasSubstr("no restart and no switch"));
-    EXPECT_THAT(run.text.detail, HasSubstr("10,000 compared answers"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("no restart and no switch"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("10,000 compared answers"));
 }
 
 TEST(Investigation, IsNoPassIfTheTokensRunOutBeforeEveryProbeWasTried) {

@@ -49,7 +49,7 @@ std::int64_t Measured::tokensOfAllArms() const {
 }
 
 std::string Measured::story(std::size_t index) const {
-    std::string story = armText(index).headline;
+    std::string story = armText(index).headline + " " + armText(index).rate + " " + armText(index).caveats;
     for (const ProbeFindings& each : arm(index).probes)
         story += "\n" + each.name + ": " + summary(each.name, index);
     return story;
@@ -65,7 +65,14 @@ const Cell& Measured::cell(std::string_view probeName, int width, std::size_t in
     for (const Cell& each : arm(index).cells)
         if (each.probe == probeName && each.width == width)
             return each;
-    throw std::out_of_range("no such cell: " + text.headline + " " + text.detail);
+    throw std::out_of_range("no such cell: " + verdictOf(text));
+}
+
+std::string verdictOf(const FindingsText& text) {
+    std::string verdict = text.headline;
+    for (const Fact& line : text.lines())
+        verdict += "\n" + line.name + ": " + line.value;
+    return verdict;
 }
 
 Study defaultStudyOfLab(const std::string& flags) {

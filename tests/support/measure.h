@@ -27,7 +27,7 @@ struct Measured {
 
     const ArmText& armText(std::size_t index = 0) const { return text.arms.at(index); }
     const std::string& summary(const std::string& probeName, std::size_t index = 0) const {
-        return armText(index).probes.at(probeName).summary;
+        return armText(index).probes.at(probeName);
     }
     const std::string& comparisonSummary(std::size_t index) const {
         return text.comparisons.at(findings.comparisons.at(index).arm).summary;
@@ -42,6 +42,9 @@ struct Measured {
     Findings findings;
     FindingsText text;
 };
+
+/// The sentence and the labelled lines that every screen begins with.
+std::string verdictOf(const FindingsText& text);
 
 /// The default study of the lab with these flags.
 Study defaultStudyOfLab(const std::string& flags);

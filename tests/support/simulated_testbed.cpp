@@ -58,6 +58,7 @@ std::optional<SentRound> SimulatedTestbed::send(const PlannedRound& planned, con
     const RoundId id = m_recording.rounds.nextId();
     Round round{m_start,         planned.probe,      planned.step, block,         planned.prompt,
                 planned.width(), planned.repetition, true,         Witness::Shown};
+    round.aim = planned.aim;
     for (const PlannedRequest& each : planned.requests) {
         Request request{m_recording.study.prompts[planned.prompt], m_recording.study.request};
         if (each.edit)

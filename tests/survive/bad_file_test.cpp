@@ -22,7 +22,8 @@ protected:
         try {
             const RecordingFile file(m_folder / "bad");
             const Recording recording = file.load();
-            toTerminal(documentOf(recording, analyse(recording)), {});
+            const Findings findings = analyse(recording);
+            toTerminal(documentOf(recording, findings, textOf(recording, findings)), {});
             if (!recording.answers.empty())
                 file.exchange(AnswerId{0});
             return "opens";

@@ -33,7 +33,7 @@ void expectFailure(const std::function<bool(httplib::DataSink&)>& goOn, const st
     const Measured run(study);
     server.stop();
     EXPECT_EQ(run.findings.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(run.text.detail, HasSubstr(message));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr(message));
     EXPECT_TRUE(RecordingFile(run.file).exchange(AnswerId{0}).reply.starts_with(OneToken));
 }
 
@@ -80,7 +80,7 @@ TEST(WideRound, Of512LosesNoAnswer) {
         study.request.maxTokens = 4;
     });
     EXPECT_EQ(run.cell("width", 512).answers.size(), 1024U);
-    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.text.detail;
+    EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << verdictOf(run.text);
 }
 
 } // namespace

@@ -39,7 +39,8 @@ TEST(Resume, AfterAnyRoundEveryProbeComesToItsVerdict) {
         neartie::Run(study, {.out = folder / "r", .resume = true}).execute(nobody, {});
         const Recording recording = RecordingFile(folder / "r").load();
         const Findings findings = analyse(recording);
-        EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << rounds << ": " << textOf(recording, findings).detail;
+        EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen)
+            << rounds << ": " << verdictOf(textOf(recording, findings));
     }
 }
 
@@ -63,7 +64,7 @@ TEST(Resume, CarriesARecordingOfFormat1OverWithEveryAnswer) {
         EXPECT_EQ(after.payloadOf(id).fingerprint(), before.payloadOf(id).fingerprint());
     EXPECT_FALSE(after.answers.back().responder.model.empty());
     const Findings findings = analyse(after);
-    EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << textOf(after, findings).detail;
+    EXPECT_EQ(findings.verdict, Verdict::NoDifferenceSeen) << verdictOf(textOf(after, findings));
 }
 
 } // namespace

@@ -1,9 +1,10 @@
 #include "ui/window_fixture.h"
 
+#include "base/text.h"
+#include "support/paths.h"
 #include "views/state_grid.h"
 
 #include <QApplication>
-#include <QPlainTextEdit>
 #include <QTabWidget>
 #include <QTableView>
 #include <QTextEdit>
@@ -41,11 +42,12 @@ protected:
         click("run");
         ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     }
-    /// Gives the server's process id.
-    int isolateAServerThatHangs() {
-        click("isolate");
-        type(one("command"), "sh -c 'echo $$ > pid.part; mv pid.part pid; exec sleep 600' {port}");
-        click("startIsolate");
+    /// Asks for a cure of a server that hangs at its second start. Gives that start's process id.
+    int investigateAServerThatHangs() {
+        run(replaceAll(LabStudy, "neartie-lab --port {port} --step-ms 8",
+                       "sh -c 'mkdir started && exec " + (programFolder() / "neartie-lab").string() +
+                           " --port {port} --step-ms 8; echo $$ > pid.part; mv pid.part pid; exec sleep 600'"));
+        click("findCure");
         EXPECT_TRUE(eventually([&] { return std::filesystem::exists(folder / "pid"); })) << textOf("notice");
         return std::stoi(readFile(folder / "pid"));
     }
@@ -117,21 +119,17 @@ TEST_F(LabWindow, OpensOnTheDriftWhereWidthIsNotTheCauseAndNumbersDerivedRequest
     EXPECT_TRUE(named.contains("a²"));
 }
 
-TEST_F(LabWindow, IsolatesACureAndAddsItAsAnArm) {
+TEST_F(LabWindow, FindsACureInTheSameRecordingAndAddsItAsAnArm) {
     ASSERT_NO_FATAL_FAILURE(run(LabStudy));
-    const Path first = selection().results()->path;
-    click("isolate");
-    auto* candidates = one<QPlainTextEdit>("candidates");
-    candidates->setPlainText("UNUSED=1\n--batch-invariant");
-    click("startIsolate");
-    ASSERT_TRUE(eventually([&] { return selection().results()->path != first; })) << textOf("notice");
-    EXPECT_THAT(textOf("advice"), testing::HasSubstr("Start it with `--batch-invariant`."));
-    const Recording& recording = selection().results()->recording;
-    EXPECT_EQ(recording.rounds.front().beganAtMs, RecordingFile(first).load().rounds.front().beganAtMs);
+    const std::int64_t began = selection().results()->recording.rounds.front().beganAtMs;
+    click("findCure");
+    ASSERT_TRUE(eventually([&] { return findings().investigation && findings().complete; })) << textOf("notice");
+    EXPECT_THAT(textOf("Next"), testing::HasSubstr("Start the server with “--batch-invariant”"));
+    EXPECT_EQ(selection().results()->recording.rounds.front().beganAtMs, began);
+    openTab("Cure");
     const auto* trials = one<QTableView>("trials");
-    ASSERT_EQ(trials->model()->rowCount(), 3);
-    clickRow(trials, 1);
-    EXPECT_EQ(selection().results()->armName(selection().results()->armOf(selection().id(1))), "UNUSED=1");
+    ASSERT_EQ(trials->model()->rowCount(), std::ssize(findings().investigation->trials));
+    EXPECT_EQ(trials->model()->index(0, 0).data().toString(), "--batch-invariant");
 
     const Path second = selection().results()->path;
     click("addSuggestedArm");
@@ -161,13 +159,13 @@ TEST_F(LabWindow, InvestigatesAPasteAndLosesNothingWhenItIsGoodEnough) {
 
     click("resumeRun");
     ASSERT_TRUE(eventually([&] { return findings().complete; })) << textOf("notice");
-    EXPECT_THAT(textOf("advice"), testing::HasSubstr("Start it with `--batch-invariant`."));
-    EXPECT_EQ(one<QTableView>("cases")->model()->index(0, 1).data().toString(), "2");
+    EXPECT_THAT(textOf("Cure"), testing::StartsWith("“--batch-invariant” fixes batch width."));
+    openTab("Cure");
+    EXPECT_EQ(one<QTableView>("smallest-cases")->model()->index(0, 1).data().toString(), "2");
 }
 
-TEST_F(LabWindow, AsksBeforeClosingDuringIsolateAndLeavesNoServer) {
-    ASSERT_NO_FATAL_FAILURE(run(LabStudy));
-    const int server = isolateAServerThatHangs();
+TEST_F(LabWindow, AsksBeforeClosingDuringTheSearchForACureAndLeavesNoServer) {
+    const int server = investigateAServerThatHangs();
 
     press(Qt::Key_Q, Qt::ControlModifier);
     EXPECT_EQ(dialogs.questions, 1);
@@ -178,9 +176,8 @@ TEST_F(LabWindow, AsksBeforeClosingDuringIsolateAndLeavesNoServer) {
     EXPECT_EQ(kill(server, 0), -1);
 }
 
-TEST_F(LabWindow, StopsIsolateAndLeavesNoServer) {
-    ASSERT_NO_FATAL_FAILURE(run(LabStudy));
-    const int server = isolateAServerThatHangs();
+TEST_F(LabWindow, StopsTheSearchForACureAndLeavesNoServer) {
+    const int server = investigateAServerThatHangs();
     click("stopRun");
     ASSERT_TRUE(eventually([&] { return one<QPushButton>("runAgain")->isEnabled(); }));
     EXPECT_EQ(kill(server, 0), -1);

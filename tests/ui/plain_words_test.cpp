@@ -38,9 +38,9 @@ TEST_F(Window, GoesOnToMoreStartsAtAClick) {
               "[[arm]]\nname = 'steady'\ncommand = 'neartie-lab --port {port}'");
     click("run");
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
-    EXPECT_THAT(selection().results()->text.detail, HasSubstr("control's answers vary"));
-    const int starts = selection().results()->banner.number;
-    ASSERT_GT(starts, 1) << textOf("advice");
+    EXPECT_THAT(verdictOf(selection().results()->text), HasSubstr("control's answers vary"));
+    const int starts = selection().results()->findings.advice.number;
+    ASSERT_GT(starts, 1) << textOf("Next");
     click("followAdvice");
     EXPECT_TRUE(eventually([&] { return std::ssize(selection().results()->recording.starts) == 2L * starts; }));
 }
@@ -63,7 +63,7 @@ TEST_F(Window, ComparesTwoRecordingsWithTheOlderAsControl) {
                           folder / "after.neartie");
     drop({folder / "after.neartie", folder / "before.neartie"});
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
-    EXPECT_THAT(textOf("headline"), testing::HasSubstr("--bf16-logits” changes the "));
+    EXPECT_THAT(textOf("headline"), testing::HasSubstr("--bf16-logits” does not match the control"));
     EXPECT_EQ(selection().results()->path, "after against before");
 }
 

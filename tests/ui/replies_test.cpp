@@ -44,8 +44,8 @@ TEST_F(Window, AddsUpRepliesThatAreDroppedOneAtATime) {
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     EXPECT_EQ(selection().results()->recording.answers.size(), 3U);
     EXPECT_EQ(selection().position(), 15);
-    EXPECT_TRUE(all("export").isEmpty());
-    EXPECT_TRUE(all("isolate").isEmpty());
+    EXPECT_FALSE(all("export").isEmpty());
+    EXPECT_TRUE(all("findCure").isEmpty());
 
     click("startOver");
     drop({folder / "b.txt"});

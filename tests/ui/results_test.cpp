@@ -85,7 +85,7 @@ TEST_F(Window, MovesOneSelectionFromEveryView) {
     const auto* table = one<QTableView>("findings");
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(table->model()->index(0, 0)).center());
     EXPECT_THAT(textOf("findingSummary"),
-                testing::HasSubstr(selection().results()->text.arms[0].probes.at(probe::Repeat).summary));
+                testing::HasSubstr(selection().results()->text.arms[0].probes.at(probe::Repeat)));
 
     click("copyImage");
     EXPECT_GT(QApplication::clipboard()->image().width(), 1000);

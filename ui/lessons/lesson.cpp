@@ -62,7 +62,7 @@ ResultsPtr measureBriefly(const Study& study, const std::stop_token& stop) {
     throwIfStopped(stop);
     auto results = std::make_shared<const Results>(resultsOf(run.snapshot(), stop));
     if (!results->findings.complete)
-        throw Error(results->text.detail);
+        throw Error(results->text.howOften);
     return results;
 }
 

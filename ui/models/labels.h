@@ -7,7 +7,7 @@
 namespace neartie::ui {
 
 /// The window's labels for one kind of answer. A new kind needs one more entry in labels.cpp.
-/// The nouns that the reports use too are in wording/terms.h.
+/// The nouns that the reports use too are in evidence/kind_traits.h.
 struct Labels {
     /// Each position depends on those before it. Only then can answers fork, and a line join their points.
     bool sequential = true;
@@ -20,14 +20,9 @@ struct Labels {
     QString driftTitle;    ///< "Drift"
     QString drift;         ///< "drift"
 
-    // Columns of the Near-ties and Cells tables.
+    // Columns of the Near-ties table.
     QString contextColumn;
     QString driftColumn;
-    QString maxDriftColumn;
-    QString maxDriftTip;
-    QString meanDriftColumn;
-    QString positionsColumn;
-    QString positionsTip;
 
     // Plots.
     QString largestDriftAxis;

@@ -2,7 +2,7 @@
 
 #include "kit/strings.h"
 #include "model/variations.h"
-#include "search/earlier_recording.h"
+#include "search/investigate.h"
 #include "search/trace_run.h"
 
 #include <deque>
@@ -47,14 +47,11 @@ public:
         if (!options.resume) {
             std::filesystem::create_directories(folder);
             options.out = unusedPath(folder, request.study.name, RecordingExtension);
-            if (!request.earlier.empty() && canBeReused(request.earlier, request.study))
-                options.resume = std::filesystem::copy_file(request.earlier, options.out);
         }
         Study study = request.study;
         if (request.investigation) {
             study = studyToInvestigate(study, options.resume ? std::optional(options.out) : std::nullopt);
-            if (request.investigation->goal == InvestigationOptions::Goal::Everything)
-                options.budget = std::chrono::duration<double>(DefaultBudgetSeconds);
+            options.budget = std::chrono::duration<double>(DefaultBudgetSeconds);
         }
         const auto run = std::make_shared<Run>(study, options);
         post([&] {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kit/theme.h"
+#include "report/document.h"
 #include "store/recording_file.h"
-#include "wording/banner.h"
 
 #include <QString>
 
@@ -18,8 +18,9 @@ struct Results {
     Recording recording;
     Findings findings;
     FindingsText text;
-    Banner banner;
-    std::optional<Pair> replies; ///< Set for saved replies, which have no file: the pair to open on.
+    Document document; ///< Empty while a run is going.
+    std::shared_ptr<const TemporaryFolder>
+        folder; ///< Set if `path` is in it, as it is for replies that were just opened.
 
     ArmId armOf(AnswerId answer) const { return recording.startOf(answer).arm; }
     QString armName(ArmId arm) const;
@@ -44,15 +45,8 @@ ResultsPtr loadComparison(const Path& one, const Path& other, const std::stop_to
 /// Gives an arm of a recording another name. Throws Error.
 void renameArm(const Path& recording, ArmId arm, const std::string& name);
 
-/// The words on the button that follows the banner's advice. Empty if there is none.
-QString buttonTextOf(const Banner& banner);
-
-/// An arm that is worth measuring next: a copy of `base`, with these words added to its command.
-struct SuggestedArm {
-    ArmId base = ControlArm;
-    std::vector<std::string> words; ///< May be empty.
-};
-SuggestedArm suggestedArmOf(const Results& results);
+/// The words on the button that follows the advice. Empty if there is none.
+QString buttonTextOf(const Results& results);
 
 /// A study of the rows in which saved runs differ. Empty if none does, or the files do not hold their prompts.
 std::optional<Study> studyOfDifferingRows(const Results& results);
@@ -70,8 +64,5 @@ VerdictLook lookOf(Verdict verdict);
 
 /// What was measured, on what. It has no path in it, because pictures of this page get posted.
 QString provenance(const Results& results);
-
-/// Each arm's findings, notes, errors and recorded facts, as plain text.
-QString notesText(const Results& results);
 
 } // namespace neartie::ui

@@ -10,8 +10,6 @@ struct RunRequest {
     Study study;
     Path resume; ///< The recording to go on with. If it is empty, a new one is made.
     std::optional<InvestigationOptions> investigation;
-    /// For a search for a cure: a recording that the new one may begin as a copy of.
-    Path earlier;
     /// If set, this pair of the recording `resume` is traced, and nothing else is measured.
     std::optional<Pair> trace;
 };

@@ -15,7 +15,8 @@ void Selection::setResults(ResultsPtr results) {
     m_results = std::move(results);
     m_extras.clear();
     const AnswerId only = m_results->recording.answers.empty() ? NoAnswer : AnswerId{0};
-    const Pair opening = m_results->replies.value_or(m_results->findings.clearestPair.value_or(Pair{only, only}));
+    const Pair opening =
+        m_results->findings.pairOfFiles.value_or(m_results->findings.clearestPair.value_or(Pair{only, only}));
     load(opening.a, opening.b);
     if (const Findings& findings = m_results->findings;
         findings.leadTrace && findings.traces[*findings.leadTrace].origin && !findings.investigation)

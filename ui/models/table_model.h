@@ -7,13 +7,11 @@
 
 namespace neartie::ui {
 
-/// Findings laid out as a table. The functions below say what goes where.
+/// A table of texts, each with its tone and the pair of answers that it stands for.
 class TableModel : public QAbstractTableModel {
 public:
     /// The Tone of an item, as an int.
     static constexpr int ToneRole = Qt::UserRole;
-    /// The arm that a column is about, as an int.
-    static constexpr int ArmRole = Qt::UserRole + 1;
 
     struct Item {
         QString text;
@@ -26,7 +24,6 @@ public:
         std::vector<Item> columnTitles;
         std::vector<Item> rowTitles; ///< May be empty.
         std::vector<std::vector<Item>> rows;
-        std::vector<ArmId> armsOfColumns; ///< May be empty.
     };
 
     using QAbstractTableModel::QAbstractTableModel;
@@ -42,12 +39,6 @@ private:
     Table m_table;
 };
 
-/// A verdict for each probe and arm, then each arm against the control.
-TableModel::Table findingsTable(const Results& results);
-/// A row for each cell.
-TableModel::Table cellsTable(const Results& results);
-/// A row for each arm that is set against the control.
-TableModel::Table comparisonsTable(const Results& results);
 /// One of the report's tables.
 TableModel::Table reportTable(const Table& source);
 

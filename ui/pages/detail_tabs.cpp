@@ -9,13 +9,12 @@
 #include "plots/drift_plot.h"
 #include "plots/quality_plots.h"
 #include "plots/survival_plot.h"
+#include "report/terminal.h"
 #include "views/answer_tabs.h"
-#include "views/arms_view.h"
 #include "views/branch_view.h"
-#include "views/cure_view.h"
 #include "views/findings_view.h"
 #include "views/log_view.h"
-#include "views/report_views.h"
+#include "views/report_view.h"
 #include "views/trace_figure.h"
 #include "views/trace_view.h"
 
@@ -47,7 +46,7 @@ bool hasQuality(const Findings& findings) {
 const char* firstTabOf(const Results& results) {
     if (results.findings.mismatch)
         return "mismatch";
-    if (results.replies)
+    if (results.recording.saved)
         return results.recording.study.prompts.size() > 1 ? "rows" : "drift";
     if (results.findings.leadTrace && !results.findings.investigation)
         return "trace";
@@ -102,7 +101,7 @@ DetailTabs::DetailTabs(Selection& selection, ViewSharing& sharing, TraceView* tr
 
 void DetailTabs::addViews(TraceView* trace, QWidget* exchange) {
     m_questions->addItem(tr("Where do they part?"));
-    addView(new RowsView(m_selection), "rows", tr("Rows"),
+    addView(makeReportView(m_selection, Section::Topic::Rows), "rows", tr("Rows"),
             tr("The rows that differ, or each framework's measure of the mismatch"));
     addView(new DriftPlot(m_selection), "drift", tr("Drift"), tr("Drift and margin along the answer"));
     addView(makeBranchesTab(m_selection), "branches", tr("Tree"),
@@ -112,20 +111,23 @@ void DetailTabs::addViews(TraceView* trace, QWidget* exchange) {
     m_questions->addItem(tr("What moves them?"));
     addView(new DispersionPlot(m_selection), "dispersion", tr("Dispersion"), tr("Dispersion by width and arm"));
     addView(new SweepPlot(m_selection), "sweep", tr("Sweep"), tr("How far the answers move at each value"));
-    addView(makeCellsView(m_selection), "cells", tr("Cells"), tr("The numbers for each arm, probe, prompt and width"));
+    addView(makeReportView(m_selection, Section::Topic::ByCell), "cells", tr("Cells"),
+            tr("The numbers for each arm, probe, prompt and width"));
     m_questions->addItem(tr("Why, and what cures it?"));
-    addView(new CureView(m_selection), "cure", tr("Cure"), tr("What each switch cures, and the smallest cases"));
+    addView(makeReportView(m_selection, Section::Topic::Cure), "cure", tr("Cure"),
+            tr("What each switch cures, and the smallest cases"));
     addView(trace, "trace", tr("Trace"), tr("The operator that gave the first different bit"));
     for (TraceFigure* picture : trace->figures())
         m_sharing.add(picture, picture->objectName(), [picture] { return picture->caption(); });
     m_questions->addItem(tr("Does it matter?"));
     addView(new QualityPlot(m_selection), "quality", tr("Quality"),
             tr("How far each arm lies from the control, beside the control's own noise"));
-    addView(new ArmsView(m_selection), "arms", tr("Arms"), tr("The arms, set against each other"));
+    addView(makeReportView(m_selection, Section::Topic::Arms), "arms", tr("Arms"),
+            tr("The arms, set against each other"));
     addView(new NoisePlot(m_selection), "noise", tr("Noise"), tr("Each arm against the control's noise"));
     addView(new MismatchPlot(m_selection), "mismatch", tr("Mismatch"),
             tr("Where in the sequence the two sets of logprobs part"));
-    addView(new PublishedTablesView(m_selection), "tables", tr("Tables"),
+    addView(makeReportView(m_selection, Section::Topic::ToPost), "tables", tr("Tables"),
             tr("Tables to post. Right-click to copy one as Markdown"));
     m_questions->addItem(tr("What was recorded?"));
     addView(new TextView("notes", tr("Notes")), "notes", tr("Notes"), tr("Every finding, note and error"));
@@ -163,28 +165,35 @@ void DetailTabs::followResults() {
     std::size_t errors = results.recording.error.empty() ? 0 : 1;
     for (const ArmText& arm : results.text.arms)
         errors += arm.errors.size();
-    static_cast<TextView*>(m_views.at("notes").widget)->setPlainText(notesText(results));
+    // What has a tab of its own is left out.
+    Document notes = results.document;
+    std::erase_if(notes.sections, [](const Section& section) { return section.topic != Section::Topic::Other; });
+    static_cast<TextView*>(m_views.at("notes").widget)
+        ->setPlainText(shownLines(toTerminal(notes, {.columns = 10'000})));
     m_tabs->setTabText(tab("notes"), errors == 0 ? tr("Notes") : tr("Notes ⚠ %1").arg(shown(counted(errors, "error"))));
     const Labels& labels = m_selection.labels();
     m_tabs->setTabText(tab("drift"), labels.driftTitle);
     m_tabs->setTabToolTip(tab("drift"), plainTip(labels.driftPlotTip + "\n\n" + meaningsIn(labels.driftTitle)));
     m_tabs->setTabText(tab("rows"), findings.mismatch ? tr("Metrics") : tr("Rows"));
 
-    const bool measured = !results.replies;
+    const bool measured = !results.recording.saved;
+    const auto hasSections = [&](Section::Topic topic) {
+        return std::ranges::count(results.document.sections, topic, &Section::topic) > 0;
+    };
     const std::map<std::string, bool> applies{
         {"dispersion", measured},
-        {"arms", measured},
-        {"tables", measured},
-        {"cells", measured},
+        {"arms", hasSections(Section::Topic::Arms)},
+        {"tables", hasSections(Section::Topic::ToPost)},
+        {"cells", hasSections(Section::Topic::ByCell)},
         {"raw", results.file != nullptr},
-        {"log", results.file != nullptr},
+        {"log", results.file != nullptr && measured},
         {"branches", labels.sequential},
         {"forks", measured && labels.sequential},
         {"near-ties", m_selection.kind() != AnswerKind::Vectors},
-        {"cure", findings.investigation.has_value()},
+        {"cure", hasSections(Section::Topic::Cure)},
         {"trace", findings.leadTrace.has_value()},
         {"quality", hasQuality(findings)},
-        {"rows", !measured && (findings.mismatch || results.recording.study.prompts.size() > 1)},
+        {"rows", hasSections(Section::Topic::Rows)},
         {"mismatch", !MismatchPlot::mismatchesOf(results).empty()},
         {"sweep", !findings.sweep.empty()},
         {"noise",
@@ -195,7 +204,8 @@ void DetailTabs::followResults() {
         m_questions->setRowHidden(row, std::ranges::none_of(m_views, [row](const auto& each) {
                                       return each.second.question == row && each.second.applies;
                                   }));
-    bringForward(m_views.at(firstTabOf(results)).widget);
+    const View& first = m_views.at(firstTabOf(results));
+    bringForward((first.applies ? first : m_views.at("drift")).widget);
 }
 
 void DetailTabs::showTabsOfQuestion() {

@@ -39,7 +39,7 @@ QSplitter* shared(const char* name, Qt::Orientation orientation, QWidget* first,
 }
 
 /// The launched arm that does not repeat: the one that the verdict is about, or else the first.
-std::optional<ArmId> armToIsolate(const Results& results) {
+std::optional<ArmId> armToCure(const Results& results) {
     const auto suits = [&results](ArmId arm) {
         return !results.findings.arms[arm].isTrial && results.findings.arms[arm].verdict == Verdict::Differs &&
                results.recording.study.arms[arm].launched();
@@ -69,7 +69,7 @@ ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
     m_sharing->add(pair, "streams", [this] { return m_selection.summary() + " " + m_selection.describe(); });
     QSplitter* top = shared("resultsPair", Qt::Horizontal, pair, 68, makeInspector(), 32);
     QSplitter* right = shared("resultsDetails", Qt::Vertical, top, 57, m_tabs, 43);
-    column->addWidget(shared("resultsSide", Qt::Horizontal, side, 26, right, 74), 1);
+    column->addWidget(shared("resultsSide", Qt::Horizontal, side, 28, right, 72), 1);
     column->addWidget(makeFooter());
     setFocusProxy(pair);
 }
@@ -77,38 +77,41 @@ ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
 QWidget* ResultsPage::makeBanner() {
     auto* banner = new VerdictBanner;
     auto* add = button(tr("Add arm"), "addSuggestedArm");
+    banner->actionGrid()->addWidget(add, 0, 0);
     auto* copy = button(tr("Copy image"), "copyImage");
     auto* save = button(tr("Export…"), "export");
     auto* follow = button({}, "followAdvice", true);
-    banner->adviceRow()->insertWidget(1, follow);
+    banner->actionGrid()->addWidget(follow, 2, 0, 1, 3);
     connect(follow, &QPushButton::clicked, this, &ResultsPage::adviceRequested);
-    auto* cure = button(tr("Find a cure…"), "isolate");
+    auto* cure = button(tr("Find a cure…"), "findCure");
     QPushButton* trace = makeTraceButton();
-    banner->actionGrid()->addWidget(trace, 0, 0);
-    banner->actionGrid()->addWidget(cure, 0, 1);
-    banner->actionGrid()->addWidget(add, 1, 1);
-    banner->actionGrid()->addWidget(save, 0, 2);
-    banner->actionGrid()->addWidget(copy, 1, 2);
+    banner->actionGrid()->addWidget(trace, 0, 1);
+    banner->actionGrid()->addWidget(cure, 0, 2);
+    banner->actionGrid()->addWidget(save, 1, 0);
+    banner->actionGrid()->addWidget(copy, 1, 1, 1, 2);
     connect(cure, &QPushButton::clicked, this,
-            [this] { emit isolateRequested(armToIsolate(*m_selection.results()).value_or(ControlArm)); });
+            [this] { emit investigateRequested(armToCure(*m_selection.results()).value_or(ControlArm)); });
     connect(add, &QPushButton::clicked, this, &ResultsPage::addArmRequested);
     connect(copy, &QPushButton::clicked, this, &ResultsPage::copyImageRequested);
     connect(save, &QPushButton::clicked, this, &ResultsPage::exportRequested);
     connect(&m_selection, &Selection::resultsChanged, this, [this, banner, add, cure, follow] {
         const Results& results = *m_selection.results();
         banner->setResults(results);
-        follow->setText(buttonTextOf(results.banner));
+        follow->setText(buttonTextOf(results));
         follow->setHidden(follow->text().isEmpty());
-        const std::vector<std::string> words = suggestedArmOf(results).words;
+        const std::vector<std::string>& words = results.findings.advice.switches;
         add->setToolTip(plainTip(words.empty()
                                      ? tr("Measure one more arm")
                                      : tr("Measure one more arm, which adds %1").arg(shown(joinCommand(words)))));
-        const auto unsteady = armToIsolate(results);
+        const auto unsteady = armToCure(results);
         cure->setEnabled(unsteady.has_value());
-        cure->setToolTip(plainTip(unsteady ? tr("Find the switches that make %1 repeat").arg(results.armName(*unsteady))
-                                           : tr("For an arm that Neartie launches and that does not repeat")));
+        cure->setToolTip(plainTip(
+            unsteady ? tr("Investigate %1, to find the switches that make it repeat").arg(results.armName(*unsteady))
+                     : tr("For an arm that Neartie launches and that does not repeat")));
     });
-    addReplyActions(banner, {cure, add, save, trace});
+    connect(&m_selection, &Selection::resultsChanged, save,
+            [this, save] { save->setVisible(m_selection.results()->file != nullptr); });
+    addReplyActions(banner, {cure, add, trace});
     return banner;
 }
 
@@ -144,17 +147,17 @@ void ResultsPage::showTraceOf(const Pair& asked) {
 void ResultsPage::addReplyActions(VerdictBanner* banner, const QList<QWidget*>& forRecordings) {
     auto* again = button(tr("Start over"), "startOver");
     again->setToolTip(tr("A dropped reply joins these. This forgets them."));
-    banner->actionGrid()->addWidget(again, 2, 2);
+    banner->actionGrid()->addWidget(again, 3, 0);
     connect(again, &QPushButton::clicked, this, &ResultsPage::startOverRequested);
     auto* study = button(tr("Study these rows"), "studyRows", true);
     study->setToolTip(tr("Set up a study of the prompts whose answers differ"));
-    banner->actionGrid()->addWidget(study, 2, 1);
+    banner->actionGrid()->addWidget(study, 3, 1, 1, 2);
     connect(study, &QPushButton::clicked, this,
             [this] { emit studyRequested(studyOfDifferingRows(*m_selection.results()).value()); });
     connect(&m_selection, &Selection::resultsChanged, this, [this, again, study, forRecordings] {
         study->setVisible(studyOfDifferingRows(*m_selection.results()).has_value());
-        const bool replies = m_selection.results()->replies.has_value();
-        again->setVisible(replies);
+        const bool replies = m_selection.results()->recording.saved.has_value();
+        again->setVisible(m_selection.results()->folder != nullptr);
         for (QWidget* action : forRecordings)
             action->setHidden(replies || m_selection.results()->recording.merged);
     });
@@ -188,7 +191,7 @@ QWidget* ResultsPage::makeSide() {
     Label* title = heading(tr("Findings"));
     connect(&m_selection, &Selection::resultsChanged, this, [this, title, findings] {
         for (QWidget* part : QList<QWidget*>{title, findings})
-            part->setHidden(m_selection.results()->replies.has_value());
+            part->setHidden(m_selection.results()->recording.saved.has_value());
     });
     card->column()->addWidget(title);
     card->column()->addWidget(findings);
@@ -211,8 +214,8 @@ QWidget* ResultsPage::makeSide() {
         Tone::Muted);
     card->column()->addWidget(more);
     connect(&m_selection, &Selection::resultsChanged, this, [this, more, key] {
-        more->setVisible(m_selection.results()->replies.has_value());
-        key->setVisible(more->isHidden());
+        more->setVisible(m_selection.results()->folder != nullptr);
+        key->setVisible(!m_selection.results()->recording.saved);
     });
     return card;
 }
@@ -239,7 +242,8 @@ QWidget* ResultsPage::makeInspector() {
     row->addStretch();
     inspector->column()->addLayout(row);
     connect(&m_selection, &Selection::resultsChanged, this, [this, raw, curl, showRaw, copyCurl] {
-        const bool recorded = m_selection.results()->file && !m_selection.empty();
+        const bool recorded =
+            m_selection.results()->file && !m_selection.empty() && !m_selection.results()->recording.saved;
         raw->setVisible(recorded);
         curl->setVisible(recorded);
         showRaw->setEnabled(recorded);

@@ -26,7 +26,7 @@ public:
     void showTraceOf(const Pair& asked);
 
 signals:
-    /// To do what the banner advises.
+    /// To do what the findings advise.
     void adviceRequested();
     void exportRequested();
     void copyImageRequested();
@@ -34,7 +34,7 @@ signals:
     void addArmRequested();
     /// Its one arm has no server yet.
     void studyRequested(const neartie::Study& study);
-    void isolateRequested(neartie::ArmId arm);
+    void investigateRequested(neartie::ArmId arm);
     void traceRequested(const neartie::Pair& pair);
     /// The next replies are not to join these.
     void startOverRequested();

@@ -151,7 +151,7 @@ void RunPage::addArm(const Arm& arm) {
     m_logs->addArm(arm);
     m_timeline->addArm(arm);
     // An arm that the recording has already is never started, so it would seem to wait for ever.
-    if (m_run.resumes() || !m_run.request().earlier.empty())
+    if (m_run.resumes())
         row.detail->setText(tr("Starts that are recorded already are kept."));
     else
         showServer(id, 0, ServerState::Waiting, {});
@@ -254,9 +254,9 @@ void RunPage::showSoFar(const ResultsPtr& results) {
     if (results->recording.answers.empty())
         return;
     m_explore->setEnabled(m_run.running());
-    m_headline->setText(shown(results->banner.happens));
+    m_headline->setText(shown(results->text.headline));
     m_headline->setTone(lookOf(results->findings.verdict).tone);
-    m_detail->say(shown(results->text.detail));
+    m_detail->say(shown(results->text.cause + " " + results->text.howOften));
     m_findings->setResults(*results);
     m_findings->show();
 }

@@ -107,10 +107,10 @@ Table contentOf(const QTableView& view) {
     for (int column = 0; column < model.columnCount(); ++column)
         table.header.push_back(model.headerData(column, Qt::Horizontal).toString().toStdString());
     for (int row = 0; row < model.rowCount(); ++row) {
-        std::vector<std::string>& cells =
+        Table::Row& cells =
             table.rows.emplace_back(titled ? 1 : 0, model.headerData(row, Qt::Vertical).toString().toStdString());
         for (int column = 0; column < model.columnCount(); ++column)
-            cells.push_back(model.index(row, column).data().toString().toStdString());
+            cells.emplace_back(model.index(row, column).data().toString().toStdString());
     }
     return table;
 }

@@ -32,7 +32,7 @@ Chart DriftPlot::chart() const {
     Chart made{.series = {{tr("margin of A"), theme.sideA, Symbol::Square, labels.sequential},
                           {tr("margin of B"), theme.sideB, Symbol::Diamond, labels.sequential},
                           {labels.driftSeries, theme.arm(1), Symbol::Circle, labels.sequential}},
-               .xTitle = shown(termsOf(chosen.kind()).position),
+               .xTitle = shown(traitsOf(chosen.kind()).position),
                .yTitle = labels.unit,
                .lane = tr("exactly 0"),
                .fork = labels.sequential ? chosen.fork() : std::nullopt,

@@ -115,8 +115,8 @@ QString MismatchPlot::caption() const {
 
 std::vector<std::pair<QString, const LogprobMismatch*>> MismatchPlot::mismatchesOf(const Results& results) {
     std::vector<std::pair<QString, const LogprobMismatch*>> found;
-    if (const std::optional<SavedMismatch>& saved = results.findings.mismatch)
-        found.emplace_back(tr("all sequences"), &saved->figures);
+    if (const std::optional<LogprobMismatch>& saved = results.findings.mismatch)
+        found.emplace_back(tr("all sequences"), &*saved);
     for (const ArmFindings& arm : results.findings.arms)
         if (const LogprobMismatch* own = arm.prefill())
             found.emplace_back(shown(arm.name), own);

@@ -78,7 +78,7 @@ void DesignEditor::addProbes(QBoxLayout* column) {
         // Probes for different kinds of answer may share a name, and a study chooses them by name.
         if (!each->listed() || !names.insert(each->name()).second)
             continue;
-        const ProbeWords words = wordsOfProbe(each->name());
+        const Probe::Words& words = each->traits().words;
         QCheckBox* box = m_probes.emplace_back(new QCheckBox(shown(words.title) + " (" + shown(each->name()) + ")"));
         box->setObjectName("probe " + shown(each->name()));
         box->setProperty("probe", shown(each->name()));

@@ -100,7 +100,9 @@ RecentList::Entry RecentList::readEntry(const Path& path, const Entry& known, co
         const QString date = starts.empty()
                                  ? QString()
                                  : QDateTime::fromMSecsSinceEpoch(starts.back().beganAtMs).toString("yyyy-MM-dd HH:mm");
-        const std::string& headline = results->text.headline;
+        const std::string& headline = results->findings.verdict == Verdict::Differs && !results->recording.saved
+                                          ? results->text.cause
+                                          : results->text.headline;
         entry.row = {recentName(path),
                      {look.sign + " " + look.words + (results->findings.complete ? QString() : tr(", incomplete")),
                       {},

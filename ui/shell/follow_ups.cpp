@@ -9,7 +9,6 @@
 #include "model/command_line.h"
 #include "model/variations.h"
 #include "models/selection.h"
-#include "pages/isolate_page.h"
 #include "pages/setup_page.h"
 #include "search/trace_run.h"
 #include "shell/measurements.h"
@@ -23,15 +22,14 @@
 
 namespace neartie::ui {
 
-FollowUps::FollowUps(const Selection& selection, PageStack& pages, SetupPage& setup, IsolatePage& isolate,
-                     Measurements& measurements, StudyEditing& editing)
-    : m_selection(selection), m_pages(pages), m_setup(setup), m_isolate(isolate), m_measurements(measurements),
-      m_editing(editing), m_resumeBar(new Card(4)) {
+FollowUps::FollowUps(const Selection& selection, PageStack& pages, SetupPage& setup, Measurements& measurements,
+                     StudyEditing& editing, Dialogs& dialogs)
+    : m_selection(selection), m_pages(pages), m_setup(setup), m_measurements(measurements), m_editing(editing),
+      m_dialogs(dialogs), m_resumeBar(new Card(4)) {
     addResumeBar();
     connect(&pages, &PageStack::turned, this, &FollowUps::updateResumeBar);
     connect(&selection, &Selection::resultsChanged, this, &FollowUps::updateResumeBar);
     connect(&measurements, &Measurements::busyChanged, this, &FollowUps::updateResumeBar);
-    connect(&isolate, &IsolatePage::searchRequested, &measurements, &Measurements::startRun);
 }
 
 void FollowUps::addResumeBar() {
@@ -58,8 +56,8 @@ void FollowUps::updateResumeBar() {
         unfinished && !m_measurements.busy() &&
         (page == Page::Results || (page == Page::Run && results->path == m_measurements.lastRun().recording));
     m_resumeBar->setHidden(!offered);
-    m_measurePort->setVisible(offered && results->banner.action == Banner::Action::MeasurePort);
-    m_measurePort->setText(tr("Measure the server on port %1…").arg(offered ? results->banner.number : 0));
+    m_measurePort->setVisible(offered && results->findings.advice.action == Advice::Action::FreePort);
+    m_measurePort->setText(tr("Measure the server on port %1…").arg(offered ? results->findings.advice.number : 0));
     emit canResumeChanged(offered);
 }
 
@@ -78,33 +76,37 @@ FollowUps::Source FollowUps::sourceOfResults() const {
 }
 
 void FollowUps::followAdvice() {
-    using enum Banner::Action;
+    using enum Advice::Action;
     const Results& results = *m_selection.results();
+    const Advice advice = results.findings.advice;
     const Source source = sourceOfResults();
     Study study = givenPartOf(source.study);
     const QString caution =
         source.ranHere
             ? tr(" Press Run.")
             : tr(" It is from a recording, so read its commands and hosts, and fill in anything that was masked, before you press Run.");
-    switch (results.banner.action) {
-    case Resume:
-        return resume();
-    case MeasurePort:
-        return measureServerOnPort(results.banner.number);
-    case AddArm:
-        return addSuggestedArm();
-    case FindCure:
-        return setUpIsolate(ControlArm);
+    switch (advice.action) {
+    case FreePort:
+        return measureServerOnPort(advice.number);
+    case SearchOn:
+        return investigate(ControlArm, {});
+    case GiveSwitches:
+        if (const QString typed =
+                m_dialogs.textToUse(m_pages.window(), tr("Flags, or NAME=value, to try"), {}).trimmed();
+            !typed.isEmpty())
+            investigate(ControlArm, {typed.toStdString()});
+        return;
     case Export:
         return emit exportRequested();
-    case CopyCure: {
-        const std::vector<std::string> words = suggestedArmOf(results).words;
-        QApplication::clipboard()->setText(
-            shown(joinCommand(words.empty() ? results.findings.arms[armToBuildOn(results.findings)].remedy : words)));
+    case TrySwitches:
+        if (source.study.arms[advice.arm].launched())
+            return addSuggestedArm();
+        [[fallthrough]];
+    case UseCure:
+        QApplication::clipboard()->setText(shown(joinCommand(advice.switches)));
         return m_pages.tell(tr("The switches are on the clipboard."), Tone::Agrees);
-    }
     case MoreStarts:
-        study.starts = results.banner.number;
+        study.starts = advice.number;
         if (source.ranHere && !m_setup.modified())
             return m_measurements.startRun({study, source.recording});
         m_editing.edit(
@@ -116,6 +118,7 @@ void FollowUps::followAdvice() {
         m_editing.edit(study, tr("The study now has four times the rounds.") + caution);
         return;
     case Investigate:
+    case InvestigateAnew:
         m_editing.edit(study, tr("Read the command, and press Investigate."));
         return;
     case AddQuality:
@@ -141,7 +144,7 @@ void FollowUps::followAdvice() {
             tr("The study now has every usual probe, a batch four times as wide, and answers four times as long.") +
                 caution);
         return;
-    case None:
+    default:
         return;
     }
 }
@@ -161,36 +164,39 @@ void FollowUps::measureServerOnPort(int port) {
 
 void FollowUps::addSuggestedArm() {
     const Source source = sourceOfResults();
-    const auto [base, words] = suggestedArmOf(*m_selection.results());
+    const Advice advice = m_selection.results()->findings.advice;
+    const Arm& base = source.study.arms.at(advice.arm);
     m_editing.edit(
-        withArm(givenPartOf(source.study), source.study.arms.at(base), words),
+        withArm(givenPartOf(source.study), base, base.launched() ? advice.switches : std::vector<std::string>()),
         source.ranHere
             ? tr("The last arm is new.")
             : tr("From a recording, with a new last arm. Run executes the commands below where “Run on” says, so read them first. Check their paths, and fill in anything that was masked."),
         source.recording);
 }
 
-void FollowUps::setUpIsolate(ArmId arm) {
+void FollowUps::investigate(ArmId arm, const std::vector<std::string>& switches) {
     const Source source = sourceOfResults();
     Study study = givenPartOf(source.study);
-    // It is the control that is cured, so another arm becomes a study of its own.
-    if (arm != ControlArm) {
-        study.arms = {source.study.arms.at(arm)};
-        study.sweep.reset();
+    const Limits limits = source.study.investigation.value_or(defaultLimitsFor(study.arms.front()));
+    const QString warning = tr("This runs a command from the recording, so read it first.\n\n%1")
+                                .arg(shownLines(commandToRun(m_selection.results()->recording.study.arms.at(arm))));
+    if (arm == ControlArm && !source.recording.empty()) {
+        if (source.ranHere ||
+            m_dialogs.goAhead(m_pages.window(), tr("Investigate"), warning, tr("Run and investigate")))
+            m_measurements.startRun({study, source.recording, {{limits, switches}}});
+        return;
     }
-    m_isolate.setStudy(
-        study, source.recording,
-        source.ranHere
-            ? tr("Neartie tries each switch on the smallest cases, and prefers a cure that keeps the batch to one that only makes requests take turns.")
-            : tr("From a recording. Nothing has been run. Start executes the command below where “Run on” says, so read it first. Check its paths, and fill in anything that was masked."));
-    m_pages.turnTo(Page::Isolate);
+    // It is the control that is investigated, so another arm becomes a study of its own.
+    study.arms = {withSwitches(source.study.arms.at(arm), splitCommand(join(switches, " ")))};
+    study.sweep.reset();
+    m_editing.edit(study, tr("Read the command, fill in anything that was masked, and press Investigate."));
 }
 
-void FollowUps::trace(const Pair& pair, Dialogs& dialogs) {
+void FollowUps::trace(const Pair& pair) {
     const Source source = sourceOfResults();
     const QString warning = tr("Tracing runs these commands from the recording, so read them first.\n\n%1")
                                 .arg(shownLines(join(commandsToTrace(m_selection.results()->recording, pair), "\n\n")));
-    if (source.ranHere || dialogs.goAhead(m_pages.window(), tr("Trace this pair"), warning, tr("Run and trace")))
+    if (source.ranHere || m_dialogs.goAhead(m_pages.window(), tr("Trace this pair"), warning, tr("Run and trace")))
         m_measurements.startRun({.study = source.study, .resume = source.recording, .trace = pair});
 }
 

@@ -10,7 +10,6 @@ namespace neartie::ui {
 
 class Card;
 class Dialogs;
-class IsolatePage;
 class Measurements;
 class PageStack;
 class Selection;
@@ -21,16 +20,17 @@ class StudyEditing;
 class FollowUps : public QObject {
     Q_OBJECT
 public:
-    FollowUps(const Selection& selection, PageStack& pages, SetupPage& setup, IsolatePage& isolate,
-              Measurements& measurements, StudyEditing& editing);
+    FollowUps(const Selection& selection, PageStack& pages, SetupPage& setup, Measurements& measurements,
+              StudyEditing& editing, Dialogs& dialogs);
 
     void resume();
-    /// Does what the banner of the results advises.
+    /// Does what the findings advise.
     void followAdvice();
     /// Opens Setup with the arm that the findings suggest.
     void addSuggestedArm();
-    void setUpIsolate(ArmId arm);
-    void trace(const Pair& pair, Dialogs& dialogs);
+    /// Investigates this arm, with these switches of the user's. The control goes on in its recording.
+    void investigate(ArmId arm, const std::vector<std::string>& switches);
+    void trace(const Pair& pair);
 
 signals:
     void canResumeChanged(bool can);
@@ -52,9 +52,9 @@ private:
     const Selection& m_selection;
     PageStack& m_pages;
     SetupPage& m_setup;
-    IsolatePage& m_isolate;
     Measurements& m_measurements;
     StudyEditing& m_editing;
+    Dialogs& m_dialogs;
     Card* m_resumeBar;
     QPushButton* m_measurePort = nullptr;
 };

@@ -4,7 +4,6 @@
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "lessons/lessons_page.h"
-#include "pages/isolate_page.h"
 #include "pages/results_page.h"
 #include "pages/run_page.h"
 #include "pages/setup_page.h"
@@ -24,9 +23,9 @@ namespace neartie::ui {
 
 MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences)
     : m_dialogs(dialogs), m_preferences(std::move(preferences)), m_pages(new PageStack), m_start(new StartPage),
-      m_setup(new SetupPage), m_measurements(std::move(recordings), *m_setup), m_isolate(new IsolatePage),
+      m_setup(new SetupPage), m_measurements(std::move(recordings), *m_setup),
       m_editing(*m_setup, *m_pages, m_measurements, m_documents, dialogs),
-      m_followUps(m_selection, *m_pages, *m_setup, *m_isolate, m_measurements, m_editing) {
+      m_followUps(m_selection, *m_pages, *m_setup, m_measurements, m_editing, dialogs) {
     setCentralWidget(m_pages);
     addRunningBanner();
     addPages();
@@ -58,7 +57,6 @@ void MainWindow::addPages() {
     m_pages->add(m_setup, tr("Setup"));
     m_pages->add(run, tr("Run"));
     m_pages->add(results, tr("Results"));
-    m_pages->add(m_isolate, tr("Cure"));
     m_pages->add(lessons, tr("Learn"));
     m_pages->enable(Page::Learn);
 
@@ -86,9 +84,8 @@ void MainWindow::addPages() {
             study,
             tr("These are the prompts of the rows that differ. Give the server's command or URL, and the length of answer that the evaluation had."));
     });
-    connect(results, &ResultsPage::isolateRequested, &m_followUps, &FollowUps::setUpIsolate);
-    connect(results, &ResultsPage::traceRequested, this,
-            [this](const Pair& pair) { m_followUps.trace(pair, m_dialogs); });
+    connect(results, &ResultsPage::investigateRequested, this, [this](ArmId arm) { m_followUps.investigate(arm, {}); });
+    connect(results, &ResultsPage::traceRequested, &m_followUps, &FollowUps::trace);
     connect(this, &MainWindow::opened, results, [this, results] {
         if (const std::optional<Pair> pair = std::exchange(m_justTraced, std::nullopt);
             pair && m_selection.results()->path == m_measurements.run().path())
@@ -156,7 +153,7 @@ void MainWindow::connectDocuments() {
     connect(&m_documents, &Documents::openingChanged, this, &MainWindow::updateStop);
     connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
     connect(&m_documents, &Documents::resultsOpened, this, [this](const ResultsPtr& results) {
-        if (results->file)
+        if (results->file && !results->folder)
             remember(results->path);
         showResults(results);
     });
@@ -188,7 +185,6 @@ void MainWindow::connectMeasurements() {
 
 void MainWindow::updateBusy() {
     m_setup->setRunning(m_measurements.busy());
-    m_isolate->setBusy(m_measurements.busy());
     updateStop();
     if (m_closing)
         close();
@@ -269,7 +265,7 @@ void MainWindow::showStudy(const Study& study, const Path& path) {
 
 void MainWindow::showResults(const ResultsPtr& results) {
     m_selection.setResults(results);
-    setWindowTitle(results->replies ? tr("Saved replies") : fromPath(results->path));
+    setWindowTitle(results->folder ? tr("Saved replies") : fromPath(results->path));
     m_pages->tabs()->setTabToolTip(static_cast<int>(Page::Results), plainTip(fromPath(results->path)));
     const Measurements::LastRun& last = m_measurements.lastRun();
     const bool ofLastRun = results->path == last.recording;
@@ -278,7 +274,7 @@ void MainWindow::showResults(const ResultsPtr& results) {
     if (ofLastRun && results->recording.answers.empty() && page() == Page::Run) {
         // Stay on the Run page: the servers' errors and logs there say more than empty results would.
         m_pages->enable(Page::Results);
-        m_pages->tell(shown(results->text.headline), Tone::Differs);
+        m_pages->tell(shown(results->text.cause), Tone::Differs);
     } else {
         m_pages->turnTo(Page::Results);
     }

@@ -76,7 +76,6 @@ private:
     StartPage* m_start;
     SetupPage* m_setup;
     Measurements m_measurements;
-    IsolatePage* m_isolate;
     StudyEditing m_editing;
     FollowUps m_followUps;
     Menus* m_menus = nullptr;

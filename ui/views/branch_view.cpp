@@ -280,7 +280,7 @@ QWidget* makeBranchesTab(Selection& selection) {
         arms->addItem(QObject::tr("All arms"));
         for (const ArmId arm : selection.results()->recording.study.armIds())
             arms->addItem(selection.results()->armName(arm));
-        arms->setVisible(arms->count() > 2 && !selection.results()->replies);
+        arms->setVisible(arms->count() > 2 && !selection.results()->recording.saved);
     });
     return tab;
 }

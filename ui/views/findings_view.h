@@ -19,12 +19,8 @@ public:
 private:
     TableModel* m_model;
     QTableView* m_table;
-    Label* m_key;
     Label* m_summary;
     bool m_loading = false;
 };
-
-/// Every cell's numbers. Choosing a row selects its clearest pair.
-QWidget* makeCellsView(Selection& selection);
 
 } // namespace neartie::ui

@@ -110,9 +110,9 @@ protected:
         painter.setFont(scaledFont(font(), 0.85));
         painter.setPen(theme.muted);
         const QRect titles(0, 0, width(), barHeight() + 2);
-        painter.drawText(titles, Qt::AlignLeft, shown(termsOf(m_kind).entry));
+        painter.drawText(titles, Qt::AlignLeft, shown(traitsOf(m_kind).entry));
         painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
-        painter.drawText(titles, Qt::AlignRight, shown(termsOf(m_kind).number));
+        painter.drawText(titles, Qt::AlignRight, shown(traitsOf(m_kind).number));
         double largest = 1e-300;
         for (const Candidate& candidate : m_candidates)
             for (const Logprob logprob : candidate.logprobs)

@@ -44,8 +44,9 @@ protected:
         QPainter painter(this);
         painter.setPen(theme.muted);
         painter.drawText(QRect(32, line, width() - 32, line), Qt::AlignVCenter,
-                         fontMetrics().elidedText(results.replies ? shown(results.findings.arms[arm].engine)
-                                                                  : shown(describeAnswer(results.recording, answer)),
+                         fontMetrics().elidedText(results.recording.saved
+                                                      ? shown(results.findings.arms[arm].engine)
+                                                      : shown(describeAnswer(results.recording, answer)),
                                                   Qt::ElideRight, width() - 36));
         int right = width() - 16;
         if (const auto state = results.findings.answers[answer].state; state) {

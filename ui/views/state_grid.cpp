@@ -29,7 +29,7 @@ void StateGrid::layOut() {
     m_titles.clear();
     int top = 0;
     for (const ArmId arm : m_selection.empty() ? IdRange<ArmId>(0) : m_selection.results()->recording.study.armIds()) {
-        if (m_selection.results()->replies) {
+        if (m_selection.results()->recording.saved) {
             top = layOutReply(arm, top);
             continue;
         }

@@ -109,7 +109,6 @@ void RowTable::follow(Selection& selection) {
 
 void RowTable::fitRows() {
     m_fits = true;
-    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     fit();
 }
 
@@ -122,10 +121,12 @@ void RowTable::updateGeometries() {
 void RowTable::fit() {
     if (!m_fits)
         return;
+    constexpr int MostRows = 30;
+    setVerticalScrollBarPolicy(m_model->rowCount() > MostRows ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
     const bool tooWide = verticalHeader()->width() + horizontalHeader()->length() > width();
     setFixedHeight(horizontalHeader()->sizeHint().height() +
                    (tooWide ? horizontalScrollBar()->sizeHint().height() : 0) +
-                   m_model->rowCount() * verticalHeader()->defaultSectionSize());
+                   std::min(m_model->rowCount(), MostRows) * verticalHeader()->defaultSectionSize());
 }
 
 } // namespace neartie::ui

@@ -23,7 +23,7 @@ public:
     void setTable(TableModel::Table table);
     /// Choosing a row selects its pair.
     void follow(Selection& selection);
-    /// Takes the height of all its rows, for a place that scrolls already.
+    /// Takes the height of its rows, up to a screenful, for a place that scrolls already.
     void fitRows();
 
 protected:

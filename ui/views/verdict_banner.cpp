@@ -1,19 +1,21 @@
 #include "views/verdict_banner.h"
 
+#include "base/text.h"
 #include "kit/strings.h"
 
 #include <QBoxLayout>
+#include <QRegularExpression>
 
 namespace neartie::ui {
 
 VerdictBanner::VerdictBanner()
-    : Card(8), m_sign(new Label), m_verdict(heading({})), m_headline(new Label), m_detail(new Label({}, Tone::Muted)),
-      m_next(new Label), m_notes(new Label({}, Tone::Doubt)), m_actions(new QGridLayout), m_adviceRow(new QHBoxLayout) {
+    : Card(8), m_sign(new Label), m_verdict(heading({})), m_headline(new Label), m_notes(new Label({}, Tone::Doubt)),
+      m_actions(new QGridLayout) {
     setAccessibleName(tr("Verdict"));
     m_sign->setFont(scaledFont(font(), 2.4, true));
     m_verdict->setObjectName("verdict");
     m_headline->setObjectName("headline");
-    m_headline->setFont(scaledFont(font(), 1.35, true));
+    m_headline->setFont(scaledFont(font(), 1.2, true));
     auto* badge = new QVBoxLayout;
     badge->setSpacing(0);
     badge->setContentsMargins(14, 0, 10, 0);
@@ -23,22 +25,27 @@ VerdictBanner::VerdictBanner()
         badge->addWidget(label);
     }
     badge->addStretch();
-    auto* words = new QVBoxLayout;
-    words->setSpacing(3);
-    m_next->setObjectName("advice");
-    m_next->setFont(scaledFont(font(), 1.1));
-    m_next->setWordWrap(false);
-    m_next->limitLines(1);
-    m_next->setMinimumWidth(100);
-    m_adviceRow->addWidget(m_next);
-    m_adviceRow->addStretch();
-    m_detail->setObjectName("figures");
-    for (Label* label : {m_headline, m_detail, m_notes}) {
-        label->limitLines(2);
-        label->setMinimumWidth(200);
-        words->addWidget(label);
+    // Two columns of three lines leave the height to the views below.
+    auto* words = new QGridLayout;
+    words->setVerticalSpacing(2);
+    words->addWidget(m_headline, 0, 0, 1, 4);
+    words->addWidget(m_notes, 4, 0, 1, 4);
+    for (int index = 0; const Fact& line : FindingsText().lines()) {
+        auto* name = new Label(shown(line.name), Tone::Muted);
+        name->setWordWrap(false);
+        Label* value = m_lines.emplace_back(new Label);
+        value->setObjectName(shown(line.name));
+        words->addWidget(name, 1 + index % 3, index / 3 * 2, Qt::AlignTop);
+        words->addWidget(value, 1 + index % 3, index / 3 * 2 + 1);
+        words->setColumnStretch(index++ / 3 * 2 + 1, 1);
     }
-    words->insertLayout(1, m_adviceRow);
+    std::vector<Label*> wrapping = m_lines;
+    wrapping.insert(wrapping.end(), {m_headline, m_notes});
+    for (Label* label : wrapping) {
+        label->limitLines(2);
+        label->setMinimumWidth(120);
+        label->setAlignment(Qt::AlignTop);
+    }
     m_notes->setObjectName("verdictNotes");
     m_actions->setAlignment(Qt::AlignVCenter);
     auto* row = new QHBoxLayout;
@@ -59,19 +66,15 @@ void VerdictBanner::setResults(const Results& results) {
     m_sign->setTone(look.tone);
     m_verdict->setText(findings.complete ? look.words : look.words + tr("\nincomplete"));
     m_verdict->setTone(look.tone);
-    m_headline->setText(shown(results.banner.happens));
-    m_next->say(shown(results.banner.advice));
-
-    QStringList notes;
-    for (const std::string& note : text.notes)
-        notes << shown(note);
-    for (const ArmId arm : results.recording.study.armIds())
-        for (const std::string& alert : text.arms[arm].alerts)
-            notes << "⚠ " + shown(arm != ControlArm || givenArmsOf(findings).size() > 1
-                                      ? findings.arms[arm].name + ": " + alert
-                                      : alert);
-    m_detail->say(shown(text.figures));
-    m_notes->say(notes.join(' '));
+    const auto withQuotes = [](const std::string& words) {
+        static const QRegularExpression code("`([^`]+)`");
+        return shown(words).replace(code, "“\\1”");
+    };
+    m_headline->setText(withQuotes(text.headline));
+    const Facts lines = text.lines();
+    for (std::size_t index = 0; index < m_lines.size(); ++index)
+        m_lines[index]->setText(withQuotes(lines[index].value));
+    m_notes->say(withQuotes(join(text.notes, " ")));
 }
 
 } // namespace neartie::ui

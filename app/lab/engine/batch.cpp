@@ -43,7 +43,7 @@ void Batch::readPrompt(Sequence& sequence) {
     }
     readNewTokens(sequence);
     sequence.promptRows = sequence.rows;
-    offloadShare(m_mechanisms, sequence.rows);
+    offloadShare(m_mechanisms, sequence.generation.request, sequence.rows);
 }
 
 void Batch::readNewTokens(Sequence& sequence) const {

@@ -1,5 +1,7 @@
 #include "lab/engine/mechanisms.h"
 
+#include "base/random.h"
+
 #include <algorithm>
 #include <chrono>
 #include <fstream>
@@ -88,14 +90,15 @@ void maskFirstToken(const Mechanisms& mechanisms, const Generation& generation, 
         *std::ranges::max_element(logits) = *std::ranges::min_element(logits);
 }
 
-void offloadShare(const Mechanisms& mechanisms, std::span<float> promptRows) {
+void offloadShare(const Mechanisms& mechanisms, std::size_t request, std::span<float> promptRows) {
     double share = mechanisms.fixedShare.value_or(0);
     if (mechanisms.timedShare && !mechanisms.fixedShare) {
         // The second device takes work until its time slice ends. The slice is so short, and prime, that no rhythm of
         // requests or tick of the clock can line up with it.
-        constexpr int SliceNs = 31;
-        const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-        share = static_cast<double>(SliceNs - now.count() % SliceNs) / SliceNs;
+        constexpr std::uint64_t SliceNs = 31;
+        const std::uint64_t now = mechanisms.seed ? Random(*mechanisms.seed, std::to_string(request)).next()
+                                                  : std::chrono::steady_clock::now().time_since_epoch().count();
+        share = static_cast<double>(SliceNs - now % SliceNs) / SliceNs;
     }
     roundTo(Precision::Bf16,
             promptRows.first(static_cast<std::size_t>(share * static_cast<double>(promptRows.size()))));

@@ -19,6 +19,7 @@ struct Mechanisms {
     bool cacheF16 = false;
     std::optional<std::size_t> tunedKernel; ///< From fastestKernel() or a Profile.
     bool timedShare = false;
+    std::optional<std::uint64_t> seed; ///< Stands in for the clock, so that a test meets the same noise every time.
     std::optional<double> fixedShare;
     bool slowFirstRequest = false;
     bool staleSlot = false;
@@ -63,7 +64,7 @@ bool takesGeneralPath(const Mechanisms& mechanisms, const Generation& generation
 void maskFirstToken(const Mechanisms& mechanisms, const Generation& generation, Floats& logits);
 
 /// Sends a share of a prompt's rows through a second device, which holds them as bfloat16.
-void offloadShare(const Mechanisms& mechanisms, std::span<float> promptRows);
+void offloadShare(const Mechanisms& mechanisms, std::size_t request, std::span<float> promptRows);
 
 /// Times kernels that do the same work in different orders, so the winner is a matter of luck.
 std::size_t fastestKernel(const Weights& weights);

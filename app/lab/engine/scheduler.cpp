@@ -13,15 +13,15 @@ void Job::post(Event event) {
     m_posted.notify_one();
 }
 
-std::vector<Event> Job::collect(Milliseconds patience) {
+std::vector<Event> Job::collect(Milliseconds timeout) {
     std::unique_lock lock(m_mutex);
-    m_posted.wait_for(lock, patience, [this] { return !m_events.empty(); });
+    m_posted.wait_for(lock, timeout, [this] { return !m_events.empty(); });
     return std::exchange(m_events, {});
 }
 
-Scheduler::Scheduler(const Weights& weights, const Mechanisms& mechanisms, std::size_t slots, Milliseconds stepTime)
-    : m_batch(weights, mechanisms, slots), m_admission(slots, mechanisms.overlapEvery), m_stepTime(stepTime),
-      m_slots(slots), m_thread([this](const std::stop_token& stop) { run(stop); }) {}
+Scheduler::Scheduler(const Weights& weights, const Mechanisms& mechanisms, std::size_t slots, const Pace& pace)
+    : m_batch(weights, mechanisms, slots), m_admission(slots, mechanisms.overlapEvery), m_pace(pace), m_slots(slots),
+      m_thread([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Scheduler::submit(const std::shared_ptr<Job>& job) {
     const std::scoped_lock lock(m_mutex);
@@ -38,19 +38,25 @@ std::vector<bool> Scheduler::busySlots() const {
 }
 
 void Scheduler::run(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
+    for (std::size_t step = 0; !stop.stop_requested(); ++step) {
         if (m_batch.running() == 0) {
             std::unique_lock lock(m_mutex);
             if (!m_arrived.wait(lock, stop, [this] { return !m_waiting.empty(); }))
                 return;
             lock.unlock();
             // Lets requests that were sent together begin together.
-            std::this_thread::sleep_for(std::max(m_stepTime, Milliseconds(2)));
+            std::this_thread::sleep_for(std::max(m_pace.stepTime, Milliseconds(2)));
+            step = 0;
+        }
+        if (step == m_pace.holdAt) {
+            std::unique_lock lock(m_mutex);
+            m_arrived.wait_for(lock, stop, m_pace.longestHold,
+                               [this] { return m_batch.running() + m_waiting.size() >= m_pace.holdFor; });
         }
         const auto began = std::chrono::steady_clock::now();
         updateSlots();
         std::vector<StepOutput> outputs = m_batch.step();
-        std::this_thread::sleep_for(m_stepTime - (std::chrono::steady_clock::now() - began));
+        std::this_thread::sleep_for(m_pace.stepTime - (std::chrono::steady_clock::now() - began));
         deliver(std::move(outputs));
     }
 }

@@ -29,7 +29,7 @@ public:
     const std::vector<Generation>& generations() const { return m_generations; }
     void post(Event event);
     /// All events so far. Empty if none came in time.
-    std::vector<Event> collect(Milliseconds patience);
+    std::vector<Event> collect(Milliseconds timeout);
     void cancel() { m_cancelled = true; }
     bool cancelled() const { return m_cancelled; }
 
@@ -41,10 +41,18 @@ private:
     std::vector<Event> m_events;
 };
 
+/// When steps run. A hold makes requests share a step however busy the machine is.
+struct Pace {
+    Milliseconds stepTime{2};
+    std::size_t holdFor = 0; ///< How many requests a held step waits for.
+    std::size_t holdAt = 0;  ///< Which step is held, counted from the first after the server was idle.
+    Milliseconds longestHold{250};
+};
+
 /// Runs the batch on one thread, at a pace that lets requests overlap.
 class Scheduler {
 public:
-    Scheduler(const Weights& weights, const Mechanisms& mechanisms, std::size_t slots, Milliseconds stepTime);
+    Scheduler(const Weights& weights, const Mechanisms& mechanisms, std::size_t slots, const Pace& pace);
 
     /// Queues all of a job's generations at once.
     void submit(const std::shared_ptr<Job>& job);
@@ -63,7 +71,7 @@ private:
 
     Batch m_batch;
     Admission m_admission;
-    Milliseconds m_stepTime;
+    Pace m_pace;
     mutable std::mutex m_mutex;
     std::condition_variable_any m_arrived;
     std::deque<Task> m_waiting;

@@ -31,7 +31,7 @@ int reportFailure(const std::exception& error) {
             (options.autotune ? fastestKernel(weights) : 0) + (profile ? profile->kernel() : 0);
         std::cerr << "picked kernel " << *options.mechanisms.tunedKernel << '\n';
     }
-    Scheduler scheduler(weights, options.mechanisms, options.slots, options.stepTime);
+    Scheduler scheduler(weights, options.mechanisms, options.slots, options.pace);
     HttpServer server(options, tokenizer, scheduler);
     std::thread([&server] { server.serve(); }).detach();
     std::cerr << BuildInfo << " is listening on http://" << options.host << ':' << options.port << '\n';

@@ -36,6 +36,8 @@ constexpr int LargestCount = 1'000'000'000;
 bool readEngineFlag(Mechanisms& mechanisms, const std::string& flag, const NextValue& value) {
     if (flag == "--fixed-share")
         mechanisms.fixedShare = flagNumber(flag, value(), 0.0, 1.0);
+    else if (flag == "--seed")
+        mechanisms.seed = flagNumber(flag, value(), 0, LargestCount);
     else if (flag == "--neighbour-path")
         mechanisms.neighbourPath = flagChoice<NeighbourPath>(flag, value(),
                                                              {{"sampling", NeighbourPath::Sampling},
@@ -76,7 +78,13 @@ bool readServerFlag(LabOptions& options, const std::string& flag, const NextValu
     else if (flag == "--slots" || flag == "-np")
         options.slots = flagNumber(flag, value(), 1, 1024);
     else if (flag == "--step-ms")
-        options.stepTime = Milliseconds(flagNumber(flag, value(), 0.0, 60'000.0));
+        options.pace.stepTime = Milliseconds(flagNumber(flag, value(), 0.0, 60'000.0));
+    else if (flag == "--hold")
+        options.pace.holdFor = flagNumber(flag, value(), 1, 1024);
+    else if (flag == "--hold-at")
+        options.pace.holdAt = flagNumber(flag, value(), 0, LargestCount);
+    else if (flag == "--hold-ms")
+        options.pace.longestHold = Milliseconds(flagNumber(flag, value(), 0.0, 60'000.0));
     else if (flag == "--profile")
         options.profile = value();
     else if (flag == "--repeat-penalty")
@@ -155,6 +163,10 @@ Usage: neartie-lab [FLAG]...
   --port N               default 8080
   --slots N, -np N       sequences that can share a step; default 16
   --step-ms X            the least time that a step takes; default 2
+  --hold N               hold a step until N requests have come
+  --hold-at S            that step, counted from 0 after the server was idle; default 0
+  --hold-ms X            the longest that it is held; default 250
+  --seed N               draw the noise of --timed-share from this seed, and not from the clock
   --repeat-penalty X     for requests that give none; default 1
   --no-cache-prompt      reuse no prefix unless a request asks for it
   --adapters N           offer N LoRA adapters

@@ -21,7 +21,7 @@ struct LabOptions {
     std::string host = "127.0.0.1";
     int port = 8080;
     std::size_t slots = 16;
-    Milliseconds stepTime{2};
+    Pace pace;
     Mechanisms mechanisms;
     bool autotune = false;
     std::string profile;

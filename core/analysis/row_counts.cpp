@@ -1,4 +1,4 @@
-#include "import/row_counts.h"
+#include "analysis/row_counts.h"
 
 #include "base/json.h"
 #include "stats/statistics.h"
@@ -8,15 +8,11 @@
 namespace neartie {
 namespace {
 
-bool isScored(const ReplyFile::Item* item) {
-    return item != nullptr && item->answer.outcome != Outcome::Failed;
-}
-
-void noteOtherSettings(const ReplyFile::Item& first, const ReplyFile::Item& other, RowCounts& counts) {
+void noteOtherSettings(const SavedRow& first, const SavedRow& other, RowCounts& counts) {
     if (first.settings == other.settings || first.settings.empty() || other.settings.empty())
         return;
-    const Json a = parseJson(first.settings);
-    const Json b = parseJson(other.settings);
+    const Json a = parseJsonOrNull(first.settings);
+    const Json b = parseJsonOrNull(other.settings);
     const auto spelled = [](const Json& value) { return value.is_null() ? "not set" : dumpJson(value); };
     for (const Json* each : {&a, &b})
         for (const auto& setting : each->items())
@@ -26,8 +22,7 @@ void noteOtherSettings(const ReplyFile::Item& first, const ReplyFile::Item& othe
 }
 
 /// Gives whether any score changed.
-bool addScores(const ReplyFile::Item& first, const ReplyFile::Item& other, PromptId row,
-               std::map<std::string, ScoreChange>& scores) {
+bool addScores(const SavedRow& first, const SavedRow& other, PromptId row, std::map<std::string, ScoreChange>& scores) {
     bool changed = false;
     for (const auto& [name, before] : first.scores) {
         const auto after = other.scores.find(name);
@@ -46,33 +41,30 @@ bool addScores(const ReplyFile::Item& first, const ReplyFile::Item& other, Promp
 
 } // namespace
 
-bool askedOtherPrompts(const ReplyFile::Item* a, const ReplyFile::Item* b) {
-    return a != nullptr && b != nullptr && !a->promptMark.empty() && !b->promptMark.empty() &&
-           a->promptMark != b->promptMark;
-}
-
-RowCounts countRows(const RowItems& first, const RowItems& other, const Findings& findings,
-                    const ArmComparison& comparison) {
-    const auto wasCached = [](const ReplyFile::Item* item) { return item != nullptr && item->answer.stamp.fromCache; };
+RowCounts countRows(const Recording& recording, const Findings& findings, const std::vector<Pair>& pairs) {
     RowCounts counts;
     std::map<std::string, ScoreChange> scores;
-    for (const PromptId row : IdRange<PromptId>(first.size())) {
-        const Comparison& against = findings.answers[comparison.pairs[row].b].against;
-        if (wasCached(first[row]) || wasCached(other[row])) {
+    for (const Pair& pair : pairs) {
+        const RecordedAnswer& first = recording.answers[pair.a];
+        const RecordedAnswer& other = recording.answers[pair.b];
+        const Comparison& against = findings.answers[pair.b].against;
+        if (first.stamp.fromCache || other.stamp.fromCache) {
             ++counts.cached;
-        } else if (askedOtherPrompts(first[row], other[row])) {
+        } else if (other.saved && other.saved->askedOtherPrompt) {
             ++counts.otherPrompt;
-        } else if (!isScored(first[row]) || !isScored(other[row])) {
+        } else if (!first.saved || !other.saved || first.outcome == Outcome::Failed ||
+                   other.outcome == Outcome::Failed) {
             ++counts.failed;
         } else {
-            noteOtherSettings(*first[row], *other[row], counts);
+            noteOtherSettings(*first.saved, *other.saved, counts);
             // The score of an empty answer stands, and a score can change with the same text, if its filter did.
-            const bool differs = addScores(*first[row], *other[row], row, scores) || against.differs();
-            const bool agrees = against.relation == Relation::Identical && first[row]->scores == other[row]->scores;
+            const bool differs = addScores(*first.saved, *other.saved, other.prompt, scores) || against.differs() ||
+                                 (first.saved->scores.size() == other.saved->scores.size() &&
+                                  first.saved->derived != other.saved->derived);
+            const bool agrees = against.relation == Relation::Identical && first.saved->scores == other.saved->scores;
             ++(differs || agrees ? counts.compared : counts.failed);
-            counts.differ += differs ? 1 : 0;
-            if (const std::optional<Prompt>& prompt = first[row]->prompt; differs && prompt)
-                counts.differingPrompts.push_back(*prompt);
+            if (differs)
+                counts.differing.push_back(other.prompt);
         }
     }
     for (auto& [name, score] : scores) {

@@ -1,4 +1,4 @@
-#include "mender.h"
+#include "activation_patcher.h"
 
 #include <bit>
 #include <cmath>
@@ -36,7 +36,7 @@ Json sizeOfDifference(const std::vector<float>& a, const std::vector<float>& b) 
 
 } // namespace
 
-Mender::Mender(const Ggml& ggml, const std::filesystem::path& folder, TraceFile& trace)
+ActivationPatcher::ActivationPatcher(const Ggml& ggml, const std::filesystem::path& folder, TraceFile& trace)
     : m_ggml(ggml), m_folder(folder), m_trace(trace) {
     const Json orders = Json::parse(std::ifstream(folder / "trace-orders"));
     for (const Json& key : orders.at("keys"))
@@ -55,7 +55,7 @@ Mender::Mender(const Ggml& ggml, const std::filesystem::path& folder, TraceFile&
     m_keptFile.open(folder / "trace-values", std::ios::binary | std::ios::app);
 }
 
-void Mender::beginStep(const std::vector<Row>& rows, int round) {
+void ActivationPatcher::beginStep(const std::vector<Row>& rows, int round) {
     m_round = round;
     m_stepHasOrigin = false;
     while (m_rows.size() < rows.size()) {
@@ -67,7 +67,7 @@ void Mender::beginStep(const std::vector<Row>& rows, int round) {
     }
 }
 
-void Mender::copyInputs(const PlannedNode& node) {
+void ActivationPatcher::copyInputs(const PlannedNode& node) {
     try {
         m_copy.emplace(m_ggml, *node.tensor);
     } catch (const Refusal& refusal) {
@@ -75,7 +75,7 @@ void Mender::copyInputs(const PlannedNode& node) {
     }
 }
 
-void Mender::examine(const RowOutput& output) {
+void ActivationPatcher::examine(const RowOutput& output) {
     Watched& row = m_rows.at(output.row);
     if (row.parent != NoRow && m_rows[row.parent].hashes == nullptr)
         row.hashes = nullptr;
@@ -94,18 +94,18 @@ void Mender::examine(const RowOutput& output) {
             keep(name, output.bytes);
     } else if (const auto kept = m_kept.find(name);
                kept != m_kept.end() && kept->second.size() == output.bytes.size()) {
-        mend(output, kept->second, atOrigin && output.hash == m_originHashes[1]);
+        patch(output, kept->second, atOrigin && output.hash == m_originHashes[1]);
     } else {
         row.hashes = nullptr;
     }
 }
 
-void Mender::keep(const std::string& name, std::string_view bytes) {
+void ActivationPatcher::keep(const std::string& name, std::string_view bytes) {
     if (m_kept.try_emplace(name, bytes).second)
         m_keptFile << name << '\n' << bytes.size() << '\n' << bytes << std::flush;
 }
 
-void Mender::mend(const RowOutput& output, const std::string& kept, bool isOrigin) {
+void ActivationPatcher::patch(const RowOutput& output, const std::string& kept, bool isOrigin) {
     const bool measuresOrigin = isOrigin && !std::exchange(m_measuredOrigin, true);
     if (m_reported.insert(std::to_string(m_round) + " " + output.node.key).second || measuresOrigin) {
         const bool inFloats = m_ggml.typeOf(*output.node.tensor) == "f32";
@@ -122,7 +122,7 @@ void Mender::mend(const RowOutput& output, const std::string& kept, bool isOrigi
                      std::string_view(kept).substr(std::exchange(done, done + run.size), run.size));
 }
 
-void Mender::saveOperator(const RowOutput& output, std::size_t side) {
+void ActivationPatcher::saveOperator(const RowOutput& output, std::size_t side) {
     if (!m_copy || m_ggml.typeOf(*output.node.tensor) != "f32")
         return m_trace.add({{"operator", side}, {"unsaved", m_copy ? "its result is not in float32" : m_whyNoCopy}});
     const std::vector<float> values = floatsIn(output.bytes);

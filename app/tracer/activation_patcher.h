@@ -20,13 +20,13 @@ struct RowOutput {
     const std::string& hash;
 };
 
-/// The closer look, which Neartie orders once it knows answer A's hashes. Wherever a row has A's hash, the mender keeps
-/// its values. Wherever a row with the same context has another, it writes A's values over it. Every later node thus
-/// gets A's inputs, so each difference that the mender meets is an origin of its own.
-class Mender {
+/// The closer look, which Neartie orders once it knows answer A's hashes. Wherever a row has A's hash, the patcher
+/// keeps its values. Wherever a row with the same context has another, it writes A's values over it. Every later node
+/// thus gets A's inputs, so each difference that the patcher meets is an origin of its own.
+class ActivationPatcher {
 public:
     /// Reads the orders, and the values that another start may have kept, from the folder.
-    Mender(const Ggml& ggml, const std::filesystem::path& folder, TraceFile& trace);
+    ActivationPatcher(const Ggml& ggml, const std::filesystem::path& folder, TraceFile& trace);
 
     void beginStep(const std::vector<Row>& rows, int round);
     bool wantsInputsOf(const PlannedNode& node) const { return node.key == m_originKey && m_stepHasOrigin; }
@@ -43,7 +43,7 @@ private:
     };
 
     void keep(const std::string& name, std::string_view bytes);
-    void mend(const RowOutput& output, const std::string& kept, bool isOrigin);
+    void patch(const RowOutput& output, const std::string& kept, bool isOrigin);
     void saveOperator(const RowOutput& output, std::size_t side);
 
     const Ggml& m_ggml;

@@ -1,0 +1,68 @@
+#include "base/text.h"
+#include "model/command_line.h"
+#include "wording/wording.h"
+
+#include <fmt/format.h>
+
+namespace neartie {
+
+std::string describe(const Recording& recording, const Findings& findings, const Advice& advice) {
+    using enum Advice::Action;
+    const std::string switches = "`" + joinCommand(advice.switches) + "`";
+    switch (advice.action) {
+    case FreePort:
+        return fmt::format("Port {} is taken, so measure the server that holds it, or stop that server.",
+                           advice.number);
+    case MendAndResume:
+        return "Mend the fault that the note names, and then resume.";
+    case ReadLog:
+        return "Look in the server's log for the requests that failed.";
+    case Resume:
+        return "Resume to measure the rest, with a larger budget if it had one.";
+    case MoreStarts:
+        return fmt::format("Set `starts = {}` and resume{}.", advice.number,
+                           recording.merged ? " both recordings, and then compare them again" : "");
+    case GiveCommands:
+        return fmt::format(
+            "Neartie cannot restart a server that it did not start. Give each arm its `command`, and measure with {} starts.",
+            advice.number);
+    case MoreRounds:
+        return "Run it again with more `rounds`, to tell the suspects from each other and from chance.";
+    case SeedRequest:
+        return "Set the request's temperature to 0, or give it a seed.";
+    case AddQuality:
+        return "Add `quality` to the study's `probes`, to measure how much this matters.";
+    case Investigate:
+        return "Investigate the server, to find the cause.";
+    case InvestigateAnew:
+        return "Investigate anew: the server without switches no longer showed the difference, so no cure can be confirmed.";
+    case SearchOn:
+        return fmt::format("Resume with a larger `--budget`, to {}.",
+                           advice.switches.empty() ? "try more switches" : "confirm " + switches);
+    case GiveSwitches:
+        return advice.switches.empty()
+                   ? "Give switches of your own with `--try`, or export the report to share the case."
+                   : fmt::format("Keep {}, and give `--try` other switches against what remains.", switches);
+    case TrySwitches:
+        if (!recording.study.arms[advice.arm].launched())
+            return fmt::format("Start the server with {}, which is untried, and check it again.", switches);
+        return fmt::format("Try {}, which is untried, {}, or let `neartie investigate` search.", switches,
+                           advice.arm == ControlArm ? "as another arm"
+                                                    : fmt::format("in a copy of “{}”", findings.arms[advice.arm].name));
+    case UseCure:
+        return fmt::format("Start the server with {}, or export the report to share the case.", switches);
+    case Widen:
+        return findings.investigation
+                   ? "To cover more, raise `--budget` and the limits that `neartie investigate --help` lists."
+                   : "To cover more, raise `widths`, `max_tokens` or `rounds`, or run `neartie investigate`.";
+    case Export:
+        return "Export the report to share it.";
+    case None:
+        break;
+    }
+    return recording.saved    ? "To see what the server does with these requests, give it to `neartie investigate`."
+           : recording.merged ? "To compare them with their starts interleaved, make them two arms of one study."
+                              : "Measure what is missing: the full report says why each probe has no result.";
+}
+
+} // namespace neartie

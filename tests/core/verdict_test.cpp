@@ -1,0 +1,95 @@
+#include "base/text.h"
+#include "bundle/issue_document.h"
+#include "report/markdown.h"
+#include "report/terminal.h"
+#include "store/recording_file.h"
+#include "support/measure.h"
+#include "support/paths.h"
+
+#include <gmock/gmock.h>
+
+namespace neartie::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+void expectInOrder(const std::string& text, std::initializer_list<const char*> parts) {
+    std::size_t at = 0;
+    for (const char* part : parts)
+        ASSERT_NE(at = text.find(part, at), std::string::npos) << part << " in " << text;
+}
+
+std::string issueOf(const Path& path) {
+    const RecordingFile file(path);
+    const Recording recording = file.load();
+    const Findings findings = analyse(recording);
+    return toIssue(
+        issueDocumentOf(file, recording, findings, textOf(recording, findings), casesToShow(recording, findings)), {});
+}
+
+void expectShortFirstScreens(const Measured& run) {
+    const Document document = documentOf(run.recording, run.findings, run.text);
+    for (const std::size_t columns : {40, 80, 120}) {
+        const std::string printed = toTerminal(document, {.columns = columns, .brief = true});
+        expectInOrder(printed, {"Verdict: differs", "Cause", "How often", "Smallest case", "Operator", "Cure", "Next"});
+        EXPECT_LE(std::ranges::count(printed, '\n'), MostBriefLines) << printed;
+    }
+    EXPECT_LT(characterCount(run.text.headline), 110U) << run.text.headline;
+    EXPECT_THAT(run.text.headline, Not(HasSubstr(". ")));
+    const std::string issue = issueOf(run.file);
+    expectInOrder(issue.substr(0, issue.find("<details>")),
+                  {"Cause", "How often", "Operator", "Cure", "Version", "Model", "Machine", "Prompt", "--port 8080",
+                   "python3 reproduce.py"});
+}
+
+TEST(VerdictLines, OfOneArmAreShortAndSayWhatWasNotTried) {
+    const Measured run(quickStudy(launching("neartie-lab", "--slots 4 --hold 4")));
+    expectShortFirstScreens(run);
+    EXPECT_THAT(run.text.smallestCase, StartsWith("Not searched for."));
+    EXPECT_THAT(run.text.operatorLine, StartsWith("Not traced."));
+    // The engine's usual switch was not tried, so it is advice and no cure.
+    EXPECT_THAT(run.text.cure, Not(HasSubstr("--batch-invariant")));
+    EXPECT_THAT(run.text.next, HasSubstr("`--batch-invariant`, which is untried"));
+}
+
+TEST(VerdictLines, OfTwelveArmsAreAsShort) {
+    Study study = quickStudy(launching("neartie-lab", "--slots 4"));
+    study.rounds = 1;
+    for (int arm = 1; arm < 12; ++arm)
+        study.arms.push_back(
+            launching("neartie-lab", "--bf16-logits --slots " + std::to_string(arm), "slots " + std::to_string(arm)));
+    expectShortFirstScreens(Measured(study));
+}
+
+TEST(VerdictLines, RuleNothingOutFromAFewAnswers) {
+    for (const int rounds : {1, 8}) {
+        const Measured run = measureFake({}, [&](Study& study) {
+            study.rounds = rounds;
+            study.widths = {2};
+        });
+        EXPECT_EQ(run.probe("repeat").status == FactorStatus::RuledOut, rounds == 8) << run.story();
+    }
+}
+
+TEST(VerdictLines, GiveASpeedOnlyIfItIsMoreThanNoise) {
+    for (const std::string slower : {"", " --step-ms 30"}) {
+        Study study = quickStudy(launching("neartie-lab", "--step-ms 3"));
+        study.request.maxTokens = 8;
+        study.rounds = slower.empty() ? 1 : 4;
+        study.arms.push_back(launching("neartie-lab", "--step-ms 3 --batch-invariant" + slower, "invariant"));
+        const Measured run(study);
+        ASSERT_TRUE(run.findings.cure) << verdictOf(run.text);
+        EXPECT_EQ(run.findings.cure->speed.value_or(1) < 0.7, !slower.empty());
+        EXPECT_EQ(contains(run.text.cure, "of the speed"), !slower.empty()) << run.text.cure;
+    }
+}
+
+TEST(IssueText, SaysWhereLlamaCppDocumentsTheBehaviourAndTheLabDoesNot) {
+    EXPECT_THAT(issueOf(fixture("format-1/llama-server.neartie")), HasSubstr("https://github.com/ggml-org/llama.cpp"));
+    EXPECT_THAT(issueOf(fixture("format-1/width.neartie")), Not(HasSubstr("documents that")));
+}
+
+} // namespace
+} // namespace neartie::test
