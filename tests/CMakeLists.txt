@@ -15,8 +15,10 @@ function(neartie_add_tests folder)
   neartie_precompile(${target} tests GTest::gmock)
   target_link_libraries(${target} PRIVATE neartie_test_support GTest::gmock GTest::gtest_main rapidcheck)
   # Masking keeps a key in the user's state folder, which tests must leave alone.
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder}
-                       ENVIRONMENT_MODIFICATION XDG_STATE_HOME=set:${CMAKE_BINARY_DIR}/state ${ARGN})
+  set(properties TIMEOUT 300 ENVIRONMENT_MODIFICATION XDG_STATE_HOME=set:${CMAKE_BINARY_DIR}/state ${ARGN})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST TEST_FILTER -Long* PROPERTIES LABELS ${folder} ${properties})
+  # A suite whose name begins with "Long" takes minutes, so CI leaves it out.
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST TEST_FILTER Long* PROPERTIES LABELS ${folder}-long ${properties})
 endfunction()
 
 add_library(neartie_test_support STATIC)

@@ -9,10 +9,10 @@ struct Findings;
 /// What to do next. The terminal and the issue text have a sentence for it, and the window a button too.
 struct Advice {
     enum class Action {
-        None,
-        FreePort, ///< Another server holds the port `number`.
-        MendAndResume,
-        ReadLog, ///< Requests failed.
+        None,          ///< There is no one thing to do, so its sentence is a general hint.
+        FreePort,      ///< Another server holds the port `number`.
+        MendAndResume, ///< A start failed, for the reason in a note.
+        ReadLog,       ///< Requests failed.
         Resume,
         MoreStarts,   ///< It takes `number` starts of each arm to tell them apart.
         GiveCommands, ///< The same, but Neartie cannot restart their servers.

@@ -68,7 +68,7 @@ void countUnderRepeat(const ArmObservations& seen, const ProbeFindings& unlisted
     arm.shownUnderRepeat = unlisted;
 }
 
-void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings& arm) {
+void listCausesAndSuspects(std::vector<ProbeFindings>& probes, ArmFindings& arm) {
     for (const ProbeFindings& probe : probes)
         if (probe.status == FactorStatus::Cause)
             arm.causes.push_back(probe.name);
@@ -82,6 +82,10 @@ void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings
         for (const Rival& rival : probe.rivals)
             suspect(rival.factor);
     }
+    // A factor that may explain another probe's differences is not ruled out by its own answers agreeing.
+    for (ProbeFindings& probe : probes)
+        if (probe.status == FactorStatus::RuledOut && std::ranges::count(arm.suspects, probe.name) > 0)
+            probe.status = FactorStatus::Unknown;
 }
 
 /// A cause's pair is preferred, unless only another pair changes the text.

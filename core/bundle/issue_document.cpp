@@ -14,6 +14,7 @@ constexpr int FirstPort = 8080;
 
 std::string commandOnPort(Arm arm, int port) {
     std::vector<std::string> parts;
+    parts.reserve(arm.env.size() + 1);
     for (const auto& [name, value] : arm.env)
         parts.push_back(name + "=" + joinCommand(std::vector{value}));
     for (std::size_t index = 0; index < arm.command.size(); ++index)

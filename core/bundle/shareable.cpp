@@ -124,6 +124,7 @@ private:
     void copyAnswers(Recorder& copy) {
         std::size_t unmasked = 0;
         std::vector<std::string_view> texts;
+        texts.reserve(shared.prompts.size());
         for (const AnswerId id : m_original.answers.ids()) {
             throwIfStopped(m_stop);
             unmasked += copyAnswer(id, copy) ? 0 : 1;

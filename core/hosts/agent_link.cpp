@@ -50,17 +50,18 @@ LaunchSpec specOfRoute(const Route& route, const std::string& job) {
                     .stopCommand = {"sh", "-c", EndOfJobScript, job},
                     .stopTimeout = 2 * route.stopTimeout + Seconds(10)};
     spec.command.insert(spec.command.end(), route.options.begin(), route.options.end());
-    // Another job on the node would disturb the measurement. But --exclusive alone gives the one task a single core,
-    // and
-    // only its share of the memory.
+    // Another job on the node would disturb the measurement.
     spec.command.insert(spec.command.end(), {"--nodes=1", "--ntasks=1", "--exclusive", "--job-name=" + job});
     const auto isGiven = [&](std::string_view flag) {
         return std::ranges::any_of(route.options, [&](const std::string& word) { return word.starts_with(flag); });
     };
-    if (!isGiven("-c") && !isGiven("--cpus-per") && !isGiven("--exact"))
-        spec.command.emplace_back("--whole");
     if (!isGiven("--mem"))
         spec.command.emplace_back("--mem=0");
+    // --exclusive gives its one task a single core, and srun refuses --whole beside it. So that task starts a second
+    // step, which has the whole node.
+    if (!isGiven("-c") && !isGiven("--cpus-per") && !isGiven("--exact"))
+        spec.command.insert(spec.command.end(),
+                            {"srun", "--overlap", "--whole", "--cpu-bind=none", "--job-name=" + job});
     spec.command.insert(spec.command.end(), script.begin(), script.end());
     return spec;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "import/trainer_dump.h"
 #include "masking/masker.h"
+#include "masking/shapes.h"
 #include "replies/reply.h"
 #include "store/recorder.h"
 
@@ -40,6 +41,7 @@ void forgiveHowTextWasSaved(std::vector<ReplyFile>& files) {
 /// A reply with nothing else to be compared with has its choices compared with each other.
 std::vector<ReplyFile> choicesOf(const ReplyFile& reply) {
     std::vector<ReplyFile> choices;
+    choices.reserve(reply.items.size());
     for (const ReplyFile::Item& item : reply.items)
         choices.push_back({.form = reply.form,
                            .items = {{.answer = item.answer, .source = item.source}},
@@ -126,7 +128,7 @@ void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst
     if (file.items.size() > 1 && file.items.front().id.empty())
         recording.starts.back().notes.emplace_back(
             "Each choice was compared only with the same choice of the other replies. Give one reply alone to compare its choices.");
-    recording.study.arms.push_back({.name = file.part});
+    recording.study.arms.push_back({.name = maskSecretShapes(file.part)});
     for (const PromptId prompt : recording.study.promptIds()) {
         const RoundId round = recording.rounds.nextId();
         recording.rounds.push_back({.start = start,
@@ -135,6 +137,8 @@ void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst
                                     .finished = true,
                                     .answers = {recording.answers.nextId()}});
         RecordedAnswer& answer = recording.answers.emplace_back(answerOfRow(rows[prompt], ofFirst[prompt]));
+        for (std::string* name : {&answer.responder.model, &answer.responder.fingerprint, &answer.responder.provider})
+            *name = name->empty() ? "" : maskSecretShapes(*name);
         answer.round = round;
         answer.prompt = prompt;
         saved.sources.push_back(rows[prompt] != nullptr ? rows[prompt]->source : ReplyFile::Source());
@@ -169,8 +173,11 @@ SavedReplies readSavedReplies(std::span<const Path> files) {
          .status = Status::Finished,
          .neartieVersion = std::string(version()),
          .versions = {ParserVersion},
-         .saved = SavedOrigin{read.size() == files.size(), read[0].rawPrompts, rescored,
-                              read[0].framework != RlFramework::None && !read[1].paddingDiffers, read[0].framework}}};
+         .saved = SavedOrigin{.oneRunPerFile = read.size() == files.size(),
+                              .rawPrompts = read[0].rawPrompts,
+                              .rescored = rescored,
+                              .mayBeCopy = read[0].framework != RlFramework::None && !read[1].paddingDiffers,
+                              .framework = read[0].framework}}};
     const std::vector<RowItems> rows = joinRows(read, saved.recording.study);
     for (std::size_t run = 0; run < read.size(); ++run)
         addRun(read[run], rows[run], rows.front(), saved);
@@ -188,7 +195,7 @@ void writeRecording(const SavedReplies& saved, const Path& file) {
         RecordedAnswer answer = recording.answers[id];
         const auto& [original, choice] = saved.sources[id];
         // `verify` reads each body again, so one is kept only if it gives this very answer.
-        const std::string body = answer.whole() ? masker.maskReply(original) : "";
+        const std::string body = answer.whole() ? masker.mask(original) : "";
         const bool givesAnswer =
             !body.empty() &&
             parseReply(body, {.httpStatus = answer.httpStatus, .choice = choice}).answer.payload->fingerprint() ==

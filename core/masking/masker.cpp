@@ -131,7 +131,7 @@ Study Masker::mask(Study study) const {
     return study;
 }
 
-Fact Masker::mask(Fact fact) const {
+Fact Masker::mask(const Fact& fact) const {
     const std::optional<std::string> rewritten = rewriter().fact(fact);
     return {fact.name, rewritten ? *rewritten : mask(fact.value)};
 }

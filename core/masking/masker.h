@@ -13,7 +13,7 @@ public:
     explicit Masker(const Study& study);
 
     Study mask(Study study) const;
-    Fact mask(Fact fact) const;
+    Fact mask(const Fact& fact) const;
     /// For a log or an error: masks each value that was learnt, and anything shaped like a secret.
     std::string mask(std::string_view text) const;
     std::string maskRequest(const std::string& body) const { return rewriter().request(body); }

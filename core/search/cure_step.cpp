@@ -69,6 +69,7 @@ private:
 
     std::vector<TriedSet> triedSets() const {
         std::vector<TriedSet> sets;
+        sets.reserve(m_tried.size());
         for (const auto& [arm, switches] : m_tried)
             sets.push_back({switches, trialOf(arm)});
         return sets;

@@ -83,6 +83,7 @@ void traceCauses(const Study& study, const Path& file, RunObserver& observer, co
 
 std::string commandToRun(const Arm& arm) {
     std::vector<std::string> words;
+    words.reserve(arm.env.size());
     for (const auto& [name, value] : arm.env)
         words.push_back(fmt::format("{}={}", name, value));
     words.insert(words.end(), arm.command.begin(), arm.command.end());

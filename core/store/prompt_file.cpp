@@ -27,7 +27,7 @@ public:
     void look(const Json& row, const Prompt& prompt) {
         for (auto field = row.begin(); row.is_object() && field != row.end(); ++field) {
             // These only tell the rows apart, or say that they are a batch's.
-            if (field->is_null() || *field == "" ||
+            if (field->is_null() || *field == Json("") ||
                 contains(" id custom_id method url ", " " + lowercase(field.key()) + " "))
                 continue;
             bool& used = m_used[field.key()];

@@ -54,7 +54,7 @@ std::string describe(const Recording& recording, const Findings& findings, const
     case Widen:
         return findings.investigation
                    ? "To cover more, raise `--budget` and the limits that `neartie investigate --help` lists."
-                   : "To cover more, raise `widths`, `max_tokens` or `rounds`, or run `neartie investigate`.";
+                   : "To cover more, run `neartie investigate`, or raise `widths` and `max_tokens`: in a study, or as `--widths` and `--max-tokens` of `check`.";
     case Export:
         return "Export the report to share it.";
     case None:

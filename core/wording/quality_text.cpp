@@ -95,7 +95,8 @@ std::string howMuchItMatters(const Quality& quality) {
         clauses.push_back(fmt::format("it gets {} of {} right against {} (p = {})", grouped(accuracy->ofArm.count),
                                       grouped(accuracy->ofArm.of), grouped(accuracy->ofControl.count),
                                       figure(accuracy->p)));
-    return join(clauses, ", and ");
+    const bool endsAtForks = !clauses.empty() && quality.shift && quality.tokens == Quality::Tokens::OwnAnswers;
+    return join(clauses, ", and ") + (endsAtForks ? " (measured only up to each fork)" : "");
 }
 
 std::string describe(const Quality& quality) {

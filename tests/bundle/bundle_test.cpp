@@ -116,7 +116,7 @@ TEST_F(Bundles, OfAnotherVersionNameWhatCouldOnlyBeHashed) {
     const Verification result = verifyBundle(m_folder / "changed.zip");
     EXPECT_FALSE(result.complete);
     EXPECT_THAT(result.onlyHashed, testing::ElementsAre(IssueMember));
-    EXPECT_THAT(result.sentences, Contains(HasSubstr("The raw replies show: Batch width moves")));
+    EXPECT_THAT(result.sentences, Contains(HasSubstr("Cause: Batch width moves")));
 }
 
 TEST_F(Bundles, ThatLackMembersOrKeysAreNotCalledComplete) {
@@ -263,7 +263,7 @@ TEST_F(Bundles, KeepMarkupEscapesFencesAndFormulasAsText) {
     for (const auto& [name, bytes] : members)
         EXPECT_TRUE(name == RecordingMember || !contains(bytes, "\x1B")) << name;
     EXPECT_THAT(members["report.html"], AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script"))));
-    EXPECT_THAT(members["tables/what-repeats.csv"], HasSubstr("\n\"'=cmd()"));
+    EXPECT_THAT(members["tables/what-repeats.csv"], HasSubstr(",\"'=cmd()"));
     std::string fence;
     for (const std::string_view line : split(members["issue.md"], '\n')) {
         const std::string ticks(line.substr(0, line.find_first_not_of('`')));
@@ -310,7 +310,7 @@ TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseAndPrintWhatDiffered) {
         const Study study{.probes = {"repeat", "width", "cache"},
                           .prompts = {{.text = "Hello"}},
                           .request = {.maxTokens = 16},
-                          .arms = {launching("neartie-lab", held + "--hold-ms 20 " + fault)}};
+                          .arms = {launching("neartie-lab", fmt::format("{}--hold-ms 20 {}", held, fault))}};
         const Measured run(
             study,
             investigating({.width = 4, .promptTokens = 0, .answerTokens = 16, .requests = 10, .idleSeconds = 0}));
@@ -321,7 +321,7 @@ TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseAndPrintWhatDiffered) {
             const auto lab = startLab(held + (cured ? "--batch-invariant" : fault));
             const auto result = python(fmt::format("http://127.0.0.1:{}", lab->port()));
             EXPECT_EQ(result.status, cured ? 0 : 1) << result.out << result.err << script;
-            EXPECT_EQ(contains(result.out, "token "), !cured) << result.out;
+            EXPECT_EQ(contains(result.out, " against -"), !cured) << result.out;
         }
         EXPECT_EQ(python("not-a-url").status, 2);
         std::filesystem::remove(m_zip);
@@ -330,12 +330,12 @@ TEST_F(Bundles, OfAnInvestigationReproduceItsSmallestCaseAndPrintWhatDiffered) {
 
 TEST_F(Bundles, GiveCurlCommandsThatShowACachedReadAndKeepThePromptAsText) {
     const std::string fault = "--batch-invariant --cache-f16";
-    const Measured run({.probes = {"repeat", "cache"},
-                        .starts = 1,
-                        .rounds = 5,
-                        .prompts = {{.text = "It's $(touch made) `touch made`"}},
-                        .request = {.maxTokens = 8},
-                        .arms = {launching("neartie-lab", fault)}});
+    const Measured run(
+        {.probes = {"repeat", "cache"},
+         .prompts = {{.text = "It's $(touch made) `touch made`"}},
+         .request = {.maxTokens = 8},
+         .arms = {launching("neartie-lab", fault)}},
+        investigating({.width = 2, .promptTokens = 0, .answerTokens = 8, .requests = 10, .idleSeconds = 0}));
     const std::string issue = exported(run.file)[IssueMember];
     const auto lab = startLab(fault);
     std::vector<Json> replies;
@@ -377,17 +377,18 @@ TEST_F(Bundles, ThatWereEditedSaySoWhenTheyAreOpened) {
     members[IssueMember] += "It is a bug.";
     for (const bool rehash : {false, true}) {
         verdictOn(members, rehash);
-        EXPECT_THAT(run("show changed.zip").err, HasSubstr("does not verify: issue.md"));
+        EXPECT_THAT(run("show changed.zip").out,
+                    testing::ContainsRegex("Note: +This bundle does not verify: issue.md"));
     }
 }
 
-TEST_F(Bundles, OfAnInvestigationThatWasStoppedClaimNoSearchAndAskNothingOfTheMaintainer) {
+TEST_F(Bundles, OfAnInvestigationThatWasStoppedClaimNoSearch) {
     const FakeServer server(forkingUnderLoad());
     const Measured measured(quickStudy(attachedTo(server)),
                             investigating({.width = 2, .promptTokens = 0, .answerTokens = 8}));
     Recorder(measured.file).setStatus(Status::Stopped);
     EXPECT_THAT(lowercase(exported(measured.file)[IssueMember]),
-                AllOf(Not(HasSubstr("none was found")), Not(HasSubstr("resume"))));
+                AllOf(Not(HasSubstr("none was found")), HasSubstr("the run was stopped early")));
 }
 
 TEST(Issue, MentionsNobody) {

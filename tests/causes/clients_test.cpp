@@ -146,7 +146,7 @@ TEST(Overlap, InAFewRoundsDoesNotRuleWidthOut) {
 TEST(Evidence, LogprobsOfTwoValuesAreNotBits) {
     const Measured run(plantedStudy("--coarse-logprobs", {"repeat"}));
     EXPECT_EQ(run.arm().evidence, Grade::Tokens);
-    EXPECT_THAT(run.armText().notes, Contains(HasSubstr("only one or two values")));
+    EXPECT_THAT(run.text.notes, Contains(HasSubstr("only one or two values")));
 }
 
 TEST(Evidence, AnUnknownEndingIsNoWholeAnswer) {

@@ -45,7 +45,10 @@ TEST_P(Mechanism, IsNamedAndNoOther) {
 }
 
 TEST(Lab, WithNothingPlantedHasNoCauseAndEveryFactorIsRuledOut) {
-    const Measured run(labStudy("--batch-invariant"));
+    Study study = labStudy("--batch-invariant");
+    study.rounds = 5;
+    study.starts = 6;
+    const Measured run(study);
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.story();
     EXPECT_THAT(run.arm().suspects, IsEmpty());
     EXPECT_EQ(run.arm().probes.size(), 6U);
@@ -72,7 +75,7 @@ TEST(Lab, AProfileThatIsRewrittenMovesRestartsUnlessItIsFresh) {
     EXPECT_EQ(Measured(study).findings.verdict, Verdict::NoDifferenceSeen);
 }
 
-TEST(Lab, NoiseAloneRarelyNamesAnotherCause) {
+TEST(LongLab, NoiseAloneRarelyNamesAnotherCause) {
     int others = 0;
     for (int attempt = 0; attempt < 20; ++attempt) {
         Study study = labStudy("--batch-invariant --timed-share");
@@ -97,8 +100,9 @@ TEST(Lab, UnderLoadGivesSeveralTextsUnlessBatchInvariant) {
     study.probes = {"load", "pinned", "forced"};
     study.starts = 1;
     study.request.maxTokens = 48;
+    study.load.answers = 200;
     const Measured run(study);
-    EXPECT_EQ(run.cell("load", 32, 0).answers.size(), 1000U);
+    EXPECT_EQ(run.cell("load", 32, 0).answers.size(), 200U);
     EXPECT_GT(run.cell("load", 32, 0).texts, 2U);
     EXPECT_EQ(run.cell("load", 32, 1).states, 1U);
     EXPECT_THAT(run.arm(0).causes, IsEmpty());

@@ -34,8 +34,8 @@ TEST_F(Scope, OfAPassIsStatedAndCanBeWidened) {
     const std::string check = "check " + startLab("--fault-from-width 9") + " --max-tokens 12 --rounds 2 ";
     const auto passed = run(check + "--junit j.xml");
     EXPECT_EQ(passed.status, 0) << passed.out;
-    EXPECT_THAT(passed.out, AllOf(HasSubstr("Covered:"), HasSubstr("--widths")));
-    EXPECT_THAT(readFile(m_folder / "j.xml"), HasSubstr("Covered: widths up to 4"));
+    EXPECT_THAT(passed.out, AllOf(HasSubstr("That covers batches of up to 4"), HasSubstr("--widths")));
+    EXPECT_THAT(readFile(m_folder / "j.xml"), HasSubstr("That covers batches of up to 4"));
 
     Json covered = parseJson(run(check + "--json --prompt-tokens 600").out)["arms"][0]["covered"];
     EXPECT_EQ(covered["width"], 4);

@@ -34,7 +34,7 @@ TEST(NoisyControl, ARealChangeDiffersAndTheFixedShareRepeats) {
 }
 
 // One run in twenty is a false alarm by design, so a single one cannot be the test.
-TEST(NoisyControl, ASwitchThatChangesNothingDoesNotDiffer) {
+TEST(LongNoisyControl, ASwitchThatChangesNothingDoesNotDiffer) {
     int alarms = 0;
     for (int attempt = 0; attempt < 8; ++attempt) {
         const Measured run(soloStudy({"--timed-share", "--timed-share --slots 8"}, 5));
@@ -88,7 +88,7 @@ TEST_F(Cli, AnArmIsAddedWithoutMeasuringTheOthersAgain) {
     EXPECT_EQ(after["arms"][0]["answers"], before["arms"][0]["answers"]);
     EXPECT_EQ(after["comparisons"][0]["verdict"], "differs");
     EXPECT_THAT(dumpJson(after["comparisons"][0]["warnings"]), HasSubstr("not interleaved"));
-    EXPECT_THAT(textOf(after["headline"]), HasSubstr("Each arm repeats, but they disagree"));
+    EXPECT_THAT(textOf(after["headline"]), HasSubstr("“arm 1” does not match the control"));
 
     EXPECT_EQ(run("show r --gate repeats --junit j.xml").status, 0);
     EXPECT_THAT(readFile(m_folder / "j.xml"), HasSubstr(R"(failures="0" errors="0")"));

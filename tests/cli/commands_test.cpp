@@ -49,7 +49,7 @@ TEST_F(Cli, CheckPassesAServerThatRepeatsEvenWithAProxySet) {
     const FakeServer server({.llama = false, .stepMs = 1});
     const auto result = run("check " + server.url() + "/v1 --prompt Hello", {"http_proxy=http://127.0.0.1:1"});
     EXPECT_EQ(result.status, 0) << result.out << result.err;
-    EXPECT_THAT(result.out, AllOf(HasSubstr("No difference in"), Not(HasSubstr("deterministic"))));
+    EXPECT_THAT(result.out, AllOf(HasSubstr("In none of"), Not(HasSubstr("deterministic"))));
     EXPECT_TRUE(exists(m_folder / "check.neartie"));
 }
 

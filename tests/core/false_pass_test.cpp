@@ -64,7 +64,7 @@ TEST_P(AnyServer, WhoseTopKAloneMovesDiffers) {
     EXPECT_THAT(run.arm().causes, ElementsAre("width"));
     EXPECT_EQ(run.cell("width", 4).firstBit, 7U);
     EXPECT_EQ(run.cell("width", 4).maxDrift, 0.0);
-    EXPECT_THAT(run.story(), HasSubstr("the text stayed the same but logprobs changed"));
+    EXPECT_THAT(run.text.howOften, HasSubstr("logprobs, but not the text, changed"));
 }
 
 TEST_P(AnyServer, WithANullLogprobInEveryOtherReplyDiffers) {

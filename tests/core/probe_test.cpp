@@ -90,7 +90,7 @@ TEST(Cache, ThatIsNeverHitIsNotRuledOut) {
     const Measured run = measureFake({}, everyCause);
     EXPECT_EQ(run.probe("cache").condition.witness, Witness::Refuted);
     EXPECT_EQ(run.probe("cache").status, FactorStatus::Unknown);
-    EXPECT_THAT(verdictOf(run.text), HasSubstr("the cache was never hit"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("The cache was never hit"));
 }
 
 TEST(History, AnotherRequestsMarkerIsCalledALeak) {

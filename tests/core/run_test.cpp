@@ -20,7 +20,10 @@ using testing::UnorderedElementsAre;
 
 TEST(Witness, OverlapIsShownByInterleavedTokensOrTheServersTimings) {
     for (const bool stream : {true, false}) {
-        const Measured run = measureFake({.stepMs = 8}, [&](Study& study) { study.request.stream = stream; });
+        const Measured run = measureFake({.stepMs = 8}, [&](Study& study) {
+            study.request.stream = stream;
+            study.rounds = 3;
+        });
         EXPECT_EQ(run.probe("width").condition.witness, Witness::Shown);
         EXPECT_EQ(run.cell("width", 4).widthReached, 4);
         EXPECT_EQ(run.probe("width").status, FactorStatus::RuledOut);
@@ -32,14 +35,14 @@ TEST(Witness, AServerThatTakesTurnsDoesNotRuleOutWidth) {
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.probe("width").condition.witness, Witness::Refuted);
     EXPECT_EQ(run.probe("width").status, FactorStatus::Unknown);
-    EXPECT_THAT(run.text.headline, HasSubstr("requests were served one at a time"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("were served one at a time"));
 }
 
 TEST(Witness, WithoutStreamsOrTimingsOverlapIsUnknown) {
     const Measured run = measureFake({.llama = false}, [](Study& study) { study.request.stream = false; });
     EXPECT_EQ(run.probe("width").condition.witness, Witness::Unknown);
     EXPECT_FALSE(run.cell("width", 4).widthReached);
-    EXPECT_THAT(verdictOf(run.text), AllOf(HasSubstr("not shown to overlap"), HasSubstr("other traffic not excluded")));
+    EXPECT_THAT(verdictOf(run.text), AllOf(HasSubstr("not shown to overlap"), HasSubstr("Other traffic not excluded")));
 }
 
 TEST(Width, LateCopiesArriveWhileTheFirstDecodes) {
@@ -96,7 +99,7 @@ TEST(Run, DropsAFieldThatTheServerRejectsAndSaysSo) {
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.arm().evidence, Grade::Text);
     EXPECT_THAT(run.armText().notes, Contains(HasSubstr("rejected the field logprobs")));
-    EXPECT_THAT(verdictOf(run.text), HasSubstr("only the text"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("Only the text"));
 }
 
 Study launchedStudy(const std::vector<std::string>& flagsOfArms) {

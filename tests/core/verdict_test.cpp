@@ -8,6 +8,8 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
+
 namespace neartie::test {
 namespace {
 
@@ -48,7 +50,7 @@ TEST(VerdictLines, OfOneArmAreShortAndSayWhatWasNotTried) {
     const Measured run(quickStudy(launching("neartie-lab", "--slots 4 --hold 4")));
     expectShortFirstScreens(run);
     EXPECT_THAT(run.text.smallestCase, StartsWith("Not searched for."));
-    EXPECT_THAT(run.text.operatorLine, StartsWith("Not traced."));
+    EXPECT_THAT(run.text.operatorLine, StartsWith("Cannot be traced, because"));
     // The engine's usual switch was not tried, so it is advice and no cure.
     EXPECT_THAT(run.text.cure, Not(HasSubstr("--batch-invariant")));
     EXPECT_THAT(run.text.next, HasSubstr("`--batch-invariant`, which is untried"));
@@ -71,6 +73,17 @@ TEST(VerdictLines, RuleNothingOutFromAFewAnswers) {
         });
         EXPECT_EQ(run.probe("repeat").status == FactorStatus::RuledOut, rounds == 8) << run.story();
     }
+}
+
+TEST(VerdictLines, DoNotRuleOutASuspect) {
+    std::atomic_bool struck = false;
+    const auto strikeOnce = [&](const FakeRequest& request, FakeReply& reply) {
+        if (request.concurrent > 1 && !struck.exchange(true))
+            reply.drift(-1e-3);
+    };
+    const Measured run = measureFake({.behave = strikeOnce}, [](Study& study) { study.rounds = 5; });
+    EXPECT_THAT(run.arm().suspects, testing::Contains("repeat"));
+    EXPECT_EQ(run.probe("repeat").status, FactorStatus::Unknown);
 }
 
 TEST(VerdictLines, GiveASpeedOnlyIfItIsMoreThanNoise) {

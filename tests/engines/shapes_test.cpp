@@ -14,6 +14,7 @@ namespace {
 
 std::vector<std::string> tokensOf(const Payload& payload) {
     std::vector<std::string> tokens;
+    tokens.reserve(payload.size());
     for (std::size_t position = 0; position < payload.size(); ++position)
         tokens.emplace_back(payload.bytes(payload.chosen(position)));
     return tokens;

@@ -64,7 +64,7 @@ TEST(Vectors, TheListItsOrderAndItsLongestInputAreEachTried) {
         const Measured run(study);
         EXPECT_EQ(run.arm().causes, std::vector<std::string>{"neighbours"}) << run.story();
         EXPECT_THAT(run.summary("neighbours"), HasSubstr("6 of 6 " + arrangement));
-        EXPECT_THAT(run.summary("neighbours"), HasSubstr("by up to 0.25, with a cosine down to 0.99"));
+        EXPECT_THAT(run.summary("neighbours"), HasSubstr("by up to 0.25 and the lowest cosine is 0.99"));
     }
 }
 

@@ -88,8 +88,8 @@ TEST_F(Decisions, ACachedReadThatMovesIsNamedWithTheChoicesItChanged) {
 TEST_F(Decisions, QuestionsTogetherAreSetAgainstEachAlone) {
     Json plain = measure(FakeDecisions(0, 1e-15));
     EXPECT_EQ(plain["arms"][0]["causes"], Json::array({"neighbours"}));
-    EXPECT_THAT(textOf(plain["detail"]), HasSubstr("no choice changed"));
-    EXPECT_THAT(textOf(measure(FakeDecisions(0, 0.01, "header"))["detail"]), HasSubstr("different prompts"));
+    EXPECT_THAT(textOf(plain["detail"]), HasSubstr("but no choice, changed"));
+    EXPECT_THAT(dumpJson(measure(FakeDecisions(0, 0.01, "header"))["notes"]), HasSubstr("different prompts"));
 }
 
 TEST_F(Decisions, AnEarlierRecordingIsCompared) {

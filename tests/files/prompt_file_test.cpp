@@ -121,8 +121,8 @@ TEST_F(Cli, CheckSendsAPastedRequestAsItIsAndSaysWhenOnlyItDiffers) {
     const auto result = run("check --curl issue.txt --json --out r");
     EXPECT_EQ(result.status, 1) << result.err;
     EXPECT_THAT(server.requests(), Contains(body));
-    EXPECT_THAT(textOf(parseJson(result.out)["detail"]), HasSubstr("Only your request"));
-    EXPECT_THAT(textOf(parseJson(result.out)["headline"]), HasSubstr("samples with no seed"));
+    EXPECT_THAT(dumpJson(parseJson(result.out)["notes"]), HasSubstr("Only your request"));
+    EXPECT_THAT(textOf(parseJson(result.out)["lines"]["cause"]), HasSubstr("samples with no seed"));
     EXPECT_THAT(readFile(m_folder / "r"), Not(HasSubstr("hunter2")));
 }
 

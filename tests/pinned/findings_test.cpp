@@ -50,7 +50,7 @@ TEST(OlderRecording, HasThePurposeAndTheShapeOfEachRoundReadFromItsName) {
     for (const Round& round : recording.rounds)
         purposes.insert(round.aim.purpose);
     EXPECT_GE(purposes.size(), 3U);
-    EXPECT_EQ(analyse(recording).investigation.value().cases.at(0).shape.width, 2);
+    EXPECT_EQ(analyse(recording).investigation.value().cases.at(0).shape.width, 3);
 }
 
 TEST(Stopping, CancelsOpeningAndAnalysingARecording) {

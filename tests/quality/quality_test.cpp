@@ -115,7 +115,7 @@ TEST(Quality, IsExactlyZeroForAnEqualArmAndSetsAnotherAgainstBatching) {
     EXPECT_EQ(other.controlAcrossStarts.value().kl.value, 0);
     EXPECT_GT(other.controlUnderLoad.value().kl.value, 0);
     EXPECT_THAT(run.text.headline, HasSubstr("the top-k lists do not show which is larger"));
-    EXPECT_THAT(run.text.headline, HasSubstr("Asked alone, arm 1 matches the control."));
+    EXPECT_THAT(run.text.headline, testing::StartsWith("“arm 2” does not match the control"));
     EXPECT_EQ(run.recording.startOf(run.findings.clearestPair->b).arm, 2);
 }
 
@@ -203,7 +203,7 @@ TEST(Prefill, SetsEveryPositionOfAnAnswerAgainstItsRescoring) {
         EXPECT_EQ(run.arm().prefill()->all.tokens, 48U);
         EXPECT_EQ(run.arm().prefill()->all.differing > 0, differs);
         EXPECT_EQ(run.findings.verdict, differs ? Verdict::Differs : Verdict::NoDifferenceSeen) << run.story();
-        EXPECT_THAT(run.text.headline, HasSubstr(differs ? "repeat alone, but differ in the test “" : "No difference"));
+        EXPECT_THAT(verdictOf(run.text), HasSubstr(differs ? "differ in the test “" : "No difference"));
     }
 }
 

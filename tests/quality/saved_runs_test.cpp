@@ -100,7 +100,7 @@ TEST_F(SavedRuns, TellALopsidedChangeInScoreFromFlips) {
         write(worse ? "b.jsonl" : "a.jsonl", lines);
     }
     EXPECT_DOUBLE_EQ(diff("a.jsonl b.jsonl", 1)["rows"]["scores"][0]["p"].get<double>(), 2.0 / 256);
-    EXPECT_THAT(run("diff a.jsonl b.jsonl").out, HasSubstr("is more than flips"));
+    EXPECT_THAT(run("diff a.jsonl b.jsonl --json").out, HasSubstr("is more than flips"));
 }
 
 TEST_F(SavedRuns, OfTrainersGiveEachFrameworksOwnMetric) {

@@ -26,9 +26,9 @@ TEST(RealDecisio, RepeatsUnlessItsLayoutMakesTogetherAnotherPrompt) {
     const Measured run(study);
     EXPECT_EQ(run.arm(0).verdict, Verdict::NoDifferenceSeen) << run.story(0);
     EXPECT_EQ(run.arm(0).evidence, Grade::Bits);
-    EXPECT_EQ(run.probe("restart").status, FactorStatus::RuledOut);
+    EXPECT_EQ(run.probe("restart").verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.probe("cache").condition.witness, Witness::Unknown);
-    EXPECT_THAT(run.story(1), testing::HasSubstr("different prompts"));
+    EXPECT_THAT(verdictOf(run.text), testing::HasSubstr("different prompts"));
 }
 
 } // namespace

@@ -3,7 +3,9 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
+using LongRealLlama = RealLlama;
+
+TEST_F(LongRealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     Study study = feynman({llama("")});
     study.probes = {"repeat", "width", "neighbours", "cache", "history", "restart", "forced"};
     study.starts = 2;
@@ -11,7 +13,7 @@ TEST_F(RealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache"));
     for (const char* cleared : {"repeat", "restart", "history"})
-        EXPECT_EQ(run.probe(cleared).status, FactorStatus::RuledOut) << run.summary(cleared);
+        EXPECT_EQ(run.probe(cleared).verdict, Verdict::NoDifferenceSeen) << run.summary(cleared);
     EXPECT_TRUE(run.arm().forks.kinds.contains(ForkKind::NearTie));
     EXPECT_FALSE(run.arm().forks.kinds.contains(ForkKind::Suspicious));
     ASSERT_TRUE(run.arm().forced());

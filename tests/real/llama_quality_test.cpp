@@ -19,7 +19,7 @@ TEST_F(RealLlama, QualityIsZeroForATwinAndGrowsWithTheChange) {
     EXPECT_EQ(klOf(0), 0);
     EXPECT_GT(klOf(1), 0);
     EXPECT_GT(klOf(2), 5 * klOf(1));
-    EXPECT_THAT(run.text.headline, testing::HasSubstr("twin matches the control"));
+    EXPECT_EQ(run.findings.comparisons.at(0).verdict, Verdict::NoDifferenceSeen) << verdictOf(run.text);
 }
 
 } // namespace

@@ -20,7 +20,7 @@ TEST_F(RealLlama, SlotsThatShareABatchDifferAndOneSlotTakesTurns) {
     EXPECT_THAT(run.arm(1).causes, testing::IsSubsetOf({"width"})) << run.story(1);
     EXPECT_EQ(run.cell("width", 4, 2).states, 1U);
     EXPECT_EQ(run.cell("width", 4, 2).widthReached, 1);
-    EXPECT_THAT(run.text.headline, testing::HasSubstr("-np 1: no difference seen; requests were served one at a time"));
+    EXPECT_THAT(verdictOf(run.text), testing::ContainsRegex("In “-np 1”: [^\n]*served one at a time"));
 }
 
 } // namespace

@@ -83,7 +83,9 @@ TEST_F(RealTrace, AWidthDifferenceHasAnOriginThatGgmlAloneShows) {
     expectBothResultsFromGgmlAlone(run, traced);
 }
 
-TEST_F(RealTrace, AWarmReadPartsAtTheOnePromptTokenThatIsComputedAgain) {
+using LongRealTrace = RealTrace;
+
+TEST_F(LongRealTrace, AWarmReadPartsAtTheOnePromptTokenThatIsComputedAgain) {
     const Study study = briefly("cache", {llama("")});
     const Traced traced(study, Measured(study));
     ASSERT_TRUE(traced.found.origin);
@@ -91,7 +93,7 @@ TEST_F(RealTrace, AWarmReadPartsAtTheOnePromptTokenThatIsComputedAgain) {
     EXPECT_THAT(traced.found.origin->rows, testing::ElementsAre(traced.found.promptLength, 1));
 }
 
-TEST_F(RealTrace, SmallerMicroBatchesHaveAnOrigin) {
+TEST_F(LongRealTrace, SmallerMicroBatchesHaveAnOrigin) {
     const Study study = briefly("repeat", {llama(""), llama("-ub 16")});
     const Measured run(study);
     const Traced traced(study, run);

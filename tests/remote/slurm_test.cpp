@@ -40,10 +40,15 @@ TEST_F(Remote, ANodeThatTakesNoSshIsAnErrorAndNothingIsOpenedToTheCluster) {
 TEST_F(Remote, AJobHasEveryCoreAndAllTheMemoryOfItsNode) {
     const TemporaryFolder folder;
     const std::string seen = (folder / "seen").string();
-    const Measured run(
-        solos({lab("", "", "", "echo $(grep Cpus_allowed: /proc/self/status) $SLURM_MEM_PER_NODE >" + seen)}, 1, 1));
+    const Measured run(solos(
+        {lab(
+            "", "", "",
+            "echo $(grep Cpus_allowed: /proc/self/status) $(scontrol show job $SLURM_JOB_ID | grep -o 'MinMemoryNode=[0-9]*') >" +
+                seen)},
+        1, 1));
     EXPECT_EQ(trim(readFile(seen)),
-              std::string(trim(cluster().outputOf("echo $(grep Cpus_allowed: /proc/self/status)"))) + " 0");
+              std::string(trim(cluster().outputOf("echo $(grep Cpus_allowed: /proc/self/status)"))) +
+                  " MinMemoryNode=0");
 }
 
 TEST_F(Remote, InsideAnAllocationAServerRunsAsAStepAndLeavesNothing) {

@@ -14,7 +14,8 @@ TEST_F(Remote, WordsFilesAndFactsCrossTheConnection) {
     writeFile(here / "config.json", R"({"slots": 1})");
     const std::string awkward = "a b; $(touch x) 'q' \"d\" \\ * \n ü";
     Arm arm = lab("box", nullptr, "--slots 4",
-                  R"(printf '<%s>\n' "$0" "$GREETING" "$PWD" "$SSH_CONNECTION"; cat {fresh}/config.json; echo)");
+                  R"({ printf '<%s>\n' "$0" "$GREETING" "$PWD" "$SSH_CONNECTION"; cat {fresh}/config.json; } >)" +
+                      (here / "seen").string());
     arm.command.push_back(awkward);
     arm.env = {{"GREETING", "~/x"}};
     arm.cwd = "/usr";
@@ -23,9 +24,9 @@ TEST_F(Remote, WordsFilesAndFactsCrossTheConnection) {
     const Measured run(quickStudy(arm));
 
     EXPECT_THAT(run.arm().causes, ElementsAre("width")) << run.story();
-    const std::string log = RecordingFile(run.file).log(StartId{0});
     for (const char* part : {"<a b; $(touch x) 'q' \"d\" \\ * \n ü>", "</root/x>", "</usr>", "<127.0.0.1 ", "7"})
-        EXPECT_THAT(log, HasSubstr(part));
+        EXPECT_THAT(readFile(here / "seen"), HasSubstr(part));
+    EXPECT_THAT(RecordingFile(run.file).log(StartId{0}), HasSubstr("is listening"));
     const Facts& facts = run.recording.starts[StartId{0}].facts;
     EXPECT_EQ(valueOf(facts, "Run by"), "ssh box");
     EXPECT_EQ(valueOf(facts, "System"), valueOf(machineFacts(), "System"));
@@ -33,7 +34,7 @@ TEST_F(Remote, WordsFilesAndFactsCrossTheConnection) {
 }
 
 TEST_F(Remote, ADistantServerShowsOnlyTheWidthThatItHas) {
-    Study study = quickStudy(lab("far", nullptr, "--slots 4 --step-ms 12 --hold 4 --hold-ms 600"));
+    Study study = quickStudy(lab("far", nullptr, "--slots 4 --step-ms 12 --hold 4 --hold-ms 400"));
     study.arms.push_back(lab("far", nullptr, "--slots 1 --step-ms 3"));
     study.arms.push_back(lab("far", nullptr, "--slots 1 --step-ms 3 --openai-only"));
     study.widths = {4};

@@ -97,7 +97,7 @@ TEST_F(InvestigateCommand, KeepsToAPoliteWidthOnAUrl) {
     EXPECT_EQ(result.status, 0) << result.out;
     EXPECT_LE(widest, 8);
     EXPECT_TRUE(parseJson(result.out)["cure"].is_null());
-    EXPECT_THAT(result.out, HasSubstr("no restart and no switch"));
+    EXPECT_THAT(result.out, HasSubstr("so it tried no restart"));
 }
 
 TEST_F(InvestigateCommand, StoppedAfterTheCauseLosesNothingAndResumesToTheCure) {

@@ -87,7 +87,7 @@ TEST(Investigation, DoesNotConfirmASwitchThatOnlyMovesTheFaultToALargerSize) {
     for (const Trial& trial : foundBy(run).trials)
         EXPECT_EQ(trial.confirmed, run.recording.study.arms[trial.arm].name == "--batch-invariant")
             << run.recording.study.arms[trial.arm].name;
-    EXPECT_THAT(verdictOf(run.text), HasSubstr("tried up to width 12"));
+    EXPECT_THAT(describeEvidence(run.findings, run.text, cureOf(run)), HasSubstr("batches of up to 12"));
 }
 
 TEST(Investigation, PlacesThresholdsOfWidthPromptAndPosition) {
@@ -164,7 +164,7 @@ TEST(Investigation, KeepsToItsTokensOnAUrlAndSaysWhatItCouldNotTry) {
     const Measured run(checkStudy(server.url()), investigating(limits));
     EXPECT_LE(run.tokensOfAllArms(), limits.generatedTokens);
     EXPECT_GT(run.tokensOfAllArms(), limits.generatedTokens / 2);
-    EXPECT_THAT(verdictOf(run.text), HasSubstr("no restart and no switch"));
+    EXPECT_THAT(verdictOf(run.text), HasSubstr("so it tried no restart"));
     EXPECT_THAT(verdictOf(run.text), HasSubstr("10,000 compared answers"));
 }
 
@@ -175,7 +175,7 @@ TEST(Investigation, IsNoPassIfTheTokensRunOutBeforeEveryProbeWasTried) {
     EXPECT_EQ(Measured(checkStudy(server.url()), investigating(limits)).findings.verdict, Verdict::Inconclusive);
 }
 
-TEST(SimulatedInvestigation, MakesNoFalseClaimOfNoiseAndFindsATrueCause) {
+TEST(LongSimulatedInvestigation, MakesNoFalseClaimOfNoiseAndFindsATrueCause) {
     EXPECT_LE(simulateRuns(SimulatedServer::RareFault, 8, 14, SimulatedMethod::Investigation).anyFalseClaim, 1);
     const SimulationResult width = simulateRuns(SimulatedServer::WidthFault, 4, 14, SimulatedMethod::Investigation);
     EXPECT_EQ(width.rightCause, 4);

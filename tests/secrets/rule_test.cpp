@@ -186,7 +186,8 @@ TEST(Masking, FindsKeysByTheShapesOfTheirIssuers) {
     LogMasker log(masker);
     EXPECT_EQ(log("-----BEGIN RSA PRIVATE KEY-----"), "-----BEGIN RSA PRIVATE KEY-----");
     EXPECT_EQ(log("LEAKb3BlbnNzaC1rZXk/+") + log("LEAK=="), "MASKEDMASKED");
-    EXPECT_EQ(log("-----END RSA PRIVATE KEY-----") + log("ready"), "-----END RSA PRIVATE KEY-----ready");
+    EXPECT_EQ(log("-----END RSA PRIVATE KEY-----"), "-----END RSA PRIVATE KEY-----");
+    EXPECT_EQ(log("ready"), "ready");
 }
 
 TEST(Masking, OfAWholeLogTakesOutSecretsAndPlacesAndRewritesNoOrdinaryLine) {

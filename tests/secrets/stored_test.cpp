@@ -141,6 +141,17 @@ TEST_F(Secrets, OfATenantInAPastedRequestAreNotShared) {
     }
 }
 
+TEST_F(Secrets, ThatSavedRepliesStateOfThemselvesAreNotStored) {
+    const auto reply = [](const std::string& model) {
+        return R"({"model":")" + model + R"(","choices":[{"text":"a","finish_reason":"stop"}]})";
+    };
+    write("a.json", reply("m"));
+    write("token=LEAKname1.json", reply("https://bob:LEAKword2@gpu/m?key=LEAKquery3"));
+    const auto result = run("diff a.json token=LEAKname1.json --out r");
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(around(result.out + readFile(m_folder / "r") + exported(m_folder / "r"), "LEAK"), "");
+}
+
 TEST_F(Secrets, ABundleHoldsOnlyTheLinesOfALogThatItsEngineIsKnownToPrint) {
     write("server.sh", fmt::format(R"(cat {}; echo "build: 9222 (9a532ae4b) by LEAKbuilder"; exec "$@")",
                                    fixture("inputs/results/server-log.txt").string()));
@@ -153,7 +164,7 @@ TEST_F(Secrets, ABundleHoldsOnlyTheLinesOfALogThatItsEngineIsKnownToPrint) {
     const std::string all = exported(measured.file);
     EXPECT_EQ(around(all, "LEAK") + around(all, "PLAIN") + around(all, "corp.example"), "");
     EXPECT_TRUE(contains(all, "build: 9222 (9a532ae4b)"));
-    EXPECT_TRUE(contains(all, "CUDA error: out of memory for MASKED at MASKED"));
+    EXPECT_TRUE(contains(all, "CUDA error: out of memory for MASKED at HOST"));
     EXPECT_THAT(run("export --dry-run --whole-logs " + measured.file.string()).out,
                 AllOf(HasSubstr("PLAIN cache_key: prefix"), HasSubstr("Check before you share")));
 }

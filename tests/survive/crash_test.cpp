@@ -63,7 +63,9 @@ protected:
     }
 };
 
-TEST_F(Crash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
+using LongCrash = Crash;
+
+TEST_F(LongCrash, AHundredKillsLoseNoCommittedAnswerAndLeaveNoProcess) {
     writeLabStudy(3);
     Random random(1);
     std::size_t killedMidway = 0;

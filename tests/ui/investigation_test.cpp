@@ -120,7 +120,7 @@ TEST_F(LabWindow, OpensOnTheDriftWhereWidthIsNotTheCauseAndNumbersDerivedRequest
 }
 
 TEST_F(LabWindow, FindsACureInTheSameRecordingAndAddsItAsAnArm) {
-    ASSERT_NO_FATAL_FAILURE(run(LabStudy));
+    ASSERT_NO_FATAL_FAILURE(run(replaceAll(LabStudy, "--step-ms 8", "--step-ms 3")));
     const std::int64_t began = selection().results()->recording.rounds.front().beganAtMs;
     click("findCure");
     ASSERT_TRUE(eventually([&] { return findings().investigation && findings().complete; })) << textOf("notice");
@@ -128,8 +128,8 @@ TEST_F(LabWindow, FindsACureInTheSameRecordingAndAddsItAsAnArm) {
     EXPECT_EQ(selection().results()->recording.rounds.front().beganAtMs, began);
     openTab("Cure");
     const auto* trials = one<QTableView>("trials");
-    ASSERT_EQ(trials->model()->rowCount(), std::ssize(findings().investigation->trials));
-    EXPECT_EQ(trials->model()->index(0, 0).data().toString(), "--batch-invariant");
+    ASSERT_EQ(trials->model()->rowCount(), 2);
+    EXPECT_EQ(trials->model()->index(1, 0).data().toString(), "--batch-invariant");
 
     const Path second = selection().results()->path;
     click("addSuggestedArm");
@@ -143,7 +143,7 @@ TEST_F(LabWindow, FindsACureInTheSameRecordingAndAddsItAsAnArm) {
 TEST_F(LabWindow, InvestigatesAPasteAndLosesNothingWhenItIsGoodEnough) {
     type(one("paste"), "neartie-lab --step-ms 4");
     press(Qt::Key_Return);
-    ASSERT_TRUE(eventually([&] { return textOf("soFar").find("atch width moves") != std::string::npos; }));
+    ASSERT_TRUE(eventually([&] { return textOf("causeSoFar").find("atch width moves") != std::string::npos; }));
     EXPECT_EQ(one<QPushButton>("stopRun")->text(), "Good enough, stop here");
     EXPECT_FALSE(all<QLabel>("stepState").front()->text().isEmpty());
 

@@ -29,8 +29,11 @@ command = "neartie-lab --port {port} --bf16-logits"
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     auto* plot = one<ui::Plot>("qualityPlot");
     QApplication::processEvents();
-    QTest::mouseClick(plot->findChild<QWidget*>(), Qt::LeftButton, {}, plot->placeOf(1).value());
-    const Pair worst = selection().results()->findings.comparisons.at(0).quality->shift->prompts.at(1).worst;
+    const Quality& quality = selection().results()->findings.comparisons.at(0).quality.value();
+    // The control's points come before the arm's.
+    const int point = static_cast<int>(quality.controlUnderLoad.value().prompts.size()) + 1;
+    QTest::mouseClick(plot->findChild<QWidget*>(), Qt::LeftButton, {}, plot->placeOf(point).value());
+    const Pair worst = quality.shift->prompts.at(1).worst;
     EXPECT_EQ(selection().id(1), worst.b);
     EXPECT_EQ(selection().position(), worst.position);
 

@@ -44,7 +44,7 @@ TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
     ASSERT_TRUE(eventually([&] { return one("saveBundle")->isEnabled(); }));
     EXPECT_THAT(textOf("exportRemarks"), HasSubstr("within GitHub's limit"));
     click("copyIssue");
-    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("To reproduce it"));
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("To reproduce batch width"));
     click("saveBundle");
     ASSERT_TRUE(eventually([&] { return !textOf("notice").starts_with("Exporting"); }));
     EXPECT_THAT(textOf("notice"), HasSubstr("Exported"));

@@ -150,7 +150,7 @@ TEST_F(Views, TheTreeAndTheNearTiesMoveTheSelection) {
     press(Qt::Key_L, Qt::ControlModifier);
     const auto* ties = one<QTableView>("nearTies");
     QTest::mouseClick(ties->viewport(), Qt::LeftButton, {}, ties->visualRect(ties->model()->index(0, 1)).center());
-    for (qsizetype position = 0; position < selection().length(); ++position)
+    for (qsizetype position = 0; position < selection().positions(); ++position)
         EXPECT_LE(selection().marginAt(1, selection().position()).value(), selection().marginAt(1, position).value());
 }
 
@@ -190,7 +190,7 @@ TEST_F(Views, SaveWithACaptionAsPngSvgAndCsv) {
     for (QWidget* view : {plot, one("streams")->parentWidget()}) {
         const std::string svg = saved(view, Qt::Key_S, view == plot ? "a.svg" : "b.svg");
         EXPECT_THAT(svg, HasSubstr("llama.cpp"));
-        EXPECT_THAT(svg, HasSubstr(view == plot ? "exactly 0" : ">groundbreaking"));
+        EXPECT_THAT(svg, HasSubstr(view == plot ? "exactly 0" : ">education"));
         QXmlStreamReader reader(QByteArray::fromStdString(svg));
         while (!reader.atEnd())
             reader.readNext();

@@ -65,6 +65,7 @@ private:
         const double largest = std::ranges::max(m_stages, {}, &Stage::ulps).ulps;
         const QString ulps = shown(grouped(std::llround(current.ulps)));
         std::vector<ColumnChart::Column> columns;
+        columns.reserve(m_stages.size());
         for (const Stage& stage : m_stages)
             columns.push_back(
                 {stage.name, &stage == &current ? ulps : QString(), stage.ulps / largest, &stage == &current});

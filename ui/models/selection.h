@@ -66,7 +66,7 @@ public:
     /// The fork or the end. Questions are independent, so a changed choice does not end the comparison.
     qsizetype lastCompared() const;
     qsizetype position() const { return m_position; }
-    qsizetype length() const { return m_length; }
+    qsizetype positions() const { return m_length; }
     /// The fork, or in text the first differing character.
     std::optional<qsizetype> fork(int side = 1) const;
     std::optional<qsizetype> firstBit(int side = 1) const;

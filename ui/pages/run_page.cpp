@@ -96,6 +96,7 @@ QWidget* RunPage::makeProgress() {
 
 QWidget* RunPage::makeSide() {
     m_headline->setObjectName("soFar");
+    m_detail->setObjectName("causeSoFar");
     m_headline->setFont(scaledFont(font(), 1.1, true));
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);

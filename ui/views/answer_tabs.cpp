@@ -75,7 +75,7 @@ NearTiesView::NearTiesView(Selection& selection)
     m_table->horizontalHeader()->setStretchLastSection(true);
     onChosen(m_table, [this, &selection](const QModelIndex& index) {
         const std::size_t place = m_calls.at(index.row()).position;
-        for (qsizetype position = 0; position < selection.length(); ++position)
+        for (qsizetype position = 0; position < selection.positions(); ++position)
             if (selection.placeIn(side(), position) == place)
                 return selection.setPosition(position);
     });

@@ -194,13 +194,13 @@ Inspector::Inspector(Selection& selection)
 
 void Inspector::refresh() {
     const qsizetype position = m_selection.position();
-    const bool tokens = m_selection.length() > 0 && !m_selection.textOnly();
+    const bool tokens = m_selection.positions() > 0 && !m_selection.textOnly();
     const Labels& labels = m_selection.labels();
     const auto& judgement = m_selection.pair().fork;
     QString kind;
     QString reason;
     Tone tone = Tone::Muted;
-    if (m_selection.length() == 0) {
+    if (m_selection.positions() == 0) {
         reason = tr("There is no token to inspect.");
     } else if (!tokens) {
         reason =
@@ -239,7 +239,8 @@ void Inspector::refresh() {
 
 void Inspector::refreshBits() {
     const qsizetype position = m_selection.position();
-    const bool compared = m_selection.length() > 0 && !m_selection.textOnly() && position <= m_selection.lastCompared();
+    const bool compared =
+        m_selection.positions() > 0 && !m_selection.textOnly() && position <= m_selection.lastCompared();
     const std::vector<Candidate> candidates = compared ? candidatesAt(m_selection, position) : std::vector<Candidate>();
     const auto measured = [](const Candidate& each) {
         return each.logprobs[0].measured() && each.logprobs[1].measured();

@@ -32,7 +32,7 @@ std::size_t OptionsView::leadPlace(qsizetype position) const {
 
 void OptionsView::layOut() {
     m_tops = {0};
-    for (qsizetype position = 0; m_selection.kind() == AnswerKind::Choices && position < m_selection.length();
+    for (qsizetype position = 0; m_selection.kind() == AnswerKind::Choices && position < m_selection.positions();
          ++position)
         m_tops.push_back(m_tops.back() + 6 +
                          lineHeight() * (1 + static_cast<int>(lead(position).top(leadPlace(position)).size())));
@@ -144,7 +144,7 @@ void OptionsView::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)
         m_selection.setPosition(m_selection.position() + (event->key() == Qt::Key_Up ? -1 : 1));
     else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
-        m_selection.setPosition(event->key() == Qt::Key_Home ? 0 : m_selection.length());
+        m_selection.setPosition(event->key() == Qt::Key_Home ? 0 : m_selection.positions());
     else
         QAbstractScrollArea::keyPressEvent(event);
 }

@@ -199,7 +199,7 @@ PairView::PairView(Selection& selection)
     column()->addWidget(m_key);
     connect(&selection, &Selection::pairChanged, this, [this, options, vectors] {
         // Without any question or input to show, the streams say that nothing arrived.
-        const AnswerKind kind = m_selection.length() > 0 ? m_selection.kind() : AnswerKind::Tokens;
+        const AnswerKind kind = m_selection.positions() > 0 ? m_selection.kind() : AnswerKind::Tokens;
         const std::array<QWidget*, std::variant_size_v<Content>> views{m_streams, options, vectors};
         QWidget* current = views.at(static_cast<std::size_t>(kind));
         for (QWidget* view : views)

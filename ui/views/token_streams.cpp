@@ -174,7 +174,7 @@ void TokenStreams::keyPressEvent(QKeyEvent* event) {
     else if (key == Qt::Key_PageUp || key == Qt::Key_PageDown)
         moveRows(key == Qt::Key_PageUp ? -visibleRows() : visibleRows());
     else if (key == Qt::Key_Home || key == Qt::Key_End)
-        m_selection.setPosition(key == Qt::Key_Home ? 0 : m_selection.length());
+        m_selection.setPosition(key == Qt::Key_Home ? 0 : m_selection.positions());
     else
         QAbstractScrollArea::keyPressEvent(event);
 }
@@ -200,7 +200,8 @@ void TokenStreams::mousePressEvent(QMouseEvent* event) {
 void TokenStreams::mouseMoveEvent(QMouseEvent* event) {
     const QRect strip = currentGeometry().overview();
     if (m_draggingOverview)
-        m_selection.setPosition((event->pos().y() - strip.top()) * m_selection.length() / std::max(1, strip.height()));
+        m_selection.setPosition((event->pos().y() - strip.top()) * m_selection.positions() /
+                                std::max(1, strip.height()));
 }
 
 bool TokenStreams::viewportEvent(QEvent* event) {

@@ -43,7 +43,7 @@ VerdictBanner::VerdictBanner()
     wrapping.insert(wrapping.end(), {m_headline, m_notes});
     for (Label* label : wrapping) {
         label->limitLines(2);
-        label->setMinimumWidth(120);
+        label->setMinimumSize(120, label->fontMetrics().height());
         label->setAlignment(Qt::AlignTop);
     }
     m_notes->setObjectName("verdictNotes");
