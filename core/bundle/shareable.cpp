@@ -124,7 +124,6 @@ private:
     void copyAnswers(Recorder& copy) {
         std::size_t unmasked = 0;
         std::vector<std::string_view> texts;
-        texts.reserve(shared.prompts.size());
         for (const AnswerId id : m_original.answers.ids()) {
             throwIfStopped(m_stop);
             unmasked += copyAnswer(id, copy) ? 0 : 1;
@@ -166,6 +165,7 @@ private:
             return;
         }
         std::vector<std::string_view> texts;
+        texts.reserve(shared.prompts.size());
         for (const Prompt& prompt : shared.prompts)
             texts.emplace_back(prompt.messages.empty() ? prompt.text : prompt.messages);
         warnIfPrivate(texts, "prompt");

@@ -100,7 +100,7 @@ TEST(Lab, UnderLoadGivesSeveralTextsUnlessBatchInvariant) {
     study.probes = {"load", "pinned", "forced"};
     study.starts = 1;
     study.request.maxTokens = 48;
-    study.load.answers = 200;
+    study.load = LoadSettings{.answers = 200};
     const Measured run(study);
     EXPECT_EQ(run.cell("load", 32, 0).answers.size(), 200U);
     EXPECT_GT(run.cell("load", 32, 0).texts, 2U);
