@@ -68,7 +68,7 @@ void countUnderRepeat(const ArmObservations& seen, const ProbeFindings& unlisted
     arm.shownUnderRepeat = unlisted;
 }
 
-void listCausesAndSuspects(std::vector<ProbeFindings>& probes, ArmFindings& arm) {
+void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings& arm) {
     for (const ProbeFindings& probe : probes)
         if (probe.status == FactorStatus::Cause)
             arm.causes.push_back(probe.name);
@@ -83,7 +83,7 @@ void listCausesAndSuspects(std::vector<ProbeFindings>& probes, ArmFindings& arm)
             suspect(rival.factor);
     }
     // A factor that may explain another probe's differences is not ruled out by its own answers agreeing.
-    for (ProbeFindings& probe : probes)
+    for (ProbeFindings& probe : arm.probes)
         if (probe.status == FactorStatus::RuledOut && std::ranges::count(arm.suspects, probe.name) > 0)
             probe.status = FactorStatus::Unknown;
 }

@@ -112,9 +112,9 @@ void Redactor::learn(const NamedValue& value) {
     if (value.name.empty())
         return;
     addListed(m_listed, value.name, kept ? substitute : value.value,
-              kept                                                            ? ListedState::Kept
+              kept                                                               ? ListedState::Kept
               : wasMark && !m_originalValues.contains({value.name, value.value}) ? ListedState::NeverStored
-                                                                              : ListedState::Masked);
+                                                                                 : ListedState::Masked);
     // Users and folders are masked where they stand in an address or a path. As bare words they may be ordinary ones.
     const bool byPlace = value.sensitivity == Sensitivity::Private && value.lead.empty() &&
                          (value.name != "host" || isKnownWord(value.value));

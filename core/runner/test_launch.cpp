@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "http/client.h"
+#include "masking/masker.h"
 #include "model/variations.h"
 #include "runner/arm_server.h"
-#include "masking/masker.h"
 
 #include <nlohmann/json.hpp>
 

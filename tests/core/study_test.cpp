@@ -1,8 +1,8 @@
 #include "http/endpoint.h"
 #include "import/study_file.h"
+#include "masking/masker.h"
 #include "model/command_line.h"
 #include "probes/plan.h"
-#include "masking/masker.h"
 #include "support/paths.h"
 
 #include <gmock/gmock.h>

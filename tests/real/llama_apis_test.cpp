@@ -6,7 +6,7 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, ResponsesAndMessagesGiveTheTextOfAChatStreamedAndWhole) {
+TEST_F(LongRealLlama, ResponsesAndMessagesGiveTheTextOfAChatStreamedAndWhole) {
     std::vector<Arm> arms(3, llama("-np 1 --no-cache-prompt"));
     for (std::size_t index = 0; const char* engine : {"openai", "responses", "messages"}) {
         arms[index].name = engine;

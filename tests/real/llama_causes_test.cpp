@@ -3,8 +3,6 @@
 namespace neartie::test {
 namespace {
 
-using LongRealLlama = RealLlama;
-
 TEST_F(LongRealLlama, WidthAndTheCacheAreNamedAndForcingGivesNoDriftAlone) {
     Study study = feynman({llama("")});
     study.probes = {"repeat", "width", "neighbours", "cache", "history", "restart", "forced"};

@@ -7,7 +7,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-TEST_F(RealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
+TEST_F(LongRealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
     Study study = feynman({llama("-np 1 --xtc-probability 0.5")});
     study.probes = {"repeat"};
     study.request.maxTokens = 24;
@@ -16,7 +16,7 @@ TEST_F(RealLlama, ASamplerThatDrawsAtTemperatureZeroIsNamed) {
     EXPECT_THAT(verdictOf(run.text), HasSubstr("xtc_probability"));
 }
 
-TEST_F(RealLlama, ADefaultPenaltyKeepsTwoArmsFromMatching) {
+TEST_F(LongRealLlama, ADefaultPenaltyKeepsTwoArmsFromMatching) {
     Study study = feynman({llama("-np 1"), llama("-np 1 --repeat-penalty 1.5")});
     study.probes = {"repeat"};
     study.request.maxTokens = 24;

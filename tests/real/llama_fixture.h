@@ -32,4 +32,7 @@ protected:
     }
 };
 
+/// For the tests that take minutes.
+using LongRealLlama = RealLlama;
+
 } // namespace neartie::test

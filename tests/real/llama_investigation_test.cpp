@@ -3,12 +3,20 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, InvestigationNamesWidthAndCacheAndCuresBoth) {
+TEST_F(RealLlama, AShortInvestigationNamesWidthAndCache) {
     Study study = feynman({llama("")});
     study.probes = {"repeat", "width", "cache"};
     study.request.maxTokens = 8;
-    const Measured run(
-        study, investigating({.width = 2, .promptTokens = 0, .answerTokens = 8, .requests = 10, .idleSeconds = 0}));
+    // A limit of tokens ends it after the causes are found, however busy the machine is.
+    const Measured run(study,
+                       investigating({.width = 4, .promptTokens = 0, .answerTokens = 8, .generatedTokens = 600}));
+    EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache")) << verdictOf(run.text);
+}
+
+TEST_F(LongRealLlama, InvestigationNamesWidthAndCacheAndCuresBoth) {
+    Study study = feynman({llama("")});
+    study.probes.clear();
+    const Measured run(study, investigating());
     std::cout << verdictOf(run.text) << "\n";
     EXPECT_THAT(run.arm().causes, testing::IsSupersetOf({"width", "cache"}));
     const Investigation& found = run.findings.investigation.value();

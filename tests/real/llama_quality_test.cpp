@@ -3,7 +3,7 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, QualityIsZeroForATwinAndGrowsWithTheChange) {
+TEST_F(LongRealLlama, QualityIsZeroForATwinAndGrowsWithTheChange) {
     Study study = feynman({llama("-fa on"), llama("-fa on"), llama("-fa off"), llama("-fa on -ctk q4_0 -ctv q4_0")});
     study.arms[1].name = "twin";
     study.probes = {"quality"};

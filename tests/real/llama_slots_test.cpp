@@ -3,7 +3,7 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, SlotsThatShareABatchDifferAndOneSlotTakesTurns) {
+TEST_F(LongRealLlama, SlotsThatShareABatchDifferAndOneSlotTakesTurns) {
     const Measured run(feynman({llama(""), llama("-np 4"), llama("-np 1")}));
     ASSERT_TRUE(run.findings.complete) << verdictOf(run.text);
     for (const std::size_t arm : {0, 1, 2}) {

@@ -110,7 +110,7 @@ TEST_F(RealTrace, TwoEqualArmsHaveNone) {
     EXPECT_GT(traced.found.hashesCompared, 1000U);
 }
 
-TEST_F(RealTrace, ANudgedNormWeightIsTracedToItsLayerAndOperator) {
+TEST_F(LongRealTrace, ANudgedNormWeightIsTracedToItsLayerAndOperator) {
     const int layer = static_cast<int>(Random(freshSeed()).below(12));
     const std::string weights = fmt::format("blk.{}.ffn_norm.weight", layer);
     const TemporaryFolder folder;
@@ -131,7 +131,7 @@ TEST_F(RealTrace, ANudgedNormWeightIsTracedToItsLayerAndOperator) {
     EXPECT_EQ(Traced(study, run).found.outcome, TraceOutcome::NotReproduced);
 }
 
-TEST_F(RealTrace, AServerThatComputesOtherwiseUnderTheTracerGivesNoOrigin) {
+TEST_F(LongRealTrace, AServerThatComputesOtherwiseUnderTheTracerGivesNoOrigin) {
     Study study = briefly("repeat", {llama("")});
     std::vector<std::string>& command = study.arms[0].command;
     command.insert(command.begin(), {"sh", "-c", R"(exec "$0" "$@" ${NEARTIE_TRACE:+-ub 16})"});

@@ -90,7 +90,7 @@ TEST(Investigation, DoesNotConfirmASwitchThatOnlyMovesTheFaultToALargerSize) {
     EXPECT_THAT(describeEvidence(run.findings, run.text, cureOf(run)), HasSubstr("batches of up to 12"));
 }
 
-TEST(Investigation, PlacesThresholdsOfWidthPromptAndPosition) {
+TEST(LongInvestigation, PlacesThresholdsOfWidthPromptAndPosition) {
     const Measured run = investigateLab("--fault-from-width 9 --fault-from-prompt 400 --fault-from-position 50");
     ASSERT_EQ(foundBy(run).cases.size(), 1U) << run.story();
     const MinimalCase& found = foundBy(run).cases.front();

@@ -20,7 +20,7 @@ struct StopAfter : RunObserver {
     std::stop_source source;
 };
 
-TEST(Resume, AfterAnyRoundEveryProbeComesToItsVerdict) {
+TEST(LongResume, AfterAnyRoundEveryProbeComesToItsVerdict) {
     Study study = quickStudy(launching("neartie-lab", "--batch-invariant"));
     study.probes = {"repeat", "width", "neighbours", "cache", "history", "pinned", "load", "forced"};
     study.rounds = 1;
