@@ -203,7 +203,8 @@ TEST(Prefill, SetsEveryPositionOfAnAnswerAgainstItsRescoring) {
         EXPECT_EQ(run.arm().prefill()->all.tokens, 48U);
         EXPECT_EQ(run.arm().prefill()->all.differing > 0, differs);
         EXPECT_EQ(run.findings.verdict, differs ? Verdict::Differs : Verdict::NoDifferenceSeen) << run.story();
-        EXPECT_THAT(verdictOf(run.text), HasSubstr(differs ? "differ in the test “" : "No difference"));
+        EXPECT_THAT(verdictOf(run.text),
+                    HasSubstr(differs ? "How often: Read again as a prompt: logprobs" : "No difference"));
     }
 }
 

@@ -152,6 +152,9 @@ void ResultsPage::addReplyActions(VerdictBanner* banner, const QList<QWidget*>& 
     auto* study = button(tr("Study these rows"), "studyRows", true);
     study->setToolTip(tr("Set up a study of the prompts whose answers differ"));
     banner->actionGrid()->addWidget(study, 3, 1, 1, 2);
+    // Before there are results, this row would only raise the least height of the window.
+    again->hide();
+    study->hide();
     connect(study, &QPushButton::clicked, this,
             [this] { emit studyRequested(studyOfDifferingRows(*m_selection.results()).value()); });
     connect(&m_selection, &Selection::resultsChanged, this, [this, again, study, forRecordings] {
