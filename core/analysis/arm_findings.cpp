@@ -83,9 +83,10 @@ void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings
             suspect(rival.factor);
     }
     // A factor that may explain another probe's differences is not ruled out by its own answers agreeing.
-    for (ProbeFindings& probe : arm.probes)
-        if (probe.status == FactorStatus::RuledOut && std::ranges::count(arm.suspects, probe.name) > 0)
-            probe.status = FactorStatus::Unknown;
+    for (std::vector<ProbeFindings>* list : {&arm.probes, &arm.everyProbe})
+        for (ProbeFindings& probe : *list)
+            if (probe.status == FactorStatus::RuledOut && std::ranges::count(arm.suspects, probe.name) > 0)
+                probe.status = FactorStatus::Unknown;
 }
 
 /// A cause's pair is preferred, unless only another pair changes the text.

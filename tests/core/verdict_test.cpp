@@ -84,6 +84,8 @@ TEST(VerdictLines, DoNotRuleOutASuspect) {
     const Measured run = measureFake({.behave = strikeOnce}, [](Study& study) { study.rounds = 5; });
     EXPECT_THAT(run.arm().suspects, testing::Contains("repeat"));
     EXPECT_EQ(run.probe("repeat").status, FactorStatus::Unknown);
+    EXPECT_THAT(triedTable(run.recording, run.findings, run.text).texts().at(1),
+                testing::ElementsAre("Same request, alone", "none seen"));
 }
 
 TEST(VerdictLines, GiveASpeedOnlyIfItIsMoreThanNoise) {
