@@ -4,7 +4,7 @@ project(Neartie VERSION 0.1.0 LANGUAGES CXX)
 option(NEARTIE_GUI "Build the window (needs Qt 6)" ON)
 option(NEARTIE_TESTS "Build the tests and benchmarks" ON)
 option(NEARTIE_WERROR "Treat warnings as errors" OFF)
-option(NEARTIE_PCH "Precompile library headers, which clang-tidy cannot read" OFF)
+option(NEARTIE_PCH "Precompile library headers" ON)
 set(NEARTIE_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -4,14 +4,15 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
+# Tests and benchmarks spend their time in the product, and optimising them would double the build.
+add_compile_options(-O0)
+
 # A GoogleTest program made of one folder. Further arguments are properties of its tests.
 function(neartie_add_tests folder)
   set(target ${folder}_tests)
   add_executable(${target})
   neartie_configure(${target})
   neartie_add_folders(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  # Tests spend their time in the product, and optimising them would double the build.
-  target_compile_options(${target} PRIVATE -O0)
   neartie_precompile(${target} tests GTest::gmock)
   target_link_libraries(${target} PRIVATE neartie_test_support GTest::gmock GTest::gtest_main rapidcheck)
   # Masking keeps a key in the user's state folder, which tests must leave alone.
@@ -24,7 +25,6 @@ endfunction()
 add_library(neartie_test_support STATIC)
 neartie_configure(neartie_test_support)
 neartie_add_folders(neartie_test_support support)
-target_compile_options(neartie_test_support PRIVATE -O0)
 target_include_directories(neartie_test_support PUBLIC .)
 target_compile_definitions(neartie_test_support PRIVATE NEARTIE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(neartie_test_support PUBLIC neartie_core nlohmann_json::nlohmann_json PRIVATE PkgConfig::httplib)

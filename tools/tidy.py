@@ -28,6 +28,11 @@ def our_sources(unit: Path) -> list[Path]:
     return [path for path in included if is_ours(path)]
 
 
+def without_precompiled_header(entry: dict[str, str]) -> dict[str, str]:
+    """clang-tidy cannot read GCC's, and without it a missing #include shows."""
+    return entry | {"command": re.sub(r" -include \S*cmake_pch\.hxx", "", entry["command"])}
+
+
 def tidy(build: Path, unit: Path) -> bool:
     # To clang-tidy the sources of a unity unit are headers, so the filter must let them through.
     root = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", str(ROOT))
@@ -55,7 +60,11 @@ def main() -> int:
     arguments = parser.parse_args()
 
     sizes = {}
-    for entry in json.loads((arguments.build / "compile_commands.json").read_text()):
+    entries = json.loads((arguments.build / "compile_commands.json").read_text())
+    commands = arguments.build / "tidy"
+    commands.mkdir(exist_ok=True)
+    (commands / "compile_commands.json").write_text(json.dumps(list(map(without_precompiled_header, entries))))
+    for entry in entries:
         unit = Path(entry["file"])
         sources = our_sources(unit)
         if any(arguments.name in os.path.relpath(path, ROOT) for path in sources):
@@ -67,7 +76,7 @@ def main() -> int:
     units = sorted(sizes, key=sizes.__getitem__, reverse=True)
     jobs = int(os.environ.get("NEARTIE_JOBS") or len(os.sched_getaffinity(0)))
     with ThreadPoolExecutor(jobs) as pool:
-        passed = list(pool.map(lambda unit: tidy(arguments.build, unit), units))
+        passed = list(pool.map(lambda unit: tidy(commands, unit), units))
     return 0 if all(passed) else 1
 
 

@@ -1,6 +1,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent PrintSupport Svg GLOBAL)
 find_package(QCustomPlotQt6 REQUIRED)
 
+add_compile_options(${NEARTIE_LIGHT_OPTIMISATION})
 add_library(neartie_ui)
 neartie_configure(neartie_ui)
 neartie_precompile(neartie_ui ui Qt6::Widgets)

@@ -3,6 +3,7 @@
 set(NEARTIE_SANITIZE "")
 add_executable(neartie-agent)
 neartie_configure(neartie-agent)
+target_compile_options(neartie-agent PRIVATE ${NEARTIE_LIGHT_OPTIMISATION})
 neartie_add_folders(neartie-agent .)
 
 set(base files sha256 text)

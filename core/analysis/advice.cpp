@@ -1,6 +1,7 @@
 #include "analysis/advice.h"
 
 #include "analysis/findings.h"
+#include "analysis/remedies.h"
 #include "base/text.h"
 #include "model/command_line.h"
 
@@ -8,12 +9,6 @@ namespace neartie {
 namespace {
 
 using enum Advice::Action;
-
-bool hasRival(const ArmFindings& arm, Reason reason) {
-    return std::ranges::any_of(arm.everyProbe, [&](const ProbeFindings& probe) {
-        return std::ranges::count(probe.rivals, reason, &Rival::reason) > 0;
-    });
-}
 
 Advice adviceOnUnfinishedRun(const Recording& recording, const Findings& findings) {
     for (const ArmFindings& arm : findings.arms)
@@ -33,6 +28,8 @@ Advice adviceOnCure(const Study& study, const Findings& findings) {
     const Trial& cure = found.trials[*found.cure];
     if (std::ranges::any_of(cure.cures, [&](const std::string& cause) { return found.failedToReproduce(cause); }))
         return {InvestigateAnew};
+    if (cure.confirmed && !untriedRemedy(study, study.arms.front(), findings.arms.front(), cure.remaining).empty())
+        return {SearchOn};
     return {!cure.confirmed   ? SearchOn
             : cure.curesAll() ? UseCure
                               : GiveSwitches,
@@ -60,9 +57,9 @@ Advice adviceOnArm(const Study& study, const Findings& findings) {
     const ArmFindings& arm = findings.arms[id];
     if (arm.verdict != Verdict::Differs)
         return {arm.failed > 0 ? ReadLog : None, id};
-    if (arm.causes.empty() && hasRival(arm, Reason::OnlySampledRequestVaries))
+    if (arm.causes.empty() && arm.hasRival(Reason::OnlySampledRequestVaries))
         return {SeedRequest, id};
-    if (!arm.remedy.empty() && !(arm.causes.empty() && hasRival(arm, Reason::MayBeChance)))
+    if (!arm.remedy.empty() && !(arm.causes.empty() && arm.hasRival(Reason::MayBeChance)))
         return {TrySwitches, id, arm.remedy};
     if (arm.causes.empty() && !findings.investigation)
         return {!arm.suspects.empty() || study.arms.size() > 1 ? MoreRounds : Investigate, id};

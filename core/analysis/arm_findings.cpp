@@ -83,10 +83,9 @@ void listCausesAndSuspects(const std::vector<ProbeFindings>& probes, ArmFindings
             suspect(rival.factor);
     }
     // A factor that may explain another probe's differences is not ruled out by its own answers agreeing.
-    for (std::vector<ProbeFindings>* list : {&arm.probes, &arm.everyProbe})
-        for (ProbeFindings& probe : *list)
-            if (probe.status == FactorStatus::RuledOut && std::ranges::count(arm.suspects, probe.name) > 0)
-                probe.status = FactorStatus::Unknown;
+    for (ProbeFindings& probe : arm.everyProbe)
+        if (probe.status == FactorStatus::RuledOut && std::ranges::count(arm.suspects, probe.name) > 0)
+            probe.status = FactorStatus::Unknown;
 }
 
 /// A cause's pair is preferred, unless only another pair changes the text.
@@ -174,6 +173,12 @@ const ProbeFindings* ArmFindings::probe(std::string_view probeName) const {
     return found == probes.end() ? nullptr : &*found;
 }
 
+bool ArmFindings::hasRival(Reason reason) const {
+    return std::ranges::any_of(everyProbe, [&](const ProbeFindings& each) {
+        return std::ranges::count(each.rivals, reason, &Rival::reason) > 0;
+    });
+}
+
 bool ArmFindings::differsUnder(std::string_view factor) const {
     return std::ranges::any_of(everyProbe,
                                [&](const ProbeFindings& each) { return each.name == factor && each.differs(); });
@@ -198,8 +203,7 @@ const LogprobMismatch* ArmFindings::prefill() const {
 
 bool ArmFindings::canBeShrunk(std::string_view factor) const {
     // A pasted request that draws its tokens varies whatever the server does, so it says nothing of the noise.
-    const bool sampled =
-        std::ranges::count(probe(probe::Repeat)->rivals, Reason::OnlySampledRequestVaries, &Rival::reason) > 0;
+    const bool sampled = hasRival(Reason::OnlySampledRequestVaries);
     constexpr double MostNoise = 0.1;
     const bool quiet = sampled || shareThatDiffers(attemptsUnder(probe::Repeat)).value() <= MostNoise;
     return traitsOf(factor).shrinks && (probeThatShows(factor) == probe::Repeat || quiet);
@@ -255,18 +259,21 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
         const bool dismissed = all.back().status == FactorStatus::Unknown && !all.back().rivals.empty();
         if (probe->listed() || !dismissed)
             arm.remarks.insert(arm.remarks.end(), own.remarks.begin(), own.remarks.end());
-        if (probe->listed())
-            arm.probes.push_back(all.back());
     }
+    listCausesAndSuspects(all, arm);
+    addRemarksAcrossProbes(evidence, arm);
+    std::ranges::copy_if(all, std::back_inserter(arm.probes),
+                         [](const ProbeFindings& each) { return traitsOf(each.name).listed; });
     for (const ProbeFindings& each : all)
         if (arm.probe(each.name) == nullptr)
             countUnderRepeat(seen, each, arm);
-    listCausesAndSuspects(all, arm);
-    addRemarksAcrossProbes(evidence, arm);
     arm.clearestPair = clearestPairOf(evidence, all);
     arm.verdict = verdictOfArm(evidence.recording(), arm);
     if (arm.verdict == Verdict::Differs)
-        arm.remedy = nextRemedy(evidence.study(), evidence.arm(), arm);
+        for (const std::vector<std::string>* factors : {&arm.suspects, &arm.causes})
+            if (std::vector<std::string> words = untriedRemedy(evidence.study(), evidence.arm(), arm, *factors);
+                !words.empty())
+                arm.remedy = std::move(words);
     return arm;
 }
 

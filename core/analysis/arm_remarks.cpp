@@ -31,13 +31,12 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
 
 /// Copies within one request always arrive together. So they tell the batch's arithmetic from the order of arrival.
 void remarkOnArrival(const ArmEvidence& evidence, ArmFindings& arm) {
-    const auto pinned = std::ranges::find(arm.probes, probe::Pinned, &ProbeFindings::name);
-    if (pinned == arm.probes.end() || evidence.solosVary() || pinned->condition.witness != Witness::Shown)
+    const auto pinned = std::ranges::find(arm.everyProbe, probe::Pinned, &ProbeFindings::name);
+    if (pinned == arm.everyProbe.end() || evidence.solosVary() || pinned->condition.witness != Witness::Shown)
         return;
-    const ProbeFindings* width = arm.probe(probe::Width);
     if (pinned->differs())
         pinned->details.emplace_back(remark::Simple::BatchArithmetic);
-    else if (pinned->verdict == Verdict::NoDifferenceSeen && width != nullptr && width->differs())
+    else if (pinned->verdict == Verdict::NoDifferenceSeen && arm.differsUnder(probe::Width))
         pinned->details.emplace_back(remark::Simple::ArrivalOrderMatters);
 }
 

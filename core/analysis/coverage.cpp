@@ -23,8 +23,7 @@ Coverage coverageOf(const ArmEvidence& evidence) {
             continue;
         covered.promptTokens = std::max(covered.promptTokens, answer.counts.promptTokens);
         covered.answerTokens = std::max(covered.answerTokens, answer.counts.generatedTokens);
-        if (!answer.counts.generatedTokens && answer.payload->kind() == AnswerKind::Tokens &&
-            answer.payload->size() > 0)
+        if (!answer.counts.generatedTokens && answer.payload->traits().isGenerated && answer.payload->size() > 0)
             covered.answerTokens = std::max(covered.answerTokens, std::optional<std::int64_t>(answer.payload->size()));
     }
     covered.rounds = rounds.size();

@@ -39,7 +39,7 @@ DecisionFindings decisionsIn(const Recording& recording, std::string probe, cons
 } // namespace
 
 void sumUpDecisions(const Recording& recording, Findings& findings) {
-    if (recording.study.kind() != AnswerKind::Choices)
+    if (!recording.study.answers().hasOptions)
         return;
     for (ArmFindings& arm : findings.arms) {
         for (const ProbeFindings& probe : arm.probes) {

@@ -118,7 +118,7 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
 
 PairFindings analysePair(const Payload& a, const Payload& b, CompareOptions options, const ForkContext& context) {
     PairFindings pair{.kind = a.kind(), .comparison = compare(a, b, options), .drift = driftByPosition(a, b)};
-    if (pair.kind == AnswerKind::Vectors) {
+    if (traitsOf(pair.kind).hasInputs) {
         pair.vectors = differencesOfVectors(a, b);
         pair.order = orderOfVectors(a, b);
     } else if (pair.comparison.fork) {

@@ -103,8 +103,9 @@ struct ArmFindings {
     std::size_t starts = 0;
     std::vector<StartId> failedStarts; ///< Those that no resumed run has made good.
 
-    std::vector<ProbeFindings> probes;     ///< The same names, in the same order, for every arm.
-    std::vector<ProbeFindings> everyProbe; ///< Those, and the probes that have no row of their own.
+    std::vector<ProbeFindings> everyProbe; ///< The same names, in the same order, for every arm.
+    /// Made from `everyProbe` once that is complete: those with a row of their own, under which the others count.
+    std::vector<ProbeFindings> probes;
     /// A probe that has no row of its own counts under `repeat`. This is the one that decided its verdict, if any did.
     std::optional<ProbeFindings> shownUnderRepeat;
     Coverage covered;
@@ -123,6 +124,7 @@ struct ArmFindings {
 
     /// Null if the study does not have that probe.
     const ProbeFindings* probe(std::string_view probeName) const;
+    bool hasRival(Reason reason) const;
     /// Whether the probe of this factor saw a difference.
     bool differsUnder(std::string_view factor) const;
     const Attempts& attemptsUnder(std::string_view factor) const;

@@ -15,16 +15,11 @@ std::span<const Remedy> remediesOf(const ArmFindings& findings) {
     return engine != nullptr ? std::span(engine->remedies) : std::span<const Remedy>();
 }
 
-std::vector<std::string> causesThenSuspects(const ArmFindings& findings) {
-    std::vector<std::string> factors = findings.causes;
-    factors.insert(factors.end(), findings.suspects.begin(), findings.suspects.end());
-    return factors;
-}
-
 } // namespace
 
-std::vector<std::string> nextRemedy(const Study& study, const Arm& arm, const ArmFindings& findings) {
-    for (const std::string& factor : causesThenSuspects(findings)) {
+std::vector<std::string> untriedRemedy(const Study& study, const Arm& arm, const ArmFindings& findings,
+                                       const std::vector<std::string>& factors) {
+    for (const std::string& factor : factors) {
         for (const Remedy& remedy : remediesOf(findings)) {
             const std::string switches = join(remedy.switchesAt(study.widestRoundOf(arm)), " ");
             if (remedy.factor == factor &&

@@ -8,8 +8,9 @@
 
 namespace neartie {
 
-/// The words of the first remedy for a cause, or else for a suspect, that no arm of the study has already.
-std::vector<std::string> nextRemedy(const Study& study, const Arm& arm, const ArmFindings& findings);
+/// The words of the first remedy against any of these factors that no arm of the study has already.
+std::vector<std::string> untriedRemedy(const Study& study, const Arm& arm, const ArmFindings& findings,
+                                       const std::vector<std::string>& factors);
 
 /// The switches of each remedy against this factor that the arm does not have already.
 std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, const Arm& arm,

@@ -35,8 +35,7 @@ void numberSavedStates(const Recording& recording, Findings& findings) {
             const auto [state, isNew] =
                 known.try_emplace({form, payload.fingerprint()}, static_cast<int>(states.size()));
             if (isNew) {
-                auto& byForm =
-                    byTextAndForm[payload.kind() == AnswerKind::Tokens ? std::string_view(payload.text()) : ""];
+                auto& byForm = byTextAndForm[payload.traits().isGenerated ? std::string_view(payload.text()) : ""];
                 for (const auto& [otherForm, candidates] : byForm)
                     for (const int candidate :
                          otherForm != form || payload.hasGaps() ? std::span(candidates) : std::span<const int>())

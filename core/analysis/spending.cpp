@@ -37,7 +37,7 @@ Spending spendingOf(const Recording& recording, ArmId arm) {
         if (recording.startOf(id).arm != arm)
             continue;
         spent.requests += recording.roundOf(id).step != step::OneRequest || answer.copy == 0 ? 1 : 0;
-        if (answer.payload->kind() == AnswerKind::Tokens)
+        if (answer.payload->traits().isGenerated)
             spent.generatedTokens +=
                 answer.counts.generatedTokens.value_or(static_cast<std::int64_t>(answer.payload->size()));
     }

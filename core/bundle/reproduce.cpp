@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "bundle/without_prompts.h"
 #include "model/command_line.h"
+#include "model/request_body.h"
 #include "report/curl_line.h"
 #include "search/replayed_rounds.h"
 #include "search/shrinker.h"
@@ -19,14 +20,13 @@ namespace {
 /// A reply that is not streamed is easier to read and to compare. Neartie's own salt made its request a cold read, so
 /// the script draws another each time.
 std::string bodyToSend(const std::string& recorded, const char* salt) {
-    static const Pattern saltOfNeartie("[0-9a-f]{10,16}-[0-9a-f]{10,16}");
     Json body = parseJsonOrNull(recorded);
     if (!body.is_object())
         return recorded;
     if (body.contains("stream"))
         body["stream"] = false;
     body.erase("stream_options");
-    if (salt != nullptr && saltOfNeartie.matches(textOf(member(body, "cache_salt"))))
+    if (salt != nullptr && isSaltOfNeartie(textOf(member(body, "cache_salt"))))
         body["cache_salt"] = salt;
     return dumpJson(body);
 }
@@ -37,7 +37,7 @@ Json requestToJson(const RecordingFile& file, const ReplayedRequest& request) {
               {"body", bodyToSend(raw.request, "(fresh salt)")},
               {"role", request.role},
               {"delay", request.delay}};
-    if (kindOfRoute(raw.route) == AnswerKind::Vectors)
+    if (traitsOf(kindOfRoute(raw.route)).hasInputs)
         json["first_input"] = raw.choice;
     return json;
 }

@@ -147,7 +147,7 @@ Json Adapter::pastedBody(const Request& request) const {
     Json body = parseJson(request.prompt.body);
     if (!m_connection.model.empty())
         body["model"] = m_connection.model;
-    if (request.prompt.kind() == AnswerKind::Tokens)
+    if (request.prompt.answers().isGenerated)
         applyOverrides(body, request.prompt.route, request.overrides);
     // A study that was made from the paste repeats some of its fields, and those stay where they were pasted.
     const Json given = extraOf(request);
@@ -160,7 +160,7 @@ Json Adapter::pastedBody(const Request& request) const {
 }
 
 WireRequest Adapter::build(const Request& request) {
-    const bool pasted = request.prompt.isSentAsItIs() && request.prompt.kind() != AnswerKind::Choices &&
+    const bool pasted = request.prompt.isSentAsItIs() && !request.prompt.answers().hasOptions &&
                         request.forced.empty() &&
                         (request.copies == 1 || choicesPerPrompt(parseJson(request.prompt.body)) > 1);
     Json body = pasted ? pastedBody(request) : Json::object();

@@ -40,7 +40,7 @@ public:
 
 protected:
     std::string compose(const Request& request, Json& body) override {
-        if (request.prompt.kind() != AnswerKind::Choices)
+        if (!request.prompt.answers().hasOptions)
             throw Error(
                 "This server answers with decisions, not text. Give the study a `decision_file` in place of prompts.");
         body = parseJson(request.prompt.body);

@@ -99,7 +99,7 @@ Witness LlamaAdapter::idle() const {
 
 std::optional<Prompt> LlamaAdapter::requestForVectors(const std::string& text) const {
     // A server that embeds may generate too, and a URL that ends in a route says which of the two is meant.
-    if (!connection().routeOfUrl.empty() && kindOfRoute(connection().routeOfUrl) != AnswerKind::Vectors)
+    if (!connection().routeOfUrl.empty() && !traitsOf(kindOfRoute(connection().routeOfUrl)).hasInputs)
         return std::nullopt;
     // A route that the server was not started for answers 501. Any other complains of the empty request.
     const auto serves = [&](const char* route) {

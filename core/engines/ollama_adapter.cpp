@@ -35,7 +35,7 @@ public:
     std::optional<Prompt> requestForVectors(const std::string& text) const override {
         const Json can = arrayAt(connection().post("/api/show", {{"model", m_model}}), "capabilities");
         const bool onlyEmbeds = std::ranges::count(can, "embedding") > 0 && std::ranges::count(can, "completion") == 0;
-        if (!onlyEmbeds && kindOfRoute(connection().routeOfUrl) != AnswerKind::Vectors)
+        if (!onlyEmbeds && !traitsOf(kindOfRoute(connection().routeOfUrl)).hasInputs)
             return std::nullopt;
         // Otherwise it would cut a long input without a word.
         return vectorRequest("/api/embed", text, {{"model", m_model}, {"truncate", false}});

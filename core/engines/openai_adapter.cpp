@@ -43,7 +43,7 @@ Facts OpenAiAdapter::facts() const {
 }
 
 std::optional<Prompt> OpenAiAdapter::requestForVectors(const std::string& text) const {
-    if (kindOfRoute(connection().routeOfUrl) != AnswerKind::Vectors)
+    if (!traitsOf(kindOfRoute(connection().routeOfUrl)).hasInputs)
         return std::nullopt;
     return vectorRequest(connection().routeOfUrl, text, {{"model", m_model}});
 }
@@ -99,10 +99,6 @@ std::string ownerIn(const Json& models) {
 
 bool mayAccept(const std::string& schema, std::string_view field) {
     return !contains(schema, "\"max_tokens\"") || contains(schema, fmt::format("\"{}\"", field));
-}
-
-std::string freshSalt() {
-    return fmt::format("{:x}-{:x}", freshSeed(), freshSeed());
 }
 
 Engine mlxEngine() {

@@ -51,7 +51,5 @@ private:
 std::string ownerIn(const Json& models);
 /// False if a server's OpenAPI schema is known and lacks the field. Such a server would ignore it without a word.
 bool mayAccept(const std::string& schema, std::string_view field);
-/// A cache salt that no request has had.
-std::string freshSalt();
 
 } // namespace neartie

@@ -1,6 +1,7 @@
 // SGLang. Its /health generates a token, so nothing here asks for it.
 #include "engines/engine.h"
 #include "engines/openai_adapter.h"
+#include "model/request_body.h"
 
 #include <nlohmann/json.hpp>
 

@@ -2,6 +2,7 @@
 #include "engines/openai_adapter.h"
 
 #include "base/text.h"
+#include "model/request_body.h"
 #include "replies/shape.h"
 
 #include <fmt/format.h>
@@ -31,8 +32,8 @@ public:
 
     std::optional<Prompt> requestForVectors(const std::string& text) const override {
         const std::string& route =
-            kindOfRoute(connection().routeOfUrl) == AnswerKind::Vectors ? connection().routeOfUrl : m_mainRoute;
-        if (kindOfRoute(route) != AnswerKind::Vectors)
+            traitsOf(kindOfRoute(connection().routeOfUrl)).hasInputs ? connection().routeOfUrl : m_mainRoute;
+        if (!traitsOf(kindOfRoute(route)).hasInputs)
             return std::nullopt;
         return vectorRequest(route, text, {{"model", model()}, {"use_activation", false}});
     }

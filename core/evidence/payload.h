@@ -57,6 +57,26 @@ struct Vectors : NamedPositions {};
 using Content = std::variant<Tokens, Choices, Vectors>;
 enum class AnswerKind : std::uint8_t { Tokens, Choices, Vectors };
 
+/// What one kind of answer can do, and the words for its parts. Other code asks this, and does not test for a kind.
+struct KindTraits {
+    /// It is made token by token, so it has a length that a request can set, and two answers can fork.
+    bool isGenerated = false;
+    /// Each position is a question, with a probability for each of its options.
+    bool hasOptions = false;
+    /// Each position is one of the request's inputs, so the request can be sent with fewer inputs or with others.
+    bool hasInputs = false;
+    // The comments give the words for generated text.
+    std::string_view position; ///< "position"
+    std::string_view entry;    ///< "token"
+    std::string_view number;   ///< "logprob"
+    std::string_view drift;    ///< "drift"
+    std::string_view topDrift; ///< "drift among the likeliest tokens"
+    /// Clauses for the two ways in which answers differ: in what a user reads, or only in their numbers.
+    std::string_view resultChanged, onlyNumbersChanged;
+};
+
+const KindTraits& traitsOf(AnswerKind kind);
+
 /// Tokens have no labels.
 Content contentOf(AnswerKind kind, NamedPositions positions);
 
@@ -74,6 +94,7 @@ public:
 
     const Content& content() const { return m_content; }
     AnswerKind kind() const { return static_cast<AnswerKind>(m_content.index()); }
+    const KindTraits& traits() const { return traitsOf(kind()); }
     const Positions& positions() const { return m_positions; }
 
     /// The number of positions: 0 for an answer that has only text.

@@ -23,7 +23,7 @@ bool isPowerShell(std::string_view text) {
 /// are left neutral.
 RequestSettings neutralSettings(const Json& body, const Prompt& asItIs) {
     RequestSettings settings = checkStudy({}).request;
-    if (asItIs.kind() != AnswerKind::Tokens)
+    if (!asItIs.answers().isGenerated)
         return settings;
     settings.maxTokens = limitOfAnswer(body).value_or(settings.maxTokens);
     settings.chat =
@@ -62,7 +62,7 @@ Study studyOfRequest(const CurlRequest& request) {
     study.prompts = {asItIs};
     // Token ids have no text that could be asked in another form.
     if (const bool hasIds = parseJsonOrNull(asItIs.text).is_array() && asItIs.messages.empty();
-        asItIs.kind() == AnswerKind::Tokens)
+        asItIs.answers().isGenerated)
         study.prompts.insert(study.prompts.begin(),
                              hasIds ? defaultPrompts().front() : Prompt{asItIs.text, asItIs.messages});
     Arm& arm = study.arms.front();

@@ -38,9 +38,9 @@ std::string formOf(const ParsedReply& reply, bool streamed) {
     std::size_t top = 0;
     for (std::size_t position = 0; position < payload.size(); ++position)
         top = std::max(top, payload.top(position).size());
-    if (payload.kind() == AnswerKind::Vectors)
+    if (payload.traits().hasInputs)
         return fmt::format("{}, {}", payload.text(), nameOf(payload.grade()));
-    if (payload.kind() == AnswerKind::Choices)
+    if (payload.traits().hasOptions)
         return fmt::format("{}, {}, {}", reply.shape, nameOf(payload.grade()), counted(payload.size(), "question"));
     // Routes of one engine share a shape, but not what they list.
     return fmt::format("{}{}, {}{}{}{}", reply.shape, streamed ? " stream" : "", nameOf(payload.grade()),

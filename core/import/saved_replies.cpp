@@ -57,7 +57,7 @@ void requireOneKind(const std::vector<ReplyFile>& files) {
             const Payload& payload = *item.answer.payload;
             if (item.answer.outcome != Outcome::Failed)
                 kinds.insert(payload.kind());
-            if (payload.kind() == AnswerKind::Vectors)
+            if (payload.traits().hasInputs)
                 numbersOfInputs[item.id].insert(payload.size());
         }
     }

@@ -7,6 +7,7 @@
 #include "masking/shapes.h"
 #include "model/command_line.h"
 #include "model/recording.h"
+#include "model/request_body.h"
 
 #include <nlohmann/json.hpp>
 
@@ -191,7 +192,6 @@ string Rewriter::request(const string& body, const string& name) const {
 }
 
 void Rewriter::requestField(Json& json, const string& name) const {
-    static const Pattern saltOfNeartie("[0-9a-f]{10,16}-[0-9a-f]{10,16}");
     const bool forModel = namesModelText(name);
     const bool personal = namesSecret(name) || namesSomeone(name);
     if (json.is_structured()) {
@@ -209,7 +209,7 @@ void Rewriter::requestField(Json& json, const string& name) const {
         return;
     }
     const string text = json.is_string() || personal ? spelled(json) : "";
-    if (text.empty() || (name == "cache_salt" && saltOfNeartie.matches(text)))
+    if (text.empty() || (name == "cache_salt" && isSaltOfNeartie(text)))
         return;
     if (forModel)
         replaceScalar(json, m_rules.prompt(text));

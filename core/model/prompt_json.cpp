@@ -192,8 +192,8 @@ Prompt decisionPrompt(const Json& body) {
 Prompt promptAsItIs(const std::string& body, std::string route) {
     if (!route.starts_with('/'))
         throw Error("`route` must start with a slash, as in /v1/chat/completions.");
-    Prompt prompt = kindOfRoute(route) == AnswerKind::Vectors ? questionOfVectors(parseJson(body))
-                                                              : questionOfBody(parseJson(body), route);
+    Prompt prompt = traitsOf(kindOfRoute(route)).hasInputs ? questionOfVectors(parseJson(body))
+                                                           : questionOfBody(parseJson(body), route);
     prompt.body = body;
     prompt.route = std::move(route);
     return prompt;
@@ -237,7 +237,7 @@ std::string editableText(const Prompt& prompt) {
 }
 
 Prompt withEditedText(const Prompt& prompt, const std::string& text) {
-    if (prompt.kind() == AnswerKind::Choices)
+    if (prompt.answers().hasOptions)
         decisionPrompt(parseJson(text));
     Prompt edited = prompt.isSentAsItIs()     ? promptAsItIs(text, prompt.route)
                     : prompt.messages.empty() ? Prompt{.text = text}

@@ -1,5 +1,9 @@
 #include "model/request_body.h"
 
+#include "base/patterns.h"
+#include "base/random.h"
+
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -21,6 +25,15 @@ Json fieldsInEffect(const Prompt& prompt) {
     for (const std::string& name : fieldsThatOllamaIgnores(prompt))
         body.erase(name);
     return body;
+}
+
+std::string freshSalt() {
+    return fmt::format("{:012x}-{:012x}", freshSeed(), freshSeed());
+}
+
+bool isSaltOfNeartie(std::string_view salt) {
+    static const Pattern own("[0-9a-f]{10,16}-[0-9a-f]{10,16}");
+    return own.matches(salt);
 }
 
 std::optional<int> limitOfAnswer(const Json& body) {

@@ -6,6 +6,10 @@
 
 namespace neartie {
 
+/// A cache salt that no request has had, and whether a salt is one of those.
+std::string freshSalt();
+bool isSaltOfNeartie(std::string_view salt);
+
 /// The most tokens that it allows an answer.
 std::optional<int> limitOfAnswer(const Json& body);
 /// The fields of a request to Ollama that stand outside `options`, where Ollama ignores them.

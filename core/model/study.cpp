@@ -76,7 +76,7 @@ Prompt defaultDecision() {
 
 bool Study::samples(const Arm& arm, PromptId prompt) const {
     const Prompt& asked = prompts.at(prompt);
-    if (!asked.isSentAsItIs() || asked.kind() != AnswerKind::Tokens || arm.request.temperature)
+    if (!asked.isSentAsItIs() || !asked.answers().isGenerated || arm.request.temperature)
         return requestFor(arm).temperature > 0;
     const Json body = fieldsInEffect(asked);
     const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/files.h"
-#include "evidence/kind_traits.h"
 #include "evidence/payload.h"
 #include "model/ids.h"
 
@@ -48,6 +47,7 @@ struct Prompt {
 
     /// The kind of answer that it asks for.
     AnswerKind kind() const { return kindOfRoute(route); }
+    const KindTraits& answers() const { return traitsOf(kind()); }
     bool isSentAsItIs() const { return !body.empty(); }
     bool wasAdded() const { return length.has_value(); }
 };

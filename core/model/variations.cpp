@@ -128,13 +128,13 @@ Prompt paddedTo(Prompt prompt, int tokens) {
 }
 
 Prompt prefixed(Prompt prompt, const std::string& words) {
-    if (prompt.kind() == AnswerKind::Choices) {
+    if (prompt.answers().hasOptions) {
         Json body = parseJson(prompt.body);
         Json& state = body["state"];
         state = state.is_string() ? Json(words + "\n\n" + textOf(state)) : Json{{"preamble", words}, {"state", state}};
         return {.text = prompt.text, .body = dumpJson(body), .route = prompt.route};
     }
-    if (prompt.kind() == AnswerKind::Vectors) {
+    if (prompt.answers().hasInputs) {
         Json inputs = inputsOf(parseJson(prompt.body));
         for (Json& input : inputs)
             input = input.is_string() ? Json(words + "\n\n" + textOf(input)) : input;

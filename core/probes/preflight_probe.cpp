@@ -23,7 +23,7 @@ public:
     /// It comes after the opening, because nothing may generate before a start's first answer.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
-        if (prompt != context.prompts.front() || repetition != 0 || context.study.kind() != AnswerKind::Tokens)
+        if (prompt != context.prompts.front() || repetition != 0 || !context.study.answers().isGenerated)
             return rounds;
         const auto add = [&](const char* step, std::function<void(Request&)> edit) {
             rounds.push_back(

@@ -38,7 +38,7 @@ public:
         seen.clues =
             cluesWhere({{Clue::OnlySampledRequestVaries, evidence.hasSampledRequest() && !evidence.solosVary()}});
         seen.setAside = differenceAcrossStarts(evidence, seen);
-        if (!seen.cells.empty() && !evidence.capabilities().coldRead && evidence.study().kind() == AnswerKind::Tokens)
+        if (!seen.cells.empty() && !evidence.capabilities().coldRead && evidence.study().answers().isGenerated)
             seen.remarks.emplace_back(remark::Simple::RanWarm);
         if (seen.differs() && alone.witness == Witness::Unknown && !evidence.arm().launched())
             seen.details.emplace_back(remark::Simple::OtherTrafficNotExcluded);

@@ -20,7 +20,7 @@ public:
                  .words = {"Copies in one batch", "Sends several copies of the request together.", "batch width"}}) {}
 
     /// A suite of decisions is long, and copies of each item would make it twenty times longer.
-    bool isDefaultFor(const Study& study) const override { return study.kind() != AnswerKind::Choices; }
+    bool isDefaultFor(const Study& study) const override { return !study.answers().hasOptions; }
 
     /// A flag may be harmless alone and break batches, and what batching does is the yardstick for what it changes.
     bool isAlwaysIn(const Study& study) const override {

@@ -93,16 +93,16 @@ const ReplyShape* readFrames(const Framing& framing, std::size_t choice, Reading
 std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional<std::int64_t> maxTokens,
                                              bool owesReason) {
     const Payload& payload = *answer.payload;
-    if (payload.kind() == AnswerKind::Tokens ? payload.text().empty() && payload.size() <= 1 : payload.size() == 0)
+    if (payload.traits().isGenerated ? payload.text().empty() && payload.size() <= 1 : payload.size() == 0)
         return {Outcome::Empty, "the answer is empty"};
-    for (std::size_t input = 0; payload.kind() == AnswerKind::Vectors && input < payload.size(); ++input)
+    for (std::size_t input = 0; payload.traits().hasInputs && input < payload.size(); ++input)
         if (standsInForFailure(payload.top(input)))
             return {Outcome::Empty,
                     fmt::format("input {} got only zeros, no number, or the score of a failure", payload.label(input))};
     // For vectors, the limit is the number of inputs that are owed one.
-    if (payload.kind() == AnswerKind::Vectors && maxTokens && std::cmp_less(payload.size(), *maxTokens))
+    if (payload.traits().hasInputs && maxTokens && std::cmp_less(payload.size(), *maxTokens))
         return {Outcome::Cut, fmt::format("only {} of {} inputs got a vector or a score", payload.size(), *maxTokens)};
-    if (payload.kind() == AnswerKind::Tokens && !endsWhole(payload.ending()))
+    if (payload.traits().isGenerated && !endsWhole(payload.ending()))
         return {Outcome::Cut, fmt::format("the server ended it with \"{}\", which is not known to be a whole answer",
                                           shortened(payload.ending(), 60))};
     // Engines drop entries, so their own count comes first.

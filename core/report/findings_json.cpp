@@ -179,7 +179,7 @@ Json pairToJson(const Recording& recording, const Findings& findings, const Pair
             {"margins", pair.fork ? Json::array({orNull(pair.fork->marginA), orNull(pair.fork->marginB)}) : Json()},
             {"positions_compared", comparison.positionsCompared},
             {"max_abs_drift", orNull(comparison.maxDrift)},
-            {"vectors", pair.kind == AnswerKind::Vectors ? vectorsToJson(pair) : Json()},
+            {"vectors", traitsOf(pair.kind).hasInputs ? vectorsToJson(pair) : Json()},
             {"summary", describe(pair)}};
 }
 
@@ -258,9 +258,9 @@ Json findingsToJson(const Recording& recording, const Findings& findings, const 
     }
     if (const std::optional<Pair>& pair = findings.pairOfFiles) {
         // The figures of vectors stand for all the files, so they are those of the pair that differs most.
-        json.update(pairToJson(
-            recording, findings,
-            recording.payloadOf(pair->a).kind() == AnswerKind::Vectors ? findings.clearestPair.value() : *pair));
+        json.update(
+            pairToJson(recording, findings,
+                       recording.payloadOf(pair->a).traits().hasInputs ? findings.clearestPair.value() : *pair));
         json.update(savedRunsToJson(recording, findings));
     }
     return json;

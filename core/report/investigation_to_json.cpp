@@ -17,7 +17,7 @@ Json caseToJson(const Study& study, const MinimalCase& found) {
             {"width", found.shape.width},
             {"prompt", found.shape.prompt},
             {"prompt_tokens", orNull(found.promptTokens)},
-            {"max_tokens", study.kind() == AnswerKind::Tokens ? Json(found.maxTokens) : Json()},
+            {"max_tokens", study.answers().isGenerated ? Json(found.maxTokens) : Json()},
             {"reproduced", shareToJson(found.reproduced)},
             {"thresholds",
              {{"width", thresholdToJson(found.width)},

@@ -107,7 +107,7 @@ Section pairSection(const Recording& recording, const Findings& findings, const 
             nameOf(fork->kind), marginText(fork->marginA, fork->marginAIsBound),
             marginText(fork->marginB, fork->marginBIsBound), marginText(fork->driftBefore, false),
             describe(*fork, pair.kind)));
-    if (a.kind() != AnswerKind::Tokens)
+    if (!a.traits().isGenerated)
         section.paragraphs.push_back(fmt::format("A: {}. B: {}.", labelA, labelB));
     else
         section.excerpts = {excerptOf(a, b, comparison.fork, "A: " + labelA),

@@ -50,7 +50,7 @@ std::string keyWanted(const HttpReply& reply) {
 
 Study withEnginesOfItsKind(Study study) {
     for (Arm& arm : study.arms)
-        if (study.kind() == AnswerKind::Choices && arm.engine.empty())
+        if (study.answers().hasOptions && arm.engine.empty())
             arm.engine = decisionEngine().name;
     return study;
 }

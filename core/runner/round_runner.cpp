@@ -37,7 +37,7 @@ Timing timingOf(const HttpReply& reply, const std::vector<std::size_t>& tokenEve
 
 /// Several times what any engine sends for so many tokens.
 std::size_t largestReplyTo(const Request& request) {
-    if (request.prompt.kind() == AnswerKind::Vectors)
+    if (request.prompt.answers().hasInputs)
         return 256 * MiB;
     const auto entries =
         static_cast<std::size_t>(request.settings.maxTokens) * (request.settings.topLogprobs + 4) * request.copies;
@@ -54,7 +54,7 @@ std::string derivedVariant(const std::string& name, const Request& request) {
 /// How to read the reply to a request. One that is sent as it is has its own limit, and may get several answers.
 ReplyContext contextOfReply(const Request& request, const std::string& sentBody, int copy) {
     const Json body = request.prompt.isSentAsItIs() ? parseJsonOrNull(sentBody) : Json();
-    if (request.prompt.kind() == AnswerKind::Vectors) {
+    if (request.prompt.answers().hasInputs) {
         const auto inputs = static_cast<std::int64_t>(inputsOf(body).size());
         return {.maxTokens = std::min(inputs, integerOf(member(body, "top_n")).value_or(inputs)),
                 .choice = static_cast<std::size_t>(request.firstInput)};
@@ -103,7 +103,7 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
         if (each.editFromEarlier && !each.editFromEarlier(request, earlier))
             return std::nullopt;
         // Probes make up other traffic as plain text.
-        if (study.kind() == AnswerKind::Vectors && request.prompt.kind() != AnswerKind::Vectors)
+        if (study.answers().hasInputs && !request.prompt.answers().hasInputs)
             request.prompt = withInputs(study.prompts[planned.prompt], Json::array({request.prompt.text}));
         prepared.variants.push_back(each.editFromEarlier ? derivedVariant(each.variant, request) : each.variant);
         WireRequest wire = m_server.adapter().build(request);
@@ -271,7 +271,7 @@ void RoundRunner::notePace(PromptId prompt, const Answer& answer, std::size_t re
         const auto tokens = answer.counts.generatedTokens.value_or(static_cast<std::int64_t>(answer.payload->size()));
         const Study& study = m_context.study;
         slowest = {total, static_cast<double>(requestBytes),
-                   static_cast<double>(tokens > 0 && study.kind() == AnswerKind::Tokens
+                   static_cast<double>(tokens > 0 && study.answers().isGenerated
                                            ? tokens
                                            : study.maxTokensOf(study.arms[m_arm], prompt))};
     }

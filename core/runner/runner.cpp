@@ -55,7 +55,7 @@ std::string obstacleToResuming(const Recording& recording, const Study& given, c
 /// Session::askForVectorsIfServed.
 Study withPromptsAsRecorded(Study study, const Recording& recording) {
     const std::vector<Prompt>& recorded = recording.study.prompts;
-    if (study.kind() == AnswerKind::Tokens && recording.study.kind() == AnswerKind::Vectors &&
+    if (study.answers().isGenerated && recording.study.answers().hasInputs &&
         std::ranges::equal(study.prompts, recorded, {}, &Prompt::text, &Prompt::text))
         study.prompts = recorded;
     return study;

@@ -89,7 +89,7 @@ void Session::askForVectorsIfServed() {
 
 /// A request for vectors is sent as it is, so the engine's ways of changing a request do not apply.
 Capabilities Session::capabilitiesForStudy() {
-    return m_context.study.kind() == AnswerKind::Vectors ? Capabilities() : m_server.adapter().capabilities();
+    return m_context.study.answers().hasInputs ? Capabilities() : m_server.adapter().capabilities();
 }
 
 void Session::noteOverriddenFields() {
@@ -103,7 +103,7 @@ void Session::noteOverriddenFields() {
 }
 
 void Session::notePromptTokens() {
-    if (m_context.study.kind() == AnswerKind::Vectors)
+    if (m_context.study.answers().hasInputs)
         return;
     constexpr std::size_t MostPromptsTokenised = 16;
     const Study& study = m_context.study;

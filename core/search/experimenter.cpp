@@ -41,7 +41,7 @@ const Experimenter::Seen& Experimenter::seen() {
 }
 
 PromptId Experimenter::withLength(Prompt content, AnswerLength length) {
-    if (content.kind() == AnswerKind::Tokens)
+    if (content.answers().isGenerated)
         content = {.text = content.text, .messages = content.messages, .length = length, .extra = content.extra};
     return m_testbed.addPrompt(content);
 }

@@ -82,7 +82,7 @@ private:
 bool hasMargins(const Payload& payload) {
     for (std::size_t position = 0; position < payload.size(); ++position)
         if (payload.margin(position))
-            return payload.kind() == AnswerKind::Tokens && payload.grade() >= Grade::Decimals;
+            return payload.traits().isGenerated && payload.grade() >= Grade::Decimals;
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/json_values.h"
 #include "engines/openai_adapter.h"
+#include "model/request_body.h"
 
 #include <nlohmann/json.hpp>
 
@@ -37,18 +38,17 @@ Replay::Replay(const RecordingFile& file, const Recording& recording, const Pair
             Exchange raw = file.exchange(each.answer);
             const double taken = secondsTakenBy(recording.answers[each.answer]);
             const bool hungUp = recording.answers[each.answer].outcome == Outcome::Abandoned;
-            batch.requests.push_back(
-                {each.answer,
-                 {.route = std::move(raw.route),
-                  .body = std::move(raw.request),
-                  .timeout = timeout,
-                  .largestReply = 16 * MiB + 4 * raw.reply.size(),
-                  .delay = Seconds(each.delay),
-                  .hangUpAfter = hungUp ? std::optional(Seconds(taken)) : std::nullopt},
-                 raw.maxTokens,
-                 raw.choice == EveryChoice || recording.study.kind() == AnswerKind::Vectors ? raw.choice : 0,
-                 round.step == step::OneRequest ? round.width : 1,
-                 taken});
+            batch.requests.push_back({each.answer,
+                                      {.route = std::move(raw.route),
+                                       .body = std::move(raw.request),
+                                       .timeout = timeout,
+                                       .largestReply = 16 * MiB + 4 * raw.reply.size(),
+                                       .delay = Seconds(each.delay),
+                                       .hangUpAfter = hungUp ? std::optional(Seconds(taken)) : std::nullopt},
+                                      raw.maxTokens,
+                                      raw.choice == EveryChoice || recording.study.answers().hasInputs ? raw.choice : 0,
+                                      round.step == step::OneRequest ? round.width : 1,
+                                      taken});
         }
     }
 }

@@ -123,7 +123,7 @@ std::string headlineOf(const Study& study, const ArmFindings& arm) {
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("Not settled; the {} {}.", arm.suspects.size() == 1 ? "suspect is" : "suspects are",
                            factorsInWords(arm.suspects, study.kind()).factor);
-    if (std::ranges::count(arm.probe(probe::Repeat)->rivals, Reason::OnlySampledRequestVaries, &Rival::reason) > 0)
+    if (arm.hasRival(Reason::OnlySampledRequestVaries))
         return "The pasted request samples with no seed, so its answers differ.";
     if (arm.verdict == Verdict::Differs)
         return arm.repeatsAloneWithNoSuspect()

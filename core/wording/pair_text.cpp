@@ -47,9 +47,9 @@ std::string describeAnswers(const PairFindings& pair) {
     const Comparison& comparison = pair.comparison;
     if (!pair.sameRequest)
         return "These answer different requests, so their differences say nothing about the server.";
-    if (pair.kind == AnswerKind::Vectors)
+    if (traitsOf(pair.kind).hasInputs)
         return describeVectors(pair);
-    if (pair.kind == AnswerKind::Choices && comparison.positionsCompared > 0)
+    if (traitsOf(pair.kind).hasOptions && comparison.positionsCompared > 0)
         return describeChoices(pair);
     if (!comparison.maxDrift)
         return describeRelation(comparison) + ".";

@@ -1,6 +1,8 @@
 // Fakes written from each engine's documented protocol.
 #include "engines/scripted_server.h"
 
+#include "model/request_body.h"
+
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -9,6 +11,12 @@ namespace neartie::test {
 namespace {
 
 constexpr const char* ChatRoute = "/v1/chat/completions";
+
+// Masking keeps such a salt, and a reproducer draws it anew, so that its cold read stays cold.
+TEST(Salts, OfNeartieAreRecognised) {
+    EXPECT_TRUE(isSaltOfNeartie(freshSalt()));
+    EXPECT_FALSE(isSaltOfNeartie("team-blue"));
+}
 
 Scripted plainChat(const Received& request) {
     return threeTokens(request);

@@ -1,7 +1,6 @@
 # Every build compiles the targets, so that they are linted and cannot rot. Only the fuzz preset links them.
 add_library(fuzz_targets OBJECT ${CMAKE_CURRENT_LIST_DIR}/targets.cpp)
 neartie_configure(fuzz_targets)
-target_compile_options(fuzz_targets PRIVATE -O0)
 target_link_libraries(fuzz_targets PUBLIC neartie_core)
 if(NEARTIE_SANITIZE MATCHES fuzzer)
   add_executable(neartie-fuzz)

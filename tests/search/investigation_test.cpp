@@ -58,6 +58,16 @@ TEST(Investigation, SaysWhatAPartialCureLeaves) {
     EXPECT_THAT(run.text.next, HasSubstr("Keep `--batch-invariant"));
 }
 
+TEST(Investigation, AdvisesSearchingOnWhileTheEngineHasASwitchAgainstWhatACureLeaves) {
+    Study study = defaultStudyOfLab("--step-ms 1 --cache-f16");
+    study.prompts.resize(1);
+    RunOptions options = investigating({.width = 2, .promptTokens = 0, .answerTokens = 12}, {"--no-cache-prompt"});
+    options.investigation->remedies = EngineRemedies::Skip;
+    const Measured run(study, options);
+    ASSERT_TRUE(cureOf(run).confirmed);
+    EXPECT_EQ(run.findings.advice.action, Advice::Action::SearchOn);
+}
+
 TEST(Investigation, FindsACauseThatOnlyALateArrivalMeets) {
     EXPECT_THAT(investigateLab("--fault-from-lag 3").arm().causes, ElementsAre("width"));
 }

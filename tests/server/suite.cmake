@@ -1,6 +1,5 @@
 add_executable(server_puppet ${CMAKE_CURRENT_LIST_DIR}/puppet/main.cpp)
 neartie_configure(server_puppet)
-target_compile_options(server_puppet PRIVATE -O0)
 target_link_libraries(server_puppet PRIVATE neartie_core)
 
 neartie_add_tests(server)

@@ -85,7 +85,7 @@ QString promptName(const Prompt& prompt, std::size_t longest) {
     if (prompt.length)
         return QObject::tr("(for %1) ").arg(shown(counted(prompt.length->maxTokens, "token"))) +
                shown(shortened(prompt.text, longest));
-    return (prompt.isSentAsItIs() && prompt.kind() == AnswerKind::Tokens ? QObject::tr("(as it is) ") : QString()) +
+    return (prompt.isSentAsItIs() && prompt.answers().isGenerated ? QObject::tr("(as it is) ") : QString()) +
            shown(shortened(prompt.text, longest));
 }
 

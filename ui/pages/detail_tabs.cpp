@@ -189,7 +189,7 @@ void DetailTabs::followResults() {
         {"log", results.file != nullptr && measured},
         {"branches", labels.sequential},
         {"forks", measured && labels.sequential},
-        {"near-ties", m_selection.kind() != AnswerKind::Vectors},
+        {"near-ties", !traitsOf(m_selection.kind()).hasInputs},
         {"cure", hasSections(Section::Topic::Cure)},
         {"trace", findings.leadTrace.has_value()},
         {"quality", hasQuality(findings)},

@@ -133,7 +133,7 @@ void FollowUps::followAdvice() {
             study.widths = {1, std::max(covered.width.value_or(1), 2)};
             study.request.maxTokens =
                 std::max(study.request.maxTokens, static_cast<int>(covered.answerTokens.value_or(0)));
-            if (study.kind() == AnswerKind::Tokens && covered.promptTokens > 0)
+            if (study.answers().isGenerated && covered.promptTokens > 0)
                 study.prompts.push_back(paddedTo(study.prompts.front(), static_cast<int>(*covered.promptTokens)));
         }
         study.widths.push_back(std::min(4 * std::ranges::max(study.widths), 4096));

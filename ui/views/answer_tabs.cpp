@@ -17,7 +17,7 @@ namespace neartie::ui {
 namespace {
 
 QString wordsBefore(const Payload& payload, std::size_t position) {
-    if (payload.kind() == AnswerKind::Choices)
+    if (payload.traits().hasOptions)
         return shown(payload.label(position));
     const std::size_t from = position - std::min<std::size_t>(position, 6);
     std::string bytes;

@@ -47,7 +47,7 @@ std::vector<Candidate> componentAt(const Selection& selection, qsizetype positio
 
 /// Both top-k lists as one: the chosen tokens, then the rest rank by rank.
 std::vector<Candidate> candidatesAt(const Selection& selection, qsizetype position) {
-    if (selection.kind() == AnswerKind::Vectors)
+    if (traitsOf(selection.kind()).hasInputs)
         return componentAt(selection, position);
     std::vector<Candidate> candidates;
     std::vector<std::pair<const Payload*, const Entry*>> seen;
@@ -207,7 +207,7 @@ void Inspector::refresh() {
             tr("The server sent only text, so there are no top-k lists and no margins. Equal text can hide drift.");
     } else if (!labels.sequential && !(m_selection.placeIn(0, position) && m_selection.placeIn(1, position))) {
         kind = m_selection.placeIn(0, position) ? tr("only in A") : tr("only in B");
-    } else if (m_selection.kind() == AnswerKind::Choices) {
+    } else if (traitsOf(m_selection.kind()).hasOptions) {
         kind = m_selection.choiceChanged(position) ? tr("the choice changed") : tr("the same choice");
         tone = m_selection.choiceChanged(position) ? Tone::Differs : Tone::Muted;
     } else if (judgement && position == m_selection.fork()) {
@@ -226,8 +226,8 @@ void Inspector::refresh() {
     m_kind->setText(kind);
     m_kind->setTone(tone);
     m_reason->say(reason);
-    m_bars->setCandidates(tokens && m_selection.kind() != AnswerKind::Vectors ? candidatesAt(m_selection, position)
-                                                                              : std::vector<Candidate>(),
+    m_bars->setCandidates(tokens && !traitsOf(m_selection.kind()).hasInputs ? candidatesAt(m_selection, position)
+                                                                            : std::vector<Candidate>(),
                           m_selection.kind(), m_selection.sides());
     m_numbers->say(tokens ? numbers() : QString());
     refreshBits();
@@ -258,7 +258,7 @@ void Inspector::refreshBits() {
     const double a = token->logprobs[0].value();
     const double b = token->logprobs[1].value();
     const bool single =
-        token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && m_selection.kind() != AnswerKind::Choices;
+        token->logprobs[0].isFloat32() && token->logprobs[1].isFloat32() && !traitsOf(m_selection.kind()).hasOptions;
     if (single)
         m_bits->setFloats(static_cast<float>(a), static_cast<float>(b));
     else
@@ -279,7 +279,7 @@ QString Inspector::numbers() const {
                tr("\nLargest drift of any listed token before it: %1").arg(figureText(fork->driftBefore));
     const auto marginOf = [&](int side) { return figureText(m_selection.marginAt(side, position)); };
     const auto drift = m_selection.driftAt(position);
-    return ((m_selection.kind() == AnswerKind::Vectors ? QString() : margins.arg(marginOf(0), marginOf(1))) +
+    return ((traitsOf(m_selection.kind()).hasInputs ? QString() : margins.arg(marginOf(0), marginOf(1))) +
             (drift ? QString("\n%1: %2").arg(labels.signedDriftLabel, figureText(drift)) : ""))
         .trimmed();
 }

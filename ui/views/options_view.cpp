@@ -32,7 +32,7 @@ std::size_t OptionsView::leadPlace(qsizetype position) const {
 
 void OptionsView::layOut() {
     m_tops = {0};
-    for (qsizetype position = 0; m_selection.kind() == AnswerKind::Choices && position < m_selection.positions();
+    for (qsizetype position = 0; traitsOf(m_selection.kind()).hasOptions && position < m_selection.positions();
          ++position)
         m_tops.push_back(m_tops.back() + 6 +
                          lineHeight() * (1 + static_cast<int>(lead(position).top(leadPlace(position)).size())));

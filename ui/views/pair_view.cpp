@@ -204,7 +204,7 @@ PairView::PairView(Selection& selection)
         QWidget* current = views.at(static_cast<std::size_t>(kind));
         for (QWidget* view : views)
             view->setHidden(view != current);
-        m_key->setHidden(kind != AnswerKind::Tokens);
+        m_key->setHidden(!traitsOf(kind).isGenerated);
         setFocusProxy(current);
     });
 
@@ -274,7 +274,7 @@ void PairView::addTools(QWidget* page) {
                   [this, side] { m_streams->copyText(side); });
     connect(&m_selection, &Selection::pairChanged, this, [this, drop, tint, find] {
         drop->setVisible(m_selection.sides() > 2);
-        tint->setHidden(m_selection.kind() != AnswerKind::Tokens || m_selection.textOnly());
+        tint->setHidden(!traitsOf(m_selection.kind()).isGenerated || m_selection.textOnly());
         find->setHidden(m_streams->isHidden());
     });
 }

@@ -38,7 +38,7 @@ Stream::Stream(const Payload& payload, bool characters, const QFontMetrics& metr
     }
     for (std::size_t position = 0; !characters && position < payload.size(); ++position) {
         m_offsets.push_back(m_bytes.size());
-        if (payload.kind() == AnswerKind::Choices)
+        if (payload.traits().hasOptions)
             m_bytes.append(payload.label(position)).append(": ");
         m_bytes += payload.bytes(payload.chosen(position));
     }

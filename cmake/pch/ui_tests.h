@@ -1,0 +1,3 @@
+// What most tests of the window include.
+#include "tests.h"
+#include "ui.h"
