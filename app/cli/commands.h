@@ -34,6 +34,11 @@ struct Arguments {
     std::optional<std::uint64_t> seed;
     std::vector<std::string> prompts;
     std::string curl;
+    std::string requests;
+    bool allowCalls = false;
+    int listen = 0;
+    std::string against;
+    std::optional<double> maxKl;
     std::string savePrompts;
     std::string model;
     std::string apiKeyEnv;
@@ -49,6 +54,8 @@ struct Arguments {
     std::string cause;
     std::vector<int> pair;
     std::string operatorFolder;
+
+    bool namesWorkload() const { return !curl.empty() || !requests.empty(); }
 };
 
 // Each gives its exit status, or throws Error.
@@ -60,6 +67,7 @@ int showCommand(const Arguments& arguments);
 int compareCommand(const Arguments& arguments);
 int isolateCommand(const Arguments& arguments);
 int traceCommand(const Arguments& arguments);
+int recordCommand(const Arguments& arguments);
 int diffCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);
 int verifyCommand(const Arguments& arguments);

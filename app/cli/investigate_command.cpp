@@ -12,11 +12,12 @@
 namespace neartie::cli {
 namespace {
 
-/// A pasted request goes to the server that the command or the study starts, and not to its own address.
-Study withRequestOfCurl(Study study, const Arguments& arguments) {
-    if (!arguments.curl.empty()) {
-        const Study pasted = studyOfAddress({.curl = arguments.curl});
+/// A workload goes to the server that the command or the study starts, and not to its own address.
+Study withWorkload(Study study, const Arguments& arguments) {
+    if (arguments.namesWorkload()) {
+        const Study pasted = studyOfWorkload(arguments, study.arms.front().launched());
         study.prompts = pasted.prompts;
+        study.workload = pasted.workload;
         study.request.chat = pasted.request.chat;
         study.request.extra = RequestOverrides{.extra = study.request.extra}.appliedTo(pasted.request).extra;
         for (const auto& [name, value] : pasted.arms.front().headers)
@@ -34,15 +35,15 @@ Study studyOfTarget(const Arguments& arguments) {
     if (!arguments.command.empty()) {
         // One word with spaces in it is a whole command that was put in quotes.
         const bool quoted = arguments.command.size() == 1 && !std::filesystem::exists(arguments.command.front());
-        return withRequestOfCurl(studyOfCommand(quoted ? arguments.command.front() : joinCommand(arguments.command),
-                                                splitCommand(arguments.ssh)),
-                                 arguments);
+        return withWorkload(studyOfCommand(quoted ? arguments.command.front() : joinCommand(arguments.command),
+                                           splitCommand(arguments.ssh)),
+                            arguments);
     }
-    if (target.empty() && arguments.curl.empty())
+    if (target.empty() && !arguments.namesWorkload())
         throw Error(
-            "Give a server's URL, a study file, --curl FILE, or -- and the server's command, as in: neartie investigate -- llama-server -m model.gguf");
+            "Give a server's URL, a study file, --requests FILE, or -- and the server's command, as in: neartie investigate -- llama-server -m model.gguf");
     if (std::error_code ignored; target.ends_with(".toml") || std::filesystem::is_regular_file(target, ignored))
-        return withRequestOfCurl(studyOfFile(target), arguments);
+        return withWorkload(studyOfFile(target), arguments);
     if (!target.empty() && !isPastedAddress(target))
         throw Error(fmt::format(
             "{0} is neither a file nor a URL. If it is a server's command, write: neartie investigate -- {0}", target));

@@ -15,7 +15,7 @@ int isolateCommand(const Arguments& arguments) {
     RunOptions options = runOptionsOf(given, arguments);
     options.budget = budgetOf(arguments, std::nullopt);
     options.investigation = {limitsOfPlan(given), arguments.switches,
-                             arguments.switches.empty() ? EngineRemedies::Try : EngineRemedies::Skip};
+                             arguments.switches.empty() ? EngineRemedies::Try : EngineRemedies::Skip, false};
     Result result =
         measure(studyToInvestigate(given, options.resume ? std::optional(options.out) : std::nullopt), options);
 

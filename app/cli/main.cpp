@@ -59,6 +59,13 @@ public:
         run.add_option("--nodes", m_arguments.nodes,
                        "The most Slurm jobs to run at once (default: the study's `nodes`, or 1)")
             ->type_name("N");
+        addBudget(run, "Fit the rounds into this time (default: no limit)");
+        run.add_option("--against", m_arguments.against,
+                       "Compare the first arm with that of this earlier recording, on its answers")
+            ->type_name("RECORDING");
+        run.add_option("--max-kl", m_arguments.maxKl,
+                       "An arm matches if its mean KL from the control or the baseline is at most this")
+            ->type_name("X");
         addMeasuring(run);
         run.get_option("--dry-run")->excludes("--junit", "--gate", "--bisect");
 
@@ -85,6 +92,7 @@ public:
         addMeasuring(isolating);
 
         addTrace();
+        addRecord();
 
         CLI::App& exporting =
             add("export", "Write a bundle: report, figures and recording", exportCommand, "RECORDING", 1);
@@ -214,6 +222,15 @@ private:
         addMeasuring(app);
     }
 
+    void addRecord() {
+        CLI::App& app = add("record", "Pass an app's requests on to its server, and write them to a HAR file",
+                            recordCommand, "URL", 1);
+        app.add_option("--out", m_arguments.out, "The capture to write")->type_name("FILE.har")->required();
+        app.add_option("--listen", m_arguments.listen, "The port on 127.0.0.1 (default: any free one)")
+            ->type_name("PORT")
+            ->check(CLI::Range(0, 65535).description(""));
+    }
+
     void addTrace() {
         CLI::App& app = add("trace", "Name the operator that gave the first different bit", traceCommand, "FILE", 1);
         app.get_option("FILE")->description(
@@ -244,8 +261,14 @@ private:
             ->type_name("TEXT")
             ->allow_extra_args(false);
         app.add_option("--curl", m_arguments.curl,
-                       "A file with a curl command, which is parsed and never run; URL may then be left out")
+                       "A file with curl commands, which are parsed and never run; URL may then be left out")
             ->type_name("FILE");
+        app.add_option("--requests", m_arguments.requests,
+                       "Your own requests: a HAR file, a JSONL log, LiteLLM's logs, curl commands or a prompt set")
+            ->type_name("FILE")
+            ->excludes("--curl");
+        app.add_flag("--allow-calls", m_arguments.allowCalls,
+                     "On a server that runs already, also send the requests that generate nothing, such as /sleep");
         app.add_option("--model", m_arguments.model, "The model to ask for")->type_name("NAME");
         app.add_option("--api-key-env", m_arguments.apiKeyEnv, "The variable that holds the key")->type_name("NAME");
     }

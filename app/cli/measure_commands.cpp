@@ -2,21 +2,59 @@
 #include "output.h"
 
 #include "base/text.h"
+#include "import/merge.h"
 #include "import/study_file.h"
+#include "masking/masker.h"
 #include "model/prompt_json.h"
 #include "model/variations.h"
+#include "probes/probe.h"
 #include "report/plan_document.h"
+#include "store/recording_file.h"
+#include "wording/changes_text.h"
 
 #include <nlohmann/json.hpp>
 
 namespace neartie::cli {
 namespace {
 
-int measureByPlan(const Study& study, const Arguments& arguments) {
-    const RunOptions options = runOptionsOf(study, arguments);
-    if (std::error_code ignored; !arguments.resume && !exists(options.out, ignored))
+Result resultOfPlan(const Study& study, const RunOptions& options) {
+    if (std::error_code ignored; !options.resume && !exists(options.out, ignored))
         printRemark(join(outlineOf(study).sentences, "\n"));
-    return printRecorded(measure(study, options), arguments, options.out);
+    return measure(study, options);
+}
+
+int measureByPlan(const Study& study, const Arguments& arguments) {
+    RunOptions options = runOptionsOf(study, arguments);
+    options.budget = budgetOf(arguments, std::nullopt);
+    return printRecorded(resultOfPlan(study, options), arguments, options.out);
+}
+
+/// Forced answers are what gives a distance, so a study that has a tolerance or a baseline always has them.
+Study withQuality(Study study) {
+    if (study.probes.empty())
+        for (const Probe* each : probesOf(study))
+            if (each->listed() && std::ranges::count(study.probes, each->name()) == 0)
+                study.probes.emplace_back(each->name());
+    if (study.answers().isGenerated && std::ranges::count(study.probes, probe::Quality) == 0)
+        study.probes.emplace_back(probe::Quality);
+    return study;
+}
+
+int measureAgainstBaseline(const Study& study, Arguments arguments) {
+    RunOptions options = runOptionsOf(study, arguments);
+    options.budget = budgetOf(arguments, std::nullopt);
+    options.baseline = std::make_shared<const Recording>(RecordingFile(arguments.against).load());
+    const auto merged = [&](const Recording& now) { return mergeFirstArms(*options.baseline, "baseline", now, "now"); };
+    // A baseline that shares no prompt is refused before anything is measured.
+    merged({.study = Masker(study).mask(study)});
+    Result result = resultOf(merged(resultOfPlan(study, options).recording));
+    if (arguments.gate.empty() || arguments.gate == "matches-control") {
+        arguments.gate = "matches-control";
+        result.text.headline = headlineAgainstBaseline(result.recording, result.findings);
+        result.findings.verdict = verdictAt(result.findings, Gate::MatchesControl);
+    }
+    result.keys["changes"] = changesBetween(result.recording, ControlArm, ArmId{1});
+    return printRecorded(std::move(result), arguments, options.out);
 }
 
 } // namespace
@@ -27,8 +65,14 @@ int runCommand(const Arguments& arguments) {
         throw Error(
             "--nodes is for arms that run through Slurm, and this study has none. Give an arm `slurm`, or leave out --nodes.");
     study.nodes = arguments.nodes.value_or(study.nodes);
+    study.quality.maxKl = arguments.maxKl ? arguments.maxKl : study.quality.maxKl;
+    if (study.quality.maxKl || !arguments.against.empty())
+        study = withQuality(std::move(study));
+    if (!arguments.against.empty() && study.arms.size() > 1)
+        throw Error(
+            "--against compares one arm with the baseline, and this study has several. Keep one, or leave out --against.");
     if (!arguments.dryRun)
-        return measureByPlan(study, arguments);
+        return arguments.against.empty() ? measureByPlan(study, arguments) : measureAgainstBaseline(study, arguments);
     const PlanOutline outline = outlineOf(study);
     arguments.json ? printJson(outlineToJson(study, outline)) : printDocument(documentOf(study, outline));
     return NoDifference;
@@ -41,7 +85,7 @@ int demoCommand(const Arguments& arguments) {
 int checkCommand(const Arguments& arguments) {
     constexpr double BudgetOfCheck = 120;
     const std::optional<Seconds> budget = budgetOf(arguments, BudgetOfCheck);
-    if (arguments.inputs.empty() && arguments.curl.empty())
+    if (arguments.inputs.empty() && !arguments.namesWorkload())
         throw Error("Give the server's URL, or --curl FILE.");
     Study study = studyOfAddress(arguments);
     if (arguments.promptTokens)

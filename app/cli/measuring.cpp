@@ -3,6 +3,7 @@
 #include "base/json_values.h"
 #include "base/text.h"
 #include "import/curl_command.h"
+#include "import/request_log.h"
 #include "import/study_file.h"
 #include "interrupt.h"
 #include "masking/harmless.h"
@@ -37,14 +38,18 @@ void requireAnswers(const Recording& recording, const Path& file, bool resumed) 
     throw ServerFailure(arm + failed->error + (logged ? fmt::format("\nThe whole log is in {}.", file.string()) : ""));
 }
 
-Study studyOfCurlFile(const std::string& file) {
-    const auto [study, caveat] = studyFromCurl(readLines(file), Path(file).parent_path());
-    if (!caveat.empty())
-        printRemark(caveat);
-    return study;
-}
-
 } // namespace
+
+Study studyOfWorkload(const Arguments& arguments, bool serverIsLaunched) {
+    PastedStudy read = arguments.curl.empty()
+                           ? studyOfRequestsFile(arguments.requests)
+                           : studyFromCurl(readLines(arguments.curl), Path(arguments.curl).parent_path());
+    if (serverIsLaunched || arguments.allowCalls)
+        read.study.workload = read.withCalls;
+    if (const std::string remark(trim(join(read.study.workload.leftOut, " ") + " " + read.note)); !remark.empty())
+        printRemark(remark);
+    return read.study;
+}
 
 std::optional<Seconds> budgetOf(const Arguments& arguments, std::optional<double> otherwise) {
     const std::optional<double> seconds = arguments.budgetSeconds ? arguments.budgetSeconds : otherwise;
@@ -62,7 +67,10 @@ Study studyOfFile(const Path& file) {
 }
 
 Study studyOfAddress(const Arguments& arguments) {
-    Study study = arguments.curl.empty() ? checkStudy({}) : studyOfCurlFile(arguments.curl);
+    Study study = arguments.namesWorkload() ? studyOfWorkload(arguments, false) : checkStudy({});
+    if (arguments.inputs.empty() && study.arms.front().url.empty())
+        throw Error(arguments.requests +
+                    " does not say where its server is. Give the server's URL too, or -- and its command.");
     // A pasted key is for the pasted address.
     if (Arm& arm = study.arms.front(); !arguments.inputs.empty()) {
         arm = {.name = arm.name, .url = arguments.inputs.front(), .model = arm.model, .headers = arm.headers};
@@ -71,7 +79,7 @@ Study studyOfAddress(const Arguments& arguments) {
         });
     }
     study = withRequestFlags(std::move(study), arguments);
-    if (arguments.curl.empty() && arguments.prompts.empty() && servesDecisions(study.arms.front()))
+    if (!arguments.namesWorkload() && arguments.prompts.empty() && servesDecisions(study.arms.front()))
         study.prompts = {defaultDecision()};
     return study;
 }
@@ -82,7 +90,7 @@ Study withRequestFlags(Study study, const Arguments& arguments) {
         arm.model = arguments.model;
     if (!arguments.apiKeyEnv.empty())
         arm.apiKeyEnv = arguments.apiKeyEnv;
-    if (arguments.curl.empty() && !arguments.prompts.empty())
+    if (!arguments.namesWorkload() && !arguments.prompts.empty())
         study.prompts.clear();
     for (const std::string& text : arguments.prompts)
         study.prompts.push_back({.text = text});

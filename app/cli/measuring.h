@@ -15,7 +15,9 @@ std::optional<Seconds> budgetOf(const Arguments& arguments, std::optional<double
 /// Throws Error if the file is a recording.
 Study studyOfFile(const Path& file);
 
-/// A short study of the server that --curl or the URL names, with the request flags. If both are given, the URL counts.
+/// The study of the file that --curl or --requests names. It has that file's calls if they may be sent.
+Study studyOfWorkload(const Arguments& arguments, bool serverIsLaunched);
+/// A short study of the server that the workload or the URL names, with the request flags. If both do, the URL counts.
 Study studyOfAddress(const Arguments& arguments);
 
 /// The study with the prompts, model and key that the flags give.

@@ -57,6 +57,9 @@ Advice adviceOnArm(const Study& study, const Findings& findings) {
     const ArmFindings& arm = findings.arms[id];
     if (arm.verdict != Verdict::Differs)
         return {arm.failed > 0 ? ReadLog : None, id};
+    if (arm.causes.empty() &&
+        (arm.hasRemark(remark::Simple::SeedHasNoEffect) || arm.hasRemark(remark::Simple::FewerChoicesThanAsked)))
+        return {Export, id};
     if (arm.causes.empty() && arm.hasRival(Reason::OnlySampledRequestVaries))
         return {SeedRequest, id};
     if (!arm.remedy.empty() && !(arm.causes.empty() && arm.hasRival(Reason::MayBeChance)))
@@ -72,6 +75,9 @@ Advice adviceOn(const Recording& recording, const Findings& findings) {
     const Study& study = recording.study;
     if (recording.status != Status::Finished && !recording.merged)
         return adviceOnUnfinishedRun(recording, findings);
+    if (findings.verdict == Verdict::Inconclusive && findings.asSent && !findings.asSent->isWhole() &&
+        findings.arms.front().failed == 0)
+        return {SendTheRest};
     if (findings.verdict == Verdict::NoDifferenceSeen)
         return {recording.merged ? None : Widen};
     if (findings.investigation && !findings.investigation->toCure.empty() && study.arms.front().launched() &&

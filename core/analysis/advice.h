@@ -18,6 +18,7 @@ struct Advice {
         GiveCommands, ///< The same, but Neartie cannot restart their servers.
         MoreRounds,
         SeedRequest,
+        SendTheRest, ///< A part of the workload was left out, for the reason in a note.
         AddQuality,
         Investigate,
         InvestigateAnew, ///< The control no longer showed the difference, so no cure can be confirmed.

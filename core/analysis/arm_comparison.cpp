@@ -233,6 +233,23 @@ void judgeByPermutation(const Stratum& starts, std::size_t family, bool failures
     }
 }
 
+/// KL is known only as an interval, so a pass takes its upper end and a failure its lower. Answers that fork hide
+/// what lies beyond, so they cannot pass.
+void judgeByTolerance(double maxKl, ArmComparison& result) {
+    using enum ArmComparison::Basis;
+    const bool moved = result.basis == Permutation || result.basis == TooFewStarts || result.basis == SteadyControl ||
+                       (result.verdict == Verdict::Differs && (result.basis == Bits || result.basis == ForcedTokens));
+    if (!moved || !result.quality || !result.quality->shift)
+        return;
+    const Shift& shift = *result.quality->shift;
+    const bool whole = shift.sameTokensThroughout && shift.prompts.size() == result.pairs.size();
+    result.basis = Tolerance;
+    result.verdict = shift.kl.value > maxKl             ? Verdict::Differs
+                     : shift.klAtMost <= maxKl && whole ? Verdict::NoDifferenceSeen
+                                                        : Verdict::Inconclusive;
+    result.startsNeeded.reset();
+}
+
 std::vector<Mismatch> mismatchesBetween(const Recording& recording, const Solos& ofControl, const Solos& ofArm) {
     std::vector<Mismatch> mismatches;
     if (ofControl.byPrompt.empty() || ofArm.byPrompt.empty())
@@ -332,6 +349,10 @@ std::vector<ArmComparison> compareArms(std::span<const ArmEvidence> arms) {
         judgeByPermutation(permuted[index].starts, permuted.size(), permuted[index].failures, result);
     }
     for (ArmComparison& result : comparisons) {
+        const std::optional<double> maxKl = control.study().quality.maxKl;
+        if (maxKl && result.pairs.size() == control.study().givenPrompts().size() &&
+            !solosOf(arms[result.arm]).failures)
+            judgeByTolerance(*maxKl, result);
         if (nodesMayExplain(control, arms[result.arm], result)) {
             result.verdict = Verdict::Inconclusive;
             result.basis = ArmComparison::Basis::OtherNodes;

@@ -33,7 +33,7 @@ void noteWhatIsExplained(const ArmEvidence& evidence, ArmObservations& seen) {
         std::erase_if(differing, [&](const Pair& pair) { return !evidence.compare(pair.a, pair.b).differs(); });
         if (differing.empty())
             differing = differingIn(own.cells);
-        if (!differing.empty() &&
+        if (!own.mayExplain && !differing.empty() &&
             std::ranges::all_of(differing, [&](const Pair& pair) { return seen.isExplained(pair); }))
             own.clues.insert(Clue::ExplainedByOtherFactor);
     }
@@ -133,7 +133,9 @@ void countStartsAndAnswers(const ArmEvidence& evidence, ArmFindings& arm) {
             continue;
         ++arm.answers;
         arm.failed += answer.failed() ? 1 : 0;
-        if (answer.whole() && !evidence.roundOf(id).hasOtherForm())
+        // Neartie's own plain requests go without logprobs on purpose.
+        const std::optional<AnswerLength>& length = evidence.study().prompts[answer.prompt].length;
+        if (answer.whole() && !evidence.roundOf(id).hasOtherForm() && !(length && length->plain))
             arm.evidence = std::min(arm.evidence.value_or(Grade::Bits), answer.payload->grade());
     }
 }
@@ -173,6 +175,13 @@ const ProbeFindings* ArmFindings::probe(std::string_view probeName) const {
     return found == probes.end() ? nullptr : &*found;
 }
 
+bool ArmFindings::hasRemark(remark::Simple wanted) const {
+    return std::ranges::any_of(remarks, [&](const Remark& each) {
+        const auto* simple = std::get_if<remark::Simple>(&each);
+        return simple != nullptr && *simple == wanted;
+    });
+}
+
 bool ArmFindings::hasRival(Reason reason) const {
     return std::ranges::any_of(everyProbe, [&](const ProbeFindings& each) {
         return std::ranges::count(each.rivals, reason, &Rival::reason) > 0;
@@ -206,7 +215,8 @@ bool ArmFindings::canBeShrunk(std::string_view factor) const {
     const bool sampled = hasRival(Reason::OnlySampledRequestVaries);
     constexpr double MostNoise = 0.1;
     const bool quiet = sampled || shareThatDiffers(attemptsUnder(probe::Repeat)).value() <= MostNoise;
-    return traitsOf(factor).shrinks && (probeThatShows(factor) == probe::Repeat || quiet);
+    return traitsOf(factor).shrinks &&
+           (probeThatShows(factor) == probe::Repeat || factor == probe::Speculation || quiet);
 }
 
 const remark::ForcedScores* ArmFindings::forced() const {
@@ -262,13 +272,16 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
     }
     listCausesAndSuspects(all, arm);
     addRemarksAcrossProbes(evidence, arm);
-    std::ranges::copy_if(all, std::back_inserter(arm.probes),
-                         [](const ProbeFindings& each) { return traitsOf(each.name).listed; });
+    std::ranges::copy_if(all, std::back_inserter(arm.probes), [](const ProbeFindings& each) {
+        return traitsOf(each.name).listed || (traitsOf(each.name).shownIfTried && each.verdict != Verdict::NotMeasured);
+    });
     for (const ProbeFindings& each : all)
         if (arm.probe(each.name) == nullptr)
             countUnderRepeat(seen, each, arm);
     arm.clearestPair = clearestPairOf(evidence, all);
-    arm.verdict = verdictOfArm(evidence.recording(), arm);
+    // A reply that lacks choices has failed, but beside whole ones it is also a difference.
+    arm.verdict = arm.hasRemark(remark::Simple::FewerChoicesThanAsked) ? Verdict::Differs
+                                                                       : verdictOfArm(evidence.recording(), arm);
     if (arm.verdict == Verdict::Differs)
         for (const std::vector<std::string>* factors : {&arm.suspects, &arm.causes})
             if (std::vector<std::string> words = untriedRemedy(evidence.study(), evidence.arm(), arm, *factors);

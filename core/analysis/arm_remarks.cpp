@@ -1,6 +1,7 @@
 #include "analysis/arm_remarks.h"
 
 #include "model/request_body.h"
+#include "replies/reply.h"
 
 #include <algorithm>
 
@@ -23,10 +24,32 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
         evidence.study().prompts, [](const Prompt& each) { return !fieldsThatOllamaIgnores(each).empty(); });
     if (misplaced != evidence.study().prompts.end())
         arm.remarks.emplace_back(remark::MisplacedFields{fieldsThatOllamaIgnores(*misplaced)});
-    else if (sentOwn && pastedDiffers && !ownDiffers)
+    else if (evidence.ignoresSeed())
+        arm.remarks.emplace_back(remark::Simple::SeedHasNoEffect);
+    else if (sentOwn && pastedDiffers && !ownDiffers && arm.causes.empty())
         arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
     else if (evidence.hasSampledRequest() && std::ranges::any_of(arm.cells, unseeded))
         arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);
+}
+
+void remarkOnSeedsAndChoices(const ArmEvidence& evidence, ArmFindings& arm) {
+    const Study& study = evidence.study();
+    Share repeats;
+    for (const Cell& cell : arm.cells)
+        if (cell.probe == probe::Repeat && study.prompts[cell.prompt].isSentAsItIs() &&
+            study.samples(evidence.arm(), cell.prompt) && !study.samplesWithoutSeed(evidence.arm(), cell.prompt) &&
+            cell.answers.size() > cell.failed + 1)
+            repeats.add(cell.differing.empty());
+    if (repeats.of > 0 && repeats.count == repeats.of)
+        arm.remarks.emplace_back(remark::Simple::SeedRepeatsAlone);
+
+    std::map<PromptId, std::set<bool>> lackChoices;
+    for (const AnswerId id : evidence.answers())
+        if (const RecordedAnswer& answer = evidence.answer(id);
+            !answer.background && answer.variant.empty() && (answer.whole() || answer.error.starts_with(FewerChoices)))
+            lackChoices[answer.prompt].insert(!answer.whole());
+    if (std::ranges::any_of(lackChoices, [](const auto& prompt) { return prompt.second.size() > 1; }))
+        arm.remarks.emplace_back(remark::Simple::FewerChoicesThanAsked);
 }
 
 /// Copies within one request always arrive together. So they tell the batch's arithmetic from the order of arrival.
@@ -47,6 +70,7 @@ void addRemarksAcrossProbes(const ArmEvidence& evidence, ArmFindings& arm) {
         arm.remarks.emplace_back(
             remark::Replayed{{evidence.replayed(), evidence.replayed() + evidence.answers().size()}});
     remarkOnPastedRequest(evidence, arm);
+    remarkOnSeedsAndChoices(evidence, arm);
     remarkOnArrival(evidence, arm);
     if (const std::string fact = serverVersionsOf(evidence).firstChange; !fact.empty())
         arm.remarks.emplace_back(remark::ServerChanged{fact});

@@ -1,5 +1,7 @@
 #include "analysis/attempts.h"
 
+#include "probes/probe.h"
+
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -9,9 +11,8 @@ namespace {
 
 /// The answers that were under the factor, each with the baseline that sets the factor apart from the others.
 std::vector<Pair> pairsUnder(std::string_view probe, const Observation& own) {
-    // `underFactor` serves the test against chance, and for these two it omits some pairs. Their cells have all of
-    // them.
-    if (probe != probe::Restart && probe != probe::Form)
+    // `underFactor` serves the test against chance, and for these it omits some pairs. Their cells have all of them.
+    if (probe != probe::Restart && probe != probe::Form && probe != probe::Speculation)
         return own.underFactor;
     std::vector<Pair> pairs;
     for (const Cell& cell : own.cells)
@@ -19,13 +20,15 @@ std::vector<Pair> pairsUnder(std::string_view probe, const Observation& own) {
     return pairs;
 }
 
-void addPair(const ArmEvidence& evidence, const Pair& pair, Attempt& attempt) {
+void addPair(const ArmEvidence& evidence, std::string_view probe, const Pair& pair, Attempt& attempt) {
     const Comparison& against = evidence.compare(pair.a, pair.b);
     attempt.evidence = std::min(attempt.evidence, against.evidence);
     attempt.textChanged.add(against.firstChar.has_value());
     if (!against.differs())
         return;
     attempt.differing.push_back(pair);
+    const auto isLonger = [&](std::string_view name) { return evidence.answer(pair.b).variant.starts_with(name); };
+    attempt.promptItselfDiffers |= std::ranges::none_of(traitsOf(probe).longerVariants, isLonger);
     for (const std::optional<std::size_t>& position : {against.firstBit, against.fork})
         if (position && (!attempt.firstPosition || position < attempt.firstPosition))
             attempt.firstPosition = position;
@@ -72,9 +75,11 @@ std::map<std::string, Attempts, std::less<>> attemptsOf(const ArmEvidence& evide
             // A baseline cannot differ from itself, nor the first start from the first start.
             if (pair.a == pair.b || (probe == probe::Restart && evidence.roundOf(pair.a).start == round.start))
                 continue;
-            const Shape shape{round.prompt, round.width};
-            const auto [place, added] = places.try_emplace(
-                {round.start, round.block, shape, probe == probe::Repeat ? roundId : RoundId{}}, attempts.size());
+            const Shape shape{evidence.answer(pair.b).prompt, round.width};
+            const auto [place, added] =
+                places.try_emplace({round.start, probe == probe::Speculation ? std::string_view() : round.block, shape,
+                                    probe == probe::Repeat ? roundId : RoundId{}},
+                                   attempts.size());
             if (added) {
                 const std::optional<AnswerId> solo = evidence.soloFor(pair.b);
                 attempts.push_back({.purpose = round.aim.purpose,
@@ -86,7 +91,7 @@ std::map<std::string, Attempts, std::less<>> attemptsOf(const ArmEvidence& evide
             Attempt& attempt = attempts[place->second];
             if (witnessed.insert(roundId).second)
                 attempt.widthReached = std::max(attempt.widthReached, widthReached(evidence.recording(), round));
-            addPair(evidence, pair, attempt);
+            addPair(evidence, probe, pair, attempt);
         }
     }
     return byProbe;

@@ -27,6 +27,7 @@ struct Attempt {
     Shape shape;
     StartId start{};
     std::vector<Pair> differing;
+    bool promptItselfDiffers = false; ///< And not only a longer request that the probe made from it.
     Share textChanged;
     /// It ran to its end, and nothing in it failed. Only then does it show that there was no difference.
     bool sound = true;

@@ -59,6 +59,8 @@ enum class Reason {
     OneOtherState,
     ServerChanged,
     ChangedOnlyOnce,
+    DraftsNotConfirmed,
+    PartsOnlyAfterDrafts,
 };
 
 /// Something else that could explain a factor's differences.

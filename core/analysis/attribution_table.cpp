@@ -108,6 +108,13 @@ const std::vector<Rule>& attributionTable() {
         {Time,       NotTheFactor, {},         Reason::StatesFollowResponders,
             [](auto& arm, auto&) { return arm.isCause(Backend); }},
 
+        {Speculation, Suspect,     Repeat,     Reason::DraftsNotConfirmed, hasClue<Clue::Unconfirmed>},
+        {Speculation, Proves,      {},         Reason::PartsOnlyAfterDrafts, [](auto&, auto& own) { return !own.has(Clue::Unconfirmed); }},
+        // A drafter that learns gives answers that never return, or keeps to a few.
+        {Time,       NotTheFactor, {},         Reason::PartsOnlyAfterDrafts, [](auto& arm, auto&) { return arm.of(Speculation).differs(); }},
+        {Backend,    NotTheFactor, {},         Reason::PartsOnlyAfterDrafts,
+         [](auto& arm, auto& own) { return own.has(Clue::OnlySteadyStates) && arm.of(Speculation).differs(); }},
+
         {WarmUp,     Suspect,      Cache,      Reason::OnlyColdRead, firstAnswerWasTheColdRead},
         {WarmUp,     Suspect,      History,    Reason::SolosDependOnRequestBefore,
             [](auto& arm, auto& own) { return earlierRequestsMayMatter(arm) || firstAnswersFollowOtherTraffic(arm, own); }},

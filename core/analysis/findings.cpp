@@ -70,7 +70,8 @@ Verdict verdictAt(const Findings& findings, Gate gate) {
     const bool unasked = gate == Gate::MatchesControl
                              ? findings.comparisons.empty()
                              : gate == Gate::Repeats && std::ranges::none_of(findings.arms, wasProbed);
-    Verdict verdict = findings.complete && !unasked ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
+    const bool whole = findings.complete && (!findings.asSent || findings.asSent->isWhole());
+    Verdict verdict = whole && !unasked ? Verdict::NoDifferenceSeen : Verdict::Inconclusive;
     for (const ArmFindings& arm : findings.arms)
         if (gate != Gate::MatchesControl && !arm.isTrial && wasProbed(arm))
             verdict = std::min(verdict, arm.verdict == Verdict::NotMeasured ? Verdict::Inconclusive : arm.verdict);
@@ -95,6 +96,7 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
     evidence.reserve(recording.study.arms.size());
     for (const ArmId arm : recording.study.armIds())
         findings.arms.push_back(analyseArm(evidence.emplace_back(comparer, states, arm), findings.answers));
+    findings.asSent = asSentOf(recording, findings.arms.front());
     findings.comparisons = compareArms(evidence);
     for (ArmComparison& each : findings.comparisons)
         compareBeyondSolos(recording, findings.arms[each.control], findings.arms[each.arm], each);
@@ -139,7 +141,15 @@ PairFindings analysePair(const Recording& recording, const Findings& findings, A
         pair.fork.reset();
     else if (pair.comparison.differs() && recording.roundOf(a).hasOtherItems() == recording.roundOf(b).hasOtherItems())
         pair.discrepancies = unplannedDiscrepancies(recording, a, b);
-    if (pair.fork && !holdsDespite(pair.fork->kind, pair.discrepancies)) {
+    const auto isDrafted = [&](AnswerId id) {
+        const Payload& payload = recording.payloadOf(id);
+        return recording.answers[id].counts.draftedTokens > 0 && pair.fork->position < payload.size() &&
+               payload.chosen(pair.fork->position).logprob.missing();
+    };
+    if (pair.fork && pair.fork->kind != ForkKind::Sampled && (isDrafted(a) || isDrafted(b))) {
+        pair.fork->kind = ForkKind::Unknown;
+        pair.fork->reason = ForkReason::Drafted;
+    } else if (pair.fork && !holdsDespite(pair.fork->kind, pair.discrepancies)) {
         pair.fork->kind = ForkKind::Unknown;
         pair.fork->reason = ForkReason::OtherConditions;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/advice.h"
+#include "analysis/as_sent.h"
 #include "analysis/attribution.h"
 #include "analysis/distance.h"
 #include "analysis/investigation.h"
@@ -22,7 +23,7 @@
 namespace neartie {
 
 /// Goes up whenever the same recording gives other findings. Sentences are no part of them.
-inline constexpr int AnalysisVersion = 5;
+inline constexpr int AnalysisVersion = 6;
 
 /// One entry for each answer of the recording.
 struct AnswerFindings {
@@ -85,10 +86,20 @@ struct DecisionFindings {
     std::vector<ChangedChoice> changed; ///< Each change of an item's question once.
 };
 
+/// Sizes that one round had together.
+struct RoundSize {
+    std::optional<int> width;
+    std::optional<std::int64_t> promptTokens, answerTokens;
+
+    bool operator==(const RoundSize&) const = default;
+};
+
 /// How far an arm was tried. "No difference" says nothing of what lies beyond. What the server does not show is empty.
 struct Coverage {
     std::optional<int> width;                               ///< The widest that was reached.
     std::optional<std::int64_t> promptTokens, answerTokens; ///< The longest.
+    /// Those three may each come from another round. These are the rounds that had them: one, if a round had them all.
+    std::vector<RoundSize> together;
     std::size_t rounds = 0;
     std::size_t starts = 0;
 };
@@ -125,6 +136,7 @@ struct ArmFindings {
     /// Null if the study does not have that probe.
     const ProbeFindings* probe(std::string_view probeName) const;
     bool hasRival(Reason reason) const;
+    bool hasRemark(remark::Simple wanted) const;
     /// Whether the probe of this factor saw a difference.
     bool differsUnder(std::string_view factor) const;
     const Attempts& attemptsUnder(std::string_view factor) const;
@@ -175,6 +187,7 @@ struct ArmComparison {
         FailsUnlikeControl,  ///< Under `probe`, the arm's requests fail.
         PartOfBaseline,      ///< The arm's recording lacks prompts, probes, widths or lengths that the control's has.
         SavedReplies,
+        Tolerance, ///< They differ, and their KL was held against the study's `max_kl`.
     };
 
     ArmId arm{};
@@ -216,6 +229,7 @@ struct Findings {
     std::vector<SweepStep> sweep;
     IdVector<AnswerId, AnswerFindings> answers;
     std::optional<double> controlDrift; ///< The largest drift within the control.
+    std::optional<AsSent> asSent;
     std::optional<Investigation> investigation;
     IdVector<TraceId, TraceFindings> traces;
     std::optional<LogprobMismatch> mismatch; ///< Set for a saved rollout and its rescoring.

@@ -3,6 +3,7 @@
 #include "analysis/findings.h"
 #include "analysis/minimal_cases.h"
 #include "analysis/trials.h"
+#include "model/variations.h"
 
 #include <algorithm>
 
@@ -32,6 +33,14 @@ std::optional<TextChanges> textChangesOf(const Study& study, const ArmFindings& 
     return best;
 }
 
+/// Such an arm was not tried as a cure.
+bool servedOnlyAnAblation(const Recording& recording, ArmId arm) {
+    return std::ranges::all_of(recording.study.arms[arm].switches, isRemoval) &&
+           std::ranges::none_of(recording.rounds, [&](const Round& round) {
+               return recording.starts[round.start].arm == arm && round.aim.purpose == Purpose::Screen;
+           });
+}
+
 } // namespace
 
 std::vector<std::string> factorsToCure(const ArmFindings& control) {
@@ -51,10 +60,15 @@ Investigation investigationOf(const Recording& recording, const std::vector<ArmF
                         .cases = minimalCasesOf(recording, control),
                         .answersCompared = control.answers - control.failed,
                         .paused = !control.attemptsUnder(probe::Idle).empty()};
-    std::ranges::stable_sort(found.cases, {}, [](const MinimalCase& each) { return each.reproduced.count == 0; });
+    for (MinimalCase& each : found.cases)
+        each.needs = needsOf(recording, arms, each.cause, each.shape);
+    // A case that the user's own requests show says most to them.
+    std::ranges::stable_sort(found.cases, {}, [](const MinimalCase& each) {
+        return std::pair(each.reproduced.count == 0, !each.needs || !each.needs->requests);
+    });
     found.text = textChangesOf(recording.study, control, found.toCure);
     for (const ArmId arm : recording.study.armIds())
-        if (recording.study.arms[arm].isTrial())
+        if (recording.study.arms[arm].isTrial() && !servedOnlyAnAblation(recording, arm))
             found.trials.push_back(judgeTrial(recording, arms, arm, found));
     found.cure = bestOf(recording.study, found.trials, false);
     if (found.cure && found.trials[*found.cure].serialises)

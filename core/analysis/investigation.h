@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/attempts.h"
+#include "analysis/needs.h"
 
 #include <map>
 #include <optional>
@@ -38,6 +39,7 @@ struct MinimalCase {
     std::optional<Pair> example; ///< From one of those.
     std::optional<Threshold> width, prompt;
     std::optional<std::size_t> fromPosition; ///< No answer differed before it.
+    std::optional<Needs> needs;
 };
 
 /// What a trial showed of one factor.

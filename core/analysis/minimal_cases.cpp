@@ -69,8 +69,9 @@ void findThresholds(const Attempts& all, const Attempts& ofCase, MinimalCase& fo
 /// If a shape did not reproduce, the search went back to a larger one. So the last that it tried is the case.
 Attempts freshAttemptsOf(const std::string& cause, const Attempts& all) {
     // Starts cannot be made smaller, so nothing was chosen among them.
-    if (actsOncePerStart(cause))
-        return all.empty() ? all : attemptsAt(all, all.back().shape);
+    if (const auto shown = std::find_if(all.rbegin(), all.rend(), std::mem_fn(&Attempt::differs));
+        actsOncePerStart(cause))
+        return shown == all.rend() ? Attempts() : attemptsAt(all, shown->shape);
     const auto last = std::find_if(all.rbegin(), all.rend(), [](auto& each) { return each.purpose == Purpose::Case; });
     return last == all.rend() ? Attempts() : attemptsAt(all, last->shape, Purpose::Case);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engines/engine.h"
 #include "model/command_line.h"
+#include "model/parts.h"
 #include "model/variations.h"
 
 #include <algorithm>
@@ -10,9 +11,15 @@
 namespace neartie {
 namespace {
 
-std::span<const Remedy> remediesOf(const ArmFindings& findings) {
+std::vector<Remedy> remediesOf(const Arm& arm, const ArmFindings& findings) {
     const Engine* engine = findEngine(findings.engine);
-    return engine != nullptr ? std::span(engine->remedies) : std::span<const Remedy>();
+    std::vector<Remedy> remedies = engine != nullptr ? engine->remedies : std::vector<Remedy>();
+    // Each engine has its own flag for speculation, and the arm's command shows which.
+    Remedy off{probe::Speculation};
+    std::ranges::transform(speculationFlagsOf(arm), std::back_inserter(off.switches), switchThatRemoves);
+    if (!off.switches.empty())
+        remedies.push_back(std::move(off));
+    return remedies;
 }
 
 } // namespace
@@ -20,7 +27,7 @@ std::span<const Remedy> remediesOf(const ArmFindings& findings) {
 std::vector<std::string> untriedRemedy(const Study& study, const Arm& arm, const ArmFindings& findings,
                                        const std::vector<std::string>& factors) {
     for (const std::string& factor : factors) {
-        for (const Remedy& remedy : remediesOf(findings)) {
+        for (const Remedy& remedy : remediesOf(arm, findings)) {
             const std::string switches = join(remedy.switchesAt(study.widestRoundOf(arm)), " ");
             if (remedy.factor == factor &&
                 std::ranges::none_of(study.arms, [&](const Arm& each) { return hasSwitch(each, switches); }))
@@ -33,7 +40,7 @@ std::vector<std::string> untriedRemedy(const Study& study, const Arm& arm, const
 std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, const Arm& arm,
                                                       const ArmFindings& findings, int width) {
     std::vector<std::vector<std::string>> found;
-    for (const Remedy& remedy : remediesOf(findings)) {
+    for (const Remedy& remedy : remediesOf(arm, findings)) {
         std::vector<std::string> switches = remedy.switchesAt(width);
         std::erase_if(switches, [&](const std::string& each) { return hasSwitch(arm, each); });
         if (remedy.factor == factor && !switches.empty())

@@ -67,10 +67,14 @@ ArmComparison compareFile(const Recording& recording, const Findings& findings, 
     const RowCounts& rows = result.rows.emplace(countRows(recording, findings, result.pairs));
     if (rows.differing.size() + rows.failed > 0)
         result.verdict = std::min(result.verdict, rows.differing.empty() ? Verdict::Inconclusive : Verdict::Differs);
-    result.clearestPair = std::ranges::max(result.pairs, {}, [&](const Pair& pair) {
-        const Comparison& against = findings.answers[pair.b].against;
-        return std::tuple(against.differs(), against.relation == Relation::CutShort, clarityOf(against));
-    });
+    // In a conversation, every later difference may follow from the first.
+    result.clearestPair =
+        recording.saved->turns && !rows.differing.empty()
+            ? result.pairs[rows.differing.front()]
+            : std::ranges::max(result.pairs, {}, [&](const Pair& pair) {
+                  const Comparison& against = findings.answers[pair.b].against;
+                  return std::tuple(against.differs(), against.relation == Relation::CutShort, clarityOf(against));
+              });
     return result;
 }
 

@@ -27,6 +27,12 @@ inline void throwIfStopped(const std::stop_token& stop) {
         throw Cancelled();
 }
 
+inline void waitForStop(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait(lock, stop, [] { return false; });
+}
+
 /// Throws Cancelled as soon as a stop is requested.
 inline void sleepFor(Seconds time, const std::stop_token& stop) {
     std::mutex mutex;

@@ -99,6 +99,10 @@ bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
+bool isAmong(std::string_view word, std::string_view list) {
+    return !word.empty() && !contains(word, " ") && contains(list, fmt::format(" {} ", word));
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
     for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {

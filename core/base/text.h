@@ -13,6 +13,8 @@ std::string lowercase(std::string_view text);
 std::string capitalised(std::string text);
 std::string uncapitalised(std::string text);
 bool contains(std::string_view text, std::string_view part);
+/// Whether the word is in a list that has a space on both sides of each of its words.
+bool isAmong(std::string_view word, std::string_view list);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 std::string join(std::span<const std::string> parts, std::string_view separator);

@@ -107,6 +107,9 @@ private:
         if (answer.saved) {
             SavedRow row = *answer.saved;
             row.prompt.reset();
+            // A bundle has none of a saved file's requests, and so no piece of one.
+            if (row.change)
+                row.change->before = row.change->after = LeftOut;
             row.settings = row.settings.empty() ? "" : m_redactor.request(row.settings);
             answer.saved = std::make_shared<const SavedRow>(std::move(row));
         }

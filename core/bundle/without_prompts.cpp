@@ -16,7 +16,7 @@ namespace {
 void removePrompts(Json& value, std::size_t forced) {
     static const Pattern holdsPrompt(
         "prompt|prompt_text|input_ids|inputs|context|prefill|system|state|instructions|criteria|legend|"
-        "query|queries|text_1|text_2|document");
+        "query|queries|text_1|text_2|document|text_input");
     if (!value.is_structured())
         return;
     for (const auto& item : value.items()) {
@@ -47,11 +47,15 @@ Study withoutPrompts(Study study) {
          {&study.prompts, &study.warmup, &study.history.between, study.load ? &study.load->prompts : nullptr}) {
         for (std::size_t index = 0; prompts != nullptr && index < prompts->size(); ++index) {
             Prompt& prompt = (*prompts)[index];
-            prompt = prompt.isSentAsItIs()
-                         ? promptAsItIs(requestWithoutPrompts(prompt.body), prompt.route)
-                         : Prompt{.text = fmt::format("(prompt {} left out)", index), .length = prompt.length};
+            Prompt bare = prompt.isSentAsItIs() ? promptAsItIs(requestWithoutPrompts(prompt.body), prompt.route)
+                                                : Prompt{.text = fmt::format("(prompt {} left out)", index)};
+            std::tie(bare.length, bare.turns, bare.company) = std::tie(prompt.length, prompt.turns, prompt.company);
+            prompt = std::move(bare);
         }
     }
+    for (Call& call : study.workload.calls)
+        if (call.body)
+            call.body = requestWithoutPrompts(*call.body);
     study.forcedText = study.forcedText.empty() ? "" : LeftOut;
     study.request.extra = requestWithoutPrompts(study.request.extra);
     for (Arm& arm : study.arms)

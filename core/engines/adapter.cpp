@@ -145,12 +145,16 @@ Capabilities Adapter::capabilities() const {
 
 Json Adapter::pastedBody(const Request& request) const {
     Json body = parseJson(request.prompt.body);
-    if (!m_connection.model.empty())
+    if (!m_connection.model.empty() && !request.keepsItsModel)
         body["model"] = m_connection.model;
     if (request.prompt.answers().isGenerated)
         applyOverrides(body, request.prompt.route, request.overrides);
-    // A study that was made from the paste repeats some of its fields, and those stay where they were pasted.
-    const Json given = extraOf(request);
+    if (request.coldEvenAsItIs && capabilities().coldRead)
+        askForColdRead(body);
+    // The study's `extra` is for Neartie's own requests beside a workload, and only the arm's changes the workload
+    // itself.
+    const Json given =
+        request.prompt.turns.empty() ? extraOf(request) : extraOf({.settings = {.extra = request.overrides.extra}});
     Json extra = Json::object();
     for (const auto& [name, value] : given.items())
         if (member(body, name) != value)
@@ -170,6 +174,8 @@ WireRequest Adapter::build(const Request& request) {
         if (request.background && m_rejectsBackgroundSeed)
             accepted.settings.seed.reset();
         route = compose(accepted, body);
+        if (request.cold && offered().coldRead)
+            askForColdRead(body);
         for (const std::string& field : m_rejected) {
             if (field == "max_tokens")
                 body["max_completion_tokens"] = request.settings.maxTokens;

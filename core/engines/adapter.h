@@ -76,6 +76,8 @@ protected:
     virtual Capabilities offered() const { return {}; }
     /// Fills in the body and gives its route.
     virtual std::string compose(const Request& request, Json& body) = 0;
+    /// Adds what makes the server read the prompt afresh. Only for an engine that offers a cold read.
+    virtual void askForColdRead(Json& /*body*/) const {}
     /// Moves fields of the study's `extra` to where the engine reads them.
     virtual Json placeExtra(Json extra, const Json& body) const;
 

@@ -10,10 +10,10 @@ namespace neartie {
 
 const std::vector<Engine>& engines() {
     // The lab, Strata and 1bit have llama.cpp's /props too, so they come before it.
-    static const std::vector<Engine> all{labEngine(),      ollamaEngine(), sglangEngine(),   vllmEngine(),
-                                         strataEngine(),   oneBitEngine(), llamaEngine(),    decisionEngine(),
-                                         teiEngine(),      mlxEngine(),    togetherEngine(), responsesEngine(),
-                                         messagesEngine(), openAiEngine()};
+    static const std::vector<Engine> all{tritonEngine(),    labEngine(),      ollamaEngine(), sglangEngine(),
+                                         vllmEngine(),      strataEngine(),   oneBitEngine(), llamaEngine(),
+                                         decisionEngine(),  teiEngine(),      mlxEngine(),    togetherEngine(),
+                                         responsesEngine(), messagesEngine(), openAiEngine()};
     return all;
 }
 

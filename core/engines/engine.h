@@ -82,6 +82,7 @@ Engine sglangEngine();
 Engine strataEngine();
 Engine teiEngine();
 Engine togetherEngine();
+Engine tritonEngine();
 Engine vllmEngine();
 
 } // namespace neartie

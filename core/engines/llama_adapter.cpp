@@ -176,6 +176,9 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
     } else {
         Request ofOwnModel = request;
         ofOwnModel.otherLora = false;
+        // With tools, it gives logprobs only in a reply that is not streamed.
+        ofOwnModel.settings.stream =
+            settings.stream && (settings.topLogprobs == 0 || !extraOf(request).contains("tools"));
         route = OpenAiAdapter::compose(ofOwnModel, body);
     }
 
@@ -198,9 +201,6 @@ std::string LlamaAdapter::compose(const Request& request, Json& body) {
     // Logprobs are raw, so a grammar that allows one token at each position scores that token.
     if (!request.forced.empty())
         body["grammar"] = fmt::format("root ::= <[{}]>", fmt::join(request.forced, "]> <["));
-    // A warm read leaves the field out: `true` would override the server's --no-cache-prompt.
-    if (request.cold)
-        body["cache_prompt"] = false;
     return route;
 }
 

@@ -24,6 +24,8 @@ public:
 protected:
     Capabilities offered() const override { return m_can; }
     std::string compose(const Request& request, Json& body) override;
+    /// A warm read leaves the field out, because `true` would override the server's --no-cache-prompt.
+    void askForColdRead(Json& body) const override { body["cache_prompt"] = false; }
 
 private:
     /// The text that the model reads. Empty if only the chat route can serve this request.

@@ -14,6 +14,11 @@ struct FieldNames {
 FieldNames fieldNamesOf(std::string_view route, const Json& body) {
     if (route.ends_with("/api/chat") || route.ends_with("/api/generate"))
         return {"/options/num_predict", "/options/temperature", "/options/seed", "/top_logprobs", "/logprobs"};
+    if (body.contains("text_input"))
+        return {"/max_tokens", "/temperature", "/seed", "/return_log_probs"};
+    if (route.ends_with("/generate") && body.contains("inputs"))
+        return {"/parameters/max_new_tokens", "/parameters/temperature", "/parameters/seed", "/parameters/top_n_tokens",
+                "/parameters/details"};
     if (route.ends_with("/generate"))
         return {"/sampling_params/max_new_tokens", "/sampling_params/temperature", "/sampling_params/sampling_seed",
                 "/top_logprobs_num", "/return_logprob"};

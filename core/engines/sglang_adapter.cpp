@@ -74,10 +74,13 @@ protected:
                              {"repetition_penalty", request.repetitionPenalty()}});
         if (request.ignoreEnd)
             sampling["ignore_eos"] = true;
-        // The field was renamed, and each release ignores the name that it does not know.
-        if (const std::string salt = freshSalt(); request.cold && m_can.coldRead)
-            body.update({{"cache_salt", salt}, {"extra_key", salt}});
         return route;
+    }
+
+    /// The field was renamed, and each release ignores the name that it does not know.
+    void askForColdRead(Json& body) const override {
+        const std::string salt = freshSalt();
+        body.update({{"cache_salt", salt}, {"extra_key", salt}});
     }
 
     Json placeExtra(Json extra, const Json& body) const override {

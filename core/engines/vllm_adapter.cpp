@@ -63,10 +63,10 @@ protected:
         std::string route = request.forced.empty() ? composeAnswer(request, body) : composeScoring(request, body);
         if (!request.byClientsRoute)
             body["return_token_ids"] = true;
-        if (request.cold && m_can.coldRead)
-            body["cache_salt"] = freshSalt();
         return route;
     }
+
+    void askForColdRead(Json& body) const override { body["cache_salt"] = freshSalt(); }
 
 private:
     std::string composeAnswer(const Request& request, Json& body) {

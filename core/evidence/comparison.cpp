@@ -11,8 +11,8 @@
 namespace neartie {
 
 std::string_view nameOf(Relation relation) {
-    constexpr std::array<std::string_view, 5> names{"identical", "logprobs-differ", "tokens-differ", "text-differs",
-                                                    "cut-short"};
+    constexpr std::array names{"identical",    "logprobs-differ", "tokens-differ",
+                               "text-differs", "cut-short",       "experts-differ"};
     return names.at(static_cast<std::size_t>(relation));
 }
 
@@ -82,8 +82,11 @@ Comparison withRelation(Comparison comparison, const Payload& a, const Payload& 
         comparison.relation = Relation::TokensDiffer;
     } else if (comparison.firstChar || endingsDiffer) {
         comparison.relation = Relation::TextDiffers;
-    } else if (comparison.firstBit ||
-               (options.strict() && a.fingerprint() != b.fingerprint() && !a.hasGaps() && !b.hasGaps())) {
+    } else if (!comparison.firstBit && !options.cut && a.experts() != b.experts() && !a.experts().empty() &&
+               !b.experts().empty()) {
+        comparison.relation = Relation::ExpertsDiffer;
+    } else if (comparison.firstBit || (options.strict() && a.experts() == b.experts() &&
+                                       a.fingerprint() != b.fingerprint() && !a.hasGaps() && !b.hasGaps())) {
         comparison.relation = Relation::LogprobsDiffer;
         // Fingerprints can differ at no one position, as when a decision server's derived score moves.
         comparison.firstBit = comparison.firstBit.value_or(0);

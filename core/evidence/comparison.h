@@ -8,7 +8,7 @@
 
 namespace neartie {
 
-enum class Relation { Identical, LogprobsDiffer, TokensDiffer, TextDiffers, CutShort };
+enum class Relation { Identical, LogprobsDiffer, TokensDiffer, TextDiffers, CutShort, ExpertsDiffer };
 std::string_view nameOf(Relation relation);
 
 /// How much of two answers must match.

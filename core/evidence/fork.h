@@ -23,6 +23,7 @@ enum class ForkReason {
     OutsideTopK,
     NoDrift,
     Sampled,
+    Drafted,         ///< Speculation gave one of the two tokens, and the server gave no logprobs for it.
     OtherConditions, ///< The two replies did not come from the same request, server and cache state.
 };
 

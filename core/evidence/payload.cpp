@@ -77,10 +77,10 @@ Content contentOf(AnswerKind kind, NamedPositions positions) {
     return Tokens{static_cast<Positions&&>(positions)};
 }
 
-Payload::Payload(Content content, std::string text, std::string ending)
+Payload::Payload(Content content, std::string text, std::string ending, std::string experts)
     : m_content(std::move(content)),
       m_positions(std::visit([](const Positions& each) -> const Positions& { return each; }, m_content)),
-      m_text(std::move(text)), m_ending(std::move(ending)) {
+      m_text(std::move(text)), m_ending(std::move(ending)), m_experts(std::move(experts)) {
     validate();
     std::size_t measured = 0;
     for (std::size_t position = 0; position < size(); ++position) {
@@ -134,6 +134,8 @@ Digest Payload::hash() const {
     }
     hasher.bytes('t', text());
     hasher.bytes('e', ending());
+    if (!m_experts.empty())
+        hasher.bytes('x', m_experts);
     return hasher.finish();
 }
 
@@ -202,6 +204,12 @@ void PayloadBuilder::append(const Payload& other) {
     }
     m_sawInexactNumber = m_sawInexactNumber || other.positions().rounded;
     appendText(other.text());
+    addExperts(other.experts());
+}
+
+void PayloadBuilder::addExperts(std::string_view spelled) {
+    if (!spelled.empty())
+        m_experts = toHex(sha256(m_experts + std::string(spelled)));
 }
 
 std::uint32_t PayloadBuilder::intern(std::string_view bytes) {
@@ -231,7 +239,7 @@ PayloadPtr PayloadBuilder::build() && {
     m_positions.rounded = m_sawInexactNumber && !m_sawLongNumber;
     m_positions.entries.shrink_to_fit();
     return std::make_shared<const Payload>(contentOf(m_kind, std::move(m_positions)), std::move(m_text),
-                                           std::move(m_ending));
+                                           std::move(m_ending), std::move(m_experts));
 }
 
 } // namespace neartie

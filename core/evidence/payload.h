@@ -85,7 +85,7 @@ class Payload {
 public:
     /// `ending` is "stop", "length", another word of the server's, or empty. Throws Error if the arrays of `content`
     /// contradict each other.
-    Payload(Content content, std::string text, std::string ending);
+    Payload(Content content, std::string text, std::string ending, std::string experts = {});
     // It points into itself.
     Payload(const Payload&) = delete;
     Payload& operator=(const Payload&) = delete;
@@ -114,6 +114,9 @@ public:
     const std::string& text() const { return m_text; }
     const std::string& ending() const { return m_ending; }
 
+    /// A hash of the experts that a server says it chose. Empty if it does not say.
+    const std::string& experts() const { return m_experts; }
+
     /// Top-1 minus top-2, where both were measured. Vectors have none.
     std::optional<double> margin(std::size_t position) const;
 
@@ -136,6 +139,7 @@ private:
     const Positions& m_positions;
     std::string m_text;
     std::string m_ending;
+    std::string m_experts;
     Grade m_grade = Grade::Text;
     bool m_hasIds = false;
     bool m_hasGaps = false;
@@ -160,9 +164,11 @@ public:
     void append(const Payload& other);
     void setEnding(std::string ending) { m_ending = std::move(ending); }
 
+    /// Takes the experts as the server spells them. A stream may give them in several parts.
+    void addExperts(std::string_view spelled);
+
     std::size_t size() const { return m_positions.ends.size(); }
     const std::string& text() const { return m_text; }
-
     PayloadPtr build() &&;
 
 private:
@@ -173,6 +179,7 @@ private:
     NamedPositions m_positions;
     std::string m_text;
     std::string m_ending;
+    std::string m_experts;
     std::unordered_map<std::string, std::uint32_t> m_pieces;
     bool m_sawLongNumber = false;
     bool m_sawInexactNumber = false;

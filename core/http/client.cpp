@@ -25,9 +25,6 @@ std::int64_t microseconds(Seconds time) {
 }
 
 void allowConnections(std::size_t count) {
-    static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (initialised != CURLE_OK)
-        throw Error(fmt::format("libcurl cannot start: {}.", curl_easy_strerror(initialised)));
     // Raised only as far as needed, because servers that are launched later inherit it.
     rlimit files{};
     if (const rlim_t needed = count + 256; getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < needed) {

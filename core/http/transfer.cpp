@@ -17,24 +17,33 @@ constexpr std::array HeadersOfPost{"Content-Type: application/json", "Expect:", 
 
 } // namespace
 
+void* newCurlHandle(const Endpoint& endpoint) {
+    static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+    CURL* handle = initialised == CURLE_OK ? curl_easy_init() : nullptr;
+    if (handle == nullptr)
+        throw Error(fmt::format("libcurl cannot start: {}.", curl_easy_strerror(initialised)));
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    // HTTP/2 would put the requests of a round on one connection.
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    if (endpoint.loopback)
+        curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
+        if (const char* certificates = std::getenv(name))
+            curl_easy_setopt(handle, CURLOPT_CAINFO, certificates);
+    return handle;
+}
+
 Transfer::Transfer(const Endpoint& endpoint, const std::string& url, const HttpRequest& request, Sink sink)
-    : m_request(request), m_sink(std::move(sink)), m_handle(curl_easy_init()) {
+    : m_request(request), m_sink(std::move(sink)), m_handle(newCurlHandle(endpoint)) {
     static_assert(sizeof m_curlError >= CURL_ERROR_SIZE);
     const auto set = [this](CURLoption option, auto value) { curl_easy_setopt(m_handle, option, value); };
     set(CURLOPT_URL, url.c_str());
     set(CURLOPT_USERAGENT, fmt::format("neartie/{}", version()).c_str());
     set(CURLOPT_ERRORBUFFER, m_curlError.data());
-    set(CURLOPT_NOSIGNAL, 1L);
-    // HTTP/2 would put a round on one connection, and curl silently resends when a reused connection has died.
-    set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    // curl silently resends when a reused connection has died.
     set(CURLOPT_FRESH_CONNECT, 1L);
     set(CURLOPT_FORBID_REUSE, 1L);
     set(CURLOPT_BUFFERSIZE, 128 * 1024L);
-    if (endpoint.loopback)
-        set(CURLOPT_PROXY, "");
-    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
-        if (const char* certificates = std::getenv(name))
-            set(CURLOPT_CAINFO, certificates);
     set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_HEADERFUNCTION, &Transfer::receiveHeader);

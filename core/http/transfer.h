@@ -8,6 +8,10 @@ struct curl_slist;
 
 namespace neartie {
 
+/// A curl handle that reaches this server as Neartie always does: by HTTP/1.1, with the user's certificates, and past
+/// any proxy if it is on this machine. The caller frees it. Throws Error.
+void* newCurlHandle(const Endpoint& endpoint);
+
 /// One request's curl handle, which can hold back the last byte of its body.
 class Transfer {
 public:

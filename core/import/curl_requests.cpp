@@ -4,26 +4,22 @@
 #include "base/error.h"
 #include "base/patterns.h"
 #include "base/text.h"
-#include "masking/harmless.h"
+#include "import/pasted_headers.h"
 #include "model/command_line.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
+#include <utility>
 
 namespace neartie {
 namespace {
 
-/// Stands on both sides of the name of an environment variable until its place is known, because a key is kept by the
-/// name of its variable and not by its value. No word of a shell can hold this byte.
-constexpr std::string_view VariableMark("\0", 1);
 constexpr std::size_t LargestPaste = 64 * MiB;
-
-bool isAmong(std::string_view word, std::string_view list) {
-    return contains(list, fmt::format(" {} ", word));
-}
+constexpr int MostRepetitions = 10'000;
 
 bool takesValue(std::string_view flag) {
     return isAmong(
@@ -73,19 +69,26 @@ std::string fromCmd(std::string_view text) {
     return script;
 }
 
-std::string withEnvironment(std::string_view word) {
-    std::string text;
-    for (bool isName = false; const std::string_view part : split(word, VariableMark[0])) {
-        const char* value = isName ? std::getenv(std::string(part).c_str())
-                                   : nullptr; // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
-        if (isName && value == nullptr)
-            throw Error(fmt::format(
-                "The command uses the variable {0}, which is not set. Export it, or put {0}=... on a line before the command.",
-                part));
-        text += isName ? value : part;
-        isName = !isName;
-    }
-    return text;
+bool startsWithWord(std::string_view script, std::string_view word) {
+    return script.substr(0, script.find_first_of(" \t\n;&|")) == word;
+}
+
+/// The values of a loop over 1 2 3, {1..3}, $(seq 3) or $(seq 1 3).
+std::vector<std::string> valuesOfLoop(std::string_view list) {
+    static const Pattern range(R"((?:\{|\$\(seq +|`seq +)(?:(\d{1,9})(?:\.\.| +))?(\d{1,9})[})`])");
+    const auto bounds = range.groupsOf(trim(list));
+    if (!bounds && list.find_first_of("$`*{(") != std::string_view::npos)
+        throw Error(fmt::format(
+            "Neartie runs nothing, so it cannot tell what the loop over {} does. Write its values out, or as {{1..8}}.",
+            shortened(trim(list), 40)));
+    if (!bounds)
+        return splitCommand(list);
+    std::vector<std::string> values;
+    const int last = std::stoi(std::string(bounds->back()));
+    for (int each = bounds->front().empty() ? 1 : std::stoi(std::string(bounds->front()));
+         each <= last && std::ssize(values) <= MostRepetitions; ++each)
+        values.push_back(std::to_string(each));
+    return values;
 }
 
 class CurlReader {
@@ -93,23 +96,97 @@ public:
     explicit CurlReader(const Path& folder) : m_folder(folder) {}
 
     std::vector<CurlRequest> read(std::string_view script) {
-        const Expansions expansions{[this](const std::string& inside) { return variable(inside); },
-                                    [this](const std::string& inside) { return outputOf(inside); }};
-        std::vector<CurlRequest> requests;
+        m_script = script;
         // The other lines may be prose, in which a quote need not be closed, so they are not read as commands.
         while (!(script = withoutLeadIn(script)).empty()) {
             if (startsWithCurl(script))
-                requests.push_back(requestOf(takeCommand(script, expansions)));
+                takeRequest(script);
             else if (isAssignment(script.substr(0, script.find_first_of(" \n"))))
-                takeAssignments(script, expansions);
-            else
-                script.remove_prefix(
-                    std::min(script.find_first_of(script.starts_with('#') ? "\n" : "\n;|&"), script.size() - 1) + 1);
+                takeAssignments(script, m_expansions);
+            else if (!takeLoopWord(script))
+                takeOtherCommand(script);
         }
-        return requests;
+        return std::move(m_requests);
     }
 
 private:
+    struct Loop {
+        std::string variable;
+        std::vector<std::string> values;
+        std::string_view body; ///< Up to the end of the script.
+        std::size_t next = 0;
+    };
+
+    void takeRequest(std::string_view& script) {
+        const auto line = static_cast<std::size_t>(script.data() - m_script.data());
+        CurlRequest& request = m_requests.emplace_back(requestOf(takeCommand(script, m_expansions)));
+        request.line = line;
+        request.group = m_group;
+        request.at = m_secondsSlept;
+        m_awaitsEnd = m_groupHasRequest = true;
+    }
+
+    void endGroup() {
+        m_group += std::exchange(m_groupHasRequest, false) ? 1 : 0;
+        m_secondsSlept = 0;
+    }
+
+    /// Takes off the head of a `for` loop, or goes back to its body at `done`. False if the script starts with neither.
+    bool takeLoopWord(std::string_view& script) {
+        static const Pattern overList(R"(^(for +\w+ +in +[^;\n]*)[;\n]\s*do\s)");
+        static const Pattern counting(R"(^(for *\(\([^)\n]*\)\))[;\s]*do\s)");
+        const std::string_view start = script.substr(0, 4096);
+        if (startsWithWord(script, "done") && !m_loops.empty()) {
+            Loop& loop = m_loops.back();
+            if (loop.next == loop.values.size()) {
+                m_loops.pop_back();
+                return false;
+            }
+        } else if (const auto heads = overList.findAll(start); !heads.empty() && contains(script, "curl")) {
+            const std::string_view head = heads.front();
+            const std::size_t in = head.find(" in ");
+            m_loops.push_back({std::string(trim(head.substr(3, in - 3))), valuesOfLoop(head.substr(in + 4)),
+                               script.substr(head.size())});
+        } else if (const auto counts = counting.findAll(start); !counts.empty()) {
+            static const Pattern bounds(
+                R"(for *\(\( *(\w+) *= *(\d{1,9}) *; *\w+ *<(=?) *(\d{1,9}) *; *(?:\w+\+\+|\+\+\w+) *\)\))");
+            const auto parts = bounds.groupsOf(counts.front());
+            std::vector<std::string> values =
+                valuesOfLoop(parts ? fmt::format("{{{}..{}}}", (*parts)[1], (*parts)[3]) : counts.front());
+            values.resize(values.size() - (parts.value()[2].empty() && !values.empty() ? 1 : 0));
+            m_loops.push_back({std::string(parts.value().front()), values, script.substr(counts.front().size())});
+        } else {
+            return false;
+        }
+        Loop& loop = m_loops.back();
+        if (++m_repetitions > MostRepetitions || loop.values.empty())
+            throw Error("A loop of the paste runs never, or more than 10,000 times. Give it another range.");
+        m_variables[loop.variable] = loop.values[loop.next++];
+        script = loop.body;
+        return true;
+    }
+
+    /// Takes off all up to the next separator, and that too. It says whether the last request runs in the background.
+    void takeOtherCommand(std::string_view& script) {
+        const std::size_t end =
+            std::min(script.find_first_of(script.starts_with('#') ? "\n" : "\n;|&"), script.size() - 1);
+        if (startsWithWord(script, "wait"))
+            endGroup();
+        if (startsWithWord(script, "sleep")) {
+            const std::string_view number = trim(script.substr(5, end - 4));
+            double seconds = 0;
+            const char* unit = std::from_chars(number.data(), number.data() + number.size(), seconds).ptr;
+            seconds *= unit < number.data() + number.size() && *unit == 'm' ? 60 : 1;
+            m_secondsSlept += seconds > 0 && seconds < 1e5 ? seconds : 0;
+        }
+        const std::string_view separator = script.substr(end, 2);
+        const bool redirects = separator == "&>" || (end > 0 && script.substr(end - 1, 2) == ">&");
+        const bool pipes = separator.starts_with('|') && separator != "||";
+        const bool inBackground = separator.starts_with('&') && separator != "&&";
+        if (!redirects && !pipes && std::exchange(m_awaitsEnd, false) && !inBackground)
+            endGroup();
+        script.remove_prefix(end + (separator == "&&" || separator == "||" ? 2 : 1));
+    }
     void takeAssignments(std::string_view& script, const Expansions& expansions) {
         const std::string name(script.substr(0, script.find('=')));
         try {
@@ -156,33 +233,6 @@ private:
 
     std::string fileNamed(const std::string& name) const { return readTextFile(m_folder / name, LargestPaste); }
 
-    static void addHeader(const std::string& name, std::string_view value, Arm& server) {
-        // These belong to one connection, and Neartie makes its own.
-        if (isAmong(lowercase(name), " content-length connection accept-encoding transfer-encoding te expect ") ||
-            (lowercase(name) == "content-type" && value == "application/json"))
-            return;
-        const bool hasKey = !server.apiKeyEnv.empty() || !server.pastedKey.empty();
-        if (!namesSecret(name) || (hasKey && lowercase(name) != "authorization") || value.empty()) {
-            // In HTTP, a header that stands twice is a list.
-            std::string& kept = server.headers[name];
-            kept += (kept.empty() ? "" : lowercase(name) == "cookie" ? "; " : ", ") + withEnvironment(value);
-            return;
-        }
-        // An arm has one key. One that came earlier, such as a cookie, stays in its header.
-        for (auto& header : server.headers)
-            header.second = replaceAll(header.second, KeyPlaceholder,
-                                       server.apiKeyEnv.empty()
-                                           ? server.pastedKey
-                                           : withEnvironment(fmt::format("{0}{1}{0}", VariableMark, server.apiKeyEnv)));
-        const std::size_t begin = lowercase(name) == "authorization" ? value.rfind(' ') + 1 : 0;
-        const std::vector<std::string_view> parts = split(value.substr(begin), VariableMark[0]);
-        const bool isVariable = parts.size() == 3 && parts[0].empty() && parts[2].empty();
-        server.apiKeyEnv = isVariable ? parts[1] : "";
-        server.pastedKey = isVariable ? "" : withEnvironment(value.substr(begin));
-        if (lowercase(trim(value.substr(0, begin))) != "bearer")
-            server.headers[name] = withEnvironment(value.substr(0, begin)) + KeyPlaceholder;
-    }
-
     void applyFlag(const std::string& flag, const std::string& value, const ShellCommand& command,
                    CurlRequest& request) const {
         if (flag == "--url") {
@@ -214,17 +264,21 @@ private:
             const bool inFile = value != "@-" && text.starts_with('@') && flag != "--data-raw";
             request.body = (request.body ? *request.body + (flag == "--json" ? "" : "&") : "") +
                            (inFile ? fileNamed(text.substr(1)) : text);
+        } else if (isAmong(flag, " -X --request ")) {
+            request.method = value;
+        } else if (isAmong(flag, " -F --form ")) {
+            request.flaw = "its body is a form";
         } else if (
             isAmong(
                 flag,
-                " -H --header -b --cookie -x --proxy --cacert -E --cert --key -K --config --resolve --connect-to --unix-socket --url-query ") ||
-            (isAmong(flag, " -X --request ") && lowercase(value) != "post")) {
+                " -H --header -b --cookie -x --proxy --cacert -E --cert --key -K --config --resolve --connect-to --unix-socket --url-query ")) {
             request.flagsLeftOut.push_back(flag);
         }
     }
 
     CurlRequest requestOf(const ShellCommand& command) const {
         CurlRequest request;
+        request.method.clear();
         const std::vector<std::string>& words = command.words;
         for (std::size_t index = 1; index < words.size(); ++index) {
             std::string flag = words[index];
@@ -246,10 +300,22 @@ private:
             if (takesValue(flag) && (attached || ++index < words.size()))
                 applyFlag(flag, attached.value_or(words[index]), command, request);
         }
+        if (request.method.empty() || lowercase(request.method) == "post")
+            request.method = request.body || !request.method.empty() ? "POST" : "GET";
         return request;
     }
 
     const Path& m_folder;
+    const Expansions m_expansions{[this](const std::string& inside) { return variable(inside); },
+                                  [this](const std::string& inside) { return outputOf(inside); }};
+    std::string_view m_script;
+    std::vector<CurlRequest> m_requests;
+    std::vector<Loop> m_loops;
+    int m_repetitions = 0;
+    int m_group = 0;
+    double m_secondsSlept = 0; ///< Since the group began.
+    bool m_groupHasRequest = false;
+    bool m_awaitsEnd = false; ///< The separator that ends the last request's pipeline has not come yet.
     std::map<std::string, std::string> m_variables;
     std::size_t m_expandedBytes = 0;
 };

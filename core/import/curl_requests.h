@@ -1,21 +1,20 @@
 #pragma once
 
-#include "model/study.h"
+#include "import/http_exchange.h"
 
 namespace neartie {
 
 /// What one curl command would send.
-struct CurlRequest {
-    Arm server; ///< Its URL, headers and key.
-    std::optional<std::string> body;
+struct CurlRequest : HttpExchange {
     std::vector<std::string> flagsLeftOut; ///< Those that change how curl connects.
+    std::size_t line = 0;                  ///< Where it stands in the paste. The requests of a loop share one.
 };
 
 /// Whether a line of the paste starts a curl command.
 bool hasCurlCommand(std::string_view paste);
 
 /// Reads every curl command of a paste. Variables come from the paste's own assignments, or else from the
-/// environment. Throws Error.
+/// environment. `&`, `wait`, `sleep` and `for` give their order and overlap. Throws Error.
 std::vector<CurlRequest> curlRequestsIn(std::string_view paste, const Path& folder);
 
 } // namespace neartie

@@ -36,23 +36,29 @@ void addFirstArm(const Recording& from, Recording& merged) {
         }
     }
     merged.study.arms.push_back(std::move(arm));
-    // What an investigation found, it mostly found with prompts of its own. Those stay, though only one arm has them.
+    // What an investigation found, it mostly found with prompts of its own. Those stay, though only one arm has them. A
+    // prompt's company is named by places in its own study, so such a prompt cannot.
     std::vector<Prompt>& shared = merged.study.prompts;
     for (const Prompt& prompt : from.study.prompts)
-        if (prompt.wasAdded() && std::ranges::count(shared, prompt) == 0)
+        if (prompt.wasAdded() && !prompt.company && std::ranges::count(shared, prompt) == 0)
             shared.push_back(prompt);
     if (from.study.investigation)
         merged.study.investigation = from.study.investigation;
+    const auto placeOf = [&](PromptId prompt) {
+        return idAt<PromptId>(std::ranges::find(shared, from.study.prompts[prompt]) - shared.begin());
+    };
     for (Round round : from.rounds) {
-        round.prompt = idAt<PromptId>(std::ranges::find(shared, from.study.prompts[round.prompt]) - shared.begin());
-        if (!starts.contains(round.start) || round.prompt == std::ssize(shared))
+        round.prompt = placeOf(round.prompt);
+        const auto isShared = [&](AnswerId id) { return placeOf(from.answers[id].prompt) < std::ssize(shared); };
+        if (!starts.contains(round.start) || round.prompt == std::ssize(shared) ||
+            !std::ranges::all_of(round.answers, isShared))
             continue;
         round.start = starts[round.start];
         for (AnswerId& id : round.answers) {
             const AnswerId original = std::exchange(id, merged.answers.nextId());
             RecordedAnswer& answer = merged.answers.emplace_back(from.answers[original]);
             answer.round = merged.rounds.nextId();
-            answer.prompt = round.prompt;
+            answer.prompt = placeOf(answer.prompt);
         }
         merged.rounds.push_back(std::move(round));
     }
@@ -72,6 +78,12 @@ Recording mergeFirstArms(const Recording& control, const std::string& controlNam
                      .neartieVersion = control.neartieVersion,
                      .merged = true};
     merged.study.quality = control.study.quality;
+    merged.study.quality.maxKl = other.study.quality.maxKl;
+    for (const Recording* each : {&control, &other})
+        for (const std::string& sentence : each->study.workload.leftOut)
+            if (std::vector<std::string>& leftOut = merged.study.workload.leftOut;
+                std::ranges::count(leftOut, sentence) == 0)
+                leftOut.push_back(sentence);
     merged.study.forcedText = control.study.forcedText.empty() ? other.study.forcedText : control.study.forcedText;
     merged.study.request.extra.clear();
     merged.study.request.seed.reset();

@@ -33,21 +33,6 @@ int takeHeaders(std::string_view& text) {
     return status;
 }
 
-std::string formOf(const ParsedReply& reply, bool streamed) {
-    const Payload& payload = *reply.answer.payload;
-    std::size_t top = 0;
-    for (std::size_t position = 0; position < payload.size(); ++position)
-        top = std::max(top, payload.top(position).size());
-    if (payload.traits().hasInputs)
-        return fmt::format("{}, {}", payload.text(), nameOf(payload.grade()));
-    if (payload.traits().hasOptions)
-        return fmt::format("{}, {}, {}", reply.shape, nameOf(payload.grade()), counted(payload.size(), "question"));
-    // Routes of one engine share a shape, but not what they list.
-    return fmt::format("{}{}, {}{}{}{}", reply.shape, streamed ? " stream" : "", nameOf(payload.grade()),
-                       payload.hasIds() ? ", ids" : "", payload.size() > 0 && !payload.hasBytes() ? " only" : "",
-                       top > 0 ? fmt::format(", top {}", top) : "");
-}
-
 ReplyFile readBatch(std::string_view text, const Path& file) {
     ReplyFile batch;
     std::set<std::string> ids;
@@ -174,6 +159,21 @@ std::vector<ReplyFile> readReplies(std::string_view text, const Path& file) {
 }
 
 } // namespace
+
+std::string formOf(const ParsedReply& reply, bool streamed) {
+    const Payload& payload = *reply.answer.payload;
+    std::size_t top = 0;
+    for (std::size_t position = 0; position < payload.size(); ++position)
+        top = std::max(top, payload.top(position).size());
+    if (payload.traits().hasInputs)
+        return fmt::format("{}, {}", payload.text(), nameOf(payload.grade()));
+    if (payload.traits().hasOptions)
+        return fmt::format("{}, {}, {}", reply.shape, nameOf(payload.grade()), counted(payload.size(), "question"));
+    // Routes of one engine share a shape, but not what they list.
+    return fmt::format("{}{}, {}{}{}{}", reply.shape, streamed ? " stream" : "", nameOf(payload.grade()),
+                       payload.hasIds() ? ", ids" : "", payload.size() > 0 && !payload.hasBytes() ? " only" : "",
+                       top > 0 ? fmt::format(", top {}", top) : "");
+}
 
 bool isTensorDump(const Path& file) {
     constexpr std::array extensions{".pt", ".pth", ".pkl", ".pickle", ".npy", ".npz", ".safetensors"};

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "evidence/answer.h"
 #include "model/saved_runs.h"
+#include "replies/reply.h"
 
 #include <map>
 #include <vector>
@@ -30,6 +31,7 @@ struct ReplyFile {
     std::vector<Item> items;
     std::string part; ///< Which part of its file this is, if that has several: "run 2", "trainer".
     bool rawPrompts = false;
+    bool turns = false; ///< Its items are the turns of a log.
     /// Set on the two halves of a trainer's dump.
     RlFramework framework = RlFramework::None;
     bool paddingDiffers = false; ///< Where the mask is 0, the two halves have different numbers, so one is no copy.
@@ -39,6 +41,9 @@ struct ReplyFile {
 /// Gives one for each saved reply, and one for a batch's output or plain text. The results of an evaluation or a
 /// benchmark give one for each run, and a trainer's dump two. A saved error is an Error, except as one row of many.
 std::vector<ReplyFile> readReplyFile(const Path& file);
+
+/// As in "OpenAI stream, bits, top 5".
+std::string formOf(const ParsedReply& reply, bool streamed);
 
 /// Whether the file is a Python pickle or another binary dump of tensors. Reading one could run code.
 bool isTensorDump(const Path& file);

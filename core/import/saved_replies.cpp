@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "import/trainer_dump.h"
+#include "import/turns.h"
 #include "masking/masker.h"
 #include "masking/shapes.h"
 #include "replies/reply.h"
@@ -61,7 +62,8 @@ void requireOneKind(const std::vector<ReplyFile>& files) {
                 numbersOfInputs[item.id].insert(payload.size());
         }
     }
-    if (kinds.size() > 1)
+    // An agent may ask for vectors between its turns.
+    if (kinds.size() > 1 && !files.front().turns)
         throw Error(
             "These replies are not all text, all decisions or all vectors, so they share nothing to compare. Give one kind.");
     if (std::ranges::any_of(numbersOfInputs, [](const auto& row) { return row.second.size() > 1; }))
@@ -72,10 +74,17 @@ void requireOneKind(const std::vector<ReplyFile>& files) {
 
 /// The runs of the files, each under the name that tells it from the others.
 std::vector<ReplyFile> readRuns(std::span<const Path> paths) {
-    std::vector<ReplyFile> runs;
-    for (const Path& path : paths) {
+    const auto nameOfFile = [&](const Path& path) {
         const auto sameName = [&](const Path& other) { return other.filename() == path.filename(); };
-        const std::string name = (std::ranges::count_if(paths, sameName) > 1 ? path : path.filename()).string();
+        return (std::ranges::count_if(paths, sameName) > 1 ? path : path.filename()).string();
+    };
+    std::vector<ReplyFile> runs = readTurns(paths);
+    for (std::size_t index = 0; index < runs.size() && paths.size() > 1; ++index)
+        runs[index].part = nameOfFile(paths[index]);
+    if (!runs.empty())
+        return runs;
+    for (const Path& path : paths) {
+        const std::string name = nameOfFile(path);
         for (ReplyFile& run : readReplyFile(path)) {
             if (run.framework != RlFramework::None && paths.size() > 1)
                 throw Error(path.string() + " holds both a rollout and a trainer's logprobs, so give it on its own.");
@@ -147,7 +156,7 @@ void addRun(const ReplyFile& file, const RowItems& rows, const RowItems& ofFirst
 
 /// Whether the runs are a rollout and its rescoring. If so, it puts them in that order.
 bool alignIfRescored(std::vector<ReplyFile>& runs) {
-    if (runs.size() != 2)
+    if (runs.size() != 2 || runs[0].turns)
         return false;
     if (runs[0].framework != RlFramework::None || alignRescoring(runs[0], runs[1]))
         return true;
@@ -164,7 +173,11 @@ SavedReplies readSavedReplies(std::span<const Path> files) {
     if (read.size() == 1 && read.front().items.size() > 1 && read.front().items.front().id.empty())
         read = choicesOf(read.front());
     if (read.size() < 2)
-        throw OnlyOneReply("It takes two replies to compare. Give another.");
+        throw OnlyOneReply(
+            read.front().turns
+                ? "No request stands twice in this log, so it has nothing to compare. Give the log of another run too, "
+                  "or send it again with neartie investigate --requests FILE."
+                : "It takes two replies to compare. Give another.");
     requireOneKind(read);
     forgiveHowTextWasSaved(read);
     const bool rescored = alignIfRescored(read);
@@ -177,7 +190,8 @@ SavedReplies readSavedReplies(std::span<const Path> files) {
                               .rawPrompts = read[0].rawPrompts,
                               .rescored = rescored,
                               .mayBeCopy = read[0].framework != RlFramework::None && !read[1].paddingDiffers,
-                              .framework = read[0].framework}}};
+                              .framework = read[0].framework,
+                              .turns = read[0].turns}}};
     const std::vector<RowItems> rows = joinRows(read, saved.recording.study);
     for (std::size_t run = 0; run < read.size(); ++run)
         addRun(read[run], rows[run], rows.front(), saved);

@@ -222,6 +222,8 @@ std::vector<StudyProblem> findProblems(const Study& study) {
         list.range("load.concurrency", study.load->concurrency, 1, WidestRound);
     }
     list.range("quality.top_logprobs", study.quality.topLogprobs, 1, 1000);
+    list.require(!study.quality.maxKl || *study.quality.maxKl >= 0, "quality.max_kl",
+                 "`max_kl` must be a number of 0 or more.");
     checkScoring(study, list);
     list.range("cache.prefix_tokens", study.cache.prefixTokens, 1, 2'000'000);
     list.range("cache.suffix_tokens", study.cache.suffixTokens, 0, 2'000'000);

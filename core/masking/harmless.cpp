@@ -64,11 +64,12 @@ constexpr std::string_view WordsForSomeone =
 constexpr std::string_view CommonHeaders =
     " accept accept-language content-type cache-control pragma priority api-version anthropic-version "
     "anthropic-beta openai-beta sec-fetch-dest sec-fetch-mode sec-fetch-site sec-ch-ua sec-ch-ua-mobile "
-    "sec-ch-ua-platform alt stream ";
+    "sec-ch-ua-platform alt stream level action ";
 constexpr std::string_view RouteWords =
     " v1 v2 v3 v4 v1beta api openai deployments inference chat completions completion responses messages generate "
     "generate_stream infill embeddings embedding embed rerank reranking score pooling systemone models tokenize "
-    "detokenize apply-template health liveliness ready props slots metrics version tags show ps info ";
+    "detokenize apply-template health liveliness ready props slots metrics version tags show ps info sleep wake_up "
+    "reset_prefix_cache flush_cache lora-adapters load_lora_adapter unload_lora_adapter count_tokens ";
 constexpr std::string_view CommonFolders =
     " . .. .cache .local .venv venv bin lib lib64 share include src build release debug tools scripts tmp var opt srv "
     "mnt data scratch work workspace home models model weights gguf huggingface hub snapshots downloads llama.cpp llama "
@@ -96,10 +97,6 @@ constexpr std::array EnginePrefixes{"LLAMA_ARG_", "LLAMA_",    "GGML_",   "OMP_"
                                     "MKL_",       "OPENBLAS_", "ONEDNN_", "ATEN_",   "CUDA_",   "CUBLAS_",
                                     "HIP_",       "ROCR_",     "VLLM_",   "SGLANG_", "OLLAMA_", "STRATA_",
                                     "PYTORCH_",   "TORCH_",    "TORCH",   "NCCL_"};
-
-bool listHas(std::string_view list, std::string_view word) {
-    return !word.empty() && !contains(word, " ") && contains(list, " " + std::string(word) + " ");
-}
 
 bool isDecimalDigit(unsigned char letter) {
     return std::isdigit(letter) != 0;
@@ -150,18 +147,18 @@ bool isPlainPath(std::string_view value) {
 
 bool namesSecret(std::string_view name) {
     std::vector<std::string> words = wordsOfName(name);
-    while (!words.empty() && listHas(SecretStages, words.back()))
+    while (!words.empty() && isAmong(words.back(), SecretStages))
         words.pop_back();
-    if (words.empty() || listHas(NotSecretAtTheEnd, words.back()) || name == "PWD")
+    if (words.empty() || isAmong(words.back(), NotSecretAtTheEnd) || name == "PWD")
         return false;
     for (std::size_t index = 0; index < words.size(); ++index) {
         const std::string& word = words[index];
-        const bool owned = index > 0 && listHas(SecretOwners, words[index - 1]);
-        if (listHas(SecretAnywhere, word) || (owned && (word == "keys" || listHas(SecretAtTheEnd, word))))
+        const bool owned = index > 0 && isAmong(words[index - 1], SecretOwners);
+        if (isAmong(word, SecretAnywhere) || (owned && (word == "keys" || isAmong(word, SecretAtTheEnd))))
             return true;
     }
-    return listHas(SecretAtTheEnd, words.back()) &&
-           std::ranges::none_of(words, [](const std::string& word) { return listHas(NotSecretBefore, word); });
+    return isAmong(words.back(), SecretAtTheEnd) &&
+           std::ranges::none_of(words, [](const std::string& word) { return isAmong(word, NotSecretBefore); });
 }
 
 bool isKnownName(std::string_view name) {
@@ -173,53 +170,53 @@ bool isKnownName(std::string_view name) {
     if (name.size() == 1 || (name.size() == 2 && name[0] == '-' && std::isupper(static_cast<unsigned char>(name[1]))))
         return false;
     const std::vector<std::string> words = wordsOfName(name);
-    return !words.empty() && (listHas(KnownEndings, words.back()) || listHas(KnownNames, join(words, "-")));
+    return !words.empty() && (isAmong(words.back(), KnownEndings) || isAmong(join(words, "-"), KnownNames));
 }
 
 bool namesSomeone(std::string_view name) {
     return std::ranges::any_of(wordsOfName(name),
-                               [](const std::string& word) { return listHas(WordsForSomeone, word); });
+                               [](const std::string& word) { return isAmong(word, WordsForSomeone); });
 }
 
 bool namesHost(std::string_view name) {
     const std::vector<std::string> words = wordsOfName(name);
-    return !words.empty() && listHas(" host hostname addr address rpc origins ", words.back());
+    return !words.empty() && isAmong(words.back(), " host hostname addr address rpc origins ");
 }
 
 bool namesModelText(std::string_view name) {
     name.remove_prefix(name.starts_with(EnginePrefixes[0]) ? std::string_view(EnginePrefixes[0]).size() : 0);
-    return listHas(ModelText, join(wordsOfName(name), "-"));
+    return isAmong(join(wordsOfName(name), "-"), ModelText);
 }
 
 bool isCommonHeader(std::string_view name) {
-    return listHas(CommonHeaders, lowercase(name));
+    return isAmong(lowercase(name), CommonHeaders);
 }
 
 bool isRouteWord(std::string_view word) {
-    return listHas(RouteWords, word);
+    return isAmong(word, RouteWords);
 }
 
 bool isCommonFolder(std::string_view name) {
-    return listHas(CommonFolders, lowercase(name)) || isRouteWord(name) || withoutPlaceholders(name).empty();
+    return isAmong(lowercase(name), CommonFolders) || isRouteWord(name) || withoutPlaceholders(name).empty();
 }
 
 bool isPublicHost(std::string_view host) {
-    return listHas(" localhost 0.0.0.0 [::1] [::] ", host) || (host.starts_with("127.") && isNumeric(host)) ||
-           listHas(Providers, host) || hasPublicPaths(host);
+    return isAmong(host, " localhost 0.0.0.0 [::1] [::] ") || (host.starts_with("127.") && isNumeric(host)) ||
+           isAmong(host, Providers) || hasPublicPaths(host);
 }
 
 bool hasPublicPaths(std::string_view host) {
-    return listHas(HostsWithPublicPaths, host);
+    return isAmong(host, HostsWithPublicPaths);
 }
 
 bool isKnownWord(std::string_view value) {
     std::string stem = lowercase(value);
     const std::size_t digits = std::erase_if(stem, isDecimalDigit);
-    return digits <= 4 && (listHas(KnownWords, stem) || (digits > 0 && listHas(KnownStems, stem)));
+    return digits <= 4 && (isAmong(stem, KnownWords) || (digits > 0 && isAmong(stem, KnownStems)));
 }
 
 bool hasKnownExtension(std::string_view file) {
-    return listHas(KnownExtensions, file.substr(std::min(file.rfind('.'), file.size())));
+    return isAmong(file.substr(std::min(file.rfind('.'), file.size())), KnownExtensions);
 }
 
 bool steersEngines(std::string_view variable) {
@@ -239,13 +236,13 @@ bool isNumeric(std::string_view value) {
         if (!isDecimalDigit(text[at]) && !contains("+-.,:;/| ", text.substr(at, 1)) && !isExponent(at))
             return false;
     const std::string unit = text.substr(end + 1);
-    return unit.empty() || listHas(" . : % k m g t kb mb gb kib mib gib s ms h ", unit);
+    return unit.empty() || isAmong(unit, " . : % k m g t kb mb gb kib mib gib s ms h ");
 }
 
 bool holdsNoSecret(std::string_view value) {
     const bool variable = value.starts_with('$') && value.size() > 1 && !isDecimalDigit(value[1]) &&
                           value.find_first_not_of("${}_ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == std::string_view::npos;
-    return variable || withoutPlaceholders(value).empty() || listHas(" true false none null ", lowercase(value));
+    return variable || withoutPlaceholders(value).empty() || isAmong(lowercase(value), " true false none null ");
 }
 
 bool looksGenerated(std::string_view value) {

@@ -81,7 +81,11 @@ Masker::Masker(const Study& study) {
     finder.study({.request = study.request, .arms = {inheritedVariables(study)}});
     // A prompt set may name another user in each of its rows, and looking for them all would slow every reply.
     const auto ofArms = std::ssize(values);
-    finder.study({.prompts = study.prompts, .warmup = study.warmup, .load = study.load, .history = study.history});
+    finder.study({.prompts = study.prompts,
+                  .workload = study.workload,
+                  .warmup = study.warmup,
+                  .load = study.load,
+                  .history = study.history});
     constexpr std::ptrdiff_t MostOfPrompts = 200;
     std::stable_partition(values.begin() + ofArms, values.end(),
                           [](const NamedValue& each) { return each.sensitivity == Sensitivity::Secret; });

@@ -38,17 +38,17 @@ public:
     /// Rewrites the URLs, addresses and paths that stand in free text.
     std::string places(std::string_view text) const;
     std::string host(std::string_view name) const;
+    std::string url(std::string_view text) const;
+    std::string header(std::string_view name, std::string_view text) const;
 
 private:
     void field(const StudyField& field) const;
     std::string substitute(std::string_view name, std::string_view value, Sensitivity sensitivity,
                            std::string_view lead) const;
     std::string secret(std::string_view name, std::string_view text, std::string_view lead) const;
-    std::string header(std::string_view name, std::string_view text) const;
     std::string value(std::string_view name, std::string_view text, int depth = 0) const;
     void settings(Json& json, const std::string& name, int depth) const;
     void requestField(Json& json, const std::string& name) const;
-    std::string url(std::string_view text) const;
     std::string path(std::string_view text) const;
 
     void command(std::span<std::string> words, int depth = 0) const;

@@ -15,7 +15,7 @@ void visitText(const FieldVisitor& visit, FieldKind kind, const std::string& nam
 }
 
 void visitPrompts(std::vector<Prompt>& prompts, const FieldVisitor& visit) {
-    for (auto& [text, messages, body, route, length, expected, extra] : prompts) {
+    for (auto& [text, messages, body, route, length, expected, extra, turns, company] : prompts) {
         visitText(visit, FieldKind::Prompt, {}, text);
         visitText(visit, FieldKind::Prompt, {}, expected);
         visitText(visit, FieldKind::Request, "messages", messages);
@@ -62,12 +62,19 @@ void forEachField(Arm& arm, const FieldVisitor& visit) {
 
 void forEachField(Study& study, const FieldVisitor& visit) {
     // The folder and the notes are not stored with the study.
-    auto& [name, probes, starts, nodes, rounds, widths, prompts, warmup, sweep, load, cache, history, quality,
+    auto& [name, probes, starts, nodes, rounds, widths, prompts, workload, warmup, sweep, load, cache, history, quality,
            forcedText, request, arms, folder, notes, investigation] = study;
     for (Arm& arm : arms)
         forEachField(arm, visit);
     visitRequest(request, visit);
     visitPrompts(prompts, visit);
+    auto& [calls, leftOut] = workload;
+    for (auto& [group, route, body] : calls) {
+        visitText(visit, FieldKind::Route, {}, route);
+        if (body)
+            visitText(visit, FieldKind::Request, {}, *body);
+    }
+    visit({FieldKind::Label, {}, leftOut});
     visitPrompts(warmup, visit);
     auto& [between] = history;
     visitPrompts(between, visit);

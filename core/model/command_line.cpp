@@ -221,6 +221,18 @@ std::vector<Flag> flagsOf(std::span<const std::string> words) {
     return flags;
 }
 
+std::vector<std::string> withoutFlag(std::span<const std::string> words, std::string_view flag) {
+    std::vector<std::string> kept;
+    bool removing = false;
+    for (const std::string& word : words) {
+        if (const std::string name = flagsOf({&word, 1}).front().name; !name.empty())
+            removing = name == flag;
+        if (!removing)
+            kept.push_back(word);
+    }
+    return kept;
+}
+
 std::string flagValue(std::span<const std::string> words, std::string_view flag) {
     std::string value;
     for (const auto& [name, values] : flagsOf(words))

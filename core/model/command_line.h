@@ -22,6 +22,9 @@ struct Flag {
 std::vector<Flag> flagsOf(std::span<const std::string> words);
 /// The value of `--flag value` or `--flag=value`, or nothing.
 std::string flagValue(std::span<const std::string> words, std::string_view flag);
+/// The words without this flag and its values, wherever it stands.
+std::vector<std::string> withoutFlag(std::span<const std::string> words, std::string_view flag);
+
 /// Whether the word is NAME=value.
 bool isAssignment(std::string_view word);
 

@@ -11,6 +11,9 @@ inline constexpr const char* Sampler = "sampler";
 inline constexpr const char* Form = "form";
 inline constexpr const char* Backend = "backend";
 inline constexpr const char* Time = "time";
+inline constexpr const char* Speculation = "speculation";
+inline constexpr const char* AsSent = "as-sent";
+inline constexpr const char* Limit = "limit";
 inline constexpr const char* Width = "width";
 inline constexpr const char* Neighbours = "neighbours";
 inline constexpr const char* Cache = "cache";
@@ -26,7 +29,7 @@ inline constexpr const char* Prefill = "prefill";
 
 /// What a round is for. These steps have a meaning outside the probe that sends them; a probe may have more of its own.
 namespace step {
-/// One of the study's `warmup` prompts.
+/// One of the study's `warmup` prompts, or a request that only takes another one's place in the cache.
 inline constexpr const char* WarmUp = "warm-up request";
 /// The server refused a field of the request, or a gateway replayed its reply. The round was changed and sent again.
 inline constexpr const char* Rejected = "rejected";
@@ -41,6 +44,10 @@ inline constexpr const char* Opening = "opening";
 inline constexpr const char* Between = "between";
 /// The request as a client sends it: with no logprobs, no streaming and no neutral samplers.
 inline constexpr const char* Plain = "plain";
+/// The user's workload: with its own order and overlap, with no overlap, and several requests at a time.
+inline constexpr const char* InOrder = "in its order";
+inline constexpr const char* OneAtATime = "one at a time";
+inline constexpr const char* UnderLoad = "several at a time";
 /// Identical copies, released together.
 inline constexpr const char* AtOnce = "at once";
 /// Identical copies, sent only as a baseline for a round of different prompts.

@@ -109,6 +109,8 @@ Prompt chatOfOtherApi(const Json& body) {
 Prompt questionOfBody(const Json& body, std::string_view route) {
     if (route.ends_with("/responses") || route.ends_with("/messages"))
         return chatOfOtherApi(body);
+    if (const Json& triton = member(body, "text_input"); triton.is_string())
+        return {.text = textOf(triton)};
     for (const char* key : {"prompt", "text", "input_ids"})
         if (const Json& first = element(member(body, key), 0); !first.is_null() && !first.is_object())
             return {.text = first.is_string() ? textOf(first) : dumpJson(member(body, key))};
@@ -203,6 +205,14 @@ Prompt promptFromJson(const Json& value) {
     Prompt prompt = questionFromJson(value);
     if (!prompt.isSentAsItIs())
         prompt.extra = fieldsBesideQuestion(value);
+    for (const Json& turn : arrayAt(value, prompt.isSentAsItIs() ? "turns" : "")) {
+        const auto placeAt = [&](const char* key) { return integerOf(member(turn, key)).value_or(-1); };
+        const double at = numberOf(member(turn, "at")).value_or(0);
+        if (std::min(placeAt("number"), placeAt("group")) < 0 ||
+            std::max(placeAt("number"), placeAt("group")) > INT32_MAX || !(at >= 0 && at < 1e7))
+            throw Error("Each of `turns` needs a `number` and a `group`, from 0, and may have `at`, in seconds.");
+        prompt.turns.push_back({static_cast<int>(placeAt("number")), static_cast<int>(placeAt("group")), at});
+    }
     for (const std::string_view key : ExpectedColumns) {
         if (const Json& found = memberInAnyCase(value, key); found.is_string() || found.is_number()) {
             prompt.expected = found.is_string() ? textOf(found) : dumpJson(found);
@@ -222,6 +232,8 @@ Json promptToJson(const Prompt& prompt) {
         json["expected"] = prompt.expected;
     if (!prompt.extra.empty())
         json["extra"] = prompt.extra;
+    for (const Turn& turn : prompt.isSentAsItIs() ? prompt.turns : std::vector<Turn>())
+        json["turns"].push_back({{"number", turn.number}, {"group", turn.group}, {"at", turn.at}});
     return json;
 }
 
@@ -244,6 +256,7 @@ Prompt withEditedText(const Prompt& prompt, const std::string& text) {
                                               : conversationPrompt(parseJson(text));
     edited.expected = prompt.expected;
     edited.extra = prompt.extra;
+    edited.turns = prompt.turns;
     return edited;
 }
 

@@ -18,8 +18,8 @@ std::string_view nameOf(Status status) {
 }
 
 std::string_view nameOf(Purpose purpose) {
-    constexpr std::array<std::string_view, 9> names{"none", "find",  "find text", "text rate", "shrink",
-                                                    "case", "below", "screen",    "confirm"};
+    constexpr std::array names{"none",  "find",   "find text", "text rate", "shrink", "case",
+                               "below", "screen", "confirm",   "ablate",    "needs"};
     return names.at(static_cast<std::size_t>(purpose));
 }
 

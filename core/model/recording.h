@@ -55,6 +55,8 @@ inline constexpr const char* NodeFact = "Node";
 inline constexpr const char* PortTakenFact = "Port taken";
 /// The fact that names a library which the arm preloads, and which its server did not load.
 inline constexpr const char* NotLoadedFact = "Not loaded";
+/// The fact that names a call of the workload which the server did not carry out.
+inline constexpr const char* CallFailedFact = "Call failed";
 /// The fact that says why Slurm took a start's node away.
 inline constexpr const char* InterruptedFact = "Interrupted";
 
@@ -90,6 +92,8 @@ enum class Purpose {
     Below,   ///< Fresh rounds just below a threshold.
     Screen,  ///< A first look at a trial.
     Confirm, ///< Rounds of a trial that looked best, on fresh starts.
+    Ablate,  ///< Looks for requests, fields and flags that a difference can do without.
+    Needs,   ///< Fresh rounds with those that are left, and without each of them.
 };
 std::string_view nameOf(Purpose purpose);
 
@@ -135,9 +139,9 @@ std::string describeRound(const Round& round);
 /// An answer, and its place in the run.
 struct RecordedAnswer : Answer {
     RoundId round{};
-    int copy = 0; ///< Its place in the round's order of release.
-    PromptId prompt{};
-    /// A background request is sent to create a condition, and its answer is compared with nothing.
+    int copy = 0;      ///< Its place in the round's order of release.
+    PromptId prompt{}; ///< That of its round, unless the round sends several requests of the user's workload.
+                       /// A background request is sent to create a condition, and its answer is compared with nothing.
     bool background = false;
     /// Names a request derived from the prompt. Only answers of one prompt and variant are compared.
     std::string variant;
@@ -146,8 +150,9 @@ struct RecordedAnswer : Answer {
 };
 
 /// Goes up whenever a run makes checks that earlier ones did not. Version 2 added the plain request, neighbours that
-/// sample, other images and adapters, and who gave each reply.
-inline constexpr int MethodVersion = 2;
+/// sample, other images and adapters, and who gave each reply. Version 3 added the workload as it is, partial cache
+/// hits on every engine, and other limits on tokens.
+inline constexpr int MethodVersion = 3;
 
 /// What made a recording. One that was resumed keeps the versions with which it began.
 struct Versions {

@@ -16,7 +16,9 @@ enum class Samplers {
 struct Request {
     Prompt prompt;
     RequestSettings settings;
-    bool cold = true; ///< Bypass the prefix cache, if the engine can.
+    bool cold = true;            ///< Bypass the prefix cache, if the engine can.
+    bool coldEvenAsItIs = false; ///< Do so also for a request that is otherwise sent as it is.
+    bool keepsItsModel = false;  ///< A request that is sent as it is names its own model, whatever the arm's is.
     Samplers samplers = Samplers::Neutral;
     bool byClientsRoute = false; ///< Use the route that clients use, even if another gives better evidence.
     bool otherLora = false;      ///< Name a LoRA adapter that the arm does not use, if the server has one.
@@ -27,6 +29,14 @@ struct Request {
     std::vector<int> continuation; ///< Tokens that are read as part of the prompt, before the forced ones.
     int firstInput = 0;            ///< For vectors: which of the prompt's own inputs this request sends first.
     RequestOverrides overrides;    ///< The arm's own keys. Only these change a request that is sent as it is.
+
+    /// Makes it the request that a client sends: with no logprobs, and with the server's own samplers.
+    void makePlain() {
+        settings.topLogprobs = 0;
+        samplers = Samplers::ServerDefaults;
+        byClientsRoute = true;
+        ignoreEnd = false;
+    }
 
     double additivePenalty() const { return samplers == Samplers::Mild ? 0.3 : 0; }
     double repetitionPenalty() const { return samplers == Samplers::Mild ? 1.1 : 1; }

@@ -18,15 +18,30 @@ struct SavedOrigin {
     /// The trainer's numbers equal the rollout's even in the padding, as when a framework copies them.
     bool mayBeCopy = false;
     RlFramework framework = RlFramework::None; ///< Set if it wrote the file.
+    bool turns = false; ///< The files are logs of requests with their replies, and the rows are their turns.
 };
 
-/// What an evaluation or a benchmark keeps beside an answer.
+/// The first place at which the request of a turn differs from that in the first run.
+struct RequestChange {
+    enum class Kind {
+        Value,
+        Order, ///< The same items or keys, in another order.
+        CallId ///< Nothing differs but ids of tool calls, which servers make up.
+    };
+
+    Kind kind = Kind::Value;
+    std::string path;          ///< "messages[0].content"
+    std::string before, after; ///< The bytes around that place.
+};
+
+/// What an evaluation, a benchmark or a log keeps beside an answer.
 struct SavedRow {
     std::optional<Prompt> prompt;
     std::map<std::string, double> scores;
     std::string settings;          ///< A JSON object of how it was generated, such as its temperature.
     std::string derived;           ///< A hash of what else was made from the answer, such as the output of a filter.
     bool askedOtherPrompt = false; ///< Than the same row of the first run.
+    std::optional<RequestChange> change;
 };
 
 } // namespace neartie

@@ -59,8 +59,11 @@ std::vector<PromptId> Study::givenPrompts() const {
 }
 
 int Study::maxTokensOf(const Arm& arm, PromptId prompt) const {
-    const std::optional<AnswerLength>& own = prompts.at(prompt).length;
-    return own ? own->maxTokens : arm.request.maxTokens.value_or(request.maxTokens);
+    const Prompt& asked = prompts.at(prompt);
+    if (asked.length || arm.request.maxTokens)
+        return asked.length ? asked.length->maxTokens : *arm.request.maxTokens;
+    return asked.turns.empty() ? request.maxTokens
+                               : limitOfAnswer(parseJsonOrNull(asked.body)).value_or(request.maxTokens);
 }
 
 std::vector<Prompt> defaultPrompts() {
@@ -81,7 +84,7 @@ bool Study::samples(const Arm& arm, PromptId prompt) const {
     const Json body = fieldsInEffect(asked);
     const auto temperatureIn = [](const Json& table) { return numberOf(member(table, "temperature")); };
     return temperatureIn(body) != 0.0 && temperatureIn(member(body, "options")) != 0.0 &&
-           temperatureIn(member(body, "sampling_params")) != 0.0;
+           temperatureIn(member(body, "sampling_params")) != 0.0 && temperatureIn(member(body, "parameters")) != 0.0;
 }
 
 bool Study::samplesWithoutSeed(const Arm& arm, PromptId prompt) const {
@@ -92,7 +95,8 @@ bool Study::samplesWithoutSeed(const Arm& arm, PromptId prompt) const {
     const auto seeds = [](const Json& table) {
         return integerOf(member(table, "seed")) >= 0 || integerOf(member(table, "sampling_seed")) >= 0;
     };
-    return !seeds(body) && !seeds(member(body, "options")) && !seeds(member(body, "sampling_params"));
+    return !seeds(body) && !seeds(member(body, "options")) && !seeds(member(body, "sampling_params")) &&
+           !seeds(member(body, "parameters"));
 }
 
 Study checkStudy(const std::string& url) {

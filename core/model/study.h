@@ -24,8 +24,47 @@ AnswerKind kindOfRoute(std::string_view route);
 struct AnswerLength {
     int maxTokens = 0;
     bool ignoreEnd = false; ///< Go on to `maxTokens`, if the engine can be told to.
+    bool plain = false;     ///< Ask as a client does: with no logprobs, and with the server's own samplers.
 
     bool operator==(const AnswerLength&) const = default;
+};
+
+/// One place of a request in a workload. The requests of a group overlap, and a group begins when the last has ended.
+struct Turn {
+    int number = 0; ///< Its place among the user's requests, from 0.
+    int group = 0;
+    double at = 0; ///< In seconds after its group began.
+
+    bool operator==(const Turn&) const = default;
+};
+
+/// A request of a workload that generates nothing, such as POST /sleep. It has a group to itself.
+struct Call {
+    int group = 0;
+    std::string route;
+    std::optional<std::string> body; ///< Set for a POST.
+
+    bool operator==(const Call&) const = default;
+};
+
+/// What a workload holds besides its prompts, which have their own turns.
+struct Workload {
+    std::vector<Call> calls;
+    std::vector<std::string> leftOut; ///< A sentence for each part of the user's file that cannot be sent.
+
+    bool operator==(const Workload&) const = default;
+};
+
+/// Another request, which is sent before a prompt or together with it. Its answer is compared with nothing.
+struct Companion {
+    /// That of its turn. A call, and a request of Neartie's own, have a negative one that tells them apart.
+    int number = 0;
+    std::optional<PromptId> prompt; ///< Empty for a call.
+    /// Set if it overlaps the prompt: the seconds by which it begins later, which may be negative.
+    std::optional<double> at;
+    std::size_t call = 0; ///< Its place among the workload's calls.
+
+    bool operator==(const Companion&) const = default;
 };
 
 /// One thing to ask. JSON is held as text, to keep its key order and to keep the JSON library out of headers.
@@ -39,16 +78,23 @@ struct Prompt {
     std::string expected; ///< The right answer, if the user gave one.
     std::string extra;    ///< A JSON object of the fields that came with it, such as `tools` and `stop`.
 
+    /// Where the user's workload has it. A prompt that an investigation added keeps the turn that it was made from.
+    std::vector<Turn> turns;
+    /// If set, probes that need other requests use these, and none of their own. Only added prompts have it.
+    std::optional<std::vector<Companion>> company;
+
     /// Whether they ask the same. What is expected only scores the answers, so it may change when a run is resumed.
     bool operator==(const Prompt& other) const {
-        return std::tie(text, messages, body, route, length, extra) ==
-               std::tie(other.text, other.messages, other.body, other.route, other.length, other.extra);
+        return std::tie(text, messages, body, route, length, extra, company) ==
+               std::tie(other.text, other.messages, other.body, other.route, other.length, other.extra, other.company);
     }
 
     /// The kind of answer that it asks for.
     AnswerKind kind() const { return kindOfRoute(route); }
     const KindTraits& answers() const { return traitsOf(kind()); }
     bool isSentAsItIs() const { return !body.empty(); }
+    /// Whether the server's own samplers act on it, and it may have no logprobs.
+    bool isAsClientsSend() const { return isSentAsItIs() || (length && length->plain); }
     bool wasAdded() const { return length.has_value(); }
 };
 
@@ -135,6 +181,7 @@ struct HistorySettings {
 struct QualitySettings {
     int topLogprobs = 20; ///< The most that vLLM and OpenAI allow by default.
     std::string score;    ///< One of ScoringRules. Empty: by the last number where one is expected, and else exactly.
+    std::optional<double> maxKl; ///< An arm that lies no further from the control than this matches it.
     bool operator==(const QualitySettings&) const = default;
 };
 
@@ -165,6 +212,7 @@ struct Study {
     int rounds = 4;
     std::vector<int> widths{1, 2, 4, 8};
     std::vector<Prompt> prompts;
+    Workload workload;
     std::vector<Prompt> warmup;
     std::optional<Sweep> sweep;
     std::optional<LoadSettings> load;

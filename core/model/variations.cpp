@@ -1,6 +1,7 @@
 #include "model/variations.h"
 
 #include "base/json.h"
+#include "base/patterns.h"
 #include "base/text.h"
 #include "model/command_line.h"
 #include "model/filler.h"
@@ -61,9 +62,25 @@ Study expandSweep(Study study) {
     return study;
 }
 
+std::string switchThatRemoves(std::string_view name) {
+    return fmt::format("{} {}", Without, name);
+}
+
+bool isRemoval(std::string_view text) {
+    static const Pattern removal(switchThatRemoves(R"([\w.-]+)"));
+    return removal.matches(text);
+}
+
 Arm withSwitches(Arm arm, std::span<const std::string> words) {
     bool afterFlag = false;
-    for (const std::string& word : words) {
+    for (auto next = words.begin(); next != words.end();) {
+        const std::string& word = *next++;
+        if (word == Without && next != words.end()) {
+            arm.env.erase(*next);
+            arm.command = withoutFlag(arm.command, *next++);
+            afterFlag = false;
+            continue;
+        }
         // After a flag, `a=b` is that flag's value, unless it is in capitals as variables are.
         const std::string name = word.substr(0, word.find('='));
         if (isAssignment(word) &&
@@ -109,6 +126,8 @@ Study withAdditionsOf(const Study& investigated, Study given) {
 }
 
 bool hasSwitch(const Arm& arm, std::string_view text) {
+    if (isRemoval(text))
+        return withSwitches(arm, splitCommand(text)) == arm;
     const Arm bare = withSwitches({}, splitCommand(text));
     const auto isSet = [own = flagsOf(arm.command)](const Flag& flag) { return std::ranges::count(own, flag) > 0; };
     return std::ranges::all_of(flagsOf(bare.command), isSet) && std::ranges::includes(arm.env, bare.env);
@@ -140,6 +159,7 @@ Prompt prefixed(Prompt prompt, const std::string& words) {
             input = input.is_string() ? Json(words + "\n\n" + textOf(input)) : input;
         return withInputs(prompt, inputs);
     }
+    prompt.turns.clear();
     prompt.body.clear();
     prompt.route.clear();
     if (prompt.messages.empty()) {

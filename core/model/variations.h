@@ -10,7 +10,14 @@ namespace neartie {
 /// The study with its sweep written out: an arm for each value, or for `prompt_tokens` a prompt for each.
 Study expandSweep(Study study);
 
-/// The arm with these words: NAME=value goes into its environment, and the rest to the end of its command.
+/// Begins a switch that takes a flag or a variable away, as in "without --spec-default".
+inline constexpr std::string_view Without = "without";
+std::string switchThatRemoves(std::string_view name);
+/// Whether the switch does only that. It then holds no value, and so no secret.
+bool isRemoval(std::string_view text);
+
+/// The arm with these words: NAME=value goes into its environment, `Without` removes the flag or the variable that is
+/// named next, and the rest goes to the end of its command.
 Arm withSwitches(Arm arm, std::span<const std::string> words);
 
 /// The arm with no more than this time between SIGTERM and SIGKILL. An arm with a stop command keeps its own time,
@@ -25,7 +32,7 @@ Study givenPartOf(Study study);
 /// The reverse: `given`, with what an investigation added to `investigated`. Every trial keeps its place.
 Study withAdditionsOf(const Study& investigated, Study given);
 
-/// Whether the arm has these flags, or this NAME=value, already.
+/// Whether the arm has these flags, or this NAME=value, already. For a removal: whether it lacks what is named.
 bool hasSwitch(const Arm& arm, std::string_view text);
 
 /// Whether its command, environment or edits have this text.

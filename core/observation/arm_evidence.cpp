@@ -115,6 +115,14 @@ bool ArmEvidence::plainAnswersVary() const {
     return std::ranges::any_of(states, [](const auto& place) { return place.second.size() > 2; });
 }
 
+bool ArmEvidence::drawsAnewEachTime(const AnswerIds& solos) const {
+    std::set<std::string_view> texts;
+    for (const AnswerId id : solos)
+        texts.insert(answer(id).payload->text());
+    return texts.size() > 2 && texts.size() * 4 >= solos.size() * 3 &&
+           std::ranges::none_of(solos, [&](AnswerId id) { return answer(id).counts.draftedTokens > 0; });
+}
+
 void ArmEvidence::readSolos() {
     m_solos = filtered(m_all, [&](AnswerId id) { return roundOf(id).isSolo() && !answer(id).background; });
     std::map<std::pair<StartId, PromptId>, std::map<int, AnswerIds>> byState;
@@ -125,6 +133,9 @@ void ArmEvidence::readSolos() {
 
     // A pasted request is left out only if another prompt remains to judge the server by.
     const bool hasOwnRequest = !std::ranges::all_of(study().prompts, &Prompt::isSentAsItIs);
+    const bool ownRepeats = std::ranges::none_of(byState, [&](const auto& place) {
+        return place.second.size() > 1 && !study().prompts[place.first.second].isAsClientsSend();
+    });
     for (const auto& [place, states] : byState) {
         m_baselines[place] =
             std::ranges::max_element(states, {}, [](const auto& state) { return state.second.size(); })->second.front();
@@ -132,10 +143,15 @@ void ArmEvidence::readSolos() {
         const auto hasOtherText = [&](const auto& state) {
             return compare(one, state.second.front()).firstChar.has_value();
         };
-        if (hasOwnRequest && study().prompts[place.second].isSentAsItIs() &&
-            std::ranges::any_of(states, hasOtherText) &&
-            (study().samplesWithoutSeed(arm(), place.second) || plainAnswersVary()))
+        if (!hasOwnRequest || !study().prompts[place.second].isAsClientsSend() ||
+            std::ranges::none_of(states, hasOtherText))
+            continue;
+        if (study().samplesWithoutSeed(arm(), place.second) || plainAnswersVary()) {
             m_sampled.insert(place.second);
+        } else if (ownRepeats && study().samples(arm(), place.second) && drawsAnewEachTime(m_wholeSolos[place])) {
+            m_sampled.insert(place.second);
+            m_ignoresSeed = true;
+        }
     }
     m_solosVary = std::ranges::any_of(
         byState, [&](const auto& place) { return place.second.size() > 1 && !m_sampled.contains(place.first.second); });
@@ -144,8 +160,8 @@ void ArmEvidence::readSolos() {
 AnswerIds ArmEvidence::answersOf(std::string_view probe, std::string_view step) const {
     return filtered(m_all, [&](AnswerId id) {
         const Round& round = roundOf(id);
-        return !answer(id).background && !m_sampled.contains(round.prompt) && (probe.empty() || round.probe == probe) &&
-               (step.empty() || round.step == step);
+        return !answer(id).background && !m_sampled.contains(answer(id).prompt) &&
+               (probe.empty() || round.probe == probe) && (step.empty() || round.step == step);
     });
 }
 

@@ -80,6 +80,9 @@ public:
     /// `answers` have them.
     bool hasSampledRequest() const { return !m_sampled.empty(); }
 
+    /// Whether one of them has a seed, which so has no effect.
+    bool ignoresSeed() const { return m_ignoresSeed; }
+
     const Comparison& compare(AnswerId a, AnswerId b) const { return m_comparer(a, b); }
     Comparer& comparer() const { return m_comparer; }
 
@@ -87,6 +90,8 @@ private:
     void readSolos();
     /// Whether they have three states or more. Two may be one glitch, or one lasting change.
     bool plainAnswersVary() const;
+    /// Whether nearly every solo answer has a text of its own, with no draft that could account for that.
+    bool drawsAnewEachTime(const AnswerIds& solos) const;
     void dropFailuresMadeGood();
 
     Comparer& m_comparer;
@@ -101,6 +106,7 @@ private:
     std::set<PromptId> m_sampled;
     std::size_t m_replayed = 0;
     bool m_solosVary = false;
+    bool m_ignoresSeed = false;
 };
 
 } // namespace neartie

@@ -50,7 +50,10 @@ std::pair<int, double> clarityOf(const Comparison& comparison) {
 CompareOptions optionsBetween(const Recording& recording, AnswerId a, AnswerId b) {
     const Start& first = recording.startOf(a);
     const Start& second = recording.startOf(b);
-    const bool cut = !recording.answers[a].whole() || !recording.answers[b].whole();
+    const auto mayBeCut = [&](AnswerId id) {
+        return !recording.answers[id].whole() || recording.roundOf(id).probe == probe::Limit;
+    };
+    const bool cut = mayBeCut(a) || mayBeCut(b);
     if (recording.roundOf(a).hasOtherForm() != recording.roundOf(b).hasOtherForm())
         return {Scope::Text, cut};
     if (first.arm == second.arm)
@@ -70,7 +73,8 @@ CompareOptions optionsBetween(const Recording& recording, AnswerId a, AnswerId b
 
 bool answerSameRequest(const Recording& recording, AnswerId a, AnswerId b) {
     const auto isInSomeForm = [&](AnswerId id) {
-        return recording.answers[id].variant.empty() || recording.roundOf(id).hasOtherForm();
+        return recording.answers[id].variant.empty() || recording.roundOf(id).hasOtherForm() ||
+               recording.roundOf(id).probe == probe::Limit;
     };
     return recording.answers[a].prompt == recording.answers[b].prompt &&
            (recording.answers[a].variant == recording.answers[b].variant || (isInSomeForm(a) && isInSomeForm(b)) ||

@@ -29,6 +29,7 @@ enum class Obstacle {
     CannotForce,
     NoLogprobs,
     NothingToForce,
+    NothingDrafted,
     Replayed, ///< A gateway gave stored replies.
 };
 
@@ -83,7 +84,7 @@ enum class Clue {
     FewStartsOnEachNode,     ///< Nodes differ, but most had only one start.
     AnswerOfOtherRequest,
     AttachmentMayBeIgnored,
-    /// Every round splits into copies like the solo answer and copies in one other state.
+    /// The copies that differ are all in one state, and every round has some that are like the solo answer.
     OneOtherState,
 
     // Given by the analysis, from several observations.

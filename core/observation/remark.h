@@ -28,7 +28,12 @@ enum class Simple {
     OtherSeedGaveOtherText,
     SeedIgnored,
     LikeliestTokenPassedOver,
+    SeedHasNoEffect, ///< The user's own seeded request gets another text each time.
+    SeedRepeatsAlone,
+    FewerChoicesThanAsked,
+    RepeatsOnlyWithTheSameLimit,
     TokensWereDrafted,
+    NothingWasDrafted,
     TokensNotCounted,
     ContextTooSmall,
     LogprobsAreFilledIn,

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace neartie {
 
 PlannedRequest backgroundRequest(Prompt content, int maxTokens) {
@@ -14,6 +16,27 @@ PlannedRequest backgroundRequest(Prompt content, int maxTokens) {
                 request.settings.maxTokens = maxTokens;
                 request.ignoreEnd = true;
             }};
+}
+
+PlannedRequest unrelatedRequest() {
+    return backgroundRequest({.text = "Name a colour."}, 4);
+}
+
+std::vector<PlannedRound> afterItsCompany(const PlanContext& context, PlannedRound own, std::string_view step) {
+    std::vector<PlannedRound> rounds;
+    std::vector<Call> calls;
+    for (const Companion& each : context.study.prompts[own.prompt].company.value_or(std::vector<Companion>())) {
+        if (!each.prompt) {
+            calls.push_back(context.study.workload.calls[each.call]);
+        } else if (!each.at) {
+            rounds.push_back(roundOfOne(own.probe, std::string(step), own.prompt, own.repetition,
+                                        {.background = true, .warm = true, .prompt = each.prompt}));
+            rounds.back().callsBefore = std::exchange(calls, {});
+        }
+    }
+    own.callsBefore = std::move(calls);
+    rounds.push_back(std::move(own));
+    return rounds;
 }
 
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, PromptId prompt, int repetition, int width) {

@@ -13,6 +13,12 @@ namespace neartie {
 /// does not leave the batch early.
 PlannedRequest backgroundRequest(Prompt content, int maxTokens);
 
+/// A short request that shares no prefix with any prompt.
+PlannedRequest unrelatedRequest();
+
+/// The rounds of a prompt's company that come before it, as rounds of this probe, and then `own`.
+std::vector<PlannedRound> afterItsCompany(const PlanContext& context, PlannedRound own, std::string_view step);
+
 /// `width` - 1 requests of unequal lengths that outlast the prompt's answer. One is longer than the prompt.
 std::vector<PlannedRequest> neighboursOf(const PlanContext& context, PromptId prompt, int repetition, int width);
 

@@ -1,5 +1,6 @@
 // Reads that reuse a cached prefix, against cold reads of the same request.
 #include "base/random.h"
+#include "base/sha256.h"
 #include "model/filler.h"
 #include "model/prompt_json.h"
 #include "model/variations.h"
@@ -19,6 +20,9 @@ namespace {
 constexpr const char* ColdRead = "cold";
 using step::WarmRead;
 constexpr const char* FillsCache = "fills the cache";
+constexpr const char* NewPrompt = "new prompt";
+constexpr const char* SharedPrefix = "shared prefix";
+constexpr const char* ResumedConversation = "resumed conversation";
 
 class CacheProbe : public Probe {
 public:
@@ -27,25 +31,42 @@ public:
                  .words = {"From the prefix cache", "Sends the request once read afresh, and then from the cache.",
                            "the prefix cache"},
                  .kinds = std::move(kinds),
-                 .sizes = {Size::GivenPrompts, Size::LongPrompts, Size::ManyRequests}}) {}
+                 .sizes = {Size::GivenPrompts, Size::LongPrompts, Size::ManyRequests},
+                 .longerVariants = {NewPrompt, SharedPrefix, ResumedConversation}}) {}
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         std::vector<PlannedRound> rounds;
         const auto add = [&](const char* step, PlannedRequest request) {
             request.warm = step != ColdRead;
+            request.cold = step == ColdRead;
             rounds.push_back(roundOfOne(name(), step, prompt, repetition, std::move(request)));
         };
+        const Prompt& own = context.study.prompts[prompt];
+        if (own.company)
+            return afterEarlierRequests(context, prompt, repetition);
+        // The solo answer to a request that is sent as it is was a warm read itself, so its cold read is the baseline.
+        const PlannedRequest read = !context.capabilities.coldRead ? asking(neverSent(context, prompt), NewPrompt)
+                                    : context.readsCold(prompt)    ? PlannedRequest()
+                                                                   : PlannedRequest{.variant = "against a cold read"};
         // There are two warm reads, because on some engines a cold read leaves the shared cache empty.
-        const PlannedRequest read = context.capabilities.coldRead ? PlannedRequest() : neverSent(context, prompt);
         for (const char* step : {ColdRead, WarmRead, WarmRead})
             add(step, read);
         if (repetition == 0)
             std::ranges::move(planOtherAttachments(context, prompt), std::back_inserter(rounds));
-        if (!context.capabilities.coldRead || prompt != context.prompts.at(repetition % context.prompts.size()))
+        if (prompt != context.prompts.at(repetition % context.prompts.size()))
             return rounds;
-
+        if (!context.capabilities.coldRead) {
+            // Its first read is cold. A cache that is cut back to a shared prefix then has to give a partial hit.
+            const auto [before, partial] = sharedPrefix(context, prompt, freshSeed(), repetition);
+            for (const auto& [step, request] :
+                 {std::pair(ColdRead, &partial), {FillsCache, &before}, {WarmRead, &partial}})
+                if (context.study.answers().isGenerated)
+                    add(step, *request);
+            return rounds;
+        }
         // Each read follows the same request, so that only the cache differs between the two.
-        for (const auto& [before, partial] : {sharedPrefix(context, prompt, repetition), nextTurn(context, prompt)}) {
+        for (const auto& [before, partial] :
+             {sharedPrefix(context, prompt, context.seed, repetition), nextTurn(context, prompt)}) {
             for (const char* step : {WarmRead, ColdRead}) {
                 add(FillsCache, before);
                 add(step, partial);
@@ -87,31 +108,47 @@ public:
     }
 
 private:
-    static PlannedRequest asking(Prompt content, std::string variant) {
-        return {.variant = std::move(variant),
-                .edit = [content = std::move(content)](Request& request) { request.prompt = content; }};
+    /// Only requests with the same content may share a variant, so it ends in a number of the content's.
+    static PlannedRequest asking(Prompt content, const char* name) {
+        return {.variant = fmt::format("{} {}", name,
+                                       toHex(sha256(content.text + content.messages + content.body)).substr(0, 8)),
+                .edit = [content](Request& request) { request.prompt = content; }};
+    }
+
+    /// Without a cold read, the nearest thing to one is a read after an unrelated request.
+    std::vector<PlannedRound> afterEarlierRequests(const PlanContext& context, PromptId prompt, int repetition) const {
+        const auto read = [&](const char* step) {
+            return roundOfOne(
+                name(), step, prompt, repetition,
+                {.variant = "after its earlier requests", .warm = step == WarmRead, .cold = step == ColdRead});
+        };
+        std::vector<PlannedRound> rounds =
+            context.capabilities.coldRead
+                ? afterItsCompany(context, read(ColdRead), FillsCache)
+                : std::vector{roundOfOne(name(), FillsCache, prompt, repetition, unrelatedRequest()), read(ColdRead)};
+        std::ranges::move(afterItsCompany(context, read(WarmRead), FillsCache), std::back_inserter(rounds));
+        return rounds;
     }
 
     /// A prompt whose first read is surely cold. Its words are not from the run's seed, because an earlier run on the
     /// same server may have had that seed.
-    static PlannedRequest neverSent(const PlanContext& context, PromptId prompt) {
+    static Prompt neverSent(const PlanContext& context, PromptId prompt) {
         const std::uint64_t nonce = freshSeed();
-        const std::string words = fmt::format("{} {}", nonce, fillerText(context.study.cache.prefixTokens, nonce));
-        return asking(prefixed(context.study.prompts[prompt], words), fmt::format("new prompt {}", nonce));
+        return prefixed(context.study.prompts[prompt],
+                        fmt::format("{} {}", nonce, fillerText(context.study.cache.prefixTokens, nonce)));
     }
 
     /// A request that fills the cache, and one that can reuse a part of it.
     using PartialHit = std::pair<PlannedRequest, PlannedRequest>;
 
-    static PartialHit sharedPrefix(const PlanContext& context, PromptId prompt, int repetition) {
-        Random random(context.seed, fmt::format("prefix {}", repetition));
+    static PartialHit sharedPrefix(const PlanContext& context, PromptId prompt, std::uint64_t seed, int repetition) {
+        Random random(seed, fmt::format("prefix {}", repetition));
         const std::string prefix = fillerText(context.study.cache.prefixTokens, random.next());
         const auto ending = [&](const char* word) {
             const std::string suffix = fillerText(context.study.cache.suffixTokens, random.next());
             return prefixed(context.study.prompts[prompt], fmt::format("{}\n{} {}", prefix, word, suffix));
         };
-        return {backgroundRequest(ending("Earlier:"), 1),
-                asking(ending("Later:"), fmt::format("shared prefix {}", repetition + 1))};
+        return {backgroundRequest(ending("Earlier:"), 1), asking(ending("Later:"), SharedPrefix)};
     }
 
     static PartialHit nextTurn(const PlanContext& context, PromptId prompt) {
@@ -127,7 +164,7 @@ private:
                                   : Prompt{.text = request.prompt.text + first->text() + "\n"};
             return true;
         };
-        return {{.background = true}, {.variant = "resumed conversation", .editFromEarlier = goOn}};
+        return {{.background = true}, {.variant = ResumedConversation, .editFromEarlier = goOn}};
     }
 };
 

@@ -31,7 +31,7 @@ public:
     /// One prompt is tried in each form. For the others, the plain request shows whether the form may matter.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
         const auto first = std::ranges::find_if(
-            context.prompts, [&](PromptId each) { return !context.study.prompts[each].isSentAsItIs(); });
+            context.prompts, [&](PromptId each) { return !context.study.prompts[each].isAsClientsSend(); });
         // An investigation asks for another repetition only if it wants one.
         if ((repetition > 0 && !context.study.investigation) || first == context.prompts.end() || prompt != *first)
             return {};

@@ -32,6 +32,8 @@ public:
                  .sizes = {Size::ManyRequests}}) {}
 
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
+        if (context.study.prompts[prompt].company)
+            return afterItsCompany(context, roundOfCopies(name(), AfterAnother, prompt, repetition), Unrelated);
         Random random(context.seed, fmt::format("markers {} {}", int{prompt}, repetition));
         const int maxTokens = context.maxTokens(prompt);
         std::vector<PlannedRound> rounds;

@@ -1,4 +1,5 @@
 // The prompt among other prompts, against identical copies at the same width.
+#include "model/workload.h"
 #include "probes/background.h"
 #include "probes/probe.h"
 
@@ -22,6 +23,8 @@ public:
 
     /// The plan drops the round of copies if the start sends such a round anyway.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
+        if (const auto& company = context.study.prompts[prompt].company)
+            return amongItsCompany(context, prompt, *company, repetition);
         const int width = context.widestRound();
         PlannedRound among{probe::Neighbours, AmongOthers, prompt, repetition,
                            inOtherPeoplesStyles(neighboursOf(context, prompt, repetition, width), repetition)};
@@ -57,7 +60,27 @@ public:
     }
 
 private:
-    std::optional<Obstacle> obstacle(const PlanContext& context) const override { return needsWideRound(context); }
+    /// An ablation may leave a prompt no company at all.
+    std::optional<Obstacle> obstacle(const PlanContext& context) const override {
+        return context.prompts.size() == 1 && context.study.prompts[context.prompts.front()].company
+                   ? std::nullopt
+                   : needsWideRound(context);
+    }
+
+    std::vector<PlannedRound> amongItsCompany(const PlanContext& context, PromptId prompt,
+                                              const std::vector<Companion>& company, int repetition) const {
+        PlannedRound among = roundOfCopies(name(), AmongOthers, prompt, repetition);
+        for (const Companion& each : company)
+            if (each.at)
+                among.requests.push_back({.background = true, .prompt = each.prompt, .delaySeconds = *each.at});
+        std::ranges::stable_sort(among.requests, {}, &PlannedRequest::delaySeconds);
+        for (const double earliest = among.requests.front().delaySeconds; PlannedRequest & each : among.requests)
+            each.delaySeconds -= earliest;
+        std::vector<PlannedRound> rounds = afterItsCompany(context, among, "earlier request");
+        if (among.width() > 1)
+            rounds.insert(rounds.begin(), roundOfCopies(name(), step::AmongCopies, prompt, repetition, among.width()));
+        return rounds;
+    }
 
     enum class Release { AtOnce, Any };
 
@@ -77,6 +100,8 @@ private:
 
     /// A copy in the same state if there is one: a state that copies reach too says nothing about other prompts.
     static std::optional<AnswerId> closestCopy(const ArmEvidence& evidence, AnswerId id) {
+        if (evidence.roundOf(id).width == 1)
+            return evidence.soloFor(id);
         const AnswerIds copies = copiesFor(evidence, id);
         const auto same =
             std::ranges::find(copies, evidence.stateOf(id), [&](AnswerId copy) { return evidence.stateOf(copy); });

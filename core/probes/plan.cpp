@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "model/workload.h"
+#include "probes/background.h"
 #include "probes/probe.h"
 
 #include <fmt/format.h>
@@ -20,11 +22,12 @@ namespace {
 bool needsPrimingBetween(const PlanContext& context, const Block& before, const PlannedRound& next) {
     const PlannedRound& last = before.rounds.back();
     const auto isUnchanged = [](const PlannedRequest& each) {
-        return !each.edit && !each.editFromEarlier && !each.warm;
+        return !each.edit && !each.editFromEarlier && !each.warm && !each.prompt;
     };
-    const bool followsOwnPrompt =
-        !before.onlyIf && last.prompt == next.prompt && std::ranges::all_of(last.requests, isUnchanged);
-    return next.width() > 1 ? !followsOwnPrompt && !context.capabilities.coldRead
+    const bool followsOwnPrompt = !before.onlyIf &&
+                                  (last.probe == probe::Repeat || !context.study.prompts[next.prompt].company) &&
+                                  last.prompt == next.prompt && std::ranges::all_of(last.requests, isUnchanged);
+    return next.width() > 1 ? !followsOwnPrompt && !context.readsCold(next.prompt)
                             : !followsOwnPrompt || last.width() > 1;
 }
 
@@ -70,6 +73,16 @@ PlannedRound roundOfOne(std::string_view probe, std::string step, PromptId promp
     return {std::string(probe), std::move(step), prompt, repetition, {std::move(request)}};
 }
 
+std::vector<PlannedRound> planPriming(const PlanContext& context, PromptId prompt, int repetition) {
+    const Study& study = context.study;
+    std::vector<PlannedRound> rounds;
+    if (!context.capabilities.coldRead && study.answers().isGenerated &&
+        (hasTurns(study) || (study.investigation && study.givenPrompts().size() > 1)))
+        rounds.push_back(roundOfOne(probe::Repeat, step::WarmUp, prompt, repetition, unrelatedRequest()));
+    rounds.push_back(roundOfOne(probe::Repeat, step::Priming, prompt, repetition, {.cold = true}));
+    return rounds;
+}
+
 std::vector<const Probe*> inOrderOfSending(const PlanContext& context, std::vector<const Probe*> probes) {
     std::erase_if(probes, [&](const Probe* probe) { return probe->obstacleIn(context).has_value(); });
     std::ranges::stable_sort(probes, {}, &Probe::closesRepetition);
@@ -83,7 +96,10 @@ Block planOpening(const PlanContext& context, const std::vector<const Probe*>& a
         opening.rounds.push_back(
             roundOfOne(probe::Repeat, step::WarmUp, {}, 0,
                        {.background = true, .edit = [warmup](Request& request) { request.prompt = warmup; }}));
-    opening.rounds.push_back(roundOfCopies(probe::Repeat, first ? step::First : step::Priming, prompt, 0));
+    if (first)
+        opening.rounds.push_back(roundOfCopies(probe::Repeat, step::First, prompt, 0));
+    else
+        std::ranges::move(planPriming(context, prompt, 0), std::back_inserter(opening.rounds));
     for (int repetition = 0; repetition < solos; ++repetition)
         opening.rounds.push_back(roundOfCopies(probe::Repeat, step::Opening, prompt, repetition));
     for (const Probe* probe : active)
@@ -110,7 +126,8 @@ void planRepetition(const PlanContext& context, const std::vector<const Probe*>&
         const std::string name = block.name;
         if (!block.rounds.empty() && active[index]->needsPriming() &&
             needsPrimingBetween(context, blocks.back(), block.rounds.front()))
-            block.rounds.insert(block.rounds.begin(), roundOfCopies(probe::Repeat, step::Priming, prompt, repetition));
+            std::ranges::move(planPriming(context, prompt, repetition),
+                              std::inserter(block.rounds, block.rounds.begin()));
         if (!block.rounds.empty())
             blocks.push_back(std::move(block));
         if (FollowUp more = active[index]->followUp(context, prompt, repetition); more.onlyIf)

@@ -41,6 +41,9 @@ struct PlannedRequest {
     bool background = false;
     bool warm = false; ///< May reuse a cached prefix, even where the engine has a cold read.
     int copies = 1;
+    bool cold = false; ///< Bypasses the cache even if it is sent as it is, which it then no longer quite is.
+    std::optional<PromptId> prompt; ///< If that is not the round's.
+    double delaySeconds = 0;
     /// When to release it, and when to hang up: how much of the solo answer's decoding has passed by then.
     std::optional<double> lag, abortAt;
     /// Changes the request from the prompt's own.
@@ -59,6 +62,7 @@ struct PlannedRound {
     double pauseSeconds = 0; ///< How long the server is left idle before this round.
 
     Aim aim;
+    std::vector<Call> callsBefore, callsAfter;
 
     int answers() const;
     int width() const { return concurrency > 0 ? concurrency : answers(); }
@@ -103,8 +107,14 @@ struct PlanContext {
 
     int widestRound() const { return widths.empty() ? 1 : std::ranges::max(widths); }
     RequestSettings request() const { return study.requestFor(arm); }
+    /// Whether the prompt's ordinary request bypasses the cache. One that is sent as it is cannot.
+    bool readsCold(PromptId prompt) const { return capabilities.coldRead && !study.prompts[prompt].isSentAsItIs(); }
     int maxTokens(PromptId prompt) const { return study.maxTokensOf(arm, prompt); }
 };
+
+/// Sends the prompt once, so that the next answer to it follows no other request. What a cache holds of a related
+/// request would otherwise last through every repeat. So it is read cold, or else an unrelated request comes first.
+std::vector<PlannedRound> planPriming(const PlanContext& context, PromptId prompt, int repetition);
 
 class Probe;
 

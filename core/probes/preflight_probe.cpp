@@ -87,7 +87,7 @@ private:
         remarkIfAny(remark::Simple::LikeliestTokenPassedOver, [&](const RecordedAnswer& answer, AnswerId) {
             const Prompt& prompt = evidence.study().prompts[answer.prompt];
             // A server that is told not to end passes over its end token.
-            return greedy && !prompt.isSentAsItIs() && !(prompt.length && prompt.length->ignoreEnd) &&
+            return greedy && !prompt.isAsClientsSend() && !(prompt.length && prompt.length->ignoreEnd) &&
                    passedOverLikeliest(*answer.payload);
         });
         remarkIfAny(remark::Simple::SeedIgnored, [&](const Answer&, AnswerId id) {

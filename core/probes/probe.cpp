@@ -13,12 +13,12 @@ namespace neartie {
 
 const std::vector<const Probe*>& probes() {
     static const std::vector<const Probe*> all{
-        PROBE(repeatProbe),        PROBE(samplerProbe),   PROBE(formProbe),      PROBE(backendProbe),
-        PROBE(timeProbe),          PROBE(warmUpProbe),    PROBE(preflightProbe), PROBE(widthProbe),
-        PROBE(neighboursProbe),    PROBE(questionsProbe), PROBE(inputsProbe),    PROBE(cacheProbe),
-        PROBE(decisionCacheProbe), PROBE(historyProbe),   PROBE(idleProbe),      PROBE(restartProbe),
-        PROBE(pinnedProbe),        PROBE(loadProbe),      PROBE(forcedProbe),    PROBE(qualityProbe),
-        PROBE(prefillProbe),
+        PROBE(asSentProbe),    PROBE(repeatProbe),    PROBE(speculationProbe), PROBE(limitProbe),
+        PROBE(samplerProbe),   PROBE(formProbe),      PROBE(backendProbe),     PROBE(timeProbe),
+        PROBE(warmUpProbe),    PROBE(preflightProbe), PROBE(widthProbe),       PROBE(neighboursProbe),
+        PROBE(questionsProbe), PROBE(inputsProbe),    PROBE(cacheProbe),       PROBE(decisionCacheProbe),
+        PROBE(historyProbe),   PROBE(idleProbe),      PROBE(restartProbe),     PROBE(pinnedProbe),
+        PROBE(loadProbe),      PROBE(forcedProbe),    PROBE(qualityProbe),     PROBE(prefillProbe),
     };
     return all;
 }

@@ -31,6 +31,7 @@ public:
         AfterAPause,  ///< So each try takes long.
         OncePerStart, ///< So each try takes another start.
         OnItsOwn,     ///< No round controls it, as with the clock. Solo answers show it.
+        Never,        ///< It has no factor, and an investigation sends its rounds at a moment of its own choosing.
     };
 
     /// Where an investigation tries it, besides on a short prompt and answer in a narrow batch.
@@ -52,6 +53,8 @@ public:
         std::set<AnswerKind> kinds;
         /// False if it has no row in the results, and a study cannot name it. It then always runs.
         bool listed = true;
+        /// Though it is not listed, it has a row in the results once it has been tried.
+        bool shownIfTried = false;
         /// Its block needs the server as the prompt itself leaves it, with no other request in between.
         bool needsPriming = true;
         /// Its block comes after those of the other probes, for each prompt and repetition.
@@ -62,6 +65,8 @@ public:
         std::set<Size> sizes{Size::GivenPrompts, Size::WideRounds, Size::LongPrompts, Size::AllLimits,
                              Size::ManyRequests};
         bool shrinks = true; ///< A few answers can show its factor again, so that a smaller case can be looked for.
+        /// How the names of its variants begin that add to the prompt, and so ask something else.
+        std::vector<std::string_view> longerVariants;
     };
 
     explicit Probe(Traits traits) : m_traits(std::move(traits)) {}

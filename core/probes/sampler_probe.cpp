@@ -36,7 +36,7 @@ public:
 
     /// A request that is sent as it is, is plain already.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
-        if (context.study.prompts[prompt].isSentAsItIs())
+        if (context.study.prompts[prompt].isAsClientsSend())
             return {};
         return {plainRound(step::Plain, prompt, repetition, repetition % 2 == 1)};
     }
@@ -78,11 +78,9 @@ private:
         const Samplers samplers = step == step::Plain ? Samplers::ServerDefaults : Samplers::Neutral;
         return roundOfOne(name(), std::string(step), prompt, repetition,
                           {.variant = std::string(step), .edit = [samplers, streamed](Request& request) {
-                               request.settings.topLogprobs = 0;
+                               request.makePlain();
                                request.settings.stream = request.settings.stream && streamed;
                                request.samplers = samplers;
-                               request.byClientsRoute = true;
-                               request.ignoreEnd = false;
                            }});
     }
 };

@@ -87,11 +87,7 @@ private:
         for (const Pair& pair : differing)
             states[evidence.answer(pair.b).prompt].insert(evidence.stateOf(pair.b));
         const bool alike = std::ranges::all_of(states, [](const auto& prompt) { return prompt.second.size() == 1; });
-        const Share split = roundsWhere(evidence, evidence.answersOf(probe::Width), [&](AnswerId id) {
-            const auto found = byRound.find(evidence.answer(id).round);
-            return found != byRound.end() && found->second < evidence.roundOf(id).width;
-        });
-        seen.clues = cluesWhere({{Clue::OneOtherState, alike && split.count == split.of}});
+        seen.clues = cluesWhere({{Clue::OneOtherState, alike && !seen.some(Clue::WholeRoundDiffers)}});
     }
 
     /// A staggered round comes right after the same copies at once. If those filled as many slots, then no slot of this

@@ -149,6 +149,7 @@ void readOpenAi(const Json& frame, std::size_t wanted, Reading& reading) {
         return;
     const Json& choices = arrayAt(frame, "choices");
     readCounts(frame, reading.counts);
+    readExperts(member(frame, "sglext"), reading.payload);
     // The usage of a reply with several choices is their sum, or only the first one's.
     if (choices.size() > 1)
         reading.counts = {};
@@ -168,6 +169,7 @@ void readOpenAi(const Json& frame, std::size_t wanted, Reading& reading) {
             continue;
         }
         readChoiceTokens(choice, readMessage(choice, reading), reading.payload);
+        readExperts(choice, reading.payload);
         const std::string finish = textOf(member(choice, "finish_reason"));
         if (finish == "abort" || finish == "error")
             reading.error = "the server ended the answer with \"" + finish + "\"";

@@ -119,7 +119,7 @@ std::pair<Outcome, std::string> judgeContent(const Answer& answer, std::optional
 }
 
 ParsedReply joinChoices(std::string_view body, ReplyContext context) {
-    context.choice = 0;
+    const std::size_t asked = std::exchange(context.choice, 0) - EveryChoice;
     ParsedReply joined = parseReply(body, context);
     Answer& all = joined.answer;
     PayloadBuilder payload;
@@ -131,6 +131,10 @@ ParsedReply joinChoices(std::string_view body, ReplyContext context) {
         payload.appendText(fmt::format("⟦ {}; choice {} ⟧", ending, context.choice));
         payload.append(*next.payload);
         std::tie(all.outcome, all.error, ending) = std::tie(next.outcome, next.error, next.payload->ending());
+    }
+    if (all.whole() && count < asked) {
+        all.outcome = Outcome::Cut;
+        all.error = fmt::format("{}: {} of {}", FewerChoices, count, asked);
     }
     payload.setEnding(ending);
     all.payload = std::move(payload).build();
@@ -206,7 +210,7 @@ std::string errorMessage(std::string_view body) {
 }
 
 ParsedReply parseReply(std::string_view body, const ReplyContext& context) {
-    if (context.choice == EveryChoice)
+    if (context.choice >= EveryChoice)
         return joinChoices(body, context);
     ParsedReply parsed;
     Answer& answer = parsed.answer;

@@ -10,12 +10,16 @@
 namespace neartie {
 
 /// Goes up whenever the same reply is read as another answer, so that `verify` does not take that for tampering.
-inline constexpr int ParserVersion = 4;
+inline constexpr int ParserVersion = 5;
 
 /// As a transport error, this fails a reply that is otherwise whole.
 inline constexpr std::string_view NotForced = "the server did not score the tokens that it was given";
 
-/// As a reply's `choice`: all of its choices as one answer, end to end. So choice i is compared with choice i.
+/// Begins the error of a reply that lacks some of the choices that its request asked for.
+inline constexpr std::string_view FewerChoices = "the reply has fewer choices than were asked for";
+
+/// As a reply's `choice`: all of its choices as one answer, end to end. So choice i is compared with choice i. If the
+/// request says how many it wants, that number is added.
 inline constexpr std::size_t EveryChoice = 1'000'000'000;
 
 /// What is known of a reply besides its body.

@@ -66,6 +66,7 @@ void readSglang(const Json& whole, std::size_t choice, Reading& reading) {
                       .draftedTokens =
                           integerOf(member(meta, meta.contains("spec_num_proposed_drafts") ? "spec_num_proposed_drafts"
                                                                                            : "spec_draft_token_num"))};
+    readExperts(meta, reading.payload);
     readSglangEnd(member(meta, "finish_reason"), reading);
 }
 

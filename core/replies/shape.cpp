@@ -33,9 +33,9 @@ void keepIfGiven(std::optional<Number>& kept, std::optional<Number> given) {
 } // namespace
 
 const ReplyShape* shapeOf(const Json& frame) {
-    static const std::vector<ReplyShape> shapes{decisionShape(), responsesShape(), messagesShape(),
-                                                tgiShape(),      openAiShape(),    llamaShape(),
-                                                ollamaShape(),   sglangShape(),    vectorsShape()};
+    static const std::vector<ReplyShape> shapes{decisionShape(), responsesShape(), messagesShape(), tgiShape(),
+                                                tritonShape(),   openAiShape(),    llamaShape(),    ollamaShape(),
+                                                sglangShape(),   vectorsShape()};
     const auto found = std::ranges::find_if(shapes, [&](const ReplyShape& shape) { return shape.matches(frame); });
     return found == shapes.end() ? nullptr : &*found;
 }
@@ -80,6 +80,11 @@ std::size_t forcedCountOf(const Json& frame) {
     if (const std::size_t at = id.find(ForcedIdPrefix); at != std::string::npos)
         std::from_chars(id.data() + at + ForcedIdPrefix.size(), id.data() + id.size(), count);
     return count;
+}
+
+void readExperts(const Json& holder, PayloadBuilder& payload) {
+    if (const Json& experts = member(holder, "routed_experts"); !experts.is_null())
+        payload.addExperts(dumpJson(experts));
 }
 
 void readCounts(const Json& frame, ServerCounts& counts) {

@@ -37,6 +37,7 @@ struct ReplyShape {
 
 ReplyShape decisionShape();
 ReplyShape tgiShape();
+ReplyShape tritonShape();
 ReplyShape llamaShape();
 ReplyShape messagesShape();
 ReplyShape ollamaShape();
@@ -62,6 +63,8 @@ std::int32_t readId(const Json& value);
 void readEntry(const Json& entry, PayloadBuilder& payload, std::int32_t id = NoId);
 /// Splits vLLM's "token_id:N" from a token's text.
 std::pair<std::int32_t, std::string> readTokenName(std::string name);
+/// The `routed_experts` that vLLM and SGLang put into this object on request.
+void readExperts(const Json& holder, PayloadBuilder& payload);
 /// llama.cpp's `timings` and OpenAI's `usage`.
 void readCounts(const Json& frame, ServerCounts& counts);
 

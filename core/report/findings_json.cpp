@@ -10,6 +10,7 @@
 #include "wording/pair_text.h"
 #include "wording/terms.h"
 #include "wording/wording.h"
+#include "wording/workload_text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -121,7 +122,12 @@ Json armFindingsToJson(const ArmFindings& arm, const ArmText& text) {
                        {"prompt_tokens", orNull(arm.covered.promptTokens)},
                        {"answer_tokens", orNull(arm.covered.answerTokens)},
                        {"rounds", arm.covered.rounds},
-                       {"starts", arm.covered.starts}};
+                       {"starts", arm.covered.starts},
+                       {"together", Json::array()}};
+    for (const auto& [width, promptTokens, answerTokens] : arm.covered.together)
+        json["covered"]["together"].push_back({{"width", orNull(width)},
+                                               {"prompt_tokens", orNull(promptTokens)},
+                                               {"answer_tokens", orNull(answerTokens)}});
     json["causes"] = arm.causes;
     json["suspects"] = arm.suspects;
     json["notes"] = text.notes;
@@ -188,7 +194,7 @@ Json pairToJson(const Recording& recording, const Findings& findings, const Pair
 Json withoutSentences(Json findings) {
     if (findings.is_object())
         for (const char* key : {"headline", "lines", "detail", "next", "notes", "alerts", "errors", "summary",
-                                "summaries", "warnings", "analysis_version"})
+                                "summaries", "warnings", "left_out", "analysis_version"})
             findings.erase(key);
     if (findings.is_structured())
         for (Json& each : findings)
@@ -246,6 +252,16 @@ Json findingsToJson(const Recording& recording, const Findings& findings, const 
         json["arms"].back()["spent"] =
             recording.saved ? Json() : spendingToJson(spendingOf(recording, id), tokensToCause(recording, id, arm));
     }
+    if (const std::optional<AsSent>& sent = findings.asSent)
+        json["as_sent"] = {{"requests", sent->requests},
+                           {"left_out", describeLeftOut(*sent)},
+                           {"changed", shareToJson(sent->changed())},
+                           {"alone", shareToJson(sent->alone)},
+                           {"together", shareToJson(sent->together)},
+                           {"changed_requests", sent->changedRequests},
+                           {"width", orNull(sent->width)}};
+    else if (findings.investigation)
+        json["as_sent"] = nullptr;
     if (findings.investigation)
         json.update(investigationToJson(recording, *findings.investigation));
     if (findings.leadTrace)

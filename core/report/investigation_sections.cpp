@@ -4,6 +4,7 @@
 #include "wording/cure_text.h"
 #include "wording/investigation_text.h"
 #include "wording/terms.h"
+#include "wording/workload_text.h"
 
 #include <fmt/format.h>
 
@@ -38,16 +39,22 @@ TableCell gridCell(const TrialResult& result, bool toCure) {
 Section casesSection(const Recording& recording, const Findings& findings) {
     Table table{"smallest-cases",
                 {"cause", "width", "prompt tokens", "max tokens", "reproduced", "shows only", "prompt"}};
-    for (const MinimalCase& each : findings.investigation ? findings.investigation->cases : std::vector<MinimalCase>())
+    std::vector<std::string> needs;
+    for (const MinimalCase& each :
+         findings.investigation ? findings.investigation->cases : std::vector<MinimalCase>()) {
         if (const std::vector<std::string> thresholds = thresholdsOf(each); each.reproduced.count > 0)
             table.add({each.cause, each.shape.width, each.promptTokens,
                        recording.study.answers().isGenerated ? TableCell(each.maxTokens) : TableCell(), each.reproduced,
                        thresholds.empty() ? "-" : join(thresholds, ", "),
                        shortened(replaceAll(recording.study.prompts[each.shape.prompt].text, "\n", " "), 40)},
                       each.example);
+        if (const std::string said = each.needs ? describe(recording.study, *each.needs) : ""; !said.empty())
+            needs.push_back(fmt::format("{}: {}", each.cause, said));
+    }
     return {
         .title = "Smallest cases",
         .tables = {std::move(table)},
+        .items = std::move(needs),
         .footnote =
             "Reproduced: the attempts that differed, of those sent after the case was chosen. An attempt is one repetition of the cause's probe.",
         .leading = true,

@@ -1,8 +1,10 @@
 #include "report/investigation_to_json.h"
 
+#include "model/workload.h"
 #include "report/json_values.h"
 #include "wording/investigation_text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace neartie {
@@ -10,6 +12,28 @@ namespace {
 
 Json thresholdToJson(const std::optional<Threshold>& threshold) {
     return threshold ? Json{{"from", threshold->from}, {"not_at", threshold->notAt}} : Json();
+}
+
+Json needsToJson(const Study& study, const Needs& needs) {
+    const Prompt& prompt = needs.requests ? study.prompts[needs.requests->prompt] : Prompt();
+    Json json{{"flags", Json::array()},
+              {"fields", Json::array()},
+              {"requests", Json::array()},
+              {"calls", Json::array()},
+              {"request", prompt.turns.empty() ? Json() : Json(prompt.turns.front().number)}};
+    for (const Part& part : needs.parts)
+        if (Json& names = json[part.kind == Part::Kind::Flag ? "flags" : "fields"];
+            part.kind != Part::Kind::Request && std::count(names.begin(), names.end(), part.name) == 0)
+            names.push_back(part.name);
+    for (const Companion& each : prompt.company.value_or(std::vector<Companion>())) {
+        if (std::ranges::count(needs.parts, Part{Part::Kind::Request, each.number}) == 0)
+            continue;
+        if (each.prompt)
+            json["requests"].push_back(each.number >= 0 ? Json(each.number) : Json());
+        else
+            json["calls"].push_back(nameOf(study.workload.calls[each.call]));
+    }
+    return json;
 }
 
 Json caseToJson(const Study& study, const MinimalCase& found) {
@@ -23,6 +47,7 @@ Json caseToJson(const Study& study, const MinimalCase& found) {
              {{"width", thresholdToJson(found.width)},
               {"prompt_tokens", thresholdToJson(found.prompt)},
               {"position", orNull(found.fromPosition)}}},
+            {"needs", found.needs ? needsToJson(study, *found.needs) : Json()},
             {"summary", describeCase(study, found)}};
 }
 

@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "report/json_values.h"
 #include "wording/rows_text.h"
+#include "wording/workload_text.h"
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 
 namespace neartie {
@@ -60,6 +62,65 @@ Section rowsSection(const Recording& recording, const Findings& findings) {
             .topic = Section::Topic::Rows};
 }
 
+/// From a little before the place where it parts from the other, so that two answers show why they differ.
+std::string glimpseOf(const RecordedAnswer& answer, std::optional<std::size_t> parting) {
+    constexpr std::size_t Lead = 14;
+    std::string_view text = answer.whole() ? std::string_view(answer.payload->text()) : answer.error;
+    const std::size_t skipped = answer.whole() && parting > Lead ? *parting - Lead : 0;
+    for (std::size_t count = 0; count < skipped && !text.empty(); ++count)
+        text.remove_prefix(std::max<std::size_t>(characterLength(text), 1));
+    return (skipped > 0 ? "…" : "") + shortened(replaceAll(text, "\n", " "), 32);
+}
+
+/// Every turn, with the answers of two runs side by side.
+Section turnsSection(const Recording& recording, const Findings& findings) {
+    const ArmComparison& comparison = findings.comparisons.at(findings.leadComparison.value());
+    Table table{
+        "turns",
+        {"turn", "request", findings.arms[comparison.control].name, findings.arms[comparison.arm].name, "parts at"}};
+    for (const Pair& pair : comparison.pairs) {
+        const RecordedAnswer& other = recording.answers[pair.b];
+        const Comparison& against = findings.answers[pair.b].against;
+        const bool paired = other.saved && recording.answers[pair.a].saved;
+        TableCell request = !paired ? TableCell("in one run only", Mark::Muted) : TableCell("the same");
+        if (const std::optional<RequestChange> change = paired ? other.saved->change : std::nullopt) {
+            request = change->kind == RequestChange::Kind::CallId ? TableCell("other call ids")
+                                                                  : TableCell("changed", Mark::Doubt);
+            request.explanation = capitalised(describe(*change));
+        }
+        const std::optional<std::size_t> parting = paired ? against.firstChar : std::nullopt;
+        table.add({recording.study.prompts[other.prompt].text, request, glimpseOf(recording.answers[pair.a], parting),
+                   glimpseOf(other, parting),
+                   !paired                                   ? TableCell()
+                   : against.differs()                       ? TableCell(whereTheyPart(against), Mark::Differs)
+                   : against.relation == Relation::Identical ? TableCell("identical", Mark::Agrees)
+                                                             : TableCell("cut short", Mark::Doubt)},
+                  pair);
+    }
+    return {.title = "Turns", .tables = {std::move(table)}, .leading = true, .topic = Section::Topic::Rows};
+}
+
+Json firstRowToJson(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
+    if (comparison.rows->differing.empty())
+        return {};
+    const PromptId row = comparison.rows->differing.front();
+    const AnswerId id = comparison.pairs[row].b;
+    const Comparison& against = findings.answers[id].against;
+    const std::optional<RequestChange>& change = recording.answers[id].saved->change;
+    constexpr std::array kinds{"value", "order", "call-id"};
+    return {{"row", recording.study.prompts[row].text},
+            {"index", row},
+            {"first_char", orNull(against.firstChar)},
+            {"first_fork", orNull(against.fork)},
+            {"first_bit", orNull(against.firstBit)},
+            {"request_changed", recording.saved->turns ? Json(change.has_value()) : Json()},
+            {"change", change ? Json{{"kind", kinds.at(static_cast<std::size_t>(change->kind))},
+                                     {"path", change->path},
+                                     {"before", change->before},
+                                     {"after", change->after}}
+                              : Json()}};
+}
+
 Section statesSection(const Recording& recording, const Findings& findings) {
     Table table{"states", {"file", "form", "state", "against the first"}};
     for (const AnswerId id : recording.answers.ids()) {
@@ -97,6 +158,7 @@ Json rowsToJson(const Recording& recording, const Findings& findings, const ArmC
             {"cached", rows.cached},
             {"other_prompt", rows.otherPrompt},
             {"failed", rows.failed},
+            {"first", firstRowToJson(recording, findings, comparison)},
             {"differing", differing},
             {"scores", scores}};
 }
@@ -121,7 +183,9 @@ std::vector<Section> sectionsOfSavedRuns(const Recording& recording, const Findi
     if (findings.mismatch)
         return {mismatchSection(*findings.mismatch)};
     return {pairSection(recording, findings, findings.clearestPair.value()),
-            recording.study.prompts.size() > 1 ? rowsSection(recording, findings) : statesSection(recording, findings)};
+            recording.saved->turns               ? turnsSection(recording, findings)
+            : recording.study.prompts.size() > 1 ? rowsSection(recording, findings)
+                                                 : statesSection(recording, findings)};
 }
 
 Json savedRunsToJson(const Recording& recording, const Findings& findings) {

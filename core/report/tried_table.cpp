@@ -48,7 +48,8 @@ Table triedTable(const Recording& recording, const Findings& findings, const Fin
             TableCell& cell = row.emplace_back(cellOfProbe(probe));
             cell.explanation = text.arms[id].probes.at(probe.name);
             cell.pair = probe.clearestPair;
-            hasResult = hasResult || probe.verdict <= Verdict::Inconclusive;
+            hasResult =
+                hasResult || probe.verdict <= (traits.shownIfTried ? Verdict::NoDifferenceSeen : Verdict::Inconclusive);
         }
         if (hasResult)
             table.rows.push_back(std::move(row));

@@ -45,6 +45,17 @@ PayloadPtr RecordedEarlierAnswers::reference(PromptId prompt) const {
     return m_recorder.read([&](const Recording& recording) {
         const Start& own = recording.starts[m_start];
         const std::string tokens = valueOf(own.facts, PromptTokensFact);
+        if (m_baseline != nullptr) {
+            const std::vector<Prompt>& prompts = m_baseline->study.prompts;
+            const auto same =
+                idAt<PromptId>(std::ranges::find(prompts, recording.study.prompts[prompt]) - prompts.begin());
+            if (PayloadPtr answer = firstOpening(*m_baseline, same, [&](StartId index) {
+                    const Start& start = m_baseline->starts[index];
+                    return start.arm == ControlArm && !tokens.empty() &&
+                           valueOf(start.facts, PromptTokensFact) == tokens;
+                }))
+                return answer;
+        }
         return firstOpening(recording, prompt, [&](StartId index) {
             // Another arm's ids mean the same only if it has this vocabulary.
             const Start& start = recording.starts[index];

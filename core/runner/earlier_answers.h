@@ -2,6 +2,7 @@
 
 #include "engines/adapter.h"
 #include "probes/plan.h"
+#include "runner/run_context.h"
 #include "store/recorder.h"
 
 namespace neartie {
@@ -9,8 +10,8 @@ namespace neartie {
 /// What a run has recorded, as one start sees it.
 class RecordedEarlierAnswers : public EarlierAnswers {
 public:
-    RecordedEarlierAnswers(const Recorder& recorder, Adapter& adapter, StartId start)
-        : m_recorder(recorder), m_adapter(adapter), m_start(start) {}
+    RecordedEarlierAnswers(const RunContext& context, Adapter& adapter, StartId start)
+        : m_recorder(context.recorder), m_baseline(context.baseline), m_adapter(adapter), m_start(start) {}
 
     PayloadPtr solo(PromptId prompt) const override;
     PayloadPtr reference(PromptId prompt) const override;
@@ -20,6 +21,7 @@ public:
 
 private:
     const Recorder& m_recorder;
+    const Recording* m_baseline;
     Adapter& m_adapter;
     StartId m_start;
 };

@@ -4,6 +4,7 @@
 #include "engines/gateways.h"
 #include "http/rate_limit.h"
 #include "model/request_body.h"
+#include "model/workload.h"
 #include "replies/reply.h"
 #include "runner/earlier_answers.h"
 #include "runner/work_queue.h"
@@ -60,7 +61,7 @@ ReplyContext contextOfReply(const Request& request, const std::string& sentBody,
                 .choice = static_cast<std::size_t>(request.firstInput)};
     }
     return {.maxTokens = limitOfAnswer(body).value_or(request.settings.maxTokens),
-            .choice = request.copies == 1 && asksForSeveralAnswers(body) ? EveryChoice : copy};
+            .choice = request.copies == 1 && asksForSeveralAnswers(body) ? EveryChoice + choicesPerPrompt(body) : copy};
 }
 
 /// A server that ignores the forcing gives its own answer, which would pass for a measurement.
@@ -76,30 +77,57 @@ bool scoresForcedTokens(const Payload& payload, const std::vector<int>& forced) 
 } // namespace
 
 RoundRunner::RoundRunner(const RunContext& context, ArmServer& server, ArmId arm, StartId start)
-    : m_context(context), m_server(server), m_arm(arm), m_start(start) {}
+    : m_context(context), m_server(server), m_arm(arm), m_start(start),
+      m_workloadNamesModel(std::ranges::any_of(context.study.prompts, [&](const Prompt& each) {
+          return !each.turns.empty() && member(parseJsonOrNull(each.body), "model") == context.study.arms[arm].model;
+      })) {}
+
+Request RoundRunner::requestOf(const PlannedRequest& planned, PromptId prompt) const {
+    const Study& study = m_context.study;
+    Request request{.prompt = study.prompts[prompt],
+                    .settings = study.requestFor(study.arms[m_arm]),
+                    .cold = !planned.warm,
+                    .coldEvenAsItIs = planned.cold,
+                    .keepsItsModel = m_workloadNamesModel,
+                    .background = planned.background,
+                    .copies = planned.copies,
+                    .overrides = study.arms[m_arm].request};
+    request.settings.stream = request.settings.stream && planned.copies == 1;
+    if (const std::optional<AnswerLength>& length = request.prompt.length) {
+        request.settings.maxTokens = length->maxTokens;
+        request.ignoreEnd = length->ignoreEnd;
+        if (length->plain)
+            request.makePlain();
+    }
+    if (planned.edit)
+        planned.edit(request);
+    return request;
+}
+
+std::vector<std::string> RoundRunner::call(const std::vector<Call>& calls) const {
+    const Study& study = m_context.study;
+    std::vector<std::string> failures;
+    for (const Call& each : calls) {
+        const HttpReply reply =
+            fetch(m_server.endpoint(),
+                  {each.route, each.body, Seconds(study.requestFor(study.arms[m_arm]).timeoutSeconds)}, m_context.stop);
+        if (reply.status / 100 != 2)
+            failures.push_back(fmt::format("{} ({})", nameOf(each),
+                                           reply.status == 0 ? "no reply" : fmt::format("HTTP {}", reply.status)));
+    }
+    return failures;
+}
 
 std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& planned) {
     const Study& study = m_context.study;
-    const RecordedEarlierAnswers earlier(m_context.recorder, m_server.adapter(), m_start);
+    const RecordedEarlierAnswers earlier(m_context, m_server.adapter(), m_start);
     const auto timeOf = [pace = m_paces[planned.prompt]](double share) {
         return pace.toFirstToken + share * pace.decoding;
     };
     m_server.adapter().forgetPrompts();
     Prepared prepared;
     for (const PlannedRequest& each : planned.requests) {
-        Request request{.prompt = study.prompts[planned.prompt],
-                        .settings = study.requestFor(study.arms[m_arm]),
-                        .cold = !each.warm,
-                        .background = each.background,
-                        .copies = each.copies,
-                        .overrides = study.arms[m_arm].request};
-        request.settings.stream = request.settings.stream && each.copies == 1;
-        if (const std::optional<AnswerLength>& length = request.prompt.length) {
-            request.settings.maxTokens = length->maxTokens;
-            request.ignoreEnd = length->ignoreEnd;
-        }
-        if (each.edit)
-            each.edit(request);
+        Request request = requestOf(each, each.prompt.value_or(planned.prompt));
         if (each.editFromEarlier && !each.editFromEarlier(request, earlier))
             return std::nullopt;
         // Probes make up other traffic as plain text.
@@ -111,7 +139,7 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
                                  .body = std::move(wire.body),
                                  .timeout = Seconds(request.settings.timeoutSeconds),
                                  .largestReply = largestReplyTo(request),
-                                 .delay = each.lag ? timeOf(*each.lag) : Seconds(0),
+                                 .delay = each.lag ? timeOf(*each.lag) : Seconds(each.delaySeconds),
                                  .hangUpAfter = each.abortAt ? std::optional(timeOf(*each.abortAt)) : std::nullopt});
         prepared.requests.push_back(std::move(request));
     }
@@ -141,6 +169,7 @@ std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std
     if (!made)
         return std::nullopt;
     const Prepared& prepared = *made;
+    std::vector<std::string> failedCalls = call(planned.callsBefore);
     SentRound sent{.round = {.start = m_start,
                              .probe = planned.probe,
                              .step = planned.step,
@@ -151,7 +180,8 @@ std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std
                              .idleBefore = witnessIdle(),
                              .beganAtMs = unixTimeMs(),
                              .aim = planned.aim},
-                   .firstBody = *prepared.wire.front().body};
+                   .firstBody = *prepared.wire.front().body,
+                   .failedCalls = std::move(failedCalls)};
     sent.id = m_context.recorder.putRound(sent.round);
     m_live = m_context.live != nullptr && m_context.live->follows(m_start) ? m_context.live : nullptr;
     if (m_live != nullptr) {
@@ -162,6 +192,7 @@ std::optional<SentRound> RoundRunner::run(const PlannedRound& planned, const std
     }
     release(planned, prepared, sent);
     throwIfStopped(m_context.stop);
+    std::ranges::move(call(planned.callsAfter), std::back_inserter(sent.failedCalls));
     sent.round.finished = true;
     m_context.recorder.putRound(sent.round, sent.id);
     if (sent.round.isRepeat() && !planned.requests.front().background && sent.answers.front().whole())
@@ -217,8 +248,12 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
         parseReply(body, context).answer.payload->fingerprint() != parsed.answer.payload->fingerprint())
         body = reply.body;
 
-    RecordedAnswer answer{std::move(parsed.answer), sent.id,          static_cast<int>(index) + choice,
-                          planned.prompt,           place.background, prepared.variants[index]};
+    RecordedAnswer answer{std::move(parsed.answer),
+                          sent.id,
+                          static_cast<int>(index) + choice,
+                          place.background ? planned.prompt : place.prompt.value_or(planned.prompt),
+                          place.background,
+                          prepared.variants[index]};
     answer.error = masker.mask(answer.error);
     if (body != reply.body)
         answer.stamp = parseReply(body, context).answer.stamp;

@@ -14,6 +14,7 @@ struct SentRound {
     Round round;
     std::vector<RecordedAnswer> answers; ///< In the order of their arrival.
     std::string firstBody;               ///< Of the first request.
+    std::vector<std::string> failedCalls;
 };
 
 /// Sends the rounds of one start, and records each answer as it arrives.
@@ -44,6 +45,9 @@ private:
     };
 
     std::optional<Prepared> prepare(const PlannedRound& planned);
+    Request requestOf(const PlannedRequest& planned, PromptId prompt) const;
+    /// Gives the calls that failed, each with its reason.
+    std::vector<std::string> call(const std::vector<Call>& calls) const;
     Witness witnessIdle();
     void release(const PlannedRound& planned, const Prepared& prepared, SentRound& sent);
     void store(const PlannedRound& planned, const Prepared& prepared, std::size_t index, int choice,
@@ -56,6 +60,9 @@ private:
     ArmServer& m_server;
     ArmId m_arm;
     StartId m_start;
+    /// The arm's model is one that the workload asks for, so no request of the workload is given it in place of its
+    /// own.
+    bool m_workloadNamesModel;
     LiveFeed* m_live = nullptr; ///< Null if nobody watches this round.
     std::map<PromptId, Pace> m_paces;
     std::map<PromptId, SoloCost> m_costs;

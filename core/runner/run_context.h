@@ -21,6 +21,7 @@ struct RunContext {
     std::size_t startsBefore = 0;                            ///< Those that the recording had when this run began.
     std::function<void(std::vector<Prompt>)> replacePrompts; ///< Only before the first round.
     std::optional<Seconds> longestStop;                      ///< See RecordingOptions.
+    const Recording* baseline = nullptr;                     ///< The same.
 };
 
 /// A start cannot go on, though the run can. Any other Error ends the run.

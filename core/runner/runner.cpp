@@ -47,6 +47,7 @@ std::string obstacleToResuming(const Recording& recording, const Study& given, c
     recorded.starts = study.starts;
     recorded.nodes = study.nodes;
     recorded.quality.score = study.quality.score;
+    recorded.quality.maxKl = study.quality.maxKl;
     recorded.request.timeoutSeconds = study.request.timeoutSeconds;
     return recorded == study ? "" : "its prompts, probes, rounds, widths or request have changed";
 }
@@ -95,12 +96,14 @@ struct Runner::State {
     LiveFeed live;
     std::size_t startsBefore = 0;
     std::optional<Seconds> longestStop;
+    std::shared_ptr<const Recording> baseline;
 };
 
 Runner::Runner(Study study, const RecordingOptions& options)
     : m_state(std::make_unique<State>(std::move(study), options.live)) {
     State& state = *m_state;
     state.longestStop = options.longestStop;
+    state.baseline = options.baseline;
     state.study = readyToRun(std::move(state.study));
     for (const Arm& arm : state.study.arms)
         apiKeyOf(arm);
@@ -180,10 +183,10 @@ std::unique_ptr<Session> Runner::newSession(const PlannedStart& start, RunObserv
         state.stored.prompts = state.masker.mask(Study{.prompts = prompts}).prompts;
         state.recorder->setStudy(state.stored);
     };
-    return std::make_unique<Session>(RunContext{state.study, state.masker, *state.recorder,
-                                                state.watched ? &state.live : nullptr, observer, stop,
-                                                state.startsBefore, replacePrompts, state.longestStop},
-                                     start);
+    return std::make_unique<Session>(
+        RunContext{state.study, state.masker, *state.recorder, state.watched ? &state.live : nullptr, observer, stop,
+                   state.startsBefore, replacePrompts, state.longestStop, state.baseline.get()},
+        start);
 }
 
 const std::vector<Arm>& Runner::maskedArms() const {

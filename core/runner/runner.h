@@ -23,6 +23,8 @@ struct RecordingOptions {
     bool live = false;                   ///< Fill the live feed.
     std::optional<Limits> investigation; ///< Set if prompts and trials will be added.
     std::optional<Seconds> longestStop;  ///< Set if a budget leaves a server less time to stop than its arm does.
+    /// If set, it is the answers of this recording's control that are forced.
+    std::shared_ptr<const Recording> baseline;
 };
 
 /// Whether a run of this study could go on with this recording.

@@ -61,7 +61,7 @@ void Session::open() {
     noteOverriddenFields();
     for (const std::string& sentence : m_context.study.notes)
         note(sentence);
-    m_earlier.emplace(m_context.recorder, m_server.adapter(), m_id);
+    m_earlier.emplace(m_context, m_server.adapter(), m_id);
     notePromptTokens();
     noteResumption();
     save();
@@ -136,6 +136,12 @@ std::optional<SentRound> Session::send(const PlannedRound& planned, const std::s
         m_start.capabilities = capabilitiesForStudy();
         reject(*sent, change);
     }
+    for (const std::string& failure : sent ? sent->failedCalls : std::vector<std::string>()) {
+        if (std::ranges::count(m_start.facts, Fact{CallFailedFact, m_context.masker.mask(failure)}) == 0) {
+            m_start.facts.push_back({CallFailedFact, failure});
+            save();
+        }
+    }
     saveLog();
     if (sent)
         giveUpIfHopeless(*sent);
@@ -164,7 +170,7 @@ std::string Session::adaptTo(const SentRound& sent) {
         if (answer.httpStatus < 400 || answer.httpStatus == 429 || answer.httpStatus > 501 || answer.httpStatus == 500)
             continue;
         // Once there is an answer, a compared request must stay as it is, or the next could not be compared with it.
-        if (!m_answered)
+        if (!m_answeredOwnForm && !isSentAsItIs(sent))
             return adapter.dropRejectedField(sent.firstBody, answer.error);
         if (answer.background)
             return adapter.dropRejectedSeed(answer.error);
@@ -187,6 +193,7 @@ void Session::giveUpIfHopeless(const SentRound& sent) {
     }
     if (!std::ranges::all_of(sent.answers, cameToNothing)) {
         m_answered = true;
+        m_answeredOwnForm = m_answeredOwnForm || (!isSentAsItIs(sent) && sent.round.step != step::WarmUp);
         m_failedRoundsInARow = 0;
         m_failedPrompts.clear();
         return;

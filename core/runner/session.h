@@ -45,6 +45,8 @@ private:
     void noteResumption();
     /// If the round shows that requests must be changed, it changes them from now on and says how. Otherwise empty.
     std::string adaptTo(const SentRound& sent);
+    /// Such a round has no field that Neartie may change, and says nothing of which fields the server takes.
+    bool isSentAsItIs(const SentRound& sent) const { return m_context.study.prompts[sent.round.prompt].isSentAsItIs(); }
     void giveUpIfHopeless(const SentRound& sent);
     void saveLog();
     void save();
@@ -59,6 +61,7 @@ private:
     std::string m_wantedNode;
     std::optional<RecordedEarlierAnswers> m_earlier;
     bool m_answered = false;
+    bool m_answeredOwnForm = false;
     bool m_bypassesGatewayCache = false;
     int m_failedRoundsInARow = 0;
     std::set<PromptId> m_failedPrompts; ///< Of those rounds.

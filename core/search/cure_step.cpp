@@ -1,10 +1,13 @@
 #include "analysis/remedies.h"
 #include "analysis/trials.h"
+#include "model/variations.h"
+#include "model/workload.h"
 #include "runner/run_context.h"
 #include "search/reachable_limits.h"
 #include "search/shrinker.h"
 #include "search/steps.h"
 #include "search/switch_sets.h"
+#include "search/workload_step.h"
 
 #include <algorithm>
 
@@ -79,6 +82,11 @@ private:
         std::vector<std::string> factors = m_experimenter.found().toCure;
         for (const TriedSet& each : tried)
             factors.insert(factors.end(), each.trial.remaining.begin(), each.trial.remaining.end());
+        for (const MinimalCase& each :
+             m_remedies == EngineRemedies::Try ? m_experimenter.found().cases : std::vector<MinimalCase>())
+            for (const Part& part : each.needs.value_or(Needs()).parts)
+                if (part.kind == Part::Kind::Flag)
+                    m_sets.addRemedy(each.cause, {switchThatRemoves(part.name)});
         int width = m_base.width;
         for (const Attempt& attempt : control().attemptsUnder(probe::Width))
             width = std::max(width, attempt.differs() ? attempt.shape.width : 0);
@@ -120,23 +128,10 @@ private:
                               attempts, Experimenter::Until::Difference);
     }
 
-    /// A server that will not run with a set of switches ends only that trial.
-    void onItsOwnStarts(const std::function<void()>& work) {
-        try {
-            m_experimenter.endStart();
-            work();
-            m_experimenter.endStart();
-        } catch (const StartError&) {
-            // The recording has the error. But a job that Slurm ended says nothing of the switches.
-            if (m_experimenter.recording().starts.back().wasInterrupted())
-                throw;
-        }
-    }
-
     void screen(const Switches& switches) {
         const ArmId arm = m_experimenter.addTrial(switches);
         m_tried.emplace_back(arm, switches);
-        onItsOwnStarts([&] {
+        m_experimenter.onItsOwnStarts([&] {
             // These give the speed and show whether requests still overlap. A switch that makes copies agree often
             // fails beside other prompts, which the control could not show while copies differed.
             m_experimenter.repeat({Purpose::Screen, m_base, {probe::Width}, arm}, 1);
@@ -154,7 +149,7 @@ private:
         m_confirmationsTried.insert(arm);
         const std::vector<std::string> cures = trialOf(arm).cures;
         for (std::size_t start = 1; start <= StartsToConfirm && trialOf(arm).cures == cures; ++start) {
-            onItsOwnStarts([&] {
+            m_experimenter.onItsOwnStarts([&] {
                 std::vector<std::string> probes = m_experimenter.everyProbe();
                 std::erase_if(probes, [&](const std::string& probe) {
                     return probe != probe::Repeat && m_experimenter.findings().arms[arm].differsUnder(probe);
@@ -178,6 +173,10 @@ private:
                     m_experimenter.repeat({Purpose::Confirm, m_base, {probe::Width}, arm}, RoundsForSpeed - 1);
                 if (start == StartsToConfirm && trialOf(arm).curesAll())
                     tryAgainstSuspects(arm);
+                // Requests that sample would differ under any switches.
+                if (start == StartsToConfirm && trialOf(arm).curesAll() && control().differsUnder(probe::AsSent) &&
+                    !control().hasRival(Reason::OnlySampledRequestVaries))
+                    sendWorkloadAsItIs(m_experimenter, Purpose::Confirm, arm, ShareForLargerSizes);
                 if (start == StartsToConfirm && trialOf(arm).cures == cures)
                     tryLargerSizes(arm);
             });

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace neartie {
 namespace {
@@ -24,11 +25,12 @@ Estimates::Estimates(const Recording& recording, const ArmFindings& control) {
 
     // In a short prompt the time to the first token is mostly latency, so the longest one sets the pace.
     int longest = 0;
+    std::optional<StartId> lastStart;
     for (const Round& round : recording.rounds) {
         const Start& start = recording.starts[round.start];
         if (start.arm != ControlArm || round.answers.empty())
             continue;
-        if (round.step == step::First)
+        if (std::exchange(lastStart, round.start) != round.start)
             m_secondsToLaunch = static_cast<double>(round.beganAtMs - start.beganAtMs) / 1000;
         const Answer& answer = recording.answers[round.answers.front()];
         const int tokens = promptTokensOf(recording.study.prompts[round.prompt]);

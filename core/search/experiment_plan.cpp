@@ -20,9 +20,7 @@ Block planBaseline(const PlanContext& context, PromptId prompt, int repetition) 
     constexpr int LongAnswer = 128;
     // Arms and recordings are compared on the opening answers to the user's prompts.
     const char* solo = context.study.prompts[prompt].wasAdded() ? step::Between : step::Opening;
-    Block block{fmt::format("baseline {}", int{prompt}),
-                repetition,
-                {roundOfCopies(probe::Repeat, step::Priming, prompt, repetition)}};
+    Block block{fmt::format("baseline {}", int{prompt}), repetition, planPriming(context, prompt, repetition)};
     const bool once = context.study.prompts[prompt].wasAdded() && context.maxTokens(prompt) > LongAnswer;
     block.rounds.insert(block.rounds.end(), once ? 1 : 2, roundOfCopies(probe::Repeat, solo, prompt, repetition));
     return block;

@@ -2,6 +2,9 @@
 
 #include "analysis/spending.h"
 #include "base/text.h"
+#include "model/parts.h"
+#include "model/workload.h"
+#include "probes/as_sent_probe.h"
 #include "probes/probe.h"
 
 #include <fmt/format.h>
@@ -41,9 +44,20 @@ const Experimenter::Seen& Experimenter::seen() {
 }
 
 PromptId Experimenter::withLength(Prompt content, AnswerLength length) {
-    if (content.answers().isGenerated)
-        content = {.text = content.text, .messages = content.messages, .length = length, .extra = content.extra};
-    return m_testbed.addPrompt(content);
+    if (!content.answers().isGenerated)
+        return m_testbed.addPrompt(content);
+    const Prompt own{.text = content.text,
+                     .messages = content.messages,
+                     .length = length,
+                     .extra = content.extra,
+                     .company = content.company};
+    // A tool call that is cut short is no answer.
+    return m_testbed.addPrompt(own.extra.empty() ? own : withoutField(own, "tools"));
+}
+
+PromptId Experimenter::madeFrom(PromptId original, Prompt changed) {
+    changed.length = changed.length.value_or(AnswerLength{maxTokensOf({original})});
+    return m_testbed.addPrompt(changed);
 }
 
 PromptId Experimenter::shortPrompt() {
@@ -67,7 +81,7 @@ Shape Experimenter::baseShape() {
 
 bool Experimenter::controlAnswers() {
     // Until the server has been met, it is not known what kind of prompts it takes.
-    if (recording().rounds.empty())
+    if (recording().rounds.empty() || (m_open && m_stage != Stage::Opened))
         open(ControlArm);
     const auto answered = [&, prompt = shortPrompt()] {
         return std::ranges::any_of(recording().answers,
@@ -82,7 +96,8 @@ bool Experimenter::controlAnswers() {
 std::vector<std::string> Experimenter::everyProbe() const {
     std::vector<std::string> names;
     for (const Probe* probe : probesOf(study()))
-        if (probe->traits().acts != Probe::Acts::AfterAPause && !actsOncePerStart(probe->name()))
+        if (const Probe::Acts acts = probe->traits().acts;
+            acts == Probe::Acts::InItsRounds || acts == Probe::Acts::OnItsOwn)
             names.emplace_back(probe->name());
     return names;
 }
@@ -133,40 +148,65 @@ bool Experimenter::affords(const Experiment& experiment, std::span<const Block> 
             tokens += std::int64_t{round.answers()} * maxTokens;
         }
     }
-    for (const ArmId arm : recording().study.armIds())
-        tokens += spendingOf(recording(), arm).generatedTokens;
     return seconds <= share * m_meter.secondsLeftInStep() &&
-           (limits().generatedTokens == 0 || tokens <= limits().generatedTokens);
+           (limits().generatedTokens == 0 || tokens + tokensSpent() <= limits().generatedTokens);
 }
 
-void Experimenter::open(ArmId arm) {
+std::int64_t Experimenter::tokensSpent() {
+    std::int64_t tokens = 0;
+    for (const ArmId arm : recording().study.armIds())
+        tokens += spendingOf(recording(), arm).generatedTokens;
+    return tokens;
+}
+
+void Experimenter::onItsOwnStarts(const std::function<void()>& work) {
+    try {
+        endStart();
+        work();
+        endStart();
+    } catch (const StartError&) {
+        // The recording has the error. But a job that Slurm ended says nothing of the switches.
+        if (const Start& last = recording().starts.back(); last.wasInterrupted() || last.arm == ControlArm)
+            throw;
+    }
+}
+
+void Experimenter::start(ArmId arm) {
     if (m_open && m_open->arm == arm)
         return;
     endStart();
     // A start that was stopped or failed is repeated under its own number.
     const auto pass = std::ranges::count_if(
         recording().starts, [&](const Start& start) { return start.arm == arm && start.status == Status::Finished; });
-    const PlannedStart start{arm, static_cast<int>(pass)};
-    m_meter.report(recording().study.arms[arm].name, start,
-                   study().arms[arm].launched() ? "starting the server" : "connecting");
+    const PlannedStart planned{arm, static_cast<int>(pass)};
+    m_armName = recording().study.arms[arm].name;
+    m_meter.report(m_armName, planned, study().arms[arm].launched() ? "starting the server" : "connecting");
     m_seen.reset();
-    m_testbed.open(start);
-    m_open = start;
+    m_testbed.open(planned);
+    m_open = planned;
+    m_stage = Stage::Started;
     m_promptsWithBaseline.clear();
-    sendOpening(shortPrompt(), true);
+}
+
+void Experimenter::open(ArmId arm) {
+    start(arm);
+    if (m_stage == Stage::Opened)
+        return;
+    sendOpening(shortPrompt(), std::exchange(m_stage, Stage::Opened) == Stage::Started);
     if (!hasLogprobs())
         sendOpening(baseShape().prompt, false);
 }
 
 void Experimenter::sendOpening(PromptId prompt, bool first) {
     constexpr int SolosOfFirstStart = 4;
-    const PlannedStart start = m_open.value();
-    const PlanContext context = contextOf(start.arm, {prompt, 1});
+    const auto [arm, pass, node] = m_open.value();
+    const PlanContext context = contextOf(arm, {prompt, 1});
     Block opening = planOpening(context, inOrderOfSending(context, probesOf(study())), prompt,
-                                start.arm == ControlArm && start.pass == 0 ? SolosOfFirstStart : 2);
+                                arm == ControlArm && pass == 0 ? SolosOfFirstStart : 2);
     if (!first) {
         std::erase_if(opening.rounds, [](const PlannedRound& round) { return round.step == step::WarmUp; });
-        opening.rounds.front().step = step::Priming;
+        opening.rounds.erase(opening.rounds.begin());
+        std::ranges::move(planPriming(context, prompt, 0), std::inserter(opening.rounds, opening.rounds.begin()));
     }
     sendBlock(opening, false);
     m_promptsWithBaseline.insert(prompt);
@@ -181,32 +221,80 @@ bool Experimenter::wasRefused(const SentRound& sent) {
         std::ranges::any_of(recording().rounds[sent.id].answers, differs))
         return false;
     const Shape shape{sent.round.prompt, sent.round.width};
-    m_testbed.reject(
-        sent,
-        fmt::format(
-            "The server turned down width {} with a prompt of about {} and answers of {}, so that was left out ({}).",
-            shape.width, counted(estimates().promptTokensOf(promptOf(shape)), "token"), grouped(maxTokensOf(shape)),
-            shortened(firstFailure->error, 160)));
+    if (promptOf(shape).company || promptOf(shape).isSentAsItIs())
+        m_testbed.reject(
+            sent,
+            fmt::format(
+                "The server turned down a request that Neartie had made up or changed, so that was left out ({}).",
+                shortened(firstFailure->error, 160)));
+    else
+        m_testbed.reject(
+            sent,
+            fmt::format(
+                "The server turned down width {} with a prompt of about {} and answers of {}, so that was left out ({}).",
+                shape.width, counted(estimates().promptTokensOf(promptOf(shape)), "token"), grouped(maxTokensOf(shape)),
+                shortened(firstFailure->error, 160)));
     m_seen.reset();
     return true;
 }
 
+std::optional<SentRound> Experimenter::sendRound(const PlannedRound& round, const std::string& block) {
+    const PlannedStart open = m_open.value();
+    m_meter.report(m_armName, open, describeRound(round));
+    m_seen.reset();
+    // If sending throws, the start has ended.
+    m_open.reset();
+    std::optional<SentRound> sent = m_testbed.send(round, block);
+    m_open = open;
+    m_meter.countRound();
+    return sent;
+}
+
 Sent Experimenter::sendBlock(const Block& block, bool mayBeRefused) {
-    const PlannedStart start = m_open.value();
-    const std::string arm = recording().study.arms[start.arm].name;
     m_lastBlock = block;
-    for (const PlannedRound& round : block.rounds) {
-        m_meter.report(arm, start, describeRound(round));
-        m_seen.reset();
-        // If sending throws, the start has ended.
-        m_open.reset();
-        const std::optional<SentRound> sent = m_testbed.send(round, block.name);
-        m_open = start;
-        m_meter.countRound();
-        if (sent && mayBeRefused && wasRefused(*sent))
+    for (const PlannedRound& round : block.rounds)
+        if (const std::optional<SentRound> sent = sendRound(round, block.name);
+            sent && mayBeRefused && wasRefused(*sent))
             return Sent::Refused;
-    }
     return Sent::Done;
+}
+
+std::size_t Experimenter::sendWorkload(Purpose purpose, ArmId arm, std::string_view step, int repetition,
+                                       std::size_t mostRequests) {
+    constexpr int MostFailuresInARow = 3;
+    const int width = std::min(BaseWidth, limits().width);
+    const std::string name = fmt::format("{} {}, {}, {}", probe::AsSent, repetition, step, nameOf(purpose));
+    std::vector<PlannedRound> rounds =
+        planWorkload(contextOf(arm, {PromptId{}, width}), step, repetition, mostRequests);
+    std::size_t sent = 0;
+    for (const Round& round : recording().rounds)
+        sent +=
+            round.block == name && round.finished && recording().starts[round.start].arm == arm && round.step == step
+                ? round.answers.size()
+                : 0;
+    if (sent >= std::min(requestsOf(study()).size(), mostRequests))
+        return sent;
+
+    // The user's warm-up requests must come first, and the opening has those.
+    study().warmup.empty() ? start(arm) : open(arm);
+    m_stage = std::max(m_stage, Stage::SentWorkload);
+    // The findings are not asked for between rounds, because that would put pauses into the workload.
+    std::int64_t tokens = tokensSpent();
+    sent = 0;
+    for (int failures = 0; PlannedRound & round : rounds) {
+        const std::int64_t most = std::int64_t{round.answers()} * maxTokensOf({round.prompt});
+        if (m_meter.secondsLeftInStep() <= 0 || failures == MostFailuresInARow ||
+            (limits().generatedTokens > 0 && tokens + most > limits().generatedTokens))
+            break;
+        round.aim = {purpose, probe::AsSent, 0};
+        m_lastBlock = {name, repetition, {round}};
+        const std::vector<RecordedAnswer> answers = sendRound(round, name).value().answers;
+        failures = std::ranges::all_of(answers, &Answer::failed) && !answers.empty() ? failures + 1 : 0;
+        for (const Answer& answer : answers)
+            tokens += answer.counts.generatedTokens.value_or(most / round.answers());
+        sent += round.requests.size();
+    }
+    return sent;
 }
 
 Sent Experimenter::send(const Experiment& experiment) {

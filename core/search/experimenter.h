@@ -38,8 +38,11 @@ public:
     const Investigation& found() { return findings().investigation.value(); }
     const Estimates& estimates() { return seen().estimates; }
 
-    /// The content of this prompt, with answers of this length. A decision request has no length, and stays as it is.
+    /// The content and the company of this prompt, in Neartie's own form and with answers of this length. A decision
+    /// request has no length, and stays as it is.
     PromptId withLength(Prompt content, AnswerLength length);
+    /// A prompt that was made from this one, and is as long.
+    PromptId madeFrom(PromptId original, Prompt changed);
     Prompt promptOf(Shape shape) const { return study().prompts[shape.prompt]; }
     int maxTokensOf(Shape shape) const { return study().maxTokensOf(study().arms.front(), shape.prompt); }
     /// The cheap shape at which every probe is tried first. The control must have been opened.
@@ -48,7 +51,7 @@ public:
     bool hasLogprobs();
     /// Whether the control has given a whole answer. It is opened if it has given none.
     bool controlAnswers();
-    /// Every probe of the study that has rounds to send, but for the slow one that pauses.
+    /// Every probe of the study that tests or measures a prompt within one start, but for the slow one that pauses.
     std::vector<std::string> everyProbe() const;
 
     /// Ends the start that is open.
@@ -61,6 +64,14 @@ public:
     Sent send(const Experiment& experiment);
     /// Sends what is missing for each probe to have so many repetitions.
     Sent repeat(Experiment experiment, int repetitions);
+
+    /// Sends the workload once, as planWorkload lays it out, unless that has been done. It ends early once the step's
+    /// time
+    /// or the tokens are spent, or the server keeps failing. Gives the number of requests that were sent.
+    std::size_t sendWorkload(Purpose purpose, ArmId arm, std::string_view step, int repetition,
+                             std::size_t mostRequests = SIZE_MAX);
+    /// Runs `work` on starts of its own. A server that will not run with a trial's switches ends only that.
+    void onItsOwnStarts(const std::function<void()>& work);
 
     enum class Until { Enough, Difference };
     /// Sends an experiment of one probe until it has so many attempts, and gives them. They are fewer if the budget ran
@@ -79,8 +90,12 @@ private:
     PlanContext contextOf(ArmId arm, Shape shape);
     std::vector<Block> plan(const Experiment& experiment);
     bool affords(const Experiment& experiment, std::span<const Block> blocks, double share = 1);
+    std::int64_t tokensSpent();
+    /// Starts the arm's server, and sends it nothing.
+    void start(ArmId arm);
     void open(ArmId arm);
     void sendOpening(PromptId prompt, bool first);
+    std::optional<SentRound> sendRound(const PlannedRound& round, const std::string& block);
     Sent sendBlock(const Block& block, bool mayBeRefused);
     bool wasRefused(const SentRound& sent);
 
@@ -89,7 +104,9 @@ private:
     std::optional<Seen> m_seen;
     std::optional<PlannedStart> m_open;
     // Of the start that is open.
+    enum class Stage { Started, SentWorkload, Opened } m_stage = Stage::Started;
     std::set<PromptId> m_promptsWithBaseline;
+    std::string m_armName; ///< With its secrets masked.
     Block m_lastBlock;
 };
 

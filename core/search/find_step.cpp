@@ -1,7 +1,10 @@
 #include "base/text.h"
+#include "model/filler.h"
+#include "model/workload.h"
 #include "search/reachable_limits.h"
 #include "search/settle.h"
 #include "search/steps.h"
+#include "search/workload_step.h"
 
 #include <algorithm>
 #include <array>
@@ -21,12 +24,21 @@ constexpr int MiddlePrompt = 1024;
 /// A prompt no longer than this is no longer than those that have been sent.
 constexpr int ShortPrompt = 64;
 
+/// What a client gets if it sets no limit. Speculation and some samplers act only after dozens of tokens.
+constexpr int OrdinaryAnswer = 160;
+/// The workload is sent four times or so, and the probes need time too.
+constexpr double ShareForFirstPass = 0.15;
+/// So many of the user's prompts get every probe before the limits are tried. The others were sent as they are.
+constexpr std::size_t PromptsProbedFirst = 4;
+
 class Finder {
 public:
     explicit Finder(Experimenter& experimenter)
         : m_experimenter(experimenter), m_resumed(!experimenter.recording().rounds.empty()) {}
 
     void run(bool& triedTheBasics) {
+        if (hasWorkload(m_experimenter.study()))
+            m_triedTheBasics = sendWorkloadAsItIs(m_experimenter, Purpose::Find, ControlArm, ShareForFirstPass);
         // If the server gives no answer at all, the failures are the result.
         if (!m_experimenter.controlAnswers()) {
             triedTheBasics = true;
@@ -35,16 +47,27 @@ public:
         m_base = m_experimenter.baseShape();
         m_limits = reachableLimitsOf(m_experimenter);
         // The cheap and the likely come first.
-        constexpr std::array parts{&Finder::tryEveryProbe,      &Finder::tryGivenPrompts,
-                                   &Finder::tryAnotherStart,    &Finder::tryWiderRounds,
-                                   &Finder::tryLongPrompts,     &Finder::tryIdlePause,
-                                   &Finder::tryAllLimitsAtOnce, &Finder::tryGivenPromptsInWideRounds,
-                                   &Finder::tryManyRequests,    &Finder::tryManySolos};
+        constexpr std::array parts{&Finder::tryEveryProbe,
+                                   &Finder::explainWorkload,
+                                   &Finder::tryOrdinaryAnswer,
+                                   &Finder::tryFirstGivenPrompts,
+                                   &Finder::tryPastAGateway,
+                                   &Finder::tryAnotherStart,
+                                   &Finder::tryWiderRounds,
+                                   &Finder::tryLongAnswers,
+                                   &Finder::tryLongPrompts,
+                                   &Finder::tryUnusualNeighbours,
+                                   &Finder::tryGivenPromptsInWideRounds,
+                                   &Finder::tryIdlePause,
+                                   &Finder::tryAllLimitsAtOnce,
+                                   &Finder::tryOtherGivenPrompts,
+                                   &Finder::tryManyRequests,
+                                   &Finder::tryManySolos};
         for (std::size_t done = 0; done < parts.size(); ++done) {
             m_experimenter.meter().advance(done, parts.size());
-            allowIfThereIsACause(done == 0 ? ShareForSuspects : ShareForLookingFurther);
+            allowIfThereIsACause(done <= 2 ? ShareForSuspects : ShareForLookingFurther);
             (this->*parts.at(done))();
-            if (parts.at(done) == &Finder::tryGivenPrompts)
+            if (parts.at(done) == &Finder::tryPastAGateway)
                 triedTheBasics = m_triedTheBasics;
             allowIfThereIsACause(ShareForSuspects);
             settleSuspects(m_experimenter);
@@ -96,21 +119,77 @@ private:
     }
 
     void tryBasic(const Experiment& experiment, int repetitions) {
-        m_triedTheBasics = m_experimenter.repeat(experiment, repetitions) == Sent::Done && m_triedTheBasics;
+        m_triedTheBasics = m_experimenter.repeat(experiment, repetitions) != Sent::OverBudget && m_triedTheBasics;
     }
 
     void tryEveryProbe() {
         const Experiment experiment = experimentAt(m_base, m_experimenter.everyProbe());
         // The server may have changed since the earlier run, so a pass cannot rest on that alone.
         if (m_resumed && nothingDiffers())
-            m_triedTheBasics = m_experimenter.send(experiment) == Sent::Done;
+            m_triedTheBasics = m_experimenter.send(experiment) == Sent::Done && m_triedTheBasics;
         tryBasic(experiment, 2);
     }
 
+    /// A request that changed gets each probe that could have changed it: by itself, and then with the requests that
+    /// were
+    /// before it and beside it. This holds also for a factor that is a cause already, since that may not be the user's.
+    void explainWorkload() {
+        for (const PromptId id : promptsThatChanged(m_experimenter)) {
+            Experiment own{
+                Purpose::Find, {id, m_base.width}, probesAt({Size::GivenPrompts}), ControlArm, step::WarmRead};
+            own.probes.emplace_back(probe::Repeat);
+            m_experimenter.repeat(own, 1);
+            if (const std::optional<PromptId> accompanied = withCompanyOfChange(m_experimenter, id))
+                tryWithCompany(*accompanied);
+            settleSuspects(m_experimenter);
+            if (!control().causes.empty())
+                return;
+        }
+    }
+
+    void tryWithCompany(PromptId id) {
+        const Prompt prompt = m_experimenter.study().prompts[id];
+        const int width = widthWithCompany(prompt);
+        sendOnceIfAffordable({.shape = {id, width},
+                              .probes = width > 1 ? std::vector<std::string>{probe::Neighbours}
+                                                  : std::vector<std::string>{probe::Cache, probe::History},
+                              .mayBeRefused = true});
+    }
+
+    /// Twice with logprobs and twice plain, and then a plain batch: a fault may spare Neartie's own form of the
+    /// request.
+    void tryOrdinaryAnswer() {
+        if (!hasLengths())
+            return;
+        const Prompt first = m_experimenter.study().prompts.front();
+        const int tokens = std::min(OrdinaryAnswer, m_limits.answerTokens);
+        const Shape alone{m_experimenter.withLength(first, {tokens}), 1};
+        tryBasic(experimentAt(alone, {probe::Sampler}), 2);
+        if (control().differsUnder(probe::Sampler) || control().differsUnder(probe::WarmUp) ||
+            control().probe(probe::Speculation) != nullptr)
+            m_experimenter.repeat(experimentAt(alone, {probe::Repeat}), 1);
+        if (!nothingDiffers() || m_base.width == 1)
+            return;
+        tryBasic(
+            largerExperimentAt({m_experimenter.withLength(first, {.maxTokens = tokens, .plain = true}), m_base.width},
+                               {probe::Width}, step::AtOnce),
+            1);
+    }
+
+    void tryPastAGateway() {
+        if (nothingDiffers())
+            tryBasic(experimentAt(m_base, {probe::Limit}), 1);
+    }
+
+    void tryFirstGivenPrompts() { tryGivenPrompts(0, PromptsProbedFirst); }
+    void tryOtherGivenPrompts() { tryGivenPrompts(PromptsProbedFirst, SIZE_MAX); }
+
     /// At their own length, since a sampler may change only a late token.
-    void tryGivenPrompts() {
+    void tryGivenPrompts(std::size_t from, std::size_t to) {
         constexpr int PlainRequests = 3;
-        for (const PromptId id : m_experimenter.study().givenPrompts()) {
+        const std::vector<PromptId> given = m_experimenter.study().givenPrompts();
+        for (std::size_t index = from; index < std::min(to, given.size()); ++index) {
+            const PromptId id = given[index];
             const Prompt prompt = m_experimenter.study().prompts[id];
             // Only forks can show in these, and a wider round has more chances to fork.
             const bool onlyText = prompt.isSentAsItIs() || !m_experimenter.hasLogprobs();
@@ -127,6 +206,8 @@ private:
             // Among many prompts, a difference is settled before the time goes to the rest.
             settleSuspects(m_experimenter);
             allowIfThereIsACause(ShareForLookingFurther);
+            if (from > 0 && m_limits.width > 2 && isWorthGoingFurther())
+                sendLargeRound({id, std::min(m_limits.width, MiddleWidth)});
         }
     }
 
@@ -148,6 +229,35 @@ private:
         if (m_limits.width > middle && isWorthGoingFurther())
             sendOnceIfAffordable(
                 largerExperimentAt({m_base.prompt, m_limits.width}, probesAt({Size::AllLimits}), step::AtOnce));
+    }
+
+    /// Each limit is first reached with the other sizes small, because the round that has them all may not fit the
+    /// budget.
+    void tryLongAnswers() {
+        for (int tokens = m_limits.answerTokens;
+             hasLengths() && tokens > m_experimenter.maxTokensOf(m_base) && isWorthGoingFurther(); tokens /= 2)
+            if (sendLargeRound(generatedShape(m_experimenter, 0, tokens, std::min(m_base.width, 2))) == Sent::Done)
+                return;
+    }
+
+    /// A short request beside one with a schema, and beside the longest prompt. Either may put the whole batch on
+    /// another path.
+    void tryUnusualNeighbours() {
+        constexpr const char* Schema =
+            R"({"response_format":{"type":"json_schema","json_schema":{"name":"story","schema":{"type":"object",)"
+            R"("properties":{"story":{"type":"string"}},"required":["story"],"additionalProperties":false}}}})";
+        if (!hasLengths() || m_base.width == 1 || !isWorthGoingFurther() || control().differsUnder(probe::Neighbours))
+            return;
+        const int tokens = m_experimenter.maxTokensOf(m_base);
+        std::vector<PromptId> others{
+            m_experimenter.withLength({.text = "Write a long story, as JSON.", .extra = Schema}, {2 * tokens})};
+        if (m_longPrompt)
+            others.push_back(m_experimenter.withLength(*m_longPrompt, {2 * tokens, true}));
+        for (const PromptId other : others) {
+            Prompt prompt = m_experimenter.promptOf(m_base);
+            prompt.company = {{.number = INT32_MIN, .prompt = other, .at = 0.0}};
+            tryWithCompany(m_experimenter.madeFrom(m_base.prompt, prompt));
+        }
     }
 
     /// Shortens the prompt until the server takes it. False if this one was not reached.
@@ -205,7 +315,8 @@ private:
     }
 
     /// One round at every limit finds a fault that needs several of them together. If the server is too slow or too
-    /// small for that, the width and the answer are taken out apart.
+    /// small
+    /// for that, the widest round at least gets answers that are long enough for its copies to overlap.
     void tryAllLimitsAtOnce() {
         if (!hasLengths() || !isWorthGoingFurther())
             return;
@@ -220,19 +331,15 @@ private:
         for (int width = m_limits.width; width > MiddleWidth && isWorthGoingFurther(); width /= 2)
             if (sendLargeRound(generatedShape(m_experimenter, 0, std::min(width, answerTokens), width)) == Sent::Done)
                 break;
-        for (int tokens = answerTokens;
-             tokens > m_experimenter.maxTokensOf({m_experimenter.study().givenPrompts().front()}) &&
-             isWorthGoingFurther();
-             tokens /= 2)
-            if (sendLargeRound(generatedShape(m_experimenter, 0, tokens, std::min(m_base.width, 2))) == Sent::Done)
-                break;
     }
 
     /// A fault may need both a wide batch and what a prompt says.
     void tryGivenPromptsInWideRounds() {
         for (const PromptId id : m_experimenter.study().givenPrompts())
-            if (m_limits.width > 2 && isWorthGoingFurther())
-                sendLargeRound({id, std::min(m_limits.width, MiddleWidth)});
+            if (m_limits.width > 2 && isWorthGoingFurther() &&
+                std::cmp_less(static_cast<int>(id), PromptsProbedFirst) &&
+                sendLargeRound({id, m_limits.width}) != Sent::Done && m_limits.width > MiddleWidth)
+                sendLargeRound({id, MiddleWidth});
     }
 
     /// For a fault that strikes rarely. Without logprobs the built-in prompts take turns, since few prompts fork.

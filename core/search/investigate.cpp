@@ -31,7 +31,7 @@ void takeSteps(Experimenter& experimenter, const InvestigationOptions& options, 
     meter.begin(Step::Show, canCure ? ShareForShow : 2 * ShareForShow);
     showChangedText(experimenter);
     meter.begin(Step::Shrink, canCure ? ShareForShrink : 1);
-    shrinkCauses(experimenter);
+    shrinkCauses(experimenter, options.ablate);
     if (canCure) {
         const bool willTrace = tracerOf(experimenter.control().engine) != Tracer::None;
         meter.begin(Step::Cure, willTrace ? 1 - ShareForTrace : 1);

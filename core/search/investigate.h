@@ -17,6 +17,7 @@ struct InvestigationOptions {
     Limits limits;
     std::vector<std::string> switches; ///< The user's. Each is flags, or NAME=value.
     EngineRemedies remedies = EngineRemedies::Try;
+    bool ablate = true; ///< Find out which requests, fields and flags each cause needs.
 };
 
 /// Only the control is investigated, so this is the study without its other arms, and with only the first of the

@@ -22,7 +22,7 @@ public:
         }
         for (const MinimalCase& found :
              m_findings.investigation ? m_findings.investigation->cases : std::vector<MinimalCase>())
-            if (found.example)
+            if (found.example && canTrace(*found.example))
                 addSmallest(found.cause, {*found.example});
         for (const bool onlyCauses : {true, false})
             for (const ArmFindings& arm : givenArmsOf(m_findings))

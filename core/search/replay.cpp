@@ -46,7 +46,7 @@ Replay::Replay(const RecordingFile& file, const Recording& recording, const Pair
                                        .delay = Seconds(each.delay),
                                        .hangUpAfter = hungUp ? std::optional(Seconds(taken)) : std::nullopt},
                                       raw.maxTokens,
-                                      raw.choice == EveryChoice || recording.study.answers().hasInputs ? raw.choice : 0,
+                                      raw.choice >= EveryChoice || recording.study.answers().hasInputs ? raw.choice : 0,
                                       round.step == step::OneRequest ? round.width : 1,
                                       taken});
         }

@@ -58,7 +58,8 @@ RecordingOptions recordingOptionsOf(const Study& study, const RunOptions& option
             options.seed,
             options.live,
             options.investigation ? std::optional(options.investigation->limits) : std::nullopt,
-            timeToStop(study, options)};
+            timeToStop(study, options),
+            options.baseline};
 }
 
 } // namespace

@@ -19,6 +19,7 @@ struct RunOptions {
     bool live = false; ///< Fill the live feed.
     /// If set, the control is investigated, and the study's plan is not followed.
     std::optional<InvestigationOptions> investigation;
+    std::shared_ptr<const Recording> baseline; ///< See RecordingOptions.
 };
 
 /// One run of a study, by the fixed plan that follows from the study and its seed, or as an investigation.

@@ -22,8 +22,11 @@ bool mayBeChance(const ProbeFindings& probe) {
 }
 
 std::size_t attemptsWorthMaking(const ArmFindings& control, const ProbeFindings& probe) {
+    // More solo answers add nothing where a draw or a draft is known to move them.
     if (probe.name == probe::Repeat)
-        return SolosAgainstNoise;
+        return control.hasRival(Reason::OnlySampledRequestVaries) || control.differsUnder(probe::Speculation)
+                   ? 0
+                   : SolosAgainstNoise;
     if (!probe.testsFactor || probe.status == FactorStatus::Unknown || probeThatShows(probe.name) != probe.name ||
         isConfirmedCause(control, probe.name))
         return 0;
@@ -61,7 +64,9 @@ void cheapenSuspects(Experimenter& experimenter) {
         if (probe.status != FactorStatus::Suspect && probe.status != FactorStatus::Cause)
             continue;
         const std::optional<Shape> shape = cheapestDifferingShape(experimenter, probe.name);
-        if (shape && (shape->prompt != base.prompt || shape->width > base.width) && shape->width > 1 &&
+        // The user's own request is first ablated as it is.
+        if (shape && !experimenter.promptOf(*shape).company && !experimenter.promptOf(*shape).isSentAsItIs() &&
+            (shape->prompt != base.prompt || shape->width > base.width) && shape->width > 1 &&
             experimenter.hasLogprobs() && !isConfirmedCause(experimenter.control(), probe.name))
             Shrinker(experimenter, probe.name).tryMinimumSizes();
     }

@@ -22,7 +22,8 @@ std::vector<std::function<PromptId()>> promptsToTry(Experimenter& experimenter, 
         prompts.emplace_back(
             [&experimenter, content = std::move(content), length] { return experimenter.withLength(content, length); });
     };
-    if (isGeneratedPrompt(experimenter.promptOf(differing)) || tokens > TokensToFork) {
+    if (isGeneratedPrompt(experimenter.promptOf(differing)) || experimenter.promptOf(differing).company ||
+        tokens > TokensToFork) {
         add(experimenter.promptOf(differing),
             {std::max(std::min(tokens + TokensToFork, experimenter.limits().answerTokens), tokens), true});
         return prompts;
@@ -47,6 +48,9 @@ void showChangedText(Experimenter& experimenter) {
                           .lastStep = step::WarmRead,
                           .mayBeRefused = true};
     };
+    // The rate of the user's own requests leads the verdict, and needs no other beside it.
+    if (const std::optional<AsSent>& sent = experimenter.findings().asSent; sent && sent->byText)
+        return;
     // Each try at a factor that acts once in a start would take a start.
     const std::vector<std::string> factors = experimenter.found().toCure;
     const auto factor = std::ranges::find_if_not(factors, actsOncePerStart);

@@ -1,5 +1,6 @@
 #include "search/shrinker.h"
 
+#include "model/parts.h"
 #include "search/steps.h"
 
 #include <algorithm>
@@ -33,8 +34,11 @@ std::size_t attemptsToCatch(double rate, double chanceOfMissing) {
 std::optional<Shape> cheapestDifferingShape(Experimenter& experimenter, std::string_view factor) {
     // A token of a prompt takes about a tenth of the time that a generated one does.
     const auto workOf = [&](Shape shape) {
-        return shape.width * (experimenter.estimates().promptTokensOf(experimenter.promptOf(shape)) / 10.0 +
-                              experimenter.maxTokensOf(shape));
+        const auto others =
+            experimenter.study().prompts[shape.prompt].company.value_or(std::vector<Companion>()).size();
+        return static_cast<double>(shape.width + others) *
+               (experimenter.estimates().promptTokensOf(experimenter.promptOf(shape)) / 10.0 +
+                experimenter.maxTokensOf(shape));
     };
     std::optional<Shape> cheapest;
     for (const Attempt& attempt : experimenter.control().attemptsUnder(factor))
@@ -75,11 +79,16 @@ Attempts Shrinker::attemptsOfAnyPurpose(Shape shape) const {
 }
 
 Shape Shrinker::withAnswers(Shape shape, int maxTokens) const {
-    return {m_experimenter.withLength(m_experimenter.promptOf(shape), {maxTokens, true}), shape.width};
+    const Prompt prompt = m_experimenter.promptOf(shape);
+    return {m_experimenter.withLength(prompt, {maxTokens, true, prompt.length && prompt.length->plain}), shape.width};
 }
 
-Shape Shrinker::withContent(const Prompt& content) const {
-    return {m_experimenter.withLength(content, {m_experimenter.maxTokensOf(m_smallest), true}), m_smallest.width};
+Shape Shrinker::withContent(Prompt content) const {
+    const Prompt smallest = m_experimenter.promptOf(m_smallest);
+    content.company = smallest.company;
+    return {m_experimenter.withLength(
+                content, {m_experimenter.maxTokensOf(m_smallest), true, smallest.length && smallest.length->plain}),
+            m_smallest.width};
 }
 
 int Shrinker::promptTokensOf(Shape shape) const {
@@ -125,7 +134,8 @@ void Shrinker::tryMinimumSizes() {
     const bool hasLength = m_experimenter.study().answers().isGenerated;
     if (hasLength)
         shortenAnswers();
-    if (Shape pair{m_smallest.prompt, 2}; m_smallest.width > 2 && tryShape(pair) == Seen::Same)
+    if (Shape pair{m_smallest.prompt, 2};
+        m_smallest.width > 2 && !m_experimenter.promptOf(pair).company && tryShape(pair) == Seen::Same)
         m_tooNarrow = pair;
     if (!hasLength)
         return;
@@ -204,7 +214,8 @@ void Shrinker::confirm() {
         gather(Purpose::Below, {m_tooShort->prompt, m_smallest.width}, AttemptsBelow);
 }
 
-void shrinkCauses(Experimenter& experimenter) {
+void shrinkCauses(Experimenter& experimenter, bool ablate) {
+    const bool hasFlags = ablate && !partsOf(experimenter.study().arms.front()).empty();
     const std::vector<std::string> causes = experimenter.control().causes;
     const double share = experimenter.meter().share();
     for (std::size_t index = 0; index < causes.size(); ++index) {
@@ -217,16 +228,24 @@ void shrinkCauses(Experimenter& experimenter) {
         const std::vector<MinimalCase>& cases = experimenter.found().cases;
         const auto known = std::ranges::find(cases, cause, &MinimalCase::cause);
         const bool done = known != cases.end() && known->reproduced.of >= FewestFreshAttempts;
-        if (done || actsOncePerStart(cause) || !experimenter.control().canBeShrunk(cause) ||
-            !cheapestDifferingShape(experimenter, cause))
+        const bool hasNeeds = known != cases.end() && known->needs;
+        if (!experimenter.control().canBeShrunk(cause) || !cheapestDifferingShape(experimenter, cause))
             continue;
-        Shrinker shrinker(experimenter, cause);
-        // A case that was not confirmed is no case, so the search leaves time for that.
-        allowUpTo(0.6);
-        shrinker.tryMinimumSizes();
-        shrinker.bisect();
+        allowUpTo(0.5);
+        if (ablate && !done)
+            ablateRequests(experimenter, cause);
+        if (!done && !actsOncePerStart(cause)) {
+            Shrinker shrinker(experimenter, cause);
+            // A case that was not confirmed is no case, so the search leaves time for that.
+            allowUpTo(hasFlags ? 0.55 : 0.65);
+            shrinker.tryMinimumSizes();
+            shrinker.bisect();
+            allowUpTo(1);
+            shrinker.confirm();
+        }
         allowUpTo(1);
-        shrinker.confirm();
+        if (hasFlags && !hasNeeds)
+            ablateFlags(experimenter, cause);
     }
 }
 

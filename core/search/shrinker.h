@@ -27,7 +27,7 @@ private:
     /// On a difference, the shape becomes the smallest. Its answers may have been lengthened, to reach its width.
     Seen tryShape(Shape& shape);
     Shape withAnswers(Shape shape, int maxTokens) const;
-    Shape withContent(const Prompt& content) const;
+    Shape withContent(Prompt content) const;
     int promptTokensOf(Shape shape) const;
     void shortenAnswers();
     void bisectWidth();

@@ -14,8 +14,13 @@ void findCauses(Experimenter& experimenter, bool& triedTheBasics);
 /// Looks for an answer whose text changes, and measures how often it does.
 void showChangedText(Experimenter& experimenter);
 
-/// Finds and confirms the smallest case of each cause.
-void shrinkCauses(Experimenter& experimenter);
+/// Finds and confirms the smallest case of each cause, and with `ablate` what it needs.
+void shrinkCauses(Experimenter& experimenter, bool ablate);
+
+/// Finds which other requests and which fields the cause needs, on a request of the user's if one shows it.
+void ablateRequests(Experimenter& experimenter, const std::string& cause);
+/// Finds which of the server's flags and variables its smallest case needs.
+void ablateFlags(Experimenter& experimenter, const std::string& cause);
 
 /// Tries switches against each cause, combines them, and confirms the best set.
 void cureCauses(Experimenter& experimenter, const std::vector<std::string>& givenSwitches, EngineRemedies remedies);

@@ -1,5 +1,7 @@
 #include "search/switch_sets.h"
 
+#include "model/variations.h"
+
 #include <algorithm>
 #include <set>
 
@@ -14,7 +16,7 @@ const TriedSet* findTried(const std::vector<TriedSet>& tried, const Switches& sw
 }
 
 std::string_view flagOf(std::string_view given) {
-    return given.substr(0, given.find_first_of(" ="));
+    return isRemoval(given) ? given.substr(Without.size() + 1) : given.substr(0, given.find_first_of(" ="));
 }
 
 /// The factors that are to be cured, and those that any trial has shown to remain once others were gone.

@@ -171,7 +171,7 @@ void readAims(Database& database, Recording& recording) {
         return readAimsFromNames(recording);
     for (Rows rows = database.query("SELECT * FROM aims"); rows.next();)
         recording.rounds[indexBelow<RoundId>(rows.integer(0), recording.rounds.size(), "round")].aim = {
-            enumNamed(rows.bytes(1), Purpose::Confirm), rows.text(2), indexBelow(rows.integer(3), 1'000'000, "width")};
+            enumNamed(rows.bytes(1), Purpose::Needs), rows.text(2), indexBelow(rows.integer(3), 1'000'000, "width")};
 }
 
 /// Unpacking and fingerprinting are most of the time that opening takes, so every core shares them.
@@ -220,8 +220,9 @@ void readAnswers(Database& database, Recording& recording, const std::stop_token
         RecordedAnswer answer;
         answer.round = indexBelow<RoundId>(rows.integer(1), recording.rounds.size(), "round");
         answer.copy = indexBelow(rows.integer(2), 100'000'000, "copy");
-        answer.prompt = recording.rounds[answer.round].prompt;
-        if (rows.integer(3) != answer.prompt)
+        answer.prompt = indexBelow<PromptId>(rows.integer(3), recording.study.prompts.size(), "prompt");
+        if (const Round& round = recording.rounds[answer.round];
+            answer.prompt != round.prompt && round.probe != probe::AsSent)
             throw Contradiction("an answer is to another prompt than its round");
         answer.background = rows.integer(4) != 0;
         answer.variant = rows.text(5);
@@ -324,6 +325,8 @@ void migrate(Database& database, const Recording& recording) {
         for (const RoundId id : recording.rounds.ids())
             putAim(database, id, recording.rounds[id].aim);
     }
+    // Format 5 has the same tables. Its studies and payloads can hold more.
+    database.script("PRAGMA user_version = 5;");
 }
 
 void checkFormat(Database& database, const Path& name) {

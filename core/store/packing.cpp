@@ -17,7 +17,7 @@ constexpr std::size_t LargestPayload = 256 * MiB;
 // The default of 3 leaves a recording above a third of its raw replies.
 constexpr int CompressionLevel = 7;
 
-enum PackedFlags : std::uint32_t { IsChoices = 1, IsRounded = 2, HasDoubles = 4, IsVectors = 8 };
+enum PackedFlags : std::uint32_t { IsChoices = 1, IsRounded = 2, HasDoubles = 4, IsVectors = 8, HasExperts = 16 };
 
 template <typename Column>
 void appendColumn(std::string& out, const Column& column) {
@@ -111,11 +111,14 @@ std::string pack(const Payload& payload) {
     const bool doubles = !std::ranges::all_of(columns.entries, &Logprob::isFloat32, &Entry::logprob);
     const std::uint32_t flags = (payload.kind() == AnswerKind::Choices ? IsChoices : 0U) |
                                 (payload.kind() == AnswerKind::Vectors ? IsVectors : 0U) |
-                                (columns.rounded ? IsRounded : 0U) | (doubles ? HasDoubles : 0U);
+                                (columns.rounded ? IsRounded : 0U) | (doubles ? HasDoubles : 0U) |
+                                (payload.experts().empty() ? 0U : HasExperts);
     std::string out;
     appendColumn(out, std::vector{flags});
     appendColumn(out, payload.text());
     appendColumn(out, payload.ending());
+    if (!payload.experts().empty())
+        appendColumn(out, payload.experts());
     appendColumn(out, columns.pieces);
     appendColumn(out, columns.pieceEnds);
     appendColumn(out, payload.labels());
@@ -139,6 +142,7 @@ PayloadPtr unpack(std::string_view packed) {
     Positions columns{.rounded = (header[0] & IsRounded) != 0};
     auto text = reader.read<std::string>();
     auto ending = reader.read<std::string>();
+    auto experts = (header[0] & HasExperts) != 0 ? reader.read<std::string>() : "";
     columns.pieces = reader.read<std::string>();
     columns.pieceEnds = reader.read<Numbers>();
     auto labels = reader.read<Numbers>();
@@ -154,7 +158,7 @@ PayloadPtr unpack(std::string_view packed) {
                             : (header[0] & IsVectors) != 0 ? AnswerKind::Vectors
                                                            : AnswerKind::Tokens;
     return std::make_shared<const Payload>(contentOf(kind, {std::move(columns), std::move(labels)}), std::move(text),
-                                           std::move(ending));
+                                           std::move(ending), std::move(experts));
 }
 
 } // namespace neartie

@@ -76,6 +76,7 @@ void readProbeSettings(KeyReader& outer, const std::optional<Path>& folder, Stud
     outer.within("quality", [&](KeyReader& keys) {
         keys.read("top_logprobs", study.quality.topLogprobs);
         keys.read("score", study.quality.score);
+        keys.read("max_kl", study.quality.maxKl);
     });
     outer.within("forced", [&](KeyReader& keys) {
         keys.read("text", study.forcedText);
@@ -84,6 +85,22 @@ void readProbeSettings(KeyReader& outer, const std::optional<Path>& folder, Stud
             if (study.forcedText.empty())
                 throw Error("The file is empty. Write the text to force in it.");
         });
+    });
+}
+
+void readWorkload(KeyReader& keys, Workload& workload) {
+    keys.read("left_out", workload.leftOut);
+    keys.with("calls", [&](const Json& calls) {
+        for (const Json& each : calls) {
+            KeyReader own(each, keys.pathOf("calls"));
+            Call& call = workload.calls.emplace_back();
+            own.read("group", call.group);
+            own.read("route", call.route);
+            own.read("body", call.body);
+            own.finish();
+            if (!call.route.starts_with('/'))
+                throw Error("The `route` of a call must start with a slash, as in /sleep.");
+        }
     });
 }
 
@@ -149,6 +166,7 @@ Study studyFromJson(const Json& table, const std::optional<Path>& folder) {
     keys.with("decision_file", [&](const Json& value) {
         std::ranges::move(loadDecisions(fileOf(value, folder)), std::back_inserter(study.prompts));
     });
+    keys.within("workload", [&](KeyReader& own) { readWorkload(own, study.workload); });
     readProbeSettings(keys, folder, study);
     keys.with("sweep", [&](const Json& value) { study.sweep = sweepOf(value, false); });
     keys.with("swept", [&](const Json& value) { study.sweep = sweepOf(value, true); });

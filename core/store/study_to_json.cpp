@@ -85,6 +85,11 @@ Json studyToJson(const Study& whole) {
     table["rounds"] = study.rounds;
     table["widths"] = study.widths;
     table["prompts"] = promptsToJson(study.prompts);
+    for (const Call& call : study.workload.calls)
+        put(table["workload"]["calls"].emplace_back(Json{{"group", call.group}, {"route", call.route}}), "body",
+            call.body);
+    if (!study.workload.leftOut.empty())
+        table["workload"]["left_out"] = study.workload.leftOut;
     put(table, "warmup", promptsToJson(study.warmup));
     if (study.sweep)
         for (const std::string& value : study.sweep->values)
@@ -101,6 +106,7 @@ Json studyToJson(const Study& whole) {
     if (study.quality != QualitySettings()) {
         table["quality"] = {{"top_logprobs", study.quality.topLogprobs}};
         put(table["quality"], "score", study.quality.score);
+        put(table["quality"], "max_kl", study.quality.maxKl);
     }
     if (!study.forcedText.empty())
         table["forced"]["text"] = study.forcedText;

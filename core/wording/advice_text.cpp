@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "model/command_line.h"
+#include "model/variations.h"
 #include "wording/wording.h"
 
 #include <fmt/format.h>
@@ -30,6 +31,8 @@ std::string describe(const Recording& recording, const Findings& findings, const
         return "Run it again with more `rounds`, to tell the suspects from each other and from chance.";
     case SeedRequest:
         return "Set the request's temperature to 0, or give it a seed.";
+    case SendTheRest:
+        return "Send what the notes say was left out, or give more `--budget` if that ran out.";
     case AddQuality:
         return "Add `quality` to the study's `probes`, to measure how much this matters.";
     case Investigate:
@@ -50,7 +53,8 @@ std::string describe(const Recording& recording, const Findings& findings, const
                            advice.arm == ControlArm ? "as another arm"
                                                     : fmt::format("in a copy of “{}”", findings.arms[advice.arm].name));
     case UseCure:
-        return fmt::format("Start the server with {}, or export the report to share the case.", switches);
+        return fmt::format("Start the server {}{}, or export the report to share the case.",
+                           advice.switches.front() == Without ? "" : "with ", switches);
     case Widen:
         return findings.investigation
                    ? "To cover more, raise `--budget` and the limits that `neartie investigate --help` lists."
@@ -60,6 +64,8 @@ std::string describe(const Recording& recording, const Findings& findings, const
     case None:
         break;
     }
+    if (recording.saved && recording.saved->turns)
+        return "To find the cause, give one of these files to `neartie investigate --requests`.";
     return recording.saved    ? "To see what the server does with these requests, give it to `neartie investigate`."
            : recording.merged ? "To compare them with their starts interleaved, make them two arms of one study."
                               : "Measure what is missing: the full report says why each probe has no result.";

@@ -4,6 +4,7 @@
 #include "wording/remarks.h"
 #include "wording/terms.h"
 #include "wording/wording.h"
+#include "wording/workload_text.h"
 
 #include <fmt/format.h>
 
@@ -19,8 +20,8 @@ const ProbeFindings& leadProbeOf(const Findings& findings, const ArmFindings& ar
     return *std::ranges::max_element(arm.everyProbe, {}, [&](const ProbeFindings& each) {
         const bool measuredAfresh =
             found && found->text && found->text->fresh && probeThatShows(found->text->factor) == each.name;
-        return std::tuple(each.differs() && each.tally.differing > 0, measuredAfresh, each.status,
-                          each.tally.textChanged > 0, each.differs());
+        return std::tuple(each.differs() && each.tally.differing > 0, each.name != probe::AsSent, measuredAfresh,
+                          each.status, each.tally.textChanged > 0, each.differs());
     });
 }
 
@@ -43,7 +44,7 @@ std::string describeCaveats(const ArmFindings& arm) {
 }
 
 std::string describeCoverage(const Recording& recording, ArmId id, const Coverage& covered) {
-    if (covered.rounds == 0)
+    if (covered.together.empty())
         return {};
     const auto upTo = [](std::optional<std::int64_t> tokens) {
         return tokens ? "of up to " + counted(*tokens, "token") : "of unknown length";
@@ -51,9 +52,12 @@ std::string describeCoverage(const Recording& recording, ArmId id, const Coverag
     std::vector<std::string> nodes;
     for (const Start& start : recording.starts)
         addOnce(nodes, start.arm == id ? start.node() : "");
-    return fmt::format("That covers {}, prompts {} and answers {}, in {} and {}{}.",
-                       covered.width > 1 ? fmt::format("batches of up to {}", *covered.width) : "one request at a time",
-                       upTo(covered.promptTokens), upTo(covered.answerTokens), counted(covered.rounds, "round"),
+    std::vector<std::string> sizes;
+    for (const auto& [width, promptTokens, answerTokens] : covered.together)
+        addOnce(sizes, fmt::format("{} with prompts {} and answers {}",
+                                   width > 1 ? fmt::format("batches of up to {}", *width) : "one request at a time",
+                                   upTo(promptTokens), upTo(answerTokens)));
+    return fmt::format("That covers {}, in {} and {}{}.", join(sizes, "; "), counted(covered.rounds, "round"),
                        counted(covered.starts, "start"), nodes.empty() ? "" : " on " + listed(nodes));
 }
 
@@ -120,11 +124,21 @@ std::string headlineOf(const Study& study, const ArmFindings& arm) {
         return fmt::format("The answers vary even alone{}.", causes.empty() ? "" : ", and " + moves + " them further");
     if (!causes.empty())
         return capitalised(moves) + " the answers.";
+    if (arm.hasRemark(remark::Simple::SeedHasNoEffect))
+        return "The seed has no effect.";
+    if (arm.hasRemark(remark::Simple::FewerChoicesThanAsked))
+        return "Replies have fewer choices than were asked for.";
+    if (arm.hasRemark(remark::Simple::RepeatsOnlyWithTheSameLimit))
+        return "A gateway seems to replay stored replies, which hides that the server behind it varies.";
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("Not settled; the {} {}.", arm.suspects.size() == 1 ? "suspect is" : "suspects are",
                            factorsInWords(arm.suspects, study.kind()).factor);
     if (arm.hasRival(Reason::OnlySampledRequestVaries))
-        return "The pasted request samples with no seed, so its answers differ.";
+        return findRemark<remark::MisplacedFields>(arm.remarks) != nullptr
+                   ? "Your request samples, because its settings belong under `options`, and Ollama ignores them anywhere else."
+                   : "The pasted request samples with no seed, so its answers differ.";
+    if (arm.differsUnder(probe::AsSent) && arm.repeatsAloneWithNoSuspect())
+        return "Not found: your requests differ, but no factor showed that by itself.";
     if (arm.verdict == Verdict::Differs)
         return arm.repeatsAloneWithNoSuspect()
                    ? "The answers repeat alone, and differ only in a test that names no cause."
@@ -157,11 +171,23 @@ ArmText textOf(const Recording& recording, const Findings& findings, ArmId id) {
     text.caveats = describeCaveats(arm);
     const ProbeFindings& lead = leadProbeOf(findings, arm);
     const std::string& title = traitsOf(lead.name, recording.study.kind()).words.title;
-    text.rate = arm.verdict == Verdict::NoDifferenceSeen ? rateOfAgreement(arm) + " " + text.covered
-                : arm.verdict != Verdict::Differs        ? whatIsMissing(arm, text)
+    text.rate = arm.verdict == Verdict::NoDifferenceSeen             ? rateOfAgreement(arm) + " " + text.covered
+                : arm.verdict != Verdict::Differs || !lead.differs() ? whatIsMissing(arm, text)
                 : lead.tally.differing > 0 && lead.testsFactor
                     ? fmt::format("{}: {}.", title, describeRate(recording, findings, arm, lead))
                     : fmt::format("{}: {}", title, uncapitalised(text.probes.at(lead.name)));
+    if (const std::optional<AsSent>& sent = findings.asSent; sent && id == ControlArm && sent->changed().of > 0) {
+        const std::string own =
+            fmt::format("{}: {}", traitsOf(probe::AsSent).words.title, describeRate(*sent, recording.study.answers()));
+        const std::string batches = sent->width > 1 ? fmt::format(", in batches of up to {}", *sent->width)
+                                                    : ", though none was shown to share a batch";
+        text.rate = sent->byText || (sent->changed().count > 0 && lead.tally.textChanged == 0) ? own + "."
+                    : sent->changed().count > 0
+                        ? own + ". " + text.rate
+                        : fmt::format("{}{}. {}", own, batches,
+                                      arm.verdict == Verdict::NoDifferenceSeen ? "In all: " + uncapitalised(text.rate)
+                                                                               : text.rate);
+    }
     return text;
 }
 

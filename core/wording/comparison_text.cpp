@@ -87,6 +87,19 @@ const char* whoVaries(const Findings& findings, const ArmComparison& comparison)
                                                                 : "The answers to plain requests vary";
 }
 
+std::string describeTolerance(double maxKl, const ArmComparison& comparison) {
+    const Shift& shift = comparison.quality.value().shift.value();
+    const std::string range =
+        fmt::format("{}, the mean KL over {} lies between {} and {}", whatWasScored(*comparison.quality),
+                    counted(shift.top1.of, "position"), figure(shift.kl.value), figure(shift.klAtMost));
+    if (comparison.verdict != Verdict::Inconclusive)
+        return fmt::format("{}, which is {} the tolerance of {}.", range,
+                           comparison.verdict == Verdict::Differs ? "beyond" : "within", maxKl);
+    return fmt::format("{}. That does not show whether it is within {}: {}.", range, maxKl,
+                       shift.klAtMost > maxKl ? "raise the tolerance, or `top_logprobs` under `[quality]` in both runs"
+                                              : "some answers could not be compared to their end");
+}
+
 std::string describeBasis(const Recording& recording, const Findings& findings, const ArmComparison& comparison) {
     const std::string test = fmt::format("p = {}, {} against {}", figure(comparison.p.value_or(1)),
                                          counted(comparison.startsOfArm, "start"), comparison.startsOfControl);
@@ -136,6 +149,8 @@ std::string describeBasis(const Recording& recording, const Findings& findings, 
                            uncapitalised(traitsOf(comparison.probe).words.title));
     case ArmComparison::Basis::PartOfBaseline:
         return "They agree as far as both were measured, but the control has prompts, probes, widths or lengths that this arm lacks. Measure both alike.";
+    case ArmComparison::Basis::Tolerance:
+        return describeTolerance(recording.study.quality.maxKl.value(), comparison);
     case ArmComparison::Basis::SavedReplies:
         return describeSavedReplies(recording, findings, comparison);
     }

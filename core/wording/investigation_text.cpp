@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "wording/terms.h"
+#include "wording/workload_text.h"
 
 #include <fmt/format.h>
 
@@ -20,8 +21,9 @@ std::string describeCase(const Study& study, const MinimalCase& found) {
     if (study.answers().isGenerated)
         size.push_back("answers of " + counted(found.maxTokens, "token"));
     const std::vector<std::string> thresholds = thresholdsOf(found);
-    return fmt::format("{}, for {}{}.", listed(size), cause,
-                       thresholds.empty() ? "" : ", which shows only " + listed(thresholds));
+    return joinSentences({fmt::format("{}, for {}{}.", listed(size), cause,
+                                      thresholds.empty() ? "" : ", which shows only " + listed(thresholds)),
+                          found.needs ? describe(study, *found.needs) : ""});
 }
 
 std::vector<std::string> thresholdsOf(const MinimalCase& found) {

@@ -36,6 +36,8 @@ std::string describeRelation(const Comparison& comparison) {
     case Relation::TokensDiffer:
         return fmt::format("First differing bit at position {}, fork at {}{}", comparison.firstBit.value_or(0),
                            comparison.fork.value_or(0), comparison.firstChar ? "" : " (the text is the same)");
+    case Relation::ExpertsDiffer:
+        return "The same answer, but other experts were chosen";
     case Relation::TextDiffers:
         break;
     }
@@ -115,6 +117,8 @@ std::string describe(const ForkJudgement& fork, AnswerKind kind) {
                            fork.topK < 20 ? " A top_logprobs of 20 may show it." : "");
     case ForkReason::NoDrift:
         return "There is no drift to set the margins against.";
+    case ForkReason::Drafted:
+        return "The fork is at a drafted token: speculation checked it in a wider step, and the server gives no logprobs for it.";
     case ForkReason::OtherConditions:
         return "The two were not computed under the same conditions, so the margins say nothing about rounding.";
     case ForkReason::Sampled:

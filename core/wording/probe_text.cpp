@@ -5,6 +5,7 @@
 #include "wording/remarks.h"
 #include "wording/terms.h"
 #include "wording/vector_text.h"
+#include "wording/workload_text.h"
 
 #include <fmt/format.h>
 
@@ -50,7 +51,7 @@ std::string_view clauseFor(Reason reason) {
     case Reason::ChangedOnlyOnce:
         return "only one of the restarts changed the answers, or the prompt's own tokens changed too";
     case Reason::OneOtherState:
-        return "every round splits into copies like the solo answer and copies with one other output, as when a balancer uses a second replica";
+        return "the copies that differ all have one other output, and no round differs as a whole, as when a balancer uses a second replica";
     case Reason::MayBeChance:
         return "a rare fault that strikes any request could give so few differences by chance, and more `rounds` would tell";
     case Reason::FewStartsOnEachNode:
@@ -61,6 +62,9 @@ std::string_view clauseFor(Reason reason) {
         return "plain answers did not differ clearly more often than those with neutral samplers";
     case Reason::NeutralSamplersVaryToo:
         return "plain requests vary with neutral samplers too";
+    case Reason::DraftsNotConfirmed:
+        return "too few answers differed, or other noise was not excluded by answers with logprobs";
+    case Reason::PartsOnlyAfterDrafts:
     case Reason::OnlySampledRequestVaries:
     case Reason::ExplainedByOtherFactor:
     case Reason::ChangeNotLasting:
@@ -143,7 +147,7 @@ std::vector<std::string> ownSentencesOf(const Recording& recording, const Findin
         sentences.push_back(fmt::format("That is {} than solo answers vary (p = {}).",
                                         *probe.p > Significance ? "not shown to be more" : "more", figure(*probe.p)));
     if (std::ranges::count(probe.rivals, Reason::ExplainedByOtherFactor, &Rival::reason) > 0)
-        sentences.emplace_back("The time, or which backend answered, may account for all of that.");
+        sentences.emplace_back("Drafted tokens, the time, or which backend answered may account for all of that.");
     for (const Rival& rival : probe.rivals)
         if (const std::string_view why = clauseFor(rival.reason); !why.empty())
             sentences.push_back(rival.factor.empty()
@@ -177,6 +181,8 @@ std::string describe(Obstacle obstacle) {
         return "This engine cannot score given tokens over HTTP, so drift is known only up to each fork.";
     case Obstacle::NoLogprobs:
         return "Forced tokens show nothing without logprobs. Set top_logprobs to 1 or more.";
+    case Obstacle::NothingDrafted:
+        return "Speculation is on, but no reply showed a drafted token. Ask for longer answers.";
     case Obstacle::Replayed:
         return "A gateway replayed replies from its cache, so their agreement shows nothing.";
     case Obstacle::NothingToForce:
@@ -221,6 +227,8 @@ std::string describeRate(const Recording& recording, const Findings& findings, c
                          const ProbeFindings& probe) {
     const KindTraits& terms = recording.study.answers();
     const Tally& tally = probe.tally;
+    if (probe.name == probe::AsSent && findings.asSent && &arm == &findings.arms.front())
+        return describeRate(*findings.asSent, terms);
     if (const auto& found = findings.investigation; found && found->text && found->text->fresh &&
                                                     &arm == &findings.arms.front() &&
                                                     probeThatShows(found->text->factor) == probe.name)

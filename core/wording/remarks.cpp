@@ -54,6 +54,23 @@ struct RemarkWriter {
             return {"A token other than the likeliest was chosen at temperature 0, so a penalty, bias or sampler is "
                     "still active. Look at the server's flags and the model's generation config.",
                     Prominent};
+        case SeedHasNoEffect:
+            return {
+                "Your request has a seed, yet gets another text nearly every time, while requests at temperature 0 repeat.",
+                Prominent};
+        case SeedRepeatsAlone:
+            return {"Your request samples with a seed, and alone that seed gives the same answer each time.",
+                    Prominent};
+        case FewerChoicesThanAsked:
+            return {"Some replies have fewer choices than their request asked for with `n`, and others have them all.",
+                    Prominent};
+        case RepeatsOnlyWithTheSameLimit:
+            return {
+                "Answers repeat only while the request is exactly the same: with another limit on tokens, they begin differently. A gateway "
+                "is probably replaying stored replies, and the server behind it varies. Check that server by itself.",
+                Prominent};
+        case NothingWasDrafted:
+            return {"Speculation is on, but no reply showed a drafted token, so it was not tested.", Prominent};
         case TokensWereDrafted:
             return {
                 "Tokens were drafted by speculation. Where their logprobs are placeholders, they were not compared. "

@@ -3,11 +3,13 @@
 #include "base/text.h"
 #include "engines/engine.h"
 #include "search/pairs_to_trace.h"
+#include "wording/changes_text.h"
 #include "wording/cure_text.h"
 #include "wording/investigation_text.h"
 #include "wording/quality_text.h"
 #include "wording/terms.h"
 #include "wording/trace_text.h"
+#include "wording/workload_text.h"
 
 #include <fmt/format.h>
 
@@ -31,7 +33,9 @@ public:
         const bool open = differs && !m_recording.saved;
         m_text.sweep = m_findings.sweep.empty() ? "" : describeSweep();
         m_text.headline = m_findings.complete ? sentence() : "So far: " + uncapitalised(sentence());
-        m_text.cause = m_recording.saved ? nothing : cause();
+        m_text.cause = !m_recording.saved                    ? cause()
+                       : m_recording.saved->turns && differs ? describeFirstTurn(m_recording, m_findings)
+                                                             : nothing;
         m_text.howOften = howOften();
         m_text.smallestCase = open ? smallestCase() : nothing;
         m_text.operatorLine = m_findings.leadTrace ? m_text.traces[*m_findings.leadTrace].headline
@@ -84,7 +88,10 @@ private:
             return verdict == Verdict::NoDifferenceSeen ? "No difference seen in these replies."
                    : verdict == Verdict::Inconclusive   ? "These replies agree only as far as they go."
                    : m_findings.mismatch ? "The same tokens got different logprobs when they were scored again."
-                                         : "These replies differ.";
+                   : m_recording.saved->turns
+                       ? fmt::format("These runs part in {}.",
+                                     m_study.prompts[m_recording.answers[m_findings.clearestPair->b].prompt].text)
+                       : "These replies differ.";
         std::vector<ArmId> unlike;
         for (const ArmComparison& each : m_findings.comparisons)
             if (each.verdict == Verdict::Differs)
@@ -96,6 +103,11 @@ private:
             return fmt::format("{} {} not match the control{}{}.", namesOf(unlike), unlike.size() == 1 ? "does" : "do",
                                weight.empty() ? "" : ": ", weight);
         }
+        if (verdict == Verdict::NoDifferenceSeen &&
+            std::ranges::count(m_findings.comparisons, ArmComparison::Basis::Tolerance, &ArmComparison::basis) > 0)
+            return "No arm varies by itself, or lies further from the control than the tolerance allows.";
+        if (verdict == Verdict::Inconclusive && m_findings.asSent && !m_findings.asSent->isWhole())
+            return "No difference was seen, but a part of your requests was left out, so this is no pass.";
         if (verdict == Verdict::NoDifferenceSeen)
             return m_several ? "No difference was seen within an arm, or against the control."
                              : "No difference was seen.";
@@ -103,10 +115,18 @@ private:
             return "No difference was seen, but the evidence is too weak for a pass.";
         const ArmId worst = worstArmOf(m_findings);
         const bool changesResult = std::ranges::any_of(m_findings.arms[worst].cells,
-                                                       [](const Cell& cell) { return cell.textChanged.count > 0; });
+                                                       [](const Cell& cell) { return cell.textChanged.count > 0; }) ||
+                                   m_findings.arms[worst].hasRemark(remark::Simple::FewerChoicesThanAsked);
         return fmt::format("{} gives different {} to the same request.", m_several ? nameOfArm(worst) : "This server",
                            changesResult || !m_study.answers().isGenerated ? "answers"
                                                                            : "bits, though so far the same text,");
+    }
+
+    std::string whatSetsArmsApart() const {
+        const auto unlike = std::ranges::find(m_findings.comparisons, Verdict::Differs, &ArmComparison::verdict);
+        const bool onlyOne = std::ranges::count(m_findings.comparisons, Verdict::Differs, &ArmComparison::verdict) == 1;
+        const std::string changes = onlyOne ? listed(changesBetween(m_recording, unlike->control, unlike->arm)) : "";
+        return fmt::format("What sets the arms apart{}{}.", changes.empty() ? "" : ": ", changes);
     }
 
     std::string cause() const {
@@ -121,7 +141,7 @@ private:
         if (eachRepeats && !armsDiffer && m_findings.verdict == Verdict::Inconclusive)
             sentences = {"Not known: not everything was measured."};
         sentences.insert(sentences.begin(), !m_text.sweep.empty() ? m_text.sweep
-                                            : armsDiffer          ? "What sets the arms apart."
+                                            : armsDiffer          ? whatSetsArmsApart()
                                                                   : "");
         return joinSentences(sentences);
     }
@@ -171,6 +191,8 @@ private:
 
     void addNotesOfRun() {
         std::vector<std::string>& notes = m_text.notes;
+        if (m_findings.asSent)
+            notes = describeLeftOut(*m_findings.asSent);
         const auto failed = std::ranges::find(m_recording.starts, Status::Failed, &Start::status);
         if (m_recording.status == Status::Failed && failed != m_recording.starts.end())
             notes.push_back(fmt::format("A start of {} failed, so part of the study was not measured: {}",
@@ -186,6 +208,9 @@ private:
             notes.emplace_back(
                 "This recording predates these checks: the plain request (causes `sampler` and `form`), replies that a gateway replays, who gave each reply, "
                 "neighbours that sample, other images and adapters, and endings that Neartie does not know. Measure again to have them.");
+        if (m_recording.versions.method == 2 && m_findings.verdict == Verdict::NoDifferenceSeen && !m_recording.saved)
+            notes.emplace_back(
+                "This pass is older than these checks: your requests in their own order, partial cache hits on every engine, and other limits on tokens.");
         addOnce(notes, m_findings.investigation && !m_recording.merged ? describeLimits(m_study, m_findings) : "");
         for (const ArmFindings& arm : m_findings.arms) {
             const Engine* engine = findEngine(arm.engine);
@@ -226,6 +251,19 @@ private:
 };
 
 } // namespace
+
+std::string headlineAgainstBaseline(const Recording& recording, const Findings& findings) {
+    const ArmComparison& comparison = findings.comparisons.at(0);
+    const std::vector<std::string> changes = changesBetween(recording, comparison.control, comparison.arm);
+    const Verdict verdict = verdictAt(findings, Gate::MatchesControl);
+    return fmt::format("Since the baseline, {} changed, and {}.",
+                       changes.empty() ? "nothing that Neartie records has" : listed(changes),
+                       verdict == Verdict::Differs        ? "the answers do not match it"
+                       : verdict == Verdict::Inconclusive ? "it is not settled whether the answers match it"
+                       : comparison.basis == ArmComparison::Basis::Tolerance
+                           ? "the answers moved, but within the tolerance"
+                           : "no difference from it was seen");
+}
 
 Facts FindingsText::lines() const {
     Facts all{{"Cause", cause},           {"How often", howOften}, {"Smallest case", smallestCase},

@@ -52,6 +52,8 @@ struct FindingsText {
 };
 
 FindingsText textOf(const Recording& recording, const Findings& findings);
+/// The sentence that leads if the question is only whether the second arm matches its baseline, which is the first.
+std::string headlineAgainstBaseline(const Recording& recording, const Findings& findings);
 ArmText textOf(const Recording& recording, const Findings& findings, ArmId id);
 ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison);
 std::string describe(const Recording& recording, const Findings& findings, const Advice& advice);

@@ -44,11 +44,12 @@ TEST(Pastes, EveryBrowsersQuotingAndEveryVariableGivesTheQuestion) {
                                                           {"safari-accent.txt", "Name a café by the quay."},
                                                           {"chrome-cmd.txt", "Port & starboard?"},
                                                           {"typed-cmd.txt", "Name a mast."}}) {
-        const auto [study, caveat] = pasted(name);
+        const PastedStudy read = pasted(name);
+        const Study& study = read.study;
         EXPECT_EQ(study.prompts.back().text, question) << name;
         EXPECT_EQ(study.prompts.back().route, "/v1/chat/completions");
         EXPECT_EQ(study.arms.front().model, "harbour");
-        EXPECT_EQ(caveat, "");
+        EXPECT_EQ(read.caveat(), "");
     }
     const std::string url = "curl localhost/v1/completions ";
     EXPECT_EQ(questionIn(url + R"(-d $'{"prompt":"\ud83d\ude00 \xc3\xa9 \\u0021"}')"), "😀 é !");
@@ -76,10 +77,10 @@ TEST(Pastes, ASecondCommandIsSentOrSaidToBeLeftOut) {
     EXPECT_EQ(parseJson(study.prompts[2].body)["seed"], 2);
     EXPECT_THAT(
         studyFromCurl("curl a/v1/completions -d '{\"prompt\":\"x\"}'\ncurl b/v1/completions -d '{\"prompt\":\"x\"}'")
-            .caveat,
+            .caveat(),
         HasSubstr("Command 2 was left out"));
     const std::string command = R"(curl http://a/v1/completions -d '{"prompt":"explain ^"}')";
-    EXPECT_THAT(studyFromCurl(command + "\nB=$(" + command + ")").caveat, HasSubstr("was left out"));
+    EXPECT_THAT(studyFromCurl(command + "\nB=$(" + command + ")").caveat(), HasSubstr("was left out"));
     EXPECT_EQ(studyFromCurl("sudo " + command).study.prompts.at(0).text, "explain ^");
 }
 

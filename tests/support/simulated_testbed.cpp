@@ -59,8 +59,12 @@ std::optional<SentRound> SimulatedTestbed::send(const PlannedRound& planned, con
     Round round{m_start,         planned.probe,      planned.step, block,         planned.prompt,
                 planned.width(), planned.repetition, true,         Witness::Shown};
     round.aim = planned.aim;
+    std::vector<RecordedAnswer> answers;
     for (const PlannedRequest& each : planned.requests) {
-        Request request{m_recording.study.prompts[planned.prompt], m_recording.study.request};
+        const PromptId prompt = each.prompt.value_or(planned.prompt);
+        Request request{m_recording.study.prompts[prompt], m_recording.study.request};
+        if (request.prompt.isAsClientsSend())
+            request.makePlain();
         if (each.edit)
             each.edit(request);
         const SimulatedReply reply = m_behaviour(m_recording.answers.size(), planned.width());
@@ -72,10 +76,11 @@ std::optional<SentRound> SimulatedTestbed::send(const PlannedRound& planned, con
         m_texts[{m_start, planned.prompt, planned.step}].insert(answer.payload->text());
         round.answers.push_back(m_recording.answers.nextId());
         m_recording.answers.push_back(
-            {answer, id, static_cast<int>(round.answers.size()) - 1, planned.prompt, each.background, each.variant});
+            {answer, id, static_cast<int>(round.answers.size()) - 1, prompt, each.background, each.variant});
+        answers.push_back(m_recording.answers.back());
     }
     m_recording.rounds.push_back(round);
-    return SentRound{id, round};
+    return SentRound{id, round, answers};
 }
 
 } // namespace neartie::test

@@ -174,7 +174,9 @@ void DetailTabs::followResults() {
     const Labels& labels = m_selection.labels();
     m_tabs->setTabText(tab("drift"), labels.driftTitle);
     m_tabs->setTabToolTip(tab("drift"), plainTip(labels.driftPlotTip + "\n\n" + meaningsIn(labels.driftTitle)));
-    m_tabs->setTabText(tab("rows"), findings.mismatch ? tr("Metrics") : tr("Rows"));
+    m_tabs->setTabText(tab("rows"), findings.mismatch                                           ? tr("Metrics")
+                                    : results.recording.saved && results.recording.saved->turns ? tr("Turns")
+                                                                                                : tr("Rows"));
 
     const bool measured = !results.recording.saved;
     const auto hasSections = [&](Section::Topic topic) {

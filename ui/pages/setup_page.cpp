@@ -263,14 +263,15 @@ void SetupPage::takeCurl(const QString& command, int arm) {
     // It reads the disk if the command names an @file.
     m_reader.request(
         [text = command.toStdString(), all = arms(), arm, folder = m_saved.folder](const std::stop_token&) {
-            auto [study, caveat] = studyFromCurl(text, folder);
+            const PastedStudy pasted = studyFromCurl(text, folder);
+            Study study = pasted.study;
             Arm server = study.arms.at(0);
             if (all.size() > 1)
                 server.name = all.at(arm).name;
             study.arms = all;
             study.arms.at(arm) = server;
             study.folder = folder;
-            return std::pair(study, caveat);
+            return std::pair(study, pasted.caveat());
         },
         [this](const auto& read) {
             const Study kept = m_saved;

@@ -115,8 +115,10 @@ QLayout* StartPage::makeChoices() {
         tr("Is this flag or build safe? Does it repeat under load? Ask with your own prompts."),
         &StartPage::newStudyRequested);
     add(tr("Open…"), "open",
-        tr("A recording, a bundle or a study. Or compare saved replies, or two recordings. Nothing is run."),
+        tr("A recording, a bundle, a study or a log of requests. Or compare saved replies. Nothing is run."),
         &StartPage::openRequested);
+    add(tr("Record an app"), "recordApp",
+        tr("Capture an agent's own requests. Then compare two runs, or investigate one."), &StartPage::recordRequested);
     add(tr("Run the demo"), "demo", tr("Study the lab, a small built-in server. It takes seconds, and no download."),
         &StartPage::demoRequested);
     add(tr("Learn what a near-tie is"), "learn",
@@ -144,10 +146,10 @@ void StartPage::read(Then then) {
     // It reads the disk if a curl command names an @file.
     m_reader.request([pasted = text.toStdString()](const std::stop_token&) { return studyFromPaste(pasted); },
                      [this, say, then](const auto& read) {
-                         say((whatInvestigateDoes(read.study) + " " + shown(read.caveat)).trimmed(),
-                             read.caveat.empty() ? Tone::Plain : Tone::Doubt);
+                         say((whatInvestigateDoes(read.study) + " " + shown(read.caveat())).trimmed(),
+                             read.caveat().empty() ? Tone::Plain : Tone::Doubt);
                          if (then != Then::Nothing)
-                             emit studyPasted(read.study, then == Then::Run);
+                             emit studyPasted(read, then == Then::Run);
                      },
                      [say](const QString& message) { say("⚠ " + message, Tone::Differs); });
 }

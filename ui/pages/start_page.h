@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/workload_study.h"
 #include "kit/worker.h"
 #include "model/study.h"
 
@@ -22,7 +23,8 @@ signals:
     void openRequested();
     void demoRequested();
     void learnRequested();
-    void studyPasted(const neartie::Study& study, bool run);
+    void recordRequested();
+    void studyPasted(const neartie::PastedStudy& read, bool run);
 
 private:
     enum class Then { Nothing, Edit, Run };

@@ -47,7 +47,7 @@ Chart DriftPlot::chart() const {
                     {1.0 * position, *value == 0 ? std::nullopt : std::optional(std::abs(*value)), position});
     }
     // Vectors have no margins.
-    if (chosen.traits().hasInputs)
+    if (traitsOf(chosen.kind()).hasInputs)
         made.series.erase(made.series.begin(), made.series.begin() + 2);
     return made;
 }

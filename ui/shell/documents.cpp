@@ -1,6 +1,8 @@
 #include "shell/documents.h"
 
+#include "base/json_values.h"
 #include "import/reply_file.h"
+#include "import/request_log.h"
 #include "import/saved_replies.h"
 #include "import/study_file.h"
 #include "kit/strings.h"
@@ -31,7 +33,19 @@ struct Opened {
     std::optional<Study> study;
     ResultsPtr results;
     std::vector<Path> replies;
+    std::optional<PastedStudy> workload;
 };
+
+/// Empty unless the file is a log of requests.
+std::optional<PastedStudy> workloadIn(const Path& file) {
+    try {
+        if (!isTensorDump(file) && !readRequestLog(readLines(file), file).exchanges.empty())
+            return studyOfRequestsFile(file);
+    } catch (const Error&) {
+        // The reader of replies has the better message.
+    }
+    return std::nullopt;
+}
 
 /// The extension counts too, so that a damaged recording is not reported as a study with a syntax error.
 bool isEvidence(const Path& path) {
@@ -72,7 +86,13 @@ Opened openFiles(const std::vector<Path>& given, std::vector<Path> replies, cons
         const bool isWhole = replies.size() == 1 && results->findings.mismatch;
         return {.results = std::move(results), .replies = isWhole ? std::vector<Path>() : replies};
     } catch (const OnlyOneReply&) {
-        return {.replies = replies};
+        return {.replies = replies, .workload = workloadIn(given.front())};
+    } catch (const Error&) {
+        // A log may have no replies at all.
+        if (std::optional<PastedStudy> workload =
+                given.size() == 1 && replies.size() == 1 ? workloadIn(given.front()) : std::nullopt)
+            return {.workload = std::move(workload)};
+        throw;
     }
 }
 
@@ -97,6 +117,8 @@ void Documents::open(const std::vector<Path>& paths) {
                 emit studyOpened(*opened.study, path);
             else if (opened.results)
                 emit resultsOpened(opened.results);
+            else if (opened.workload)
+                emit workloadOpened(*opened.workload, path);
             else
                 emit firstReplyOpened(path);
         },
@@ -106,6 +128,12 @@ void Documents::open(const std::vector<Path>& paths) {
             emit failed(message);
         });
     setOpening(true);
+}
+
+void Documents::openAsWorkload(const Path& path) {
+    cancelOpening();
+    m_reader.request([path](const std::stop_token&) { return studyOfRequestsFile(path); },
+                     [this, path](const PastedStudy& read) { emit workloadOpened(read, path); }, reporter());
 }
 
 void Documents::cancelOpening() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bundle/bundle.h"
+#include "import/workload_study.h"
 #include "kit/worker.h"
 #include "models/results.h"
 
@@ -10,9 +11,11 @@ namespace neartie::ui {
 class Documents : public QObject {
     Q_OBJECT
 public:
-    /// One file is a study, a recording, a bundle, or a saved reply that joins those opened before it. Several files
-    /// are two recordings to compare, or a new set of replies.
+    /// One file is a study, a recording, a bundle, or a saved reply that joins those opened before it. A lone log of
+    /// requests is also offered as a workload. Several files are two recordings to compare, or a new set of replies.
     void open(const std::vector<Path>& paths);
+    /// A file of requests, whether or not it has replies to compare.
+    void openAsWorkload(const Path& path);
     bool opening() const { return m_opening; }
     /// Stops reading and analysing. No signal reports the outcome.
     void cancelOpening();
@@ -27,6 +30,7 @@ public:
 signals:
     void openingChanged();
     void studyOpened(const neartie::Study& study, const neartie::Path& path);
+    void workloadOpened(const neartie::PastedStudy& read, const neartie::Path& path);
     void resultsOpened(const neartie::ui::ResultsPtr& results);
     /// There is nothing to compare it with yet.
     void firstReplyOpened(const neartie::Path& path);

@@ -4,6 +4,7 @@
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "lessons/lessons_page.h"
+#include "pages/record_page.h"
 #include "pages/results_page.h"
 #include "pages/run_page.h"
 #include "pages/setup_page.h"
@@ -23,12 +24,13 @@ namespace neartie::ui {
 
 MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preferences)
     : m_dialogs(dialogs), m_preferences(std::move(preferences)), m_pages(new PageStack), m_start(new StartPage),
-      m_setup(new SetupPage), m_measurements(std::move(recordings), *m_setup),
+      m_setup(new SetupPage), m_measurements(recordings, *m_setup),
       m_editing(*m_setup, *m_pages, m_measurements, m_documents, dialogs),
       m_followUps(m_selection, *m_pages, *m_setup, m_measurements, m_editing, dialogs) {
     setCentralWidget(m_pages);
     addRunningBanner();
     addPages();
+    addRecordPage(std::move(recordings));
     connectStart();
     addMenus();
     connectDocuments();
@@ -94,6 +96,19 @@ void MainWindow::addPages() {
     connect(lessons, &LessonsPage::exploreRequested, this, &MainWindow::showResults);
 }
 
+void MainWindow::addRecordPage(Path folder) {
+    auto* record = new RecordPage(std::move(folder));
+    m_pages->add(record, tr("Record"));
+    m_pages->enable(Page::Record);
+    connect(record, &RecordPage::failed, this, &MainWindow::fail);
+    connect(record, &RecordPage::openRequested, this, [this](const std::vector<Path>& captures) {
+        if (captures.size() == 1)
+            m_documents.openAsWorkload(captures.front());
+        else
+            open(captures);
+    });
+}
+
 void MainWindow::addRunningBanner() {
     auto* banner = new QWidget;
     auto* words = new Label({}, Tone::Doubt);
@@ -129,6 +144,7 @@ void MainWindow::connectStart() {
     connect(m_start, &StartPage::demoRequested, &m_editing, &StudyEditing::runDemo);
     connect(m_start, &StartPage::openRequested, this, &MainWindow::askToOpen);
     connect(m_start, &StartPage::learnRequested, this, [this] { m_pages->turnTo(Page::Learn); });
+    connect(m_start, &StartPage::recordRequested, this, [this] { m_pages->turnTo(Page::Record); });
     connect(&m_start->recent(), &RecentList::openRequested, this, [this](const Path& path) { open({path}); });
 }
 
@@ -152,6 +168,10 @@ void MainWindow::addMenus() {
 void MainWindow::connectDocuments() {
     connect(&m_documents, &Documents::openingChanged, this, &MainWindow::updateStop);
     connect(&m_documents, &Documents::studyOpened, this, &MainWindow::showStudy);
+    connect(&m_documents, &Documents::workloadOpened, this, [this](const PastedStudy& read, const Path& path) {
+        m_editing.takeWorkload(read, path);
+        emit opened();
+    });
     connect(&m_documents, &Documents::resultsOpened, this, [this](const ResultsPtr& results) {
         if (results->file && !results->folder)
             remember(results->path);

@@ -46,6 +46,7 @@ protected:
 
 private:
     void addPages();
+    void addRecordPage(Path folder);
     /// Says, above the results, that a run is still going.
     void addRunningBanner();
     void openResultsSoFar();

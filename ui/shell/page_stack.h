@@ -12,7 +12,7 @@ namespace neartie::ui {
 
 class Notice;
 
-enum class Page { Start, Setup, Run, Results, Learn };
+enum class Page { Start, Setup, Run, Results, Learn, Record };
 
 /// The window's pages, their tabs, and the notice above them. A tab is disabled until its page has something to show.
 class PageStack : public QWidget {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/workload_study.h"
 #include "model/study.h"
 
 #include <QObject>
@@ -26,9 +27,12 @@ public:
     void newStudy();
     void runDemo();
     /// With `run`, the study is also investigated.
-    void takePasted(const Study& study, bool run);
+    void takePasted(const PastedStudy& read, bool run);
+    void takeWorkload(const PastedStudy& read, const Path& file);
 
 private:
+    /// If the workload has calls, this asks the user whether they may be sent.
+    Study withAllowedCalls(const PastedStudy& read);
     void askForPrompts();
     void askForModel(int arm, bool folder);
     void askToSave(const Study& study);
