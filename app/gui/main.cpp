@@ -27,11 +27,8 @@ int complain(std::string_view message) {
 }
 
 std::optional<Page> pageNamed(const QString& name) {
-    const QMap<QString, Page> pages{{"start", Page::Start},
-                                    {"setup", Page::Setup},
-                                    {"run", Page::Run},
-                                    {"results", Page::Results},
-                                    {"learn", Page::Learn}};
+    const QMap<QString, Page> pages{{"start", Page::Start},     {"setup", Page::Setup}, {"run", Page::Run},
+                                    {"results", Page::Results}, {"learn", Page::Learn}, {"record", Page::Record}};
     return pages.contains(name) ? std::optional(pages[name]) : std::nullopt;
 }
 
@@ -51,7 +48,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
           "FILE.png"},
          {"figures", "Write the report's figures and captions.tsv, and exit. Needs no display.", "FOLDER"},
          {"theme", "The theme. By default it follows the desktop's.", "light|dark"},
-         {"page", "The page to show once the file has loaded or the run has ended.", "start|setup|run|results|learn"},
+         {"page", "The page to show once the file has loaded or the run has ended.", "start|setup|run|results|learn|record"},
          {"size", "The window's size in pixels.", "WxH"}});
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString() + " See --help.");
@@ -61,7 +58,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     if (parser.isSet("theme") && parser.value("theme") != "light" && parser.value("theme") != "dark")
         throw Error("--theme is light or dark.");
     if (parser.isSet("page") && !pageNamed(parser.value("page")))
-        throw Error("--page is start, setup, run, results or learn.");
+        throw Error("--page is start, setup, run, results, learn or record.");
 }
 
 QSize windowSize(const QCommandLineParser& parser) {

@@ -57,8 +57,7 @@ public:
         http::request<http::string_body>& request = parser.get();
         Passage passage = passageOf(request);
         if (m_failure == http::error::body_limit) {
-            passage.request = {.headers = passage.request.headers,
-                               .size = parser.content_length().value_or(LargestCapturedBody)};
+            passage.request = {.headers = passage.request.headers, .size = LargestCapturedBody + 1};
             passage.status = 413;
             passage.error = fmt::format(
                 "the request's body is larger than {} MiB, so neartie record did not pass it on. Send this request to the server itself",

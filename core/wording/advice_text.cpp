@@ -65,7 +65,7 @@ std::string describe(const Recording& recording, const Findings& findings, const
         break;
     }
     if (recording.saved && recording.saved->turns)
-        return "To find the cause, give one of these files to `neartie investigate --requests`.";
+        return "To find what moves these answers, give one of these files to `neartie investigate --requests`.";
     return recording.saved    ? "To see what the server does with these requests, give it to `neartie investigate`."
            : recording.merged ? "To compare them with their starts interleaved, make them two arms of one study."
                               : "Measure what is missing: the full report says why each probe has no result.";

@@ -67,7 +67,7 @@ std::string describeSavedReplies(const Recording& recording, const Findings& fin
         // An example helps only if its answers differ.
         if (!findings.answers[pair.b].against.differs())
             return describe(rows);
-        text = fmt::format("{} {}: {}", describe(rows), recording.study.prompts[recording.answers[pair.a].prompt].text,
+        text = fmt::format("{} In {}: {}", describe(rows), recording.study.prompts[recording.answers[pair.a].prompt].text,
                            text);
     }
     for (const AnswerId id : {pair.a, pair.b})

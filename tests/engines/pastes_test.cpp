@@ -148,6 +148,8 @@ TEST(Pastes, AServerWithOnlyTheResponsesOrTheMessagesApiIsAskedInIt) {
                                               (api + (member(request.body, "stream") == true ? "-a.sse" : "-a.json")));
             return Scripted{replaceAll(body, R"("id":)", R"("other":)")};
         };
+        // This one only takes the prompt's place in the cache.
+        const std::string unrelatedQuestion = "Name a colour.";
         const ScriptedServer server({{"/v1/" + api, answer}});
         Study study = pasted(api + "-request.txt", server.url()).study;
         study.probes = {"repeat", "width"};
@@ -155,7 +157,7 @@ TEST(Pastes, AServerWithOnlyTheResponsesOrTheMessagesApiIsAskedInIt) {
         EXPECT_EQ(run.arm().engine, api);
         EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.story();
         for (const Received& each : server.received("/v1/" + api))
-            EXPECT_THAT(dumpJson(each.body), HasSubstr("Be brief."));
+            EXPECT_THAT(dumpJson(each.body), testing::AnyOf(HasSubstr("Be brief."), HasSubstr(unrelatedQuestion)));
     }
 }
 

@@ -92,9 +92,7 @@ TEST_F(Remote, TheNodeThatTheUserNamesOverridesThatOfEarlierStarts) {
 
 TEST_F(Remote, APreemptedJobIsSubmittedAgainAndKeepsItsRounds) {
     struct Watcher : RunObserver {
-        std::atomic_size_t rounds = 0;
         std::atomic_bool waited = false;
-        void progressed(const Progress& progress) override { rounds = progress.roundsDone; }
         void serverChanged(ArmId, int, ServerState state, const std::string& reason) override {
             waited = waited || (state == ServerState::Queued && reason != "submitting the job");
         }
@@ -104,7 +102,10 @@ TEST_F(Remote, APreemptedJobIsSubmittedAgainAndKeepsItsRounds) {
     const TemporaryFolder folder;
     neartie::Run run(study, {.out = folder / "run.neartie"});
     auto running = std::async(std::launch::async, [&] { run.execute(watcher, {}); });
-    ASSERT_TRUE(comesTrue([&] { return watcher.rounds > 12; }));
+    ASSERT_TRUE(comesTrue([&] {
+        return std::ranges::any_of(run.snapshot().rounds,
+                                   [](const Round& round) { return round.width > 1 && round.repetition == 1; });
+    }));
     cluster().outputOf("srun -p urgent -N 2 sleep 3");
     running.get();
 
