@@ -8,6 +8,19 @@
 namespace neartie {
 namespace {
 
+/// A request may stand at several places of the workload. This gives how many of them one pass reached.
+std::map<PromptId, std::size_t> placesReached(const Recording& recording) {
+    std::map<std::tuple<PromptId, StartId, int>, std::size_t> byPass;
+    std::map<PromptId, std::size_t> most;
+    for (const RecordedAnswer& answer : recording.answers)
+        if (const Round& round = recording.rounds[answer.round];
+            round.probe == probe::AsSent && round.step == step::InOrder &&
+            recording.starts[round.start].arm == ControlArm && answer.whole())
+            most[answer.prompt] =
+                std::max(most[answer.prompt], ++byPass[{answer.prompt, round.start, round.repetition}]);
+    return most;
+}
+
 /// A fixed plan sends a lone request under its other probes only.
 std::vector<Pair> pairsAsSent(const Recording& recording, const ArmFindings& control) {
     const bool hasOwnRounds = std::ranges::count(control.cells, probe::AsSent, &Cell::probe) > 0;
@@ -31,7 +44,7 @@ std::optional<AsSent> asSentOf(const Recording& recording, const ArmFindings& co
     const bool investigated = study.investigation && hasWorkload(study) && recording.versions.method >= 3;
     if (recording.merged && !study.workload.leftOut.empty())
         return AsSent{.leftOut = study.workload.leftOut};
-    if (recording.merged || (!investigated && !hasTurns(study) && study.workload.leftOut.empty()))
+    if (recording.merged || (!investigated && !hasVerbatimRequests(study) && study.workload.leftOut.empty()))
         return std::nullopt;
 
     AsSent sent{.leftOut = study.workload.leftOut};
@@ -58,8 +71,11 @@ std::optional<AsSent> asSentOf(const Recording& recording, const ArmFindings& co
     std::map<PromptId, int> widths;
     for (const Cell& cell : control.cells)
         widths[cell.prompt] = std::max(widths[cell.prompt], cell.widthReached.value_or(1));
+    std::map<PromptId, std::size_t> reached = placesReached(recording);
+    std::map<PromptId, std::size_t> places;
     for (const auto& [prompt, turn] : requestsOf(study)) {
-        const auto found = changed.find(prompt);
+        const bool wasReached = ++places[prompt] <= std::max<std::size_t>(reached[prompt], 1);
+        const auto found = wasReached ? changed.find(prompt) : changed.end();
         ++(found == changed.end() ? sent.notCompared : sent.requests);
         if (found == changed.end())
             continue;

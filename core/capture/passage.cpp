@@ -8,6 +8,7 @@
 #include "masking/rewriter.h"
 #include "masking/shapes.h"
 #include "model/prompt_json.h"
+#include "model/request_body.h"
 #include "replies/reply.h"
 
 #include <fmt/format.h>
@@ -37,8 +38,7 @@ bool isPlainReplyHeader(const std::string& name) {
 
 Passage withoutSecrets(Passage passage) {
     const Json body = parseJsonOrNull(passage.request.body);
-    passage.asksModel = !knownRouteOf(passage).empty() || body.contains("messages") || body.contains("prompt") ||
-                        body.contains("contents");
+    passage.asksModel = !knownRouteOf(passage).empty() || looksLikeGeneration(body);
     if (!passage.asksModel)
         passage.request.body = passage.reply.body = "";
 

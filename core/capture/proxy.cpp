@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/patterns.h"
 #include "base/text.h"
 #include "capture/har_file.h"
 #include "capture/upstream.h"
@@ -33,6 +34,13 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using Socket = asio::ip::tcp::socket;
 using ErrorCode = boost::system::error_code;
+
+/// A client takes such an event for the end of a stream, and does not wait for the body to end.
+bool holdsLastEvent(std::string_view bytes) {
+    static const Pattern last(
+        R"re((?m)^data: ?\[DONE\]|^event: ?(?:message_stop|response\.(?:completed|incomplete))|"(?:done|stop)": ?true)re");
+    return last.occursIn(bytes);
+}
 
 /// The requests of one client, one after another.
 class ClientConnection {
@@ -143,8 +151,7 @@ private:
         const auto sendBody = [&](std::string_view bytes) {
             passage.reply.size += bytes.size();
             passage.reply.body += bytes.substr(0, LargestCapturedBody - passage.reply.body.size());
-            // A client of a stream takes this event for its end.
-            if (!lastBytes.empty() || passage.reply.size == length || trim(bytes).ends_with("data: [DONE]"))
+            if (!lastBytes.empty() || passage.reply.size == length || holdsLastEvent(bytes))
                 lastBytes += bytes;
             else
                 sendPiece(bytes, head.chunked());

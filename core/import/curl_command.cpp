@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/patterns.h"
 #include "base/text.h"
 #include "import/curl_requests.h"
 
@@ -57,7 +58,16 @@ PastedStudy studyFromCurl(std::string_view paste, const Path& folder) {
     if (mentions > std::ssize(commands))
         leftOut.emplace_back(
             "A line that does not begin with its `curl` was left out. Begin a line with each command.");
-    PastedStudy read = studyOfExchanges({requests.begin(), requests.end()}, "Command", leftOut);
+    static const Pattern unfollowed(
+        R"((?m)(?:^|[;&] *)[ \t]*((?:while|until) [^\n]*[;\n]\s*do\b|done *&(?:[^&>]|$)|sleep +"?[$`]))");
+    if (unfollowed.occursIn(paste))
+        leftOut.emplace_back(
+            "Neartie does not follow `while`, `until`, `done &` or a `sleep` of a variable, so the commands lack some of their order or overlap. Use `for`, and `&` after each command.");
+    for (const char* dropsRequests : {"second URL", "-K", "--config"})
+        if (flags.erase(dropsRequests) > 0)
+            leftOut.push_back(fmt::format("What curl's {} would send was left out. Write a command for each request.",
+                                          dropsRequests));
+    PastedStudy read = studyOfExchanges({requests.begin(), requests.end()}, leftOut);
     if (!flags.empty())
         read.note =
             fmt::format("Neartie does not apply curl's {}.", listed(std::vector(flags.begin(), flags.end()), "or"));

@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 
 namespace neartie {
@@ -45,17 +46,19 @@ std::optional<double> secondsOf(const Json& time) {
     };
     const std::chrono::sys_days day = std::chrono::year(whole(0)) / whole(1) / whole(2);
     const int zoneMinutes = whole(6) * 60 + ((*parts)[6].starts_with('-') ? -whole(7) : whole(7));
-    return Seconds(day.time_since_epoch()).count() + (whole(3) * 60 + whole(4) - zoneMinutes) * 60 +
-           numberOf(parseJsonOrNull("1" + std::string((*parts)[5]))).value_or(100) - 100;
+    double second = 0;
+    std::from_chars((*parts)[5].data(), (*parts)[5].data() + (*parts)[5].size(), second);
+    return Seconds(day.time_since_epoch()).count() + (whole(3) * 60 + whole(4) - zoneMinutes) * 60 + second;
 }
 
 /// These tell of the client, the connection or one request's place in a trace, and no answer depends on them.
 bool describesClient(const std::string& name) {
     return name.starts_with(':') || name.starts_with("sec-") || name.starts_with("x-stainless-") ||
            name.starts_with("x-forwarded-") || name.ends_with("request-id") ||
-           isAmong(name,
-                   " host accept accept-language content-type user-agent origin referer priority pragma cache-control "
-                   "traceparent tracestate baggage sentry-trace idempotency-key keep-alive ");
+           isAmong(
+               name,
+               " host accept accept-language content-type user-agent origin referer priority pragma cache-control "
+               "traceparent tracestate baggage sentry-trace idempotency-key keep-alive x-app x-title http-referer content-length ");
 }
 
 void addLoggedHeader(const std::string& name, const std::string& value, LogEntry& entry) {
@@ -63,7 +66,7 @@ void addLoggedHeader(const std::string& name, const std::string& value, LogEntry
         return;
     if (!contains(value, MaskMark) && !contains(value, "***")) {
         addHeader(name, replaceAll(value, VariableMark, ""), entry.exchange.server);
-    } else if (namesSecret(name)) {
+    } else {
         entry.maskedHeaders.push_back(name);
         if (lowercase(name).ends_with("api-key"))
             entry.exchange.server.headers[name] = KeyPlaceholder;
@@ -179,7 +182,7 @@ std::optional<LogEntry> entryOfRow(const Json& row) {
     if (!holdsQuestion(fields) && !(envelope.contains("method") && !url.empty()))
         return std::nullopt;
 
-    LogEntry entry{{.reply = replyOfRow(row)}};
+    LogEntry entry{.exchange = {.reply = replyOfRow(row)}, .routeIsGuessed = url.empty()};
     HttpExchange& exchange = entry.exchange;
     exchange.server.url = !url.empty()
                               ? url

@@ -9,7 +9,8 @@ struct LogEntry {
     HttpExchange exchange;
     std::optional<double> began; ///< In seconds, from any one moment.
     double seconds = 0;
-    std::vector<std::string> maskedHeaders; ///< Those that may hold a key, and whose value the log does not have.
+    std::vector<std::string> maskedHeaders; ///< Those whose value the log does not have.
+    bool routeIsGuessed = false;
 };
 
 /// The entries of a HAR file, or the one of a line of a log: `request` with its `response`, a line of a batch, a bare

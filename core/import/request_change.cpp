@@ -52,7 +52,8 @@ class ChangeFinder {
 public:
     std::optional<RequestChange> ofCallId;
 
-    /// `inTurns` is true within the conversation, where a template reads keys by name, whatever their order.
+    /// `inTurns` is true within the conversation, where a template reads keys by name, whatever their order. The
+    /// arguments of a tool are printed as they are.
     std::optional<RequestChange> find(const Json& before, const Json& after, const std::string& path, bool inTurns) {
         using enum RequestChange::Kind;
         if (before == after)
@@ -69,7 +70,8 @@ public:
         if (!before.is_object() || !after.is_object())
             return changeAt(Value, path, before, after);
         for (const std::string& key : keysOfBoth(before, after)) {
-            auto change = find(member(before, key), member(after, key), fmt::format("{}.{}", path, key), inTurns);
+            auto change = find(member(before, key), member(after, key), fmt::format("{}.{}", path, key),
+                               inTurns && !isAmong(key, " input arguments args "));
             if (change && !(inTurns && isAmong(key, " id tool_call_id call_id tool_use_id ")))
                 return change;
             if (change && !ofCallId)

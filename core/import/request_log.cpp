@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "import/curl_command.h"
 #include "import/log_entries.h"
+#include "masking/harmless.h"
+#include "model/request_body.h"
 #include "store/prompt_file.h"
 
 #include <fmt/format.h>
@@ -28,7 +30,10 @@ std::optional<std::string> withoutCutEntry(std::string_view text) {
     return std::string(text.substr(0, std::max(firstLine, trim(text).rfind('\n')))) + "]}}";
 }
 
+/// Empty for a URL that is only a route.
 std::string originOf(std::string_view url) {
+    if (url.starts_with('/'))
+        return {};
     return std::string(url.substr(0, url.find('/', std::min(url.find("://"), url.size()) + 3)));
 }
 
@@ -38,7 +43,8 @@ bool changesServer(const HttpExchange& exchange, const std::string& origin) {
     const auto has = [&](std::initializer_list<const char*> words) {
         return std::ranges::any_of(words, [&](const char* word) { return contains(url, word); });
     };
-    if (originOf(url) != origin || has({"tokenize", "count_tokens", "/api/show", "/apply-template"}))
+    if ((originOf(url) != origin && !url.starts_with('/')) ||
+        has({"tokenize", "count_tokens", "/api/show", "/apply-template"}))
         return false;
     return !isAmong(exchange.method, " GET HEAD OPTIONS ") || has({"/flush_cache", "/reset_"});
 }
@@ -70,6 +76,32 @@ std::vector<HttpExchange> inGroups(std::vector<LogEntry> entries) {
     return exchanges;
 }
 
+PastedStudy studyOfLog(const RequestLog& log) {
+    std::vector<std::string> keys;
+    std::vector<std::string> otherHeaders;
+    for (const std::string& name : log.maskedHeaders)
+        (namesSecret(name) ? keys : otherHeaders).push_back(name);
+    std::vector<std::string> leftOut;
+    if (log.isCut)
+        leftOut.emplace_back("The last entry of the capture is cut short, so it was left out.");
+    if (!otherHeaders.empty())
+        leftOut.push_back(fmt::format(
+            "The file has {} masked, so the requests went without. Put the values into the file, or take those headers out of it.",
+            listed(otherHeaders)));
+    PastedStudy read = studyOfExchanges(log.exchanges, leftOut);
+    std::vector<std::string> notes;
+    if (!keys.empty())
+        notes.push_back(fmt::format(
+            "The file does not hold the value of {}. If the server needs a key, name its variable with --api-key-env.",
+            listed(keys, "or")));
+    if (!log.guessedRoutes.empty())
+        notes.push_back(
+            fmt::format("The log names no route, so its requests go to {}. A line's `url` can name another.",
+                        listed(std::vector(log.guessedRoutes.begin(), log.guessedRoutes.end()))));
+    read.note = join(notes, " ");
+    return read;
+}
+
 } // namespace
 
 RequestLog readRequestLog(std::string_view text, const Path& file) {
@@ -77,42 +109,36 @@ RequestLog readRequestLog(std::string_view text, const Path& file) {
         return {};
     const std::optional<std::string> mended = withoutCutEntry(text);
     std::vector<LogEntry> entries;
-    std::size_t otherRows = 0;
     forEachJsonValue(mended ? *mended : text, file, [&](const Json& value) {
         std::vector<LogEntry> found = logEntriesIn(value);
-        otherRows += found.empty() ? 1 : 0;
         if (found.empty())
-            found.push_back(
-                {{.server = {.url = "/v1/chat/completions"}, .flaw = "that line of the log holds no request"}});
+            found.push_back({{.flaw = "its line of the log holds no request"}});
         std::ranges::move(found, std::back_inserter(entries));
     });
     const auto asksModel = [](const LogEntry& each) { return !each.exchange.routeOfModel().empty(); };
     const auto first = std::ranges::find_if(entries, asksModel);
-    if (first == entries.end() || otherRows == entries.size())
+    if (first == entries.end())
         return {};
     const std::string origin = originOf(first->exchange.server.url);
-    std::erase_if(entries,
-                  [&](const LogEntry& each) { return !asksModel(each) && !changesServer(each.exchange, origin); });
-    std::set<std::string> masked;
-    for (const LogEntry& entry : entries)
-        masked.insert(entry.maskedHeaders.begin(), entry.maskedHeaders.end());
-    return {inGroups(std::move(entries)), mended.has_value(), {masked.begin(), masked.end()}};
+    std::erase_if(entries, [&](const LogEntry& each) {
+        return !asksModel(each) && !each.exchange.server.url.empty() && !changesServer(each.exchange, origin) &&
+               !looksLikeGeneration(parseJsonOrNull(each.exchange.body.value_or("")));
+    });
+    RequestLog log{.isCut = mended.has_value()};
+    for (const LogEntry& entry : entries) {
+        log.maskedHeaders.insert(entry.maskedHeaders.begin(), entry.maskedHeaders.end());
+        if (entry.routeIsGuessed)
+            log.guessedRoutes.insert(entry.exchange.server.url);
+    }
+    log.exchanges = inGroups(std::move(entries));
+    return log;
 }
 
 PastedStudy studyOfRequestsFile(const Path& file) {
     const std::string text = readLines(file);
     const RequestLog log = readRequestLog(text, file);
-    if (!log.exchanges.empty()) {
-        PastedStudy read =
-            studyOfExchanges(log.exchanges, "Request",
-                             std::vector<std::string>(
-                                 log.isCut ? 1 : 0, "The last entry of the capture is cut short, so it was left out."));
-        if (!log.maskedHeaders.empty())
-            read.note = fmt::format(
-                "The file does not hold the value of {}. If the server needs a key, name its variable with --api-key-env.",
-                listed(log.maskedHeaders, "or"));
-        return read;
-    }
+    if (!log.exchanges.empty())
+        return studyOfLog(log);
     if (hasJsonKey(text, "entries") && hasJsonKey(text, "log"))
         throw Error(
             file.string() +

@@ -9,6 +9,7 @@
 #include "masking/masker.h"
 #include "masking/shapes.h"
 #include "model/prompt_json.h"
+#include "model/request_body.h"
 #include "replies/framing.h"
 #include "replies/reply.h"
 
@@ -42,7 +43,8 @@ LoggedRun turnsIn(const Path& file, const Masker& masker) {
         return {};
     LoggedRun run;
     for (const HttpExchange& exchange : log.exchanges)
-        if (!exchange.routeOfModel().empty())
+        if (!exchange.routeOfModel().empty() || exchange.server.url.empty() ||
+            looksLikeGeneration(parseJsonOrNull(exchange.body.value_or(""))))
             run.push_back({exchange, parseJsonOrNull(masker.maskRequest(exchange.body.value_or("{}")))});
     if (log.isCut)
         run.push_back({{.reply = HttpReply{.error = "the capture is cut short here"}}});
@@ -97,7 +99,10 @@ std::vector<std::optional<std::size_t>> pairTurns(const LoggedRun& first, const 
 
 ReplyFile::Item itemOfTurn(const LoggedTurn& turn, std::string id, std::set<std::string>& forms) {
     ReplyFile::Item item{.id = std::move(id), .answer = {.error = "the log holds no reply to this request"}};
-    if (const std::optional<HttpReply>& reply = turn.exchange.reply) {
+    if (!turn.exchange.flaw.empty()) {
+        // Without its request, nothing says that the other run's reply answers the same.
+        item.answer.error = turn.exchange.flaw;
+    } else if (const std::optional<HttpReply>& reply = turn.exchange.reply) {
         const ParsedReply parsed = parseReply(reply->body, {.httpStatus = reply->status, .choice = EveryChoice});
         item.answer = parsed.answer;
         if (item.answer.whole())
@@ -157,7 +162,10 @@ std::vector<ReplyFile> readTurns(std::span<const Path> files) {
     for (const Path& file : files)
         for (const LoggedTurn& turn : runs.emplace_back(turnsIn(file, masker)))
             requests.insert(dumpJson(turn.request));
-    if (requests.size() < 2)
+    const auto lacksRequest = [](const LoggedRun& run) {
+        return std::ranges::any_of(run, [](const LoggedTurn& turn) { return !turn.exchange.flaw.empty(); });
+    };
+    if (requests.size() < 2 && std::ranges::none_of(runs, lacksRequest))
         return {};
     if (const auto bare = std::ranges::find_if(runs, &LoggedRun::empty); bare != runs.end())
         throw Error(fmt::format(

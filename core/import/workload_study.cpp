@@ -67,12 +67,22 @@ public:
 
     Study study = checkStudy({});
     std::set<std::string> unequalHeaders;
+    bool callOverlaps = false;
+
+    /// What the user is to call the one that was last added. Requests to a model and other entries are counted apart.
+    const std::string& nameOfLast() const { return m_nameOfLast; }
 
     /// Throws Error, with the reason, if it cannot be sent.
     void add(const HttpExchange& exchange) {
         const bool asksModel = !exchange.routeOfModel().empty();
-        // A request that is left out keeps its number, so that the numbers are those of the user's file.
+        // A request that is left out keeps its number, so that the numbers are those that `diff` gives the turns.
         const Turn turn{asksModel ? m_requests++ : 0, exchange.group, exchange.at};
+        m_nameOfLast = asksModel ? fmt::format("Request {}", m_requests) : fmt::format("Other entry {}", ++m_others);
+        if (m_lastGroup == exchange.group && (!asksModel || m_lastWasCall))
+            callOverlaps = true;
+        const int groupOfCall = exchange.group + (m_lastGroup == exchange.group && !m_lastWasCall ? 1 : 0);
+        m_lastGroup = exchange.group;
+        m_lastWasCall = !asksModel;
         if (!exchange.flaw.empty())
             throw Error(exchange.flaw);
         if (exchange.method != "POST" && exchange.method != "GET")
@@ -80,7 +90,7 @@ public:
         if (asksModel)
             addRequest(exchange, turn);
         else
-            addCall(exchange);
+            addCall(exchange, groupOfCall);
     }
 
 private:
@@ -111,55 +121,56 @@ private:
             unequalHeaders.insert("the key");
     }
 
-    void addCall(const HttpExchange& exchange) {
+    void addCall(const HttpExchange& exchange, int group) {
         const std::string route = routeBelow(m_root, exchange.server.url);
         if (route.empty())
             throw Error("it goes to another server than the first request");
         if (contains(route, MaskMark))
             throw Error("its address was masked when it was recorded");
-        const Json body = parseJsonOrNull(exchange.body.value_or(""));
-        if (body.contains("messages") || body.contains("prompt") || body.contains("contents"))
+        if (looksLikeGeneration(parseJsonOrNull(exchange.body.value_or(""))))
             throw Error("Neartie does not know its route, so it could not compare the answers");
         study.workload.calls.push_back(
-            {exchange.group, route,
-             exchange.method == "POST" ? std::optional(exchange.body.value_or("")) : std::nullopt});
+            {group, route, exchange.method == "POST" ? std::optional(exchange.body.value_or("")) : std::nullopt});
     }
 
     const HttpExchange& m_first;
     std::string m_root;
     int m_requests = 0;
+    int m_others = 0;
+    std::string m_nameOfLast;
+    std::optional<int> m_lastGroup;
+    bool m_lastWasCall = false;
     std::map<std::pair<std::string, std::string>, std::size_t> m_places; ///< Of the prompts, by route and body.
 };
 
 /// One sentence for all that were left out for one reason.
-std::string sentenceOnLeftOut(std::string_view noun, const std::vector<std::size_t>& places, std::string_view reason) {
+std::string sentenceOnLeftOut(const std::vector<std::string>& names, std::string_view reason) {
     if (reason.ends_with('.'))
         reason.remove_suffix(1);
-    return places.size() == 1 ? fmt::format("{} {} was left out: {}.", noun, places.front() + 1, reason)
-                              : fmt::format("{} {} was left out, and {} more for the same reason: {}.", noun,
-                                            places.front() + 1, grouped(places.size() - 1), reason);
+    return fmt::format(
+        "{} was left out{}: {}.", names.front(),
+        names.size() == 1 ? "" : fmt::format(", and {} more for the same reason", grouped(names.size() - 1)), reason);
 }
 
 } // namespace
 
-PastedStudy studyOfExchanges(const std::vector<HttpExchange>& exchanges, std::string_view noun,
-                             std::vector<std::string> leftOut) {
+PastedStudy studyOfExchanges(const std::vector<HttpExchange>& exchanges, std::vector<std::string> leftOut) {
     const auto asksModel = [](const HttpExchange& each) { return !each.routeOfModel().empty(); };
     const auto first = std::ranges::find_if(exchanges, asksModel);
     if (first == exchanges.end())
         throw Error(
             "No request goes to a route that Neartie knows. It should end as /v1/chat/completions, /v1/responses, /v1/messages or /v1/embeddings does.");
     WorkloadBuilder builder(*first);
-    std::map<std::string, std::vector<std::size_t>> refused;
-    for (std::size_t place = 0; place < exchanges.size(); ++place) {
+    std::map<std::string, std::vector<std::string>> refused;
+    for (const HttpExchange& exchange : exchanges) {
         try {
-            builder.add(exchanges[place]);
+            builder.add(exchange);
         } catch (const Error& reason) {
-            refused[uncapitalised(reason.what())].push_back(place);
+            refused[reason.what()].push_back(builder.nameOfLast());
         }
     }
-    for (const auto& [reason, places] : refused)
-        leftOut.push_back(sentenceOnLeftOut(noun, places, reason));
+    for (const auto& [reason, names] : refused)
+        leftOut.push_back(sentenceOnLeftOut(names, reason));
     Study study = std::move(builder.study);
     if (study.prompts.empty())
         throw Error("No request can be sent. " + join(leftOut, " "));
@@ -177,7 +188,10 @@ PastedStudy studyOfExchanges(const std::vector<HttpExchange>& exchanges, std::st
     if (study.answers().isGenerated)
         addNeutralForm(study);
 
-    const Workload withCalls{std::exchange(study.workload.calls, {}), leftOut};
+    Workload withCalls{std::exchange(study.workload.calls, {}), leftOut};
+    if (builder.callOverlaps && !withCalls.calls.empty())
+        withCalls.leftOut.emplace_back(
+            "A call overlapped other requests. Neartie sends calls only between requests, so that overlap was not tried.");
     std::set<std::string> calls;
     for (const Call& call : withCalls.calls)
         calls.insert(nameOf(call));

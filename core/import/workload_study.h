@@ -16,9 +16,8 @@ struct PastedStudy {
 };
 
 /// A short study of the server that the first request for a model goes to. Its first prompt is Neartie's own form of
-/// that request, and the others are the requests as they are. `noun` is what the user's file calls each: "Command".
-/// `leftOut` has sentences on what did not even become an HttpExchange. Throws Error if nothing can be sent.
-PastedStudy studyOfExchanges(const std::vector<HttpExchange>& exchanges, std::string_view noun,
-                             std::vector<std::string> leftOut = {});
+/// that request, and the others are the requests as they are. /// `leftOut` has sentences on what did not even become
+/// an HttpExchange. Throws Error if nothing can be sent.
+PastedStudy studyOfExchanges(const std::vector<HttpExchange>& exchanges, std::vector<std::string> leftOut = {});
 
 } // namespace neartie

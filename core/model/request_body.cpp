@@ -93,4 +93,10 @@ Prompt withInputs(const Prompt& prompt, const Json& inputs) {
     return {.text = prompt.text, .body = dumpJson(body), .route = prompt.route};
 }
 
+bool looksLikeGeneration(const Json& body) {
+    // A login can have a `prompt` too.
+    return member(body, "messages").is_array() || member(body, "contents").is_array() ||
+           (body.contains("prompt") && body.contains("model"));
+}
+
 } // namespace neartie

@@ -29,4 +29,7 @@ bool takesSeveralInputs(const Prompt& prompt);
 /// The same request, for these inputs.
 Prompt withInputs(const Prompt& prompt, const Json& inputs);
 
+/// Whether a body that goes to a route which Neartie does not know asks a model all the same.
+bool looksLikeGeneration(const Json& body);
+
 } // namespace neartie

@@ -99,7 +99,9 @@ Arm stoppingWithin(std::optional<Seconds> longest, Arm arm) {
     return arm;
 }
 
-Arm trialOf(Arm control, const std::vector<std::string>& switches) {
+Arm trialOf(Arm control, std::vector<std::string> switches) {
+    // "without -a -b" would read as if it took both away.
+    std::stable_partition(switches.begin(), switches.end(), std::not_fn(isRemoval));
     for (const std::string& each : switches)
         control = withSwitches(std::move(control), splitCommand(each));
     control.name = join(switches, " ");

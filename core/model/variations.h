@@ -24,7 +24,7 @@ Arm withSwitches(Arm arm, std::span<const std::string> words);
 /// because killing that command could leave the server running.
 Arm stoppingWithin(std::optional<Seconds> longest, Arm arm);
 /// The control with these switches, each of which is flags or NAME=value.
-Arm trialOf(Arm control, const std::vector<std::string>& switches);
+Arm trialOf(Arm control, std::vector<std::string> switches);
 
 /// The study as the user gave it, without the prompts and trials that an investigation added.
 Study givenPartOf(Study study);

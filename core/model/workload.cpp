@@ -4,7 +4,7 @@
 
 namespace neartie {
 
-bool hasTurns(const Study& study) {
+bool hasVerbatimRequests(const Study& study) {
     return std::ranges::any_of(study.prompts,
                                [](const Prompt& each) { return !each.wasAdded() && !each.turns.empty(); });
 }
@@ -22,7 +22,7 @@ bool hasWorkload(const Study& study) {
 
 std::vector<WorkloadRequest> requestsOf(const Study& study) {
     std::vector<WorkloadRequest> requests;
-    const bool isPromptSet = !hasTurns(study) && hasWorkload(study);
+    const bool isPromptSet = !hasVerbatimRequests(study) && hasWorkload(study);
     for (const PromptId id : study.givenPrompts())
         for (const Turn& turn : isPromptSet ? std::vector{Turn{id, id}} : study.prompts[id].turns)
             requests.push_back({id, turn});

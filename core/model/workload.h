@@ -7,7 +7,7 @@ namespace neartie {
 // The requests that a user brought, with their order and their overlap.
 
 /// Whether the user gave requests that are sent byte for byte.
-bool hasTurns(const Study& study);
+bool hasVerbatimRequests(const Study& study);
 /// The same, or prompts of their own. Such prompts are sent one after another, in the form that the study gives them.
 bool hasWorkload(const Study& study);
 

@@ -45,7 +45,7 @@ public:
 
     /// A lone request has no order, and a fixed plan sends it as it is under every other probe.
     std::vector<PlannedRound> plan(const PlanContext& context, PromptId prompt, int repetition) const override {
-        const bool hasOrder = prompt == context.prompts.front() && hasTurns(context.study) &&
+        const bool hasOrder = prompt == context.prompts.front() && hasVerbatimRequests(context.study) &&
                               requestsOf(context.study).size() + context.study.workload.calls.size() > 1;
         return hasOrder ? planWorkload(context, step::InOrder, repetition) : std::vector<PlannedRound>();
     }

@@ -77,7 +77,7 @@ std::vector<PlannedRound> planPriming(const PlanContext& context, PromptId promp
     const Study& study = context.study;
     std::vector<PlannedRound> rounds;
     if (!context.capabilities.coldRead && study.answers().isGenerated &&
-        (hasTurns(study) || (study.investigation && study.givenPrompts().size() > 1)))
+        (hasVerbatimRequests(study) || (study.investigation && study.givenPrompts().size() > 1)))
         rounds.push_back(roundOfOne(probe::Repeat, step::WarmUp, prompt, repetition, unrelatedRequest()));
     rounds.push_back(roundOfOne(probe::Repeat, step::Priming, prompt, repetition, {.cold = true}));
     return rounds;

@@ -48,8 +48,14 @@ Table triedTable(const Recording& recording, const Findings& findings, const Fin
             TableCell& cell = row.emplace_back(cellOfProbe(probe));
             cell.explanation = text.arms[id].probes.at(probe.name);
             cell.pair = probe.clearestPair;
-            hasResult =
-                hasResult || probe.verdict <= (traits.shownIfTried ? Verdict::NoDifferenceSeen : Verdict::Inconclusive);
+            // A factor that no round controls is only guessed from a pattern, which is no result once a cause explains
+            // it.
+            const bool isOnlyHint = traits.acts == Probe::Acts::OnItsOwn && !findings.arms[id].causes.empty() &&
+                                    std::ranges::count(findings.arms[id].causes, probe.name) +
+                                            std::ranges::count(findings.arms[id].suspects, probe.name) ==
+                                        0;
+            hasResult = hasResult || (!isOnlyHint && probe.verdict <= (traits.shownIfTried ? Verdict::NoDifferenceSeen
+                                                                                           : Verdict::Inconclusive));
         }
         if (hasResult)
             table.rows.push_back(std::move(row));

@@ -70,10 +70,12 @@ private:
         if (!shape && (changed.empty() || m_experimenter.study().prompts[changed.front()].turns.empty() ||
                        actsOncePerStart(m_factor)))
             return false;
-        m_shape = shape.value_or(Shape{changed.empty() ? PromptId{} : changed.front(),
-                                       cheapestDifferingShape(m_experimenter, m_factor).value().width});
+        if (const std::optional<Shape> cheapest = cheapestDifferingShape(m_experimenter, m_factor); shape || cheapest)
+            m_shape = shape ? *shape : Shape{changed.front(), cheapest->width};
+        else
+            return false;
         m_lastStep = shape ? lastStepNeeded(m_experimenter, m_factor, m_shape) : "";
-        if (!preferLogprobs() && !shape)
+        if (!switchToLogprobs() && !shape)
             return false;
         if (const Shape pair{m_shape.prompt, 2};
             m_shape.width > 2 && !m_experimenter.promptOf(m_shape).company && differs(pair, ControlArm))
@@ -83,7 +85,7 @@ private:
 
     /// Whether a text changes is the luck of its near-ties, which any change to the prompt undoes. So without logprobs,
     /// a field would seem to be needed that has nothing to do with the cause.
-    bool preferLogprobs() {
+    bool switchToLogprobs() {
         Prompt prompt = m_experimenter.promptOf(m_shape);
         if (!prompt.isSentAsItIs() || !prompt.answers().isGenerated || !m_experimenter.hasLogprobs() ||
             actsOncePerStart(m_factor))

@@ -65,7 +65,9 @@ public:
                                    &Finder::tryManySolos};
         for (std::size_t done = 0; done < parts.size(); ++done) {
             m_experimenter.meter().advance(done, parts.size());
-            allowIfThereIsACause(done <= 2 ? ShareForSuspects : ShareForLookingFurther);
+            const bool looksFurther =
+                std::cmp_greater(done, std::ranges::find(parts, &Finder::tryOrdinaryAnswer) - parts.begin());
+            allowIfThereIsACause(looksFurther ? ShareForLookingFurther : ShareForSuspects);
             (this->*parts.at(done))();
             if (parts.at(done) == &Finder::tryPastAGateway)
                 triedTheBasics = m_triedTheBasics;
@@ -131,8 +133,8 @@ private:
     }
 
     /// A request that changed gets each probe that could have changed it: by itself, and then with the requests that
-    /// were
-    /// before it and beside it. This holds also for a factor that is a cause already, since that may not be the user's.
+    /// were before it and beside it. This holds also for a factor that is a cause already, since that may not be the
+    /// user's.
     void explainWorkload() {
         for (const PromptId id : promptsThatChanged(m_experimenter)) {
             Experiment own{
@@ -315,8 +317,7 @@ private:
     }
 
     /// One round at every limit finds a fault that needs several of them together. If the server is too slow or too
-    /// small
-    /// for that, the widest round at least gets answers that are long enough for its copies to overlap.
+    /// small for that, the widest round at least gets answers that are long enough for its copies to overlap.
     void tryAllLimitsAtOnce() {
         if (!hasLengths() || !isWorthGoingFurther())
             return;

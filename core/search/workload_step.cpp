@@ -47,7 +47,9 @@ std::vector<Companion> earlierThan(const Study& study, const Turn& own, bool aft
 bool sendWorkloadAsItIs(Experimenter& experimenter, Purpose purpose, ArmId arm, double share) {
     StepMeter& meter = experimenter.meter();
     const double whole = meter.share();
-    meter.allow(meter.shareOfStepUsed() * whole + (1 - meter.shareOfStepUsed()) * whole * share);
+    const double used = meter.shareOfStepUsed() * whole;
+    const double left = whole - used;
+    meter.allow(used + left * share);
     const std::size_t requests = experimenter.sendWorkload(purpose, arm, step::InOrder, 0);
     meter.allow(whole);
 

@@ -78,7 +78,7 @@ TEST(Pastes, ASecondCommandIsSentOrSaidToBeLeftOut) {
     EXPECT_THAT(
         studyFromCurl("curl a/v1/completions -d '{\"prompt\":\"x\"}'\ncurl b/v1/completions -d '{\"prompt\":\"x\"}'")
             .caveat(),
-        HasSubstr("Command 2 was left out"));
+        HasSubstr("Request 2 was left out"));
     const std::string command = R"(curl http://a/v1/completions -d '{"prompt":"explain ^"}')";
     EXPECT_THAT(studyFromCurl(command + "\nB=$(" + command + ")").caveat(), HasSubstr("was left out"));
     EXPECT_EQ(studyFromCurl("sudo " + command).study.prompts.at(0).text, "explain ^");

@@ -69,6 +69,17 @@ TEST(Workload, ThatIsPartlyLeftOutGetsNoPass) {
     EXPECT_THAT(verdictOf(run.text), HasSubstr("POST /sleep was not sent"));
 }
 
+TEST(Workload, WhoseLaterRepeatsWereNotReachedIsNotWhole) {
+    const FakeServer server({.llama = false, .stepMs = 0});
+    Study study = workloadFor(server, "for i in 1 2 3; do " + trafficFile("seeded.txt") + "\ndone");
+    study.rounds = 1;
+    study.probes = {"repeat"};
+    Recording recording = Measured(study).recording;
+    EXPECT_TRUE(analyse(recording).asSent.value().isWhole());
+    recording.study.prompts.back().turns.push_back({3, 3});
+    EXPECT_EQ(analyse(recording).asSent.value().notCompared, 1U);
+}
+
 TEST(Needs, NameTheOtherRequestAndItsField) {
     // The mask of a request with a schema is put on every request that has come and is not yet answered.
     std::atomic_int schemas = 0;

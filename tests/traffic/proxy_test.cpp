@@ -128,7 +128,7 @@ TEST_F(Capture, HoldsNoSecret) {
                      "/hush-path/v1/completions?sig=hush-query", headers)
                     ->body,
                 HasSubstr("hush-bearer"));
-    post(R"({"pin": "hush-login"})", "/login");
+    post(R"({"prompt": "login", "pin": "hush-login"})", "/login");
     EXPECT_EQ(entries().size(), 2U);
     EXPECT_THAT(readFile(file), Not(HasSubstr("hush")));
     EXPECT_EQ(status(file).permissions(), std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);

@@ -76,6 +76,23 @@ TEST(PastedWorkload, HoldsBackACallUntilItIsAllowed) {
     EXPECT_EQ(read.withCalls, (Workload{{{1, "/sleep?level=1", ""}}}));
 }
 
+TEST(PastedWorkload, NamesWhatItCannotSendAsAShellWould) {
+    const std::string a = curlAsking("a");
+    for (const std::string& script :
+         {"while true; do " + a + "; done", "for i in 1 2; do " + a + "; done &\n" + a, a + "; sleep $PAUSE; " + a,
+          a + " http://127.0.0.1:1/v1/completions", a + " & curl -X POST http://127.0.0.1:1/flush_cache"})
+        EXPECT_EQ(studyFromCurl(script).withCalls.leftOut.size(), 1U) << script;
+}
+
+TEST(RequestLog, LosesNoCallNoLineAndNoHeaderInSilence) {
+    const std::string asks = dumpJson({{"url", "/v1/chat/completions"}, {"body", chatAsking("a")}}) + "\n";
+    EXPECT_EQ(logged(asks + R"({"method": "POST", "url": "/sleep"})").withCalls.calls.size(), 1U);
+    EXPECT_THAT(logged("{\"version\": 1}\n" + asks).study.workload.leftOut, ElementsAre(HasSubstr("holds no request")));
+    EXPECT_THAT(logged(dumpJson({{"body", chatAsking("a")}, {"headers", {{"X-Tenant", "MASKED-0123456789"}}}}))
+                    .study.workload.leftOut,
+                ElementsAre(HasSubstr("X-Tenant")));
+}
+
 TEST(RequestLog, GivesOverlapByItsTimesInAnyZone) {
     const auto line = [](const std::string& question, const char* began, double milliseconds) {
         return dumpJson({{"request", chatAsking(question)}, {"timestamp", began}, {"duration_ms", milliseconds}}) +
@@ -96,7 +113,7 @@ TEST(RequestLog, MayHoldBareBodiesOrBeAPromptSet) {
                              R"({"prompt": "b"})")
                           .study;
     EXPECT_EQ(orderOf(set), "a | b");
-    EXPECT_FALSE(hasTurns(set));
+    EXPECT_FALSE(hasVerbatimRequests(set));
 }
 
 TEST(RequestLog, OfLiteLlmIsReadInBothItsFormsAndARedactedRowBarsAPass) {

@@ -68,6 +68,9 @@ TEST(RequestChange, IsTheFirstThatAChatTemplateWouldPrint) {
                   .value()
                   .path,
               "messages[1].content");
+    EXPECT_EQ(
+        changeOf(R"({"messages": [{"input": {"id": 7}}]})", R"({"messages": [{"input": {"id": 8}}]})").value().kind,
+        RequestChange::Kind::Value);
     EXPECT_FALSE(changeOf(R"({"user": "a", "messages": [{"a": 1, "b": 2}]})",
                           R"({"messages": [{"b": 2, "a": 1}], "user": "b"})"));
 }
