@@ -14,6 +14,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 namespace neartie::cli {
 namespace {
 
@@ -40,17 +42,28 @@ Study withQuality(Study study) {
     return study;
 }
 
+std::size_t distinctPromptsOf(const Study& study) {
+    std::set<std::string> prompts;
+    for (const Prompt& prompt : study.prompts)
+        prompts.insert(prompt.text + prompt.messages + prompt.body + prompt.extra);
+    return prompts.size();
+}
+
 int measureAgainstBaseline(const Study& study, Arguments arguments) {
     RunOptions options = runOptionsOf(study, arguments);
     options.budget = budgetOf(arguments, std::nullopt);
     options.baseline = std::make_shared<const Recording>(RecordingFile(arguments.against).load());
     const auto merged = [&](const Recording& now) { return mergeFirstArms(*options.baseline, "baseline", now, "now"); };
-    // A baseline that shares no prompt is refused before anything is measured.
-    merged({.study = Masker(study).mask(study)});
+    // A prompt that the baseline lacks would go unchecked.
+    if (const Recording planned = merged({.study = Masker(study).mask(study)});
+        planned.study.givenPrompts().size() < distinctPromptsOf(study))
+        throw Error(fmt::format("The study has prompts that {} lacks. Record the baseline again, from this study.",
+                                arguments.against));
     Result result = resultOf(merged(resultOfPlan(study, options).recording));
     if (arguments.gate.empty() || arguments.gate == "matches-control") {
         arguments.gate = "matches-control";
         result.text.headline = headlineAgainstBaseline(result.recording, result.findings);
+        result.text.howOften = result.text.comparisons.at(ArmId{1}).result;
         result.findings.verdict = verdictAt(result.findings, Gate::MatchesControl);
     }
     result.keys["changes"] = changesBetween(result.recording, ControlArm, ArmId{1});

@@ -26,7 +26,7 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
         arm.remarks.emplace_back(remark::MisplacedFields{fieldsThatOllamaIgnores(*misplaced)});
     else if (evidence.ignoresSeed())
         arm.remarks.emplace_back(remark::Simple::SeedHasNoEffect);
-    else if (sentOwn && pastedDiffers && !ownDiffers && arm.causes.empty())
+    else if (sentOwn && pastedDiffers && !ownDiffers && arm.causes.empty() && evidence.study().workload.calls.empty())
         arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
     else if (evidence.hasSampledRequest() && std::ranges::any_of(arm.cells, unseeded))
         arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);

@@ -37,7 +37,11 @@ PastedStudy studyFromCurl(std::string_view paste, const Path& folder) {
         throw Error("The curl command needs a URL, and a JSON body after -d or --json.");
     std::set<std::size_t> commands;
     std::set<std::string> flags;
+    std::set<std::string> programs;
     for (const CurlRequest& request : requests) {
+        // What follows the last request can change none of them.
+        if (&request != &requests.back() || std::ranges::count(request.programsAfter, "wget") > 0)
+            programs.insert(request.programsAfter.begin(), request.programsAfter.end());
         commands.insert(request.line);
         flags.insert(request.flagsLeftOut.begin(), request.flagsLeftOut.end());
         if (!hasBody(request))
@@ -59,10 +63,14 @@ PastedStudy studyFromCurl(std::string_view paste, const Path& folder) {
         leftOut.emplace_back(
             "A line that does not begin with its `curl` was left out. Begin a line with each command.");
     static const Pattern unfollowed(
-        R"((?m)(?:^|[;&] *)[ \t]*((?:while|until) [^\n]*[;\n]\s*do\b|done *&(?:[^&>]|$)|sleep +"?[$`]))");
+        R"((?m)(?:^|[;&] *)[ \t]*((?:while|until) [^\n]*[;\n]\s*do\b|done *&(?:[^&>]|$)|sleep +"?[$`]|(?:function +\w+|\w+ *\(\))\s*\{))");
     if (unfollowed.occursIn(paste))
         leftOut.emplace_back(
-            "Neartie does not follow `while`, `until`, `done &` or a `sleep` of a variable, so the commands lack some of their order or overlap. Use `for`, and `&` after each command.");
+            "Neartie does not follow functions, `while`, `until`, `done &` or a `sleep` of a variable, so the commands lack some of their order or overlap. Use `for`, and `&` after each command.");
+    if (!programs.empty())
+        leftOut.push_back(fmt::format(
+            "Neartie runs nothing, so what `{}` does among the commands was left out. Record the script with neartie record.",
+            join(std::vector(programs.begin(), programs.end()), "`, `")));
     for (const char* dropsRequests : {"second URL", "-K", "--config"})
         if (flags.erase(dropsRequests) > 0)
             leftOut.push_back(fmt::format("What curl's {} would send was left out. Write a command for each request.",

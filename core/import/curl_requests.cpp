@@ -170,6 +170,12 @@ private:
     void takeOtherCommand(std::string_view& script) {
         const std::size_t end =
             std::min(script.find_first_of(script.starts_with('#') ? "\n" : "\n;|&"), script.size() - 1);
+        // The lines before the first request tell how the server was started, and most others are prose or output.
+        static const Pattern program(
+            R"(^((?:python[\d.]*|node|wget|https?|httpie|ab|hey|wrk|ollama|vllm|docker|bash|sh|source|sed|perl|cp|mv|kill|pkill|systemctl) |\./\S+|\w+\+=|(?:cat|echo|printf|jq) [^\n]*> *[\w./]+\.json))");
+        if (!m_requests.empty() && !m_awaitsEnd)
+            for (const std::string_view found : program.findAll(script.substr(0, end + 1)))
+                m_requests.back().programsAfter.emplace_back(found.substr(0, found.find(' ')));
         if (startsWithWord(script, "wait"))
             endGroup();
         if (startsWithWord(script, "sleep")) {
@@ -295,6 +301,8 @@ private:
                     break;
                 }
             }
+            if (flag == "--next" || flag == "-:")
+                throw Error("Neartie does not read curl's --next. Write a command for each request.");
             if (flag == "-k" || flag == "--insecure")
                 request.flagsLeftOut.push_back(flag);
             if (takesValue(flag) && (attached || ++index < words.size()))

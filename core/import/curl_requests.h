@@ -6,8 +6,9 @@ namespace neartie {
 
 /// What one curl command would send.
 struct CurlRequest : HttpExchange {
-    std::vector<std::string> flagsLeftOut; ///< Those that change how curl connects.
-    std::size_t line = 0;                  ///< Where it stands in the paste. The requests of a loop share one.
+    std::vector<std::string> flagsLeftOut;  ///< Those that change how curl connects.
+    std::vector<std::string> programsAfter; ///< Those up to the next request that could send one, or change it.
+    std::size_t line = 0;                   ///< Where it stands in the paste. The requests of a loop share one.
 };
 
 /// Whether a line of the paste starts a curl command.

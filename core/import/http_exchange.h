@@ -16,6 +16,8 @@ struct HttpExchange {
     std::optional<HttpReply> reply; ///< Set if a log has it.
     std::string flaw;               ///< Why it cannot be sent, as in "the log does not hold its body".
 
+    /// Its URL without the scheme and the host.
+    std::string_view path() const;
     /// Its route if that is one of a model, such as /v1/chat/completions. Otherwise it is empty.
     std::string routeOfModel() const;
 };

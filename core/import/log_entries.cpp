@@ -51,18 +51,8 @@ std::optional<double> secondsOf(const Json& time) {
     return Seconds(day.time_since_epoch()).count() + (whole(3) * 60 + whole(4) - zoneMinutes) * 60 + second;
 }
 
-/// These tell of the client, the connection or one request's place in a trace, and no answer depends on them.
-bool describesClient(const std::string& name) {
-    return name.starts_with(':') || name.starts_with("sec-") || name.starts_with("x-stainless-") ||
-           name.starts_with("x-forwarded-") || name.ends_with("request-id") ||
-           isAmong(
-               name,
-               " host accept accept-language content-type user-agent origin referer priority pragma cache-control "
-               "traceparent tracestate baggage sentry-trace idempotency-key keep-alive x-app x-title http-referer content-length ");
-}
-
 void addLoggedHeader(const std::string& name, const std::string& value, LogEntry& entry) {
-    if (describesClient(lowercase(name)))
+    if (describesClient(name))
         return;
     if (!contains(value, MaskMark) && !contains(value, "***")) {
         addHeader(name, replaceAll(value, VariableMark, ""), entry.exchange.server);
@@ -191,7 +181,7 @@ std::optional<LogEntry> entryOfRow(const Json& row) {
     exchange.method = member(envelope, "method").is_string() ? textOf(member(envelope, "method")) : "POST";
     if (!body.is_null())
         exchange.body = bytesOfBody(body);
-    for (const auto& header : member(envelope, "headers").items())
+    for (const auto& header : member(envelope.contains("headers") ? envelope : row, "headers").items())
         addLoggedHeader(header.key(), textOf(header.value()), entry);
     if (isOfLiteLlm && (contains(exchange.body.value_or(""), "redacted-by-litellm") ||
                         contains(exchange.body.value_or(""), "litellm_truncated") ||

@@ -25,6 +25,16 @@ std::string withEnvironment(std::string_view word) {
     return text;
 }
 
+bool describesClient(std::string_view header) {
+    const std::string name = lowercase(header);
+    return name.starts_with(':') || name.starts_with("sec-") || name.starts_with("x-stainless-") ||
+           name.starts_with("x-forwarded-") || name.ends_with("request-id") ||
+           isAmong(
+               name,
+               " host accept accept-language content-type user-agent origin referer priority pragma cache-control "
+               "traceparent tracestate baggage sentry-trace idempotency-key keep-alive x-app x-title http-referer content-length ");
+}
+
 void addHeader(const std::string& name, std::string_view value, Arm& server) {
     // These belong to one connection, and Neartie makes its own.
     if (isAmong(lowercase(name), " content-length connection accept-encoding transfer-encoding te expect ") ||

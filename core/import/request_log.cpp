@@ -31,10 +31,8 @@ std::optional<std::string> withoutCutEntry(std::string_view text) {
 }
 
 /// Empty for a URL that is only a route.
-std::string originOf(std::string_view url) {
-    if (url.starts_with('/'))
-        return {};
-    return std::string(url.substr(0, url.find('/', std::min(url.find("://"), url.size()) + 3)));
+std::string originOf(const HttpExchange& exchange) {
+    return exchange.server.url.substr(0, exchange.server.url.size() - exchange.path().size());
 }
 
 /// A page or an agent sends much else: it reads lists and files, counts tokens, and reports to other hosts.
@@ -43,7 +41,7 @@ bool changesServer(const HttpExchange& exchange, const std::string& origin) {
     const auto has = [&](std::initializer_list<const char*> words) {
         return std::ranges::any_of(words, [&](const char* word) { return contains(url, word); });
     };
-    if ((originOf(url) != origin && !url.starts_with('/')) ||
+    if ((originOf(exchange) != origin && !url.starts_with('/')) ||
         has({"tokenize", "count_tokens", "/api/show", "/apply-template"}))
         return false;
     return !isAmong(exchange.method, " GET HEAD OPTIONS ") || has({"/flush_cache", "/reset_"});
@@ -119,7 +117,7 @@ RequestLog readRequestLog(std::string_view text, const Path& file) {
     const auto first = std::ranges::find_if(entries, asksModel);
     if (first == entries.end())
         return {};
-    const std::string origin = originOf(first->exchange.server.url);
+    const std::string origin = originOf(first->exchange);
     std::erase_if(entries, [&](const LogEntry& each) {
         return !asksModel(each) && !each.exchange.server.url.empty() && !changesServer(each.exchange, origin) &&
                !looksLikeGeneration(parseJsonOrNull(each.exchange.body.value_or("")));

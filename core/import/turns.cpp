@@ -25,10 +25,17 @@ namespace {
 
 struct LoggedTurn {
     HttpExchange exchange;
-    Json request; ///< With its secrets masked.
+    Json request;     ///< With its secrets masked.
+    std::string path; ///< Of its URL, masked too.
 };
 
 using LoggedRun = std::vector<LoggedTurn>;
+
+/// A reply on a route that Neartie does not know cannot be compared, and must not be passed over either.
+bool mayHaveAnswer(const HttpExchange& exchange) {
+    return !exchange.routeOfModel().empty() || exchange.server.url.empty() || contains(exchange.path(), "/v1/") ||
+           looksLikeGeneration(parseJsonOrNull(exchange.body.value_or("")));
+}
 
 LoggedRun turnsIn(const Path& file, const Masker& masker) {
     if (isTensorDump(file))
@@ -43,12 +50,18 @@ LoggedRun turnsIn(const Path& file, const Masker& masker) {
         return {};
     LoggedRun run;
     for (const HttpExchange& exchange : log.exchanges)
-        if (!exchange.routeOfModel().empty() || exchange.server.url.empty() ||
-            looksLikeGeneration(parseJsonOrNull(exchange.body.value_or(""))))
-            run.push_back({exchange, parseJsonOrNull(masker.maskRequest(exchange.body.value_or("{}")))});
+        if (mayHaveAnswer(exchange))
+            run.push_back({exchange, parseJsonOrNull(masker.maskRequest(exchange.body.value_or("{}"))),
+                           masker.maskRoute(exchange.path())});
     if (log.isCut)
         run.push_back({{.reply = HttpReply{.error = "the capture is cut short here"}}});
     return run;
+}
+
+std::optional<RequestChange> changeBetween(const LoggedTurn& before, const LoggedTurn& after) {
+    if (before.path != after.path)
+        return RequestChange{.path = "the URL", .before = before.path, .after = after.path};
+    return firstChangeBetween(before.request, after.request);
 }
 
 std::size_t likenessOf(const HttpExchange& one, const HttpExchange& other) {
@@ -144,8 +157,7 @@ ReplyFile fileOfRun(const LoggedRun& run, const LoggedRun& first, std::size_t nu
                                                counterpart ? fmt::format("turn {}", *counterpart + 1)
                                                            : fmt::format("turn {} of run {}", place + 1, number),
                                                forms));
-        item.row.change =
-            counterpart ? firstChangeBetween(first[*counterpart].request, run[place].request) : std::nullopt;
+        item.row.change = counterpart ? changeBetween(first[*counterpart], run[place]) : std::nullopt;
         if (std::optional<RequestChange>& change = item.row.change)
             change = {change->kind, change->path, maskSecretShapes(change->before), maskSecretShapes(change->after)};
     }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "import/pasted_headers.h"
 #include "masking/marks.h"
 #include "model/prompt_json.h"
 #include "model/request_body.h"
@@ -53,6 +54,11 @@ std::string rootOf(const HttpExchange& exchange) {
     return exchange.server.url.starts_with('/') ? "" : Endpoint::parse(exchange.server.url).root;
 }
 
+std::string_view queryOf(const HttpExchange& exchange) {
+    const std::string_view url = exchange.server.url;
+    return url.substr(std::min(url.find('?'), url.size()));
+}
+
 /// The whole route of a call below this root, with its query. Empty if it goes elsewhere.
 std::string routeBelow(const std::string& root, const std::string& url) {
     const std::string whole = url.starts_with('/') ? root + url : contains(url, "://") ? url : "http://" + url;
@@ -97,6 +103,8 @@ private:
     void addRequest(const HttpExchange& exchange, const Turn& turn) {
         if (rootOf(exchange) != m_root)
             throw Error("it goes to another server than the first. Investigate that one on its own");
+        if (queryOf(exchange) != queryOf(m_first))
+            throw Error("its URL has another query than the first's. Investigate it on its own");
         const std::string route = exchange.routeOfModel();
         const auto known = m_places.find({route, exchange.body.value_or("")});
         if (known != m_places.end()) {
@@ -115,7 +123,7 @@ private:
         const Arm& first = m_first.server;
         for (const auto& [one, other] : {std::pair(&own, &first), std::pair(&first, &own)})
             for (const auto& [name, value] : one->headers)
-                if (!other->headers.contains(name) || other->headers.at(name) != value)
+                if (!describesClient(name) && (!other->headers.contains(name) || other->headers.at(name) != value))
                     unequalHeaders.insert(name);
         if (own.pastedKey != first.pastedKey || own.apiKeyEnv != first.apiKeyEnv)
             unequalHeaders.insert("the key");
@@ -182,6 +190,9 @@ PastedStudy studyOfExchanges(const std::vector<HttpExchange>& exchanges, std::ve
     Arm arm = first->server;
     arm.name = study.arms.front().name;
     arm.model = textOf(member(parseJson(study.prompts.front().body), "model"));
+    if (arm.url.starts_with('/') && !queryOf(*first).empty())
+        leftOut.emplace_back(
+            "The query of the requests' route was left out. Give each line of the log its whole `url`.");
     if (arm.url.starts_with('/') || contains(arm.url, MaskMark))
         arm.url.clear();
     study.arms = {arm};

@@ -194,7 +194,14 @@ string Rewriter::request(const string& body, const string& name) const {
 
 void Rewriter::requestField(Json& json, const string& name) const {
     const bool forModel = namesModelText(name);
-    const bool personal = namesSecret(name) || namesSomeone(name);
+    const bool personal = namesSecret(name) || namesSomeone(name) || name.ends_with("headers");
+    // A tool without a schema is one that the server calls itself, so its fields are addresses and keys.
+    if (name == "tools" && json.is_object() && !json.contains("function") && !json.contains("parameters") &&
+        !json.contains("input_schema") && json.contains("type")) {
+        for (const auto& item : json.items())
+            requestField(item.value(), isAmong(item.key(), " type name description format ") ? "text" : item.key());
+        return;
+    }
     if (json.is_structured()) {
         // The keys of somebody's metadata can name a person too.
         static const Pattern identifier(R"([A-Za-z_][\w-]{0,30})");

@@ -103,7 +103,8 @@ struct FormChangesText {
 
 struct FollowsClock {
     std::size_t changes = 0;
-    bool lasting = false; ///< Several equal answers lie on both sides of a change.
+    bool lasting = false;    ///< Several equal answers lie on both sides of a change.
+    bool afterCalls = false; ///< The workload's calls were sent at the time of a change, so it need not be the clock's.
 };
 
 /// Two answers that differ, and whose replies say that they came from different backends.

@@ -47,6 +47,7 @@ public:
                     continue;
                 const AnswerIds& before = stretches[index - 1].answers;
                 any = pairAt(before.back(), after.front(), evidence.compare(before.back(), after.front()));
+                found.afterCalls = found.afterCalls || mayFollowCalls(evidence, *any);
                 lasting = std::min(before.size(), after.size()) >= LastingAnswers ? any : lasting;
             }
             found.changes = std::max(found.changes, stretches.size() - 1);
@@ -59,13 +60,25 @@ public:
 
         found.lasting = lasting.has_value();
         Observation seen{{.verdict = Verdict::Differs, .clearestPair = lasting ? lasting : any}};
-        seen.clues = cluesWhere({{Clue::Unconfirmed, !lasting}});
+        seen.clues = cluesWhere({{Clue::Unconfirmed, !lasting || found.afterCalls}});
         seen.remarks.emplace_back(found);
         seen.mayExplain = [&evidence](const Pair& pair) { return !liesBetweenEqualSolos(evidence, pair); };
         return seen;
     }
 
 private:
+    /// Calls go with the workload's own rounds, and with those of a prompt that has company.
+    static bool mayFollowCalls(const ArmEvidence& evidence, const Pair& change) {
+        const Recording& recording = evidence.recording();
+        const auto rounds = std::span(recording.rounds).first(evidence.answer(change.b).round + 1);
+        return !recording.study.workload.calls.empty() &&
+               std::ranges::any_of(
+                   rounds.subspan(std::min<std::size_t>(evidence.answer(change.a).round, rounds.size())),
+                   [&](const Round& round) {
+                       return round.probe == probe::AsSent || recording.study.prompts[round.prompt].company;
+                   });
+    }
+
     /// Empty if a state returns.
     static std::vector<Stretch> stretchesOf(const ArmEvidence& evidence, AnswerIds answers) {
         // The copies of a round that spans a change arrive in any order, so they are put in the order of their states.

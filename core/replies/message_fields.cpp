@@ -13,7 +13,7 @@ namespace {
 /// So that no text of the model's can pass for a heading.
 std::string withoutHeadings(const std::string& text) {
     std::string escaped = text;
-    for (const char* name : {"reasoning", "content", "refusal", "call"})
+    for (const char* name : {"reasoning", "content", "refusal", "attachments", "call"})
         escaped = replaceAll(escaped, fmt::format("⟦ {} ", name), fmt::format("⟦⟦ {} ", name));
     return escaped;
 }
@@ -45,6 +45,8 @@ std::string MessageFields::textWith(const std::string& content, bool whole) cons
     text += (text.empty() || content.empty() ? "" : "⟦ content ⟧") + withoutHeadings(content);
     if (!refusal.empty())
         text += "⟦ refusal ⟧" + withoutHeadings(refusal);
+    if (!attachments.empty())
+        text += "⟦ attachments ⟧" + withoutHeadings(attachments);
     for (const auto& [index, call] : calls) {
         text +=
             fmt::format("⟦ call {} ⟧{}", replaceAll(call.name, "⟧", "⟧⟧"), withoutHeadings(argumentsOf(call, whole)));

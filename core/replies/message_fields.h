@@ -17,6 +17,7 @@ struct MessageFields {
     };
 
     std::string reasoning, refusal;
+    std::string attachments;            ///< Citations, pictures and sound, as the server wrote them.
     std::map<std::int64_t, Call> calls; ///< By the index by which a client joins their pieces.
 
     void addToCall(std::int64_t index, const std::string& name, const Json& arguments);

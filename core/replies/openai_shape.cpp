@@ -46,6 +46,10 @@ std::string readMessage(const Json& choice, Reading& reading) {
     reading.payload.appendText(content);
     reading.fields.reasoning += reasoning;
     reading.fields.refusal += refusal;
+    for (const char* list : {"annotations", "images"})
+        for (const Json& each : arrayAt(message, list))
+            reading.fields.attachments += dumpJson(each);
+    reading.fields.attachments += textOf(member(member(message, "audio"), "data"));
     readCalls(message, choice.contains("delta"), reading.fields);
     return reasoning + content + refusal;
 }

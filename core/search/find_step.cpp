@@ -141,12 +141,24 @@ private:
                 Purpose::Find, {id, m_base.width}, probesAt({Size::GivenPrompts}), ControlArm, step::WarmRead};
             own.probes.emplace_back(probe::Repeat);
             m_experimenter.repeat(own, 1);
-            if (const std::optional<PromptId> accompanied = withCompanyOfChange(m_experimenter, id))
+            if (const std::optional<PromptId> accompanied = withCompanyOfChange(m_experimenter, id);
+                accompanied && !changesAfterItsCalls(*accompanied))
                 tryWithCompany(*accompanied);
             settleSuspects(m_experimenter);
             if (!control().causes.empty())
                 return;
         }
+    }
+
+    /// Calls are tried without the earlier requests first, since they then cannot be taken for the cache.
+    bool changesAfterItsCalls(PromptId id) {
+        Prompt prompt = m_experimenter.study().prompts[id];
+        std::erase_if(prompt.company.value(), [](const Companion& each) { return each.prompt.has_value(); });
+        if (prompt.company.value().empty())
+            return false;
+        sendOnceIfAffordable(
+            {.shape = {m_experimenter.madeFrom(id, prompt), 1}, .probes = {probe::History}, .mayBeRefused = true});
+        return control().differsUnder(probe::History);
     }
 
     void tryWithCompany(PromptId id) {

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "model/workload.h"
 #include "stats/statistics.h"
 #include "wording/probe_text.h"
 #include "wording/remarks.h"
@@ -129,7 +130,13 @@ std::string headlineOf(const Study& study, const ArmFindings& arm) {
     if (arm.hasRemark(remark::Simple::FewerChoicesThanAsked))
         return "Replies have fewer choices than were asked for.";
     if (arm.hasRemark(remark::Simple::RepeatsOnlyWithTheSameLimit))
-        return "A gateway seems to replay stored replies, which hides that the server behind it varies.";
+        return "A gateway may be replaying stored replies, or else the limit on tokens moves the answers.";
+    if (const auto* clock = findRemark<remark::FollowsClock>(arm.remarks); clock != nullptr && clock->afterCalls) {
+        std::vector<std::string> calls;
+        for (const Call& call : study.workload.calls)
+            addOnce(calls, "`" + nameOf(call) + "`");
+        return fmt::format("Not settled, but the answers changed for good after {}.", listed(calls));
+    }
     if (arm.verdict == Verdict::Differs && !arm.suspects.empty())
         return fmt::format("Not settled; the {} {}.", arm.suspects.size() == 1 ? "suspect is" : "suspects are",
                            factorsInWords(arm.suspects, study.kind()).factor);

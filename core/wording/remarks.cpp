@@ -66,8 +66,8 @@ struct RemarkWriter {
                     Prominent};
         case RepeatsOnlyWithTheSameLimit:
             return {
-                "Answers repeat only while the request is exactly the same: with another limit on tokens, they begin differently. A gateway "
-                "is probably replaying stored replies, and the server behind it varies. Check that server by itself.",
+                "Answers repeat only while the request is exactly the same: with another limit on tokens, they begin differently. Either a gateway "
+                "replays stored replies and the server behind it varies, or the limit itself changes the arithmetic. If there is a gateway, check that server by itself.",
                 Prominent};
         case NothingWasDrafted:
             return {"Speculation is on, but no reply showed a drafted token, so it was not tested.", Prominent};
@@ -181,6 +181,10 @@ struct RemarkWriter {
     }
 
     RemarkText operator()(const remark::FollowsClock& clock) const {
+        if (clock.afterCalls)
+            return {
+                "The solo answer changed when the workload's calls were sent, and never changed back. Investigate without them, to see whether it then repeats.",
+                Prominent};
         if (clock.changes == 1 && !clock.lasting)
             return {
                 "The solo answer changed once, too near the start or the end of the run to tell whether the change lasts."};

@@ -15,11 +15,18 @@ using testing::IsEmpty;
 constexpr Limits SmallLimits{.width = 12, .promptTokens = 600, .answerTokens = 80, .requests = 60, .idleSeconds = 0.1};
 
 Measured investigateLab(const std::string& flags, const Limits& limits = SmallLimits,
-                        std::vector<std::string> switches = {}) {
+                        std::vector<std::string> switches = {}, bool ablate = true) {
     Study study = defaultStudyOfLab("--step-ms 1 " + flags);
     study.prompts.resize(1);
     study.request.maxTokens = 24;
-    return Measured(study, investigating(limits, std::move(switches)));
+    RunOptions options = investigating(limits, std::move(switches));
+    options.investigation.value().ablate = ablate;
+    return Measured(study, options);
+}
+
+/// Ablation would find the flag that plants the fault, and taking that away cures it.
+Measured investigateKeepingFlags(const std::string& flags, std::vector<std::string> switches = {}) {
+    return investigateLab(flags, SmallLimits, std::move(switches), false);
 }
 
 const Investigation& foundBy(const Measured& run) {
@@ -31,7 +38,7 @@ const Trial& cureOf(const Measured& run) {
 }
 
 TEST(Investigation, NamesTwoCausesShrinksEachAndCombinesTheirCures) {
-    const Measured run = investigateLab("--cache-f16");
+    const Measured run = investigateKeepingFlags("--cache-f16");
     EXPECT_THAT(run.arm().causes, ElementsAre("width", "cache"));
     ASSERT_EQ(foundBy(run).cases.size(), 2U);
     const MinimalCase& width = foundBy(run).cases.front();
@@ -51,7 +58,7 @@ TEST(Investigation, NamesTwoCausesShrinksEachAndCombinesTheirCures) {
 }
 
 TEST(Investigation, SaysWhatAPartialCureLeaves) {
-    const Measured run = investigateLab("--slow-first-request");
+    const Measured run = investigateKeepingFlags("--slow-first-request");
     EXPECT_THAT(cureOf(run).cures, testing::Contains("width"));
     EXPECT_THAT(cureOf(run).remaining, testing::Contains("warm-up"));
     EXPECT_THAT(run.text.cure, HasSubstr("Being the first request still changes answers."));
@@ -139,7 +146,7 @@ TEST(Investigation, FindsAFaultInOneRequestOfSeventyAndDoesNotBlameWidth) {
 }
 
 TEST(Investigation, DoesNotCountATrialThatFailedAsNoCure) {
-    const Measured run = investigateLab("--batch-invariant --stale-slot", SmallLimits, {"--no-such-flag"});
+    const Measured run = investigateKeepingFlags("--batch-invariant --stale-slot", {"--no-such-flag"});
     ASSERT_EQ(foundBy(run).trials.size(), 1U);
     EXPECT_EQ(outcomeOf(foundBy(run).trials.front()), "no result");
     EXPECT_THAT(run.text.cure, HasSubstr("of switches gave no result"));

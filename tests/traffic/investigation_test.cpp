@@ -11,6 +11,7 @@
 #include "support/program.h"
 
 #include <gmock/gmock.h>
+#include <httplib.h>
 #include <nlohmann/json.hpp>
 
 #include <atomic>
@@ -129,6 +130,30 @@ TEST(Needs, NameTheFlagOfTheServer) {
                       .arms = {launching("neartie-lab", "--batch-invariant --cache-f16 --slots 4")}};
     const Measured run(study, investigating(SmallLimits));
     EXPECT_EQ(jsonOf(run)["minimal"]["needs"]["flags"], Json::array({"--cache-f16"})) << verdictOf(run.text);
+    EXPECT_THAT(run.text.cure, HasSubstr("`without --cache-f16` fixes the prefix cache"));
+}
+
+TEST(Needs, NameTheCallAfterWhichAnAnswerIsWrong) {
+    std::atomic_bool slept = false;
+    httplib::Server server;
+    server.Post("/sleep", [&](const httplib::Request&, httplib::Response&) { slept = true; });
+    server.Post("/v1/chat/completions", [&](const httplib::Request&, httplib::Response& reply) {
+        reply.set_content(
+            dumpJson(
+                {{"choices", Json::array({{{"finish_reason", "stop"},
+                                           {"message", {{"content", slept.exchange(false) ? "Yawn." : "Hello."}}}}})}}),
+            "application/json");
+    });
+    const std::string url = "http://127.0.0.1:" + std::to_string(server.bind_to_any_port("127.0.0.1"));
+    const std::jthread listening([&] { server.listen_after_bind(); });
+    const std::string ask =
+        "curl " + url +
+        R"(/v1/chat/completions -d '{"model": "m", "temperature": 0, "messages": [{"role": "user", "content": "Hi"}]}')";
+    PastedStudy read = studyFromCurl(ask + "\ncurl -X POST " + url + "/sleep\n" + ask);
+    read.study.workload = read.withCalls;
+    const Measured run(read.study, investigating(SmallLimits));
+    server.stop();
+    EXPECT_THAT(run.text.smallestCase, HasSubstr("only after `POST /sleep`")) << verdictOf(run.text);
 }
 
 TEST(Seed, ThatHasNoEffectIsNamed) {
@@ -159,6 +184,9 @@ TEST(Baseline, IsMatchedWithinAToleranceAndWhatChangedLeads) {
     EXPECT_EQ(changed.status, 1) << changed.out << changed.err;
     EXPECT_THAT(changed.out, HasSubstr("Since the baseline, the settings (+ --bf16-logits) changed"));
     EXPECT_EQ(runWith("--bf16-logits", "--against base.neartie --max-kl 5").status, 0);
+    writeFile(folder / "more.toml", replaceAll(readFile(folder / "study.toml"), "['Hi']", "['Hi', 'Ho']"));
+    EXPECT_THAT(neartie(folder.path(), "run more.toml --against base.neartie").err,
+                HasSubstr("prompts that base.neartie lacks"));
 }
 
 } // namespace

@@ -124,10 +124,12 @@ TEST_F(Capture, HoldsNoSecret) {
     });
     const httplib::Headers headers{
         {"Authorization", "Bearer hush-bearer-0123"}, {"Cookie", "a=hush-cookie"}, {"X-Odd", "hush-odd"}};
-    EXPECT_THAT(post(R"({"prompt": "my key is hush-bearer-0123", "api_key": "hush-field", "user": "hush-user"})",
-                     "/hush-path/v1/completions?sig=hush-query", headers)
-                    ->body,
-                HasSubstr("hush-bearer"));
+    EXPECT_THAT(
+        post(
+            R"({"prompt": "my key is hush-bearer-0123", "tools": [{"type": "mcp", "server_url": "http://127.0.0.1/?key=hush-url", "authorization": "hush-tool", "headers": {"X": "hush-header"}}], "api_key": "hush-field", "user": "hush-user"})",
+            "/hush-path/v1/completions?sig=hush-query", headers)
+            ->body,
+        HasSubstr("hush-bearer"));
     post(R"({"prompt": "login", "pin": "hush-login"})", "/login");
     EXPECT_EQ(entries().size(), 2U);
     EXPECT_THAT(readFile(file), Not(HasSubstr("hush")));

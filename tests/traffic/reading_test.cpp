@@ -1,5 +1,6 @@
 // Pastes and logs become workloads, with their order and their overlap.
 #include "base/json.h"
+#include "base/text.h"
 #include "import/curl_command.h"
 #include "import/request_log.h"
 #include "model/workload.h"
@@ -80,8 +81,16 @@ TEST(PastedWorkload, NamesWhatItCannotSendAsAShellWould) {
     const std::string a = curlAsking("a");
     for (const std::string& script :
          {"while true; do " + a + "; done", "for i in 1 2; do " + a + "; done &\n" + a, a + "; sleep $PAUSE; " + a,
-          a + " http://127.0.0.1:1/v1/completions", a + " & curl -X POST http://127.0.0.1:1/flush_cache"})
+          a + " http://127.0.0.1:1/v1/completions", "ask() {\n" + a + "\n}\nask", a + "\npython3 load.py &\n" + a,
+          a + "\nP+=x\n" + a, a + "\n" + replaceAll(a, "completions", "completions?v=2"),
+          a + " & curl -X POST http://127.0.0.1:1/flush_cache"})
         EXPECT_EQ(studyFromCurl(script).withCalls.leftOut.size(), 1U) << script;
+}
+
+TEST(PastedWorkload, IsWholeDespiteProseAndTheServersOwnCommand) {
+    const std::string a = curlAsking("a");
+    EXPECT_EQ(
+        studyFromCurl("python -m server\n" + a + " | python -m json.tool\nand then:\n" + a + " -A other").caveat(), "");
 }
 
 TEST(RequestLog, LosesNoCallNoLineAndNoHeaderInSilence) {

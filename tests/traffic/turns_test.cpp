@@ -56,6 +56,16 @@ TEST(Turns, SayWhetherTheRequestHadChanged) {
                                                       {"after", "Today is 2 May."}}));
 }
 
+TEST(Turns, DifferInTheirCitationsAndAreNoPassOnAnUnknownRoute) {
+    const std::string plain = turnOf("a", "1");
+    diffOfLogs(plain + turnOf("b", "2"),
+               plain + replaceAll(turnOf("b", "2"), R"("content":"2")", R"("content":"2","annotations":[{"url":"x"}])"),
+               1);
+    const std::string other =
+        R"({"method": "POST", "url": "/v1/audio/transcriptions", "body": {"file": 1}, "response": {"words": 1}})";
+    diffOfLogs(plain + other, plain + other, 3);
+}
+
 TEST(RequestChange, IsTheFirstThatAChatTemplateWouldPrint) {
     const auto changeOf = [](const char* before, const char* after) {
         return firstChangeBetween(parseJson(before), parseJson(after));

@@ -113,7 +113,9 @@ TEST_F(LabWindow, OpensOnTheDriftWhereWidthIsNotTheCauseAndNumbersDerivedRequest
     EXPECT_EQ(one<QTabWidget>("details")->currentWidget()->objectName(), "drift");
     const ui::Results& results = *selection().results();
     std::map<QString, Digest> named;
-    for (const AnswerId id : findings().arms.at(0).cells.back().answers)
+    const auto& cells = findings().arms.at(0).cells;
+    for (const AnswerId id :
+         std::find_if(cells.rbegin(), cells.rend(), [](const Cell& cell) { return cell.probe == "cache"; })->answers)
         EXPECT_EQ(named.try_emplace(results.stateName(id), results.recording.payloadOf(id).fingerprint()).first->second,
                   results.recording.payloadOf(id).fingerprint());
     EXPECT_TRUE(named.contains("a²"));
