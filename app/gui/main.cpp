@@ -48,7 +48,8 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
           "FILE.png"},
          {"figures", "Write the report's figures and captions.tsv, and exit. Needs no display.", "FOLDER"},
          {"theme", "The theme. By default it follows the desktop's.", "light|dark"},
-         {"page", "The page to show once the file has loaded or the run has ended.", "start|setup|run|results|learn|record"},
+         {"page", "The page to show once the file has loaded or the run has ended.",
+          "start|setup|run|results|learn|record"},
          {"size", "The window's size in pixels.", "WxH"}});
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString() + " See --help.");

@@ -21,14 +21,15 @@ Advice adviceOnUnfinishedRun(const Recording& recording, const Findings& finding
                                                                                                         : Resume};
 }
 
-Advice adviceOnCure(const Study& study, const Findings& findings) {
+Advice adviceOnCure(const Recording& recording, const Findings& findings) {
+    const Study& study = recording.study;
     const Investigation& found = findings.investigation.value();
     if (!found.cure)
         return {findings.arms.front().remedy.empty() ? GiveSwitches : SearchOn};
     const Trial& cure = found.trials[*found.cure];
     if (std::ranges::any_of(cure.cures, [&](const std::string& cause) { return found.failedToReproduce(cause); }))
         return {InvestigateAnew};
-    if (cure.confirmed && !untriedRemedy(study, study.arms.front(), findings.arms.front(), cure.remaining).empty())
+    if (cure.confirmed && !untriedRemedy(recording, study.arms.front(), findings.arms.front(), cure.remaining).empty())
         return {SearchOn};
     return {!cure.confirmed   ? SearchOn
             : cure.curesAll() ? UseCure
@@ -62,6 +63,11 @@ Advice adviceOnArm(const Study& study, const Findings& findings) {
         return {Export, id};
     if (arm.causes.empty() && arm.hasRival(Reason::OnlySampledRequestVaries))
         return {SeedRequest, id};
+    // The budget can end between the user's own requests and the probes that would explain them.
+    const ProbeFindings* width = arm.probe(probe::Width);
+    if (findings.investigation && arm.causes.empty() && width != nullptr && !width->obstacle &&
+        std::ranges::count(arm.cells, probe::Width, &Cell::probe) == 0)
+        return {Resume, id};
     if (!arm.remedy.empty() && !(arm.causes.empty() && arm.hasRival(Reason::MayBeChance)))
         return {TrySwitches, id, arm.remedy};
     if (arm.causes.empty() && !findings.investigation)
@@ -82,7 +88,7 @@ Advice adviceOn(const Recording& recording, const Findings& findings) {
         return {recording.merged ? None : Widen};
     if (findings.investigation && !findings.investigation->toCure.empty() && study.arms.front().launched() &&
         !recording.merged)
-        return adviceOnCure(study, findings);
+        return adviceOnCure(recording, findings);
     const Advice advice = findings.leadComparison
                               ? adviceOnComparison(recording, findings, findings.comparisons[*findings.leadComparison])
                               : Advice();

@@ -9,12 +9,14 @@ namespace neartie {
 namespace {
 
 void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
-    bool sentOwn = false;
+    int widestOwn = 0;
+    int widestDiffering = 1;
     bool ownDiffers = false;
     bool pastedDiffers = false;
     for (const Cell& cell : arm.cells) {
         const bool pasted = evidence.study().prompts[cell.prompt].isSentAsItIs();
-        sentOwn = sentOwn || !pasted;
+        int& widest = pasted ? widestDiffering : widestOwn;
+        widest = !pasted || !cell.differing.empty() ? std::max(widest, std::min(cell.width, 2)) : widest;
         (pasted ? pastedDiffers : ownDiffers) |= !cell.differing.empty();
     }
     const auto unseeded = [&](const Cell& cell) {
@@ -26,7 +28,8 @@ void remarkOnPastedRequest(const ArmEvidence& evidence, ArmFindings& arm) {
         arm.remarks.emplace_back(remark::MisplacedFields{fieldsThatOllamaIgnores(*misplaced)});
     else if (evidence.ignoresSeed())
         arm.remarks.emplace_back(remark::Simple::SeedHasNoEffect);
-    else if (sentOwn && pastedDiffers && !ownDiffers && arm.causes.empty() && evidence.study().workload.calls.empty())
+    else if (widestOwn >= widestDiffering && pastedDiffers && !ownDiffers && arm.causes.empty() &&
+             evidence.study().workload.calls.empty())
         arm.remarks.emplace_back(remark::Simple::OnlyPastedRequestDiffers);
     else if (evidence.hasSampledRequest() && std::ranges::any_of(arm.cells, unseeded))
         arm.remarks.emplace_back(remark::Simple::PastedRequestIsUnseeded);

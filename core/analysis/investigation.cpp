@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "analysis/minimal_cases.h"
+#include "analysis/remedies.h"
 #include "analysis/trials.h"
 #include "model/variations.h"
 
@@ -31,14 +32,6 @@ std::optional<TextChanges> textChangesOf(const Study& study, const ArmFindings& 
             best = each;
     }
     return best;
-}
-
-/// Such an arm was not tried as a cure.
-bool servedOnlyAnAblation(const Recording& recording, ArmId arm) {
-    return std::ranges::all_of(recording.study.arms[arm].switches, isRemoval) &&
-           std::ranges::none_of(recording.rounds, [&](const Round& round) {
-               return recording.starts[round.start].arm == arm && round.aim.purpose == Purpose::Screen;
-           });
 }
 
 } // namespace

@@ -24,13 +24,27 @@ std::vector<Remedy> remediesOf(const Arm& arm, const ArmFindings& findings) {
 
 } // namespace
 
-std::vector<std::string> untriedRemedy(const Study& study, const Arm& arm, const ArmFindings& findings,
+bool servedOnlyAnAblation(const Recording& recording, ArmId arm) {
+    const Arm& own = recording.study.arms[arm];
+    return own.isTrial() && std::ranges::all_of(own.switches, isRemoval) &&
+           std::ranges::none_of(recording.rounds, [&](const Round& round) {
+               return recording.starts[round.start].arm == arm && round.aim.purpose == Purpose::Screen;
+           });
+}
+
+std::vector<std::string> untriedRemedy(const Recording& recording, const Arm& arm, const ArmFindings& findings,
                                        const std::vector<std::string>& factors) {
+    const Study& study = recording.study;
+    const auto wasTried = [&](const std::string& switches) {
+        for (const ArmId each : study.armIds())
+            if (hasSwitch(study.arms[each], switches) && !servedOnlyAnAblation(recording, each))
+                return true;
+        return false;
+    };
     for (const std::string& factor : factors) {
         for (const Remedy& remedy : remediesOf(arm, findings)) {
             const std::string switches = join(remedy.switchesAt(study.widestRoundOf(arm)), " ");
-            if (remedy.factor == factor &&
-                std::ranges::none_of(study.arms, [&](const Arm& each) { return hasSwitch(each, switches); }))
+            if (remedy.factor == factor && !wasTried(switches))
                 return splitCommand(switches);
         }
     }

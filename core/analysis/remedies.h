@@ -8,8 +8,11 @@
 
 namespace neartie {
 
+/// Such an arm was not tried as a cure.
+bool servedOnlyAnAblation(const Recording& recording, ArmId arm);
+
 /// The words of the first remedy against any of these factors that no arm of the study has already.
-std::vector<std::string> untriedRemedy(const Study& study, const Arm& arm, const ArmFindings& findings,
+std::vector<std::string> untriedRemedy(const Recording& recording, const Arm& arm, const ArmFindings& findings,
                                        const std::vector<std::string>& factors);
 
 /// The switches of each remedy against this factor that the arm does not have already.

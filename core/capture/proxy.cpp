@@ -120,7 +120,7 @@ private:
         reply.prepare_payload();
         http::write(m_socket, reply, m_failure);
         // A client reads the reply only when it has sent its whole body, and closing before that would reset it.
-        m_socket.shutdown(Socket::shutdown_send, m_failure);
+        shutdown(m_socket.native_handle(), SHUT_WR);
         std::vector<char> unread(MiB);
         for (const Clock::time_point began = Clock::now(); !m_failure && secondsSince(began) < 30 && has(POLLIN, 2000);)
             m_socket.read_some(asio::buffer(unread), m_failure);

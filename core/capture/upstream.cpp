@@ -4,6 +4,7 @@
 #include "http/transfer.h"
 
 #include <curl/curl.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <memory>
@@ -67,7 +68,7 @@ std::string Upstream::send(Passage& passage, const Receiver& receiver) {
     for (const auto& [name, value] : passage.request.headers) {
         given += lowercase(name) + " ";
         if (lowercase(name) != "content-length")
-            curl_slist_append(headers.get(), (name + (value.empty() ? ";" : ": " + value)).c_str());
+            curl_slist_append(headers.get(), fmt::format("{}{}{}", name, value.empty() ? ";" : ": ", value).c_str());
     }
     for (const std::string name : {"accept", "content-type"})
         if (!isAmong(name, given))

@@ -19,7 +19,8 @@ namespace {
 /// The first of these members that holds anything. Databases write an absent one as "{}".
 const Json& firstMemberOf(const Json& row, std::initializer_list<const char*> keys) {
     for (const char* key : keys)
-        if (const Json& value = member(row, key); !value.empty() && value != "{}" && value != "")
+        if (const Json& value = member(row, key);
+            !value.empty() && value != "{}" && !(value.is_string() && textOf(value).empty()))
             return value;
     return member(row, "");
 }

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "model/command_line.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -56,7 +58,7 @@ Parts partsOf(const Study& study, PromptId prompt) {
 Parts partsOf(const Arm& arm) {
     static const Pattern stays(
         "(?i)-m|-hf|-hfr|-hff|-mu|-a|--(model|model-path|model-id|model-url|hf-repo|hf-file|alias|served-model-name|config|offline)|"
-        "(.*[-_])?(port|host|hostname|listen|key|token|home|path|models?)");
+        "(.*[-_])?(port|host|hostname|listen|key|token)|[a-z_]*(home|path|models?)");
     const auto isPlaceholder = [](const std::string& value) {
         return contains(value, "{port}") || contains(value, "{fresh}");
     };

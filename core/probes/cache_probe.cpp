@@ -109,7 +109,7 @@ public:
 
 private:
     /// Only requests with the same content may share a variant, so it ends in a number of the content's.
-    static PlannedRequest asking(Prompt content, const char* name) {
+    static PlannedRequest asking(const Prompt& content, const char* name) {
         return {.variant = fmt::format("{} {}", name,
                                        toHex(sha256(content.text + content.messages + content.body)).substr(0, 8)),
                 .edit = [content](Request& request) { request.prompt = content; }};

@@ -1,4 +1,5 @@
 // Takes requests, fields and flags away from a difference, until it needs all that are left.
+#include "analysis/remedies.h"
 #include "analysis/trials.h"
 #include "base/json.h"
 #include "engines/pasted_request.h"
@@ -10,6 +11,8 @@
 #include "search/steps.h"
 #include "search/workload_step.h"
 #include "stats/statistics.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -43,6 +46,15 @@ public:
         m_shape = target->shape;
         m_rate = target->control.value().value_or(1);
         Parts flags = partsOf(m_experimenter.study().arms.front());
+        // Each try costs a start, so flags that are known to turn the factor on go straight to the fresh attempts.
+        Parts known;
+        for (const auto& remedy :
+             remediesAgainst(m_factor, m_experimenter.study().arms.front(), m_experimenter.control(), m_shape.width))
+            std::ranges::copy_if(flags, std::inserter(known, known.end()), [&](const Part& each) {
+                return std::ranges::count(remedy, switchThatRemoves(each.name)) > 0;
+            });
+        if (!known.empty())
+            return confirm(known);
         minimiseParts(flags, Part::Kind::Flag);
         std::erase_if(flags, [&](const Part& each) { return m_flagsRemoved.contains(each); });
         confirm(flags);

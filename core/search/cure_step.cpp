@@ -26,6 +26,8 @@ constexpr std::size_t MostAttemptsToConfirm = 1000;
 constexpr std::size_t MostStartsToConfirm = 20;
 /// The fewest rounds of each arm that can tell a difference in speed from noise.
 constexpr int RoundsForSpeed = 4;
+/// A cure without its speed is of more use than none.
+constexpr double ShareForSpeed = 0.3;
 
 class Curer {
 public:
@@ -37,7 +39,9 @@ public:
 
     void run() {
         // A trial's speed is set against the control's for the same requests.
-        m_experimenter.repeat({Purpose::Find, m_base, {probe::Width}}, RoundsForSpeed);
+        if (const Experiment timed{Purpose::Find, m_base, {probe::Width}};
+            m_experimenter.affords(timed, ShareForSpeed / RoundsForSpeed))
+            m_experimenter.repeat(timed, RoundsForSpeed);
         while (m_tried.size() < MostTrials &&
                m_experimenter.affords({Purpose::Screen, m_base, {probe::Width, probe::Repeat}}) && takeNextStep())
             m_experimenter.meter().advance(m_tried.size() + m_confirmationsTried.size(),

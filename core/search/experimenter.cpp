@@ -20,7 +20,6 @@ namespace {
 constexpr int ShortAnswer = 12;
 /// Without logprobs an answer must be long enough to meet a near-tie.
 constexpr int AnswerThatCanFork = 96;
-constexpr int BaseWidth = 4;
 
 /// Whether the failure says that the request was too large, or that there were too many.
 bool isRefusal(const Answer& answer) {
@@ -43,7 +42,7 @@ const Experimenter::Seen& Experimenter::seen() {
     return *m_seen;
 }
 
-PromptId Experimenter::withLength(Prompt content, AnswerLength length) {
+PromptId Experimenter::withLength(const Prompt& content, AnswerLength length) {
     if (!content.answers().isGenerated)
         return m_testbed.addPrompt(content);
     const Prompt own{.text = content.text,

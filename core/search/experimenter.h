@@ -12,6 +12,9 @@
 
 namespace neartie {
 
+/// The width at which every probe, and the workload under load, is first tried.
+inline constexpr int BaseWidth = 4;
+
 enum class Sent {
     Done,
     Refused, ///< The server found a request too large, or too many at once.
@@ -40,7 +43,7 @@ public:
 
     /// The content and the company of this prompt, in Neartie's own form and with answers of this length. A decision
     /// request has no length, and stays as it is.
-    PromptId withLength(Prompt content, AnswerLength length);
+    PromptId withLength(const Prompt& content, AnswerLength length);
     /// A prompt that was made from this one, and is as long.
     PromptId madeFrom(PromptId original, Prompt changed);
     Prompt promptOf(Shape shape) const { return study().prompts[shape.prompt]; }

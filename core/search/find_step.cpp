@@ -44,6 +44,7 @@ public:
             triedTheBasics = true;
             return;
         }
+        trySeedAlone();
         m_base = m_experimenter.baseShape();
         m_limits = reachableLimitsOf(m_experimenter);
         // The cheap and the likely come first.
@@ -122,6 +123,15 @@ private:
 
     void tryBasic(const Experiment& experiment, int repetitions) {
         m_triedTheBasics = m_experimenter.repeat(experiment, repetitions) != Sent::OverBudget && m_triedTheBasics;
+    }
+
+    /// The verdict says whether a seed repeats alone, however little time there is.
+    void trySeedAlone() {
+        const Study& study = m_experimenter.study();
+        for (const PromptId id : study.givenPrompts())
+            if (study.prompts[id].isSentAsItIs() && study.samples(study.arms.front(), id) &&
+                !study.samplesWithoutSeed(study.arms.front(), id))
+                return tryBasic(experimentAt({id, 1}, {probe::Repeat}), 1);
     }
 
     void tryEveryProbe() {

@@ -62,11 +62,15 @@ bool sendWorkloadAsItIs(Experimenter& experimenter, Purpose purpose, ArmId arm, 
     if (!send(step::InOrder, 1) || (overlaps && !send(step::OneAtATime, 0)))
         return false;
     const bool batches = std::ranges::count(probesOf(experimenter.study()), probe::Width, &Probe::name) > 0;
-    const auto width = static_cast<std::size_t>(std::min(experimenter.limits().width, 4));
-    for (std::size_t pass = 0;
-         batches && width > 1 && (pass == 0 || (pass + 1) * std::max(requests, width) <= AnswersUnderLoad); ++pass)
-        if (!send(step::UnderLoad, static_cast<int>(pass)))
-            return false;
+    const auto width = static_cast<std::size_t>(std::min(BaseWidth, experimenter.limits().width));
+    if (!batches || width == 1)
+        return true;
+    if (!send(step::UnderLoad, 0))
+        return false;
+    // Further passes only sharpen the rate, so they end when the workload has had its share.
+    const auto hasTime = [&] { return meter.shareOfStepUsed() * whole < used + left * share; };
+    for (std::size_t pass = 1; (pass + 1) * std::max(requests, width) <= AnswersUnderLoad && hasTime(); ++pass)
+        send(step::UnderLoad, static_cast<int>(pass));
     return true;
 }
 

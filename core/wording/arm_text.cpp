@@ -34,11 +34,18 @@ std::string rateOfAgreement(const ArmFindings& arm) {
 }
 
 /// What a pass could not show.
-std::string describeCaveats(const ArmFindings& arm) {
+std::string describeCaveats(const Recording& recording, const ArmFindings& arm) {
     constexpr std::array limitsOfGrade{"only the text could be compared", "only tokens could be compared, not logprobs",
                                        "logprobs were compared only to the decimals that the server prints", ""};
     std::vector<std::string> clauses;
     addOnce(clauses, limitsOfGrade.at(static_cast<std::size_t>(arm.evidence.value_or(Grade::Bits))));
+    // The arm has the grade of its weakest answer, such as one to a request that asks for no logprobs.
+    const auto isBetter = [&](AnswerId id) {
+        return recording.answers[id].whole() && recording.payloadOf(id).grade() == Grade::Bits;
+    };
+    if (!clauses.empty() &&
+        std::ranges::any_of(arm.cells, [&](const Cell& cell) { return std::ranges::any_of(cell.answers, isBetter); }))
+        clauses.front() = "in some answers, " + clauses.front();
     for (const ProbeFindings& probe : arm.probes)
         addOnce(clauses, arm.verdict == Verdict::NoDifferenceSeen ? describe(probe.condition) : "");
     return clauses.empty() ? "" : capitalised(join(clauses, "; ")) + ".";
@@ -175,7 +182,7 @@ ArmText textOf(const Recording& recording, const Findings& findings, ArmId id) {
         const RemarkText said = textOf(recording, remark);
         addOnce(said.prominent ? text.alerts : text.notes, said.sentence);
     }
-    text.caveats = describeCaveats(arm);
+    text.caveats = describeCaveats(recording, arm);
     const ProbeFindings& lead = leadProbeOf(findings, arm);
     const std::string& title = traitsOf(lead.name, recording.study.kind()).words.title;
     text.rate = arm.verdict == Verdict::NoDifferenceSeen             ? rateOfAgreement(arm) + " " + text.covered

@@ -67,8 +67,8 @@ std::string describeSavedReplies(const Recording& recording, const Findings& fin
         // An example helps only if its answers differ.
         if (!findings.answers[pair.b].against.differs())
             return describe(rows);
-        text = fmt::format("{} In {}: {}", describe(rows), recording.study.prompts[recording.answers[pair.a].prompt].text,
-                           text);
+        text = fmt::format("{} In {}: {}", describe(rows),
+                           recording.study.prompts[recording.answers[pair.a].prompt].text, text);
     }
     for (const AnswerId id : {pair.a, pair.b})
         if (!recording.answers[id].whole())

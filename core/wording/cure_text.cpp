@@ -59,6 +59,8 @@ std::string describeCure(const Recording& recording, const Findings& findings) {
         return "Not tried: switches need the server's command.";
     if (!found)
         return "Not searched for. `neartie investigate` does that.";
+    if (found->trials.empty() && found->toCure.empty())
+        return "Not tried, since no cause was found to cure.";
     if (found->trials.empty())
         return findings.complete && findings.arms.front().remedy.empty()
                    ? "Not tried: Neartie knows no switch against that on this engine."

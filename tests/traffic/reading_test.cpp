@@ -46,17 +46,17 @@ Json chatAsking(const std::string& question) {
 TEST(PastedWorkload, HasTheOrderAndOverlapThatAShellWouldGiveIt) {
     const std::string a = curlAsking("a");
     const std::string b = curlAsking("b");
-    for (const auto& [script, order] : std::vector<std::pair<std::string, std::string>>{
-             {a + "\n" + b, "a | b"},
-             {a + " && " + b, "a | b"},
-             {a + " &\n" + b, "a b"},
-             {a + " | jq . 2>&1 &\n" + b + " &\nwait\n" + a, "a b | a"},
-             {a + " &> out\n" + b, "a | b"},
-             {a + " & sleep 0.5; " + b, "a b+0.5"},
-             {"for i in {1..3}; do " + curlAsking("q$i") + " & done; wait; " + b, "q1 q2 q3 | b"},
-             {"for i in $(seq 2)\ndo\n  " + a + "\ndone", "a | a"},
-             {"for ((i=0; i<2; i++)); do for w in x y; do " + curlAsking("$w$i") + " & done; wait; done",
-              "x0 y0 | x1 y1"}})
+    const std::vector<std::pair<std::string, std::string>> orders{
+        {a + "\n" + b, "a | b"},
+        {a + " && " + b, "a | b"},
+        {a + " &\n" + b, "a b"},
+        {a + " | jq . 2>&1 &\n" + b + " &\nwait\n" + a, "a b | a"},
+        {a + " &> out\n" + b, "a | b"},
+        {a + " & sleep 0.5; " + b, "a b+0.5"},
+        {"for i in {1..3}; do " + curlAsking("q$i") + " & done; wait; " + b, "q1 q2 q3 | b"},
+        {"for i in $(seq 2)\ndo\n  " + a + "\ndone", "a | a"},
+        {"for ((i=0; i<2; i++)); do for w in x y; do " + curlAsking("$w$i") + " & done; wait; done", "x0 y0 | x1 y1"}};
+    for (const auto& [script, order] : orders)
         EXPECT_EQ(orderOf(studyFromCurl(script).study), order) << script;
     EXPECT_THAT([&] { studyFromCurl("for f in *.json; do " + a + "; done"); }, ThrowsMessage<Error>(HasSubstr("loop")));
     EXPECT_THAT([&] { studyFromCurl("for i in {1..999999}; do " + a + "; done"); },
@@ -79,11 +79,16 @@ TEST(PastedWorkload, HoldsBackACallUntilItIsAllowed) {
 
 TEST(PastedWorkload, NamesWhatItCannotSendAsAShellWould) {
     const std::string a = curlAsking("a");
-    for (const std::string& script :
-         {"while true; do " + a + "; done", "for i in 1 2; do " + a + "; done &\n" + a, a + "; sleep $PAUSE; " + a,
-          a + " http://127.0.0.1:1/v1/completions", "ask() {\n" + a + "\n}\nask", a + "\npython3 load.py &\n" + a,
-          a + "\nP+=x\n" + a, a + "\n" + replaceAll(a, "completions", "completions?v=2"),
-          a + " & curl -X POST http://127.0.0.1:1/flush_cache"})
+    const std::vector<std::string> scripts{"while true; do " + a + "; done",
+                                           "for i in 1 2; do " + a + "; done &\n" + a,
+                                           a + "; sleep $PAUSE; " + a,
+                                           a + " http://127.0.0.1:1/v1/completions",
+                                           "ask() {\n" + a + "\n}\nask",
+                                           a + "\npython3 load.py &\n" + a,
+                                           a + "\nP+=x\n" + a,
+                                           a + "\n" + replaceAll(a, "completions", "completions?v=2"),
+                                           a + " & curl -X POST http://127.0.0.1:1/flush_cache"};
+    for (const std::string& script : scripts)
         EXPECT_EQ(studyFromCurl(script).withCalls.leftOut.size(), 1U) << script;
 }
 

@@ -118,7 +118,8 @@ TEST_F(LabWindow, OpensOnTheDriftWhereWidthIsNotTheCauseAndNumbersDerivedRequest
          std::find_if(cells.rbegin(), cells.rend(), [](const Cell& cell) { return cell.probe == "cache"; })->answers)
         EXPECT_EQ(named.try_emplace(results.stateName(id), results.recording.payloadOf(id).fingerprint()).first->second,
                   results.recording.payloadOf(id).fingerprint());
-    EXPECT_TRUE(named.contains("a²"));
+    // Two requests with other limits and one with a shared prefix come before it.
+    EXPECT_TRUE(named.contains("a⁴"));
 }
 
 TEST_F(LabWindow, FindsACureInTheSameRecordingAndAddsItAsAnArm) {

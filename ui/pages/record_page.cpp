@@ -89,7 +89,7 @@ QLayout* RecordPage::makeActions() {
 }
 
 void RecordPage::start() {
-    const auto post = [this](auto action) { QMetaObject::invokeMethod(this, action); };
+    const auto post = [this](auto action) { QMetaObject::invokeMethod(this, std::move(action)); };
     ProxyOptions options{m_url->text().toStdString(), m_port->value()};
     options.stored = [this, post](const Passage& passage) {
         constexpr std::size_t Longest = 200;

@@ -103,6 +103,11 @@ void FollowUps::followAdvice() {
             return addSuggestedArm();
         [[fallthrough]];
     case UseCure:
+        // A flag to take away cannot be pasted after a command.
+        if (std::ranges::count(advice.switches, Without) > 0 && study.arms.front().launched()) {
+            QApplication::clipboard()->setText(shown(commandToRun(withSwitches(study.arms.front(), advice.switches))));
+            return m_pages.tell(tr("The changed command is on the clipboard."), Tone::Agrees);
+        }
         QApplication::clipboard()->setText(shown(joinCommand(advice.switches)));
         return m_pages.tell(tr("The switches are on the clipboard."), Tone::Agrees);
     case MoreStarts:
