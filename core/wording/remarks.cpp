@@ -59,7 +59,7 @@ struct RemarkWriter {
                 "Your request has a seed, yet gets another text nearly every time, while requests at temperature 0 repeat.",
                 Prominent};
         case SeedRepeatsAlone:
-            return {"Your request samples with a seed, and alone that seed gives the same answer each time.",
+            return {"Your request samples with a seed, and that seed repeats alone, given the same state of the cache.",
                     Prominent};
         case FewerChoicesThanAsked:
             return {"Some replies have fewer choices than their request asked for with `n`, and others have them all.",
