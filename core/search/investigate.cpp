@@ -3,11 +3,14 @@
 #include "engines/engine.h"
 #include "model/command_line.h"
 #include "model/variations.h"
+#include "probes/probe.h"
 #include "runner/run_context.h"
 #include "runner/runner.h"
 #include "search/settle.h"
 #include "search/steps.h"
 #include "store/recording_file.h"
+
+#include <algorithm>
 
 namespace neartie {
 namespace {
@@ -15,6 +18,8 @@ namespace {
 // The shares of the time left that these steps may take. The cure has the rest, or leaves some for a trace.
 constexpr double ShareForShow = 0.15;
 constexpr double ShareForShrink = 0.35;
+/// Shrink gets this too if each of its attempts costs a start. The cure loses little, since it counts the same starts.
+constexpr double ShareForStarts = 0.25;
 constexpr double ShareForTrace = 0.15;
 
 /// The hard stop at the end of the budget cuts a round short, so the steps aim to end a little before it.
@@ -30,7 +35,9 @@ void takeSteps(Experimenter& experimenter, const InvestigationOptions& options, 
         return;
     meter.begin(Step::Show, canCure ? ShareForShow : 2 * ShareForShow);
     showChangedText(experimenter);
-    meter.begin(Step::Shrink, canCure ? ShareForShrink : 1);
+    const std::vector<std::string>& causes = experimenter.control().causes;
+    const double costly = !causes.empty() && std::ranges::all_of(causes, actsOncePerStart) ? ShareForStarts : 0;
+    meter.begin(Step::Shrink, canCure ? ShareForShrink + costly : 1);
     shrinkCauses(experimenter, options.ablate);
     if (canCure) {
         const bool willTrace = tracerOf(experimenter.control().engine) != Tracer::None;

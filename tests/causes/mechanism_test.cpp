@@ -27,15 +27,17 @@ class Mechanism : public testing::TestWithParam<Planted> {};
 
 INSTANTIATE_TEST_SUITE_P(
     Lab, Mechanism,
-    testing::Values(Planted{"", {"width"}}, Planted{"--batch-invariant --attention-split", {"neighbours"}},
-                    Planted{"--batch-invariant --cache-f16", {"cache"}},
-                    Planted{"--batch-invariant --autotune", {"restart"}},
-                    Planted{"--batch-invariant --slow-first-request", {"warm-up"}},
-                    Planted{"--batch-invariant --stale-slot", {"history"}}, Planted{"--cache-f16", {"width", "cache"}},
-                    Planted{"--attention-split", {"width", "neighbours"}},
-                    Planted{"--stale-slot", {"width", "history"}},
-                    Planted{"--batch-invariant --stale-slot --cache-f16", {"cache", "history"}},
-                    Planted{"--batch-invariant --autotune --slow-first-request", {"warm-up", "restart"}}));
+    testing::Values(
+        Planted{
+            "",
+            {"width"}}, // On a busy machine, copies that are not held begin steps apart, and then differ in length too.
+        Planted{"--batch-invariant --attention-split --hold 4 --hold-ms 60", {"neighbours"}},
+        Planted{"--batch-invariant --cache-f16", {"cache"}}, Planted{"--batch-invariant --autotune", {"restart"}},
+        Planted{"--batch-invariant --slow-first-request", {"warm-up"}},
+        Planted{"--batch-invariant --stale-slot", {"history"}}, Planted{"--cache-f16", {"width", "cache"}},
+        Planted{"--attention-split", {"width", "neighbours"}}, Planted{"--stale-slot", {"width", "history"}},
+        Planted{"--batch-invariant --stale-slot --cache-f16", {"cache", "history"}},
+        Planted{"--batch-invariant --autotune --slow-first-request", {"warm-up", "restart"}}));
 
 TEST_P(Mechanism, IsNamedAndNoOther) {
     const Measured run(labStudy(GetParam().flags));
