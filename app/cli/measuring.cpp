@@ -46,8 +46,8 @@ Study studyOfWorkload(const Arguments& arguments, bool serverIsLaunched) {
                            : studyFromCurl(readLines(arguments.curl), Path(arguments.curl).parent_path());
     if (serverIsLaunched || arguments.allowCalls)
         read.study.workload = read.withCalls;
-    if (const std::string remark(trim(join(read.study.workload.leftOut, " ") + " " + read.note)); !remark.empty())
-        printRemark(remark);
+    if (const std::string caveat = read.caveat(); !caveat.empty())
+        printRemark(caveat);
     return read.study;
 }
 

@@ -39,8 +39,7 @@ void remarkOnSeedsAndChoices(const ArmEvidence& evidence, ArmFindings& arm) {
     const Study& study = evidence.study();
     Share repeats;
     for (const Cell& cell : arm.cells)
-        if (cell.probe == probe::Repeat && study.prompts[cell.prompt].isSentAsItIs() &&
-            study.samples(evidence.arm(), cell.prompt) && !study.samplesWithoutSeed(evidence.arm(), cell.prompt) &&
+        if (cell.probe == probe::Repeat && study.isSeededRequest(evidence.arm(), cell.prompt) &&
             cell.answers.size() > cell.failed + 1)
             repeats.add(cell.differing.empty());
     if (repeats.of > 0 && repeats.count == repeats.of)

@@ -23,7 +23,7 @@ std::vector<Variant> variantsOf(const Recording& recording, const std::vector<Ar
     std::vector<Variant> variants;
     for (const ArmId arm : recording.study.armIds()) {
         const Arm& own = recording.study.arms[arm];
-        if (arm != ControlArm && !(own.isTrial() && std::ranges::all_of(own.switches, isRemoval)))
+        if (arm != ControlArm && !onlyRemoves(own))
             continue;
         std::set<Shape> shapes;
         for (const Attempt& attempt : arms[arm].attemptsUnder(cause))

@@ -25,9 +25,7 @@ std::vector<Remedy> remediesOf(const Arm& arm, const ArmFindings& findings) {
 } // namespace
 
 bool servedOnlyAnAblation(const Recording& recording, ArmId arm) {
-    const Arm& own = recording.study.arms[arm];
-    return own.isTrial() && std::ranges::all_of(own.switches, isRemoval) &&
-           std::ranges::none_of(recording.rounds, [&](const Round& round) {
+    return onlyRemoves(recording.study.arms[arm]) && std::ranges::none_of(recording.rounds, [&](const Round& round) {
                return recording.starts[round.start].arm == arm && round.aim.purpose == Purpose::Screen;
            });
 }

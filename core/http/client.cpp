@@ -39,6 +39,7 @@ public:
             const RoundCallbacks& callbacks)
         : m_endpoint(endpoint), m_requests(requests), m_callbacks(callbacks),
           m_room(concurrency == 0 ? requests.size() : concurrency) {
+        initialiseCurl();
         allowConnections(m_room);
         m_multi = curl_multi_init();
     }

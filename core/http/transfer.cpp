@@ -17,11 +17,17 @@ constexpr std::array HeadersOfPost{"Content-Type: application/json", "Expect:", 
 
 } // namespace
 
-void* newCurlHandle(const Endpoint& endpoint) {
+void initialiseCurl() {
     static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
-    CURL* handle = initialised == CURLE_OK ? curl_easy_init() : nullptr;
-    if (handle == nullptr)
+    if (initialised != CURLE_OK)
         throw Error(fmt::format("libcurl cannot start: {}.", curl_easy_strerror(initialised)));
+}
+
+void* newCurlHandle(const Endpoint& endpoint) {
+    initialiseCurl();
+    CURL* handle = curl_easy_init();
+    if (handle == nullptr)
+        throw std::bad_alloc();
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     // HTTP/2 would put the requests of a round on one connection.
     curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));

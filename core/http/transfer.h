@@ -8,6 +8,9 @@ struct curl_slist;
 
 namespace neartie {
 
+/// libcurl wants this before any handle is made. Only the first call does anything. Throws Error.
+void initialiseCurl();
+
 /// A curl handle that reaches this server as Neartie always does: by HTTP/1.1, with the user's certificates, and past
 /// any proxy if it is on this machine. The caller frees it. Throws Error.
 void* newCurlHandle(const Endpoint& endpoint);

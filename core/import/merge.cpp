@@ -44,12 +44,12 @@ void addFirstArm(const Recording& from, Recording& merged) {
             shared.push_back(prompt);
     if (from.study.investigation)
         merged.study.investigation = from.study.investigation;
-    const auto placeOf = [&](PromptId prompt) {
-        return idAt<PromptId>(std::ranges::find(shared, from.study.prompts[prompt]) - shared.begin());
-    };
+    IdVector<PromptId, PromptId> places;
+    for (const Prompt& prompt : from.study.prompts)
+        places.push_back(idAt<PromptId>(std::ranges::find(shared, prompt) - shared.begin()));
     for (Round round : from.rounds) {
-        round.prompt = placeOf(round.prompt);
-        const auto isShared = [&](AnswerId id) { return placeOf(from.answers[id].prompt) < std::ssize(shared); };
+        round.prompt = places[round.prompt];
+        const auto isShared = [&](AnswerId id) { return places[from.answers[id].prompt] < std::ssize(shared); };
         if (!starts.contains(round.start) || round.prompt == std::ssize(shared) ||
             !std::ranges::all_of(round.answers, isShared))
             continue;
@@ -58,7 +58,7 @@ void addFirstArm(const Recording& from, Recording& merged) {
             const AnswerId original = std::exchange(id, merged.answers.nextId());
             RecordedAnswer& answer = merged.answers.emplace_back(from.answers[original]);
             answer.round = merged.rounds.nextId();
-            answer.prompt = placeOf(answer.prompt);
+            answer.prompt = places[answer.prompt];
         }
         merged.rounds.push_back(std::move(round));
     }

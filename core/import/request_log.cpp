@@ -74,32 +74,6 @@ std::vector<HttpExchange> inGroups(std::vector<LogEntry> entries) {
     return exchanges;
 }
 
-PastedStudy studyOfLog(const RequestLog& log) {
-    std::vector<std::string> keys;
-    std::vector<std::string> otherHeaders;
-    for (const std::string& name : log.maskedHeaders)
-        (namesSecret(name) ? keys : otherHeaders).push_back(name);
-    std::vector<std::string> leftOut;
-    if (log.isCut)
-        leftOut.emplace_back("The last entry of the capture is cut short, so it was left out.");
-    if (!otherHeaders.empty())
-        leftOut.push_back(fmt::format(
-            "The file has {} masked, so the requests went without. Put the values into the file, or take those headers out of it.",
-            listed(otherHeaders)));
-    PastedStudy read = studyOfExchanges(log.exchanges, leftOut);
-    std::vector<std::string> notes;
-    if (!keys.empty())
-        notes.push_back(fmt::format(
-            "The file does not hold the value of {}. If the server needs a key, name its variable with --api-key-env.",
-            listed(keys, "or")));
-    if (!log.guessedRoutes.empty())
-        notes.push_back(
-            fmt::format("The log names no route, so its requests go to {}. A line's `url` can name another.",
-                        listed(std::vector(log.guessedRoutes.begin(), log.guessedRoutes.end()))));
-    read.note = join(notes, " ");
-    return read;
-}
-
 } // namespace
 
 RequestLog readRequestLog(std::string_view text, const Path& file) {
@@ -130,6 +104,32 @@ RequestLog readRequestLog(std::string_view text, const Path& file) {
     }
     log.exchanges = inGroups(std::move(entries));
     return log;
+}
+
+PastedStudy studyOfLog(const RequestLog& log) {
+    std::vector<std::string> keys;
+    std::vector<std::string> otherHeaders;
+    for (const std::string& name : log.maskedHeaders)
+        (namesSecret(name) ? keys : otherHeaders).push_back(name);
+    std::vector<std::string> leftOut;
+    if (log.isCut)
+        leftOut.emplace_back("The last entry of the capture is cut short, so it was left out.");
+    if (!otherHeaders.empty())
+        leftOut.push_back(fmt::format(
+            "The file has {} masked, so the requests went without. Put the values into the file, or take those headers out of it.",
+            listed(otherHeaders)));
+    PastedStudy read = studyOfExchanges(log.exchanges, leftOut);
+    std::vector<std::string> notes;
+    if (!keys.empty())
+        notes.push_back(fmt::format(
+            "The file does not hold the value of {}. If the server needs a key, name its variable with --api-key-env.",
+            listed(keys, "or")));
+    if (!log.guessedRoutes.empty())
+        notes.push_back(
+            fmt::format("The log names no route, so its requests go to {}. A line's `url` can name another.",
+                        listed(std::vector(log.guessedRoutes.begin(), log.guessedRoutes.end()))));
+    read.note = join(notes, " ");
+    return read;
 }
 
 PastedStudy studyOfRequestsFile(const Path& file) {

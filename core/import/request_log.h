@@ -18,6 +18,9 @@ struct RequestLog {
 /// It has no exchanges if the text is no such log. An Error gives the file and the line.
 RequestLog readRequestLog(std::string_view text, const Path& file);
 
+/// The study of a log that has exchanges. Throws Error if none of them can be sent.
+PastedStudy studyOfLog(const RequestLog& log);
+
 /// The study of whatever holds requests: curl commands, a HAR file, a log, or a prompt set. The arm has no URL if the
 /// file names none. Throws Error.
 PastedStudy studyOfRequestsFile(const Path& file);

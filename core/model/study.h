@@ -38,7 +38,7 @@ struct Turn {
     bool operator==(const Turn&) const = default;
 };
 
-/// A request of a workload that generates nothing, such as POST /sleep. It has a group to itself.
+/// A request of a workload that generates nothing, such as POST /sleep. It is sent before the requests of its group.
 struct Call {
     int group = 0;
     std::string route;
@@ -244,6 +244,10 @@ struct Study {
     bool samples(const Arm& arm, PromptId prompt) const;
     /// Only a request that is sent as it is can sample without a seed: a study must give one.
     bool samplesWithoutSeed(const Arm& arm, PromptId prompt) const;
+    /// Whether it is one of the user's requests, sent as it is, and draws its tokens from a seed.
+    bool isSeededRequest(const Arm& arm, PromptId prompt) const {
+        return prompts[prompt].isSentAsItIs() && samples(arm, prompt) && !samplesWithoutSeed(arm, prompt);
+    }
     /// In the fixed plan.
     int startsFor(const Arm& arm) const { return arm.isTrial() ? 0 : arm.launched() ? starts : 1; }
 };

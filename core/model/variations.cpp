@@ -71,6 +71,10 @@ bool isRemoval(std::string_view text) {
     return removal.matches(text);
 }
 
+bool onlyRemoves(const Arm& arm) {
+    return arm.isTrial() && std::ranges::all_of(arm.switches, isRemoval);
+}
+
 Arm withSwitches(Arm arm, std::span<const std::string> words) {
     bool afterFlag = false;
     for (auto next = words.begin(); next != words.end();) {

@@ -15,6 +15,8 @@ inline constexpr std::string_view Without = "without";
 std::string switchThatRemoves(std::string_view name);
 /// Whether the switch does only that. It then holds no value, and so no secret.
 bool isRemoval(std::string_view text);
+/// Whether the arm is a trial that only takes things away from the control.
+bool onlyRemoves(const Arm& arm);
 
 /// The arm with these words: NAME=value goes into its environment, `Without` removes the flag or the variable that is
 /// named next, and the rest goes to the end of its command.

@@ -17,10 +17,12 @@ bool wasDrafted(const Answer& answer) {
 /// llama.cpp gives no logprobs for the tokens of a step that had a draft. Elsewhere it is known only that the first
 /// token had none.
 std::size_t firstDraftedPosition(const Answer& answer) {
-    for (std::size_t position = 0; wasDrafted(answer) && position < answer.payload->size(); ++position)
+    if (!wasDrafted(answer))
+        return SIZE_MAX;
+    for (std::size_t position = 0; position < answer.payload->size(); ++position)
         if (answer.payload->chosen(position).logprob.missing())
             return position;
-    return wasDrafted(answer) ? 1 : SIZE_MAX;
+    return 1;
 }
 
 /// Whether the two had a draft before they parted. Empty if they have no logprobs to tell where that was.

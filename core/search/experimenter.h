@@ -69,8 +69,7 @@ public:
     Sent repeat(Experiment experiment, int repetitions);
 
     /// Sends the workload once, as planWorkload lays it out, unless that has been done. It ends early once the step's
-    /// time
-    /// or the tokens are spent, or the server keeps failing. Gives the number of requests that were sent.
+    /// time or the tokens are spent, or the server keeps failing. Gives the number of requests that were sent.
     std::size_t sendWorkload(Purpose purpose, ArmId arm, std::string_view step, int repetition,
                              std::size_t mostRequests = SIZE_MAX);
     /// Runs `work` on starts of its own. A server that will not run with a trial's switches ends only that.

@@ -129,8 +129,7 @@ private:
     void trySeedAlone() {
         const Study& study = m_experimenter.study();
         for (const PromptId id : study.givenPrompts())
-            if (study.prompts[id].isSentAsItIs() && study.samples(study.arms.front(), id) &&
-                !study.samplesWithoutSeed(study.arms.front(), id))
+            if (study.isSeededRequest(study.arms.front(), id))
                 return tryBasic(experimentAt({id, 1}, {probe::Repeat}), 1);
     }
 

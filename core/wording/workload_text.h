@@ -6,7 +6,7 @@ namespace neartie {
 
 // What is said of the user's own requests. These sentences count requests and turns from 1, as people do.
 
-/// "the text changed in 16 of 17 answers (0 of 1 alone, 16 of 16 together with others)"
+/// "the text changed in 16 of 17 answers (0 of 1 alone, 16 of 16 in a batch)"
 std::string describeRate(const AsSent& sent, const KindTraits& terms);
 /// A sentence for each part of the workload that was not sent, or not compared.
 std::vector<std::string> describeLeftOut(const AsSent& sent);

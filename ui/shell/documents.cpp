@@ -39,8 +39,9 @@ struct Opened {
 /// Empty unless the file is a log of requests.
 std::optional<PastedStudy> workloadIn(const Path& file) {
     try {
-        if (!isTensorDump(file) && !readRequestLog(readLines(file), file).exchanges.empty())
-            return studyOfRequestsFile(file);
+        if (const RequestLog log = isTensorDump(file) ? RequestLog() : readRequestLog(readLines(file), file);
+            !log.exchanges.empty())
+            return studyOfLog(log);
     } catch (const Error&) {
         // The reader of replies has the better message.
     }

@@ -55,34 +55,33 @@ void StudyEditing::runDemo() {
         m_measurements.startRun({demoStudy()});
 }
 
-Study StudyEditing::withAllowedCalls(const PastedStudy& read) {
+PastedStudy StudyEditing::withAllowedCalls(PastedStudy read) {
     QStringList calls;
     for (const Call& call : read.withCalls.calls)
         calls.append(shown(nameOf(call)));
     calls.removeDuplicates();
-    Study study = read.study;
     if (!calls.isEmpty() &&
         m_dialogs.goAhead(
             m_pages.window(), tr("Send these too?"),
             tr("These requests generate nothing, and may change the server for its other users. Without them, Neartie cannot say that it saw no difference.\n\n%1")
                 .arg(calls.join('\n')),
             tr("Send them too")))
-        study.workload = read.withCalls;
-    return study;
+        read.study.workload = read.withCalls;
+    return read;
 }
 
 void StudyEditing::takeWorkload(const PastedStudy& read, const Path& file) {
-    const Study study = withAllowedCalls(read);
+    const PastedStudy allowed = withAllowedCalls(read);
     edit(
-        study,
+        allowed.study,
         tr("%1 from %2. Check the server, and press Investigate. Or open the log of another run, to compare the two turn by turn. %3")
-            .arg(shown(counted(requestsOf(study).size(), "request")), fromPath(file.filename()),
-                 shown(join(study.workload.leftOut, " ") + " " + read.note))
+            .arg(shown(counted(requestsOf(allowed.study).size(), "request")), fromPath(file.filename()),
+                 shown(allowed.caveat()))
             .trimmed());
 }
 
 void StudyEditing::takePasted(const PastedStudy& read, bool run) {
-    const Study study = withAllowedCalls(read);
+    const Study study = withAllowedCalls(read).study;
     if (edit(study, tr("From what you pasted. Choose a question below, and press Run.")) && run)
         m_measurements.investigate(study);
 }

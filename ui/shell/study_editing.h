@@ -32,7 +32,7 @@ public:
 
 private:
     /// If the workload has calls, this asks the user whether they may be sent.
-    Study withAllowedCalls(const PastedStudy& read);
+    PastedStudy withAllowedCalls(PastedStudy read);
     void askForPrompts();
     void askForModel(int arm, bool folder);
     void askToSave(const Study& study);
