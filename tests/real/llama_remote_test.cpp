@@ -15,7 +15,8 @@ TEST_F(RealLlama, HasTheSameCausesAndOriginOnANodeBehindSsh) {
     study.arms[0].slurm.emplace();
     study.probes = {"repeat", "width", "cache"};
     study.widths = {3};
-    study.rounds = 2;
+    // Two repetitions can leave as few as five solo answers, which is too few to tell width from chance.
+    study.rounds = 3;
     study.request.maxTokens = 4;
     const Measured run(study);
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache")) << run.story();
