@@ -139,9 +139,10 @@ std::string describeRound(const Round& round);
 /// An answer, and its place in the run.
 struct RecordedAnswer : Answer {
     RoundId round{};
-    int copy = 0;      ///< Its place in the round's order of release.
-    PromptId prompt{}; ///< That of its round, unless the round sends several requests of the user's workload.
-                       /// A background request is sent to create a condition, and its answer is compared with nothing.
+    int copy = 0; ///< Its place in the round's order of release.
+    /// That of its round, unless the round sends several requests of the user's workload.
+    PromptId prompt{};
+    /// A background request is sent to create a condition, and its answer is compared with nothing.
     bool background = false;
     /// Names a request derived from the prompt. Only answers of one prompt and variant are compared.
     std::string variant;
