@@ -58,3 +58,20 @@ function(neartie_precompile target group)
   endif()
   target_precompile_headers(${target} REUSE_FROM ${owner})
 endfunction()
+
+# Makes NAME.so, to be preloaded into a server, from the sources of a folder. It shows the server only what the folder's
+# exports.map lists.
+function(neartie_add_preloaded name folder)
+  set(NEARTIE_SANITIZE "")
+  add_library(${name} MODULE)
+  neartie_configure(${name})
+  neartie_add_folders(${name} ${folder})
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+                                           LINK_DEPENDS ${folder}/exports.map)
+  target_compile_options(${name} PRIVATE -O2)
+  target_link_libraries(${name} PRIVATE neartie_preload)
+  # The server may bring a newer C++ library than this machine's, and a preloaded one would take its place. So this has
+  # a private copy.
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--version-script=${folder}/exports.map)
+endfunction()

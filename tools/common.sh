@@ -3,6 +3,9 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/neartie
+avx2_llama=$cache/llama-avx2
+# shellcheck disable=SC2034 # The scripts that source this use it.
+jobs=${NEARTIE_JOBS:-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)}
 
 say() { printf '%s\n' "$@" >&2; }
 
@@ -54,4 +57,17 @@ make_venv() {
     "$venv/bin/pip" install --quiet --requirement "$requirements" >&2 ||
         fail "pip could not install them. Check the network, and run this again."
     cp "$requirements" "$venv/installed.txt"
+}
+
+# from_conda FOLDER PACKAGE...
+# Each folder's stamp is written last, so a cut install is done again.
+from_conda() {
+    local prefix=$cache/$1
+    [[ ! -e $prefix/.whole ]] || return 0
+    type -P micromamba >/dev/null || fail "These tests fetch their engines with micromamba. Install it, and run this again."
+    say "Fetching ${*:2} from conda-forge into $prefix."
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" >&2 ||
+        fail "micromamba could not fetch ${*:2}. Check the network, and run this again."
+    touch "$prefix/.whole"
 }

@@ -67,6 +67,7 @@ int showCommand(const Arguments& arguments);
 int compareCommand(const Arguments& arguments);
 int isolateCommand(const Arguments& arguments);
 int traceCommand(const Arguments& arguments);
+int mapCommand(const Arguments& arguments);
 int recordCommand(const Arguments& arguments);
 int diffCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);

@@ -30,15 +30,8 @@ Study withWorkload(Study study, const Arguments& arguments) {
 
 Study studyOfTarget(const Arguments& arguments) {
     const std::string target = arguments.inputs.empty() ? "" : arguments.inputs.front();
-    if (!arguments.command.empty() && !target.empty())
-        throw Error(fmt::format("Give either {} or a command after --, and not both.", target));
-    if (!arguments.command.empty()) {
-        // One word with spaces in it is a whole command that was put in quotes.
-        const bool quoted = arguments.command.size() == 1 && !std::filesystem::exists(arguments.command.front());
-        return withWorkload(studyOfCommand(quoted ? arguments.command.front() : joinCommand(arguments.command),
-                                           splitCommand(arguments.ssh)),
-                            arguments);
-    }
+    if (!arguments.command.empty())
+        return withWorkload(studyOfServerCommand(arguments), arguments);
     if (target.empty() && !arguments.namesWorkload())
         throw Error(
             "Give a server's URL, a study file, --requests FILE, or -- and the server's command, as in: neartie investigate -- llama-server -m model.gguf");
@@ -63,11 +56,7 @@ Limits limitsOf(const Arguments& arguments, const Limits& otherwise) {
 
 int investigateCommand(const Arguments& arguments) {
     const std::optional<Seconds> budget = budgetOf(arguments, DefaultBudgetSeconds);
-    Study given = studyOfTarget(arguments);
-    if (!arguments.ssh.empty())
-        given.arms.front().ssh = splitCommand(arguments.ssh);
-    if (arguments.slurm)
-        given.arms.front().slurm = splitCommand(*arguments.slurm);
+    const Study given = withPlaceFlags(studyOfTarget(arguments), arguments);
     RunOptions options = runOptionsOf(given, arguments);
     const std::optional<Path> resumed = arguments.resume ? std::optional(options.out) : std::nullopt;
     const Study study = studyToInvestigate(given, resumed);

@@ -92,6 +92,7 @@ public:
         addMeasuring(isolating);
 
         addTrace();
+        addMap();
         addRecord();
 
         CLI::App& exporting =
@@ -130,7 +131,7 @@ public:
         std::vector<std::string_view> given(words + 1, words + count);
         // A server's command has flags of its own, so it is kept from the parser.
         if (const auto dashes = std::ranges::find(given, "--");
-            dashes != given.end() && given.front() == "investigate") {
+            dashes != given.end() && (given.front() == "investigate" || given.front() == "map")) {
             m_arguments.command.assign(dashes + 1, given.end());
             given.erase(dashes, given.end());
         }
@@ -192,14 +193,7 @@ private:
         addRequest(app);
         addBudget(app, "End within this time (default 600)");
         addSwitches(app, "before the engine's own");
-        app.add_option("--ssh", m_arguments.ssh,
-                       "Run the server on this host: what follows ssh, as in --ssh me@gpu-box")
-            ->type_name("WORDS");
-        app.add_option_function<std::string>(
-               "--slurm", [this](const std::string& words) { m_arguments.slurm = words; },
-               "Run the server as a job: what follows srun, as in --slurm='-p h100 --gres gpu:1'")
-            ->type_name("WORDS")
-            ->expected(0, 1);
+        addPlace(app);
         const auto addLimit = [&](const char* flag, std::optional<int>& limit, int least, int most, const char* help) {
             app.add_option(flag, limit, help)
                 ->type_name("N")
@@ -220,6 +214,28 @@ private:
             ->check(CLI::Range(0.0, 86400.0).description(""))
             ->group("Limits, while nothing differs");
         addMeasuring(app);
+    }
+
+    void addPlace(CLI::App& app) {
+        app.add_option("--ssh", m_arguments.ssh,
+                       "Run the server on this host: what follows ssh, as in --ssh me@gpu-box")
+            ->type_name("WORDS");
+        app.add_option_function<std::string>(
+               "--slurm", [this](const std::string& words) { m_arguments.slurm = words; },
+               "Run the server as a job: what follows srun, as in --slurm='-p h100 --gres gpu:1'")
+            ->type_name("WORDS")
+            ->expected(0, 1);
+    }
+
+    void addMap() {
+        CLI::App& app =
+            add("map", "Find the numbers of rows at which each operator's bits change", mapCommand, "FILE", 1);
+        app.get_option("FILE")->required(false)->description(
+            "A study, or a recording whose command is run again. Or end with -- and the server's command");
+        app.add_option("--model", m_arguments.model, "The model to ask for")->type_name("NAME");
+        addPlace(app);
+        addRecording(app);
+        app.add_flag("--json", m_arguments.json, "Print one JSON object");
     }
 
     void addRecord() {

@@ -3,13 +3,16 @@
 #include "base/json_values.h"
 #include "base/text.h"
 #include "import/curl_command.h"
+#include "import/drafts.h"
 #include "import/request_log.h"
 #include "import/study_file.h"
 #include "interrupt.h"
 #include "masking/harmless.h"
 #include "model/command_line.h"
+#include "model/variations.h"
 #include "output.h"
 #include "progress_bar.h"
+#include "runner/arm_server.h"
 #include "runner/server_kind.h"
 #include "store/recording_file.h"
 
@@ -82,6 +85,52 @@ Study studyOfAddress(const Arguments& arguments) {
     if (!arguments.namesWorkload() && arguments.prompts.empty() && servesDecisions(study.arms.front()))
         study.prompts = {defaultDecision()};
     return study;
+}
+
+Study studyOfServerCommand(const Arguments& arguments) {
+    if (!arguments.inputs.empty())
+        throw Error(fmt::format("Give either {} or a command after --, and not both.", arguments.inputs.front()));
+    // One word with spaces in it is a whole command that was put in quotes.
+    const bool quoted = arguments.command.size() == 1 && !std::filesystem::exists(arguments.command.front());
+    return studyOfCommand(quoted ? arguments.command.front() : joinCommand(arguments.command),
+                          splitCommand(arguments.ssh));
+}
+
+Study withPlaceFlags(Study study, const Arguments& arguments) {
+    if (!arguments.ssh.empty())
+        study.arms.front().ssh = splitCommand(arguments.ssh);
+    if (arguments.slurm)
+        study.arms.front().slurm = splitCommand(*arguments.slurm);
+    return study;
+}
+
+RecordingToExtend recordingToExtend(const Study& study, const Arguments& arguments) {
+    const RunOptions options = runOptionsOf(study, arguments);
+    const Recording recording = measure(study, options).recording;
+    return {options.out, withAdditionsOf(recording.study, withEnginesOfItsKind(study))};
+}
+
+std::optional<RecordingToExtend> recordingToExtend(const Arguments& arguments) {
+    const Path given = arguments.inputs.front();
+    const FileKind kind = is_regular_file(given) ? kindOf(given) : FileKind::Other;
+    if (kind == FileKind::Bundle)
+        throw Error(fmt::format(
+            "{} is a bundle, whose commands and paths are masked. Unpack its study.toml, make the commands right for this "
+            "machine, and give that.",
+            given.string()));
+    if (kind == FileKind::Other)
+        return std::nullopt;
+    if (arguments.resume || arguments.seed)
+        throw Error(
+            "--resume and --seed are for measuring a study, and a recording is not measured again. Leave them out.");
+    const Study study = RecordingFile(given).load().study;
+    if (arguments.out.empty())
+        return RecordingToExtend{given, study, true};
+    // Some of its rows are then in that file.
+    if (std::error_code ignored; exists(Path(given.string() + "-wal"), ignored))
+        throw Error(fmt::format("{} is unfinished, so it cannot be copied. Leave out --out.", given.string()));
+    writeFile(arguments.out, readFile(given, 4096 * MiB));
+    return RecordingToExtend{arguments.out, study, true};
 }
 
 Study withRequestFlags(Study study, const Arguments& arguments) {

@@ -20,6 +20,23 @@ Study studyOfWorkload(const Arguments& arguments, bool serverIsLaunched);
 /// A short study of the server that the workload or the URL names, with the request flags. If both do, the URL counts.
 Study studyOfAddress(const Arguments& arguments);
 
+/// A study of the server's command that follows `--`.
+Study studyOfServerCommand(const Arguments& arguments);
+/// The study with its first arm run where --ssh and --slurm say.
+Study withPlaceFlags(Study study, const Arguments& arguments);
+
+/// A recording to add a trace or a map to, and the study that can start its servers.
+struct RecordingToExtend {
+    Path file;
+    Study study;
+    bool isForeign = false; ///< The user has not just written its commands down.
+};
+/// Measures the study first.
+RecordingToExtend recordingToExtend(const Study& study, const Arguments& arguments);
+/// The recording that the arguments name, or with --out its copy. Empty if they name a study. Throws Error for a
+/// bundle.
+std::optional<RecordingToExtend> recordingToExtend(const Arguments& arguments);
+
 /// The study with the prompts, model and key that the flags give.
 Study withRequestFlags(Study study, const Arguments& arguments);
 

@@ -63,7 +63,7 @@ Result resultOf(Recording recording, std::optional<TraceId> trace) {
 }
 
 int printResult(const Result& result, const Arguments& arguments) {
-    const auto& [recording, findings, text, keys, answer, sections] = result;
+    const auto& [recording, findings, text, keys, answer, sections, hasLines] = result;
     if (arguments.json) {
         Json json = findingsToJson(recording, findings, text);
         json.update(keys);
@@ -72,6 +72,8 @@ int printResult(const Result& result, const Arguments& arguments) {
         Document document = documentOf(recording, findings, text);
         if (sections)
             document.sections = *sections;
+        if (!hasLines)
+            document.lines.clear();
         printDocument(document, arguments.all || sections);
     }
     const Gate gate = arguments.gate.empty()        ? Gate::Both

@@ -19,6 +19,7 @@ struct Result {
     std::optional<Verdict> answer;
     /// If set, these are printed whole, in place of the report's.
     std::optional<std::vector<Section>> sections;
+    bool hasLines = true; ///< Whether the run's labelled lines are printed.
 };
 
 /// `trace` is the one to lead with, if not the findings' own.

@@ -19,38 +19,6 @@
 namespace neartie::cli {
 namespace {
 
-struct Traceable {
-    Path file;
-    Study study;
-    bool isForeign = false; ///< The user has not just written its commands down.
-};
-
-Traceable recordingToTrace(const Arguments& arguments) {
-    const Path given = arguments.inputs.front();
-    const FileKind kind = is_regular_file(given) ? kindOf(given) : FileKind::Other;
-    if (kind == FileKind::Bundle)
-        throw Error(fmt::format(
-            "{} is a bundle, whose commands and paths are masked. Unpack its study.toml, make the commands right for this "
-            "machine, and trace that.",
-            given.string()));
-    if (kind == FileKind::Other) {
-        const Study study = expandSweep(studyOfFile(given));
-        const RunOptions options = runOptionsOf(study, arguments);
-        const Recording recording = measure(study, options).recording;
-        return {options.out, withAdditionsOf(recording.study, withEnginesOfItsKind(study))};
-    }
-    if (arguments.resume || arguments.seed)
-        throw Error("--resume and --seed are for measuring a study, and a recording is only traced. Leave them out.");
-    const Study study = RecordingFile(given).load().study;
-    if (arguments.out.empty())
-        return {given, study, true};
-    // Some of its rows are then in that file.
-    if (std::error_code ignored; exists(Path(given.string() + "-wal"), ignored))
-        throw Error(fmt::format("{} is unfinished, so it cannot be copied. Trace it without --out.", given.string()));
-    writeFile(arguments.out, readFile(given, 4096 * MiB));
-    return {arguments.out, study, true};
-}
-
 /// Empty if the recording has no two answers to compare.
 std::optional<PairToTrace> chosenPair(const Recording& recording, const std::vector<PairToTrace>& candidates,
                                       const Arguments& arguments) {
@@ -76,7 +44,7 @@ std::optional<PairToTrace> chosenPair(const Recording& recording, const std::vec
 }
 
 Verdict verdictOfTrace(const Findings& findings, std::optional<TraceId> id) {
-    if (id && findings.traces[*id].origin)
+    if (id && (findings.traces[*id].origin || findings.traces[*id].outcome == TraceOutcome::OnlyWithFusion))
         return Verdict::Differs;
     // Two answers that agree do not make up for others that differ, or for a run that is incomplete.
     const bool agree = id && findings.traces[*id].wasRead() && !findings.traces[*id].answersDiffer &&
@@ -88,7 +56,9 @@ Verdict verdictOfTrace(const Findings& findings, std::optional<TraceId> id) {
 
 int traceCommand(const Arguments& arguments) {
     const std::stop_token stop = stopOnInterrupt();
-    const Traceable source = recordingToTrace(arguments);
+    const std::optional<RecordingToExtend> given = recordingToExtend(arguments);
+    const RecordingToExtend source =
+        given ? *given : recordingToExtend(expandSweep(studyOfFile(arguments.inputs.front())), arguments);
     const Recording before = RecordingFile(source.file).load();
     const std::vector<PairToTrace> candidates = pairsToTrace(before, analyse(before));
     const std::optional<PairToTrace> asked = chosenPair(before, candidates, arguments);

@@ -1,20 +1,16 @@
 #include "activation_patcher.h"
 
+#include "operator_file.h"
+
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
 namespace {
 
 constexpr std::size_t DigitsOfHash = 8;
-
-std::vector<float> floatsIn(std::string_view bytes) {
-    std::vector<float> floats(bytes.size() / sizeof(float));
-    std::memcpy(floats.data(), bytes.data(), floats.size() * sizeof(float));
-    return floats;
-}
 
 Json sizeOfDifference(const std::vector<float>& a, const std::vector<float>& b) {
     std::size_t differing = 0;
@@ -67,9 +63,9 @@ void ActivationPatcher::beginStep(const std::vector<Row>& rows, int round) {
     }
 }
 
-void ActivationPatcher::copyInputs(const PlannedNode& node) {
+void ActivationPatcher::copyInputs(const std::function<Operator()>& take) {
     try {
-        m_copy.emplace(m_ggml, *node.tensor);
+        m_copy = take();
     } catch (const Refusal& refusal) {
         m_whyNoCopy = refusal.what();
     }
@@ -123,16 +119,26 @@ void ActivationPatcher::patch(const RowOutput& output, const std::string& kept, 
 }
 
 void ActivationPatcher::saveOperator(const RowOutput& output, std::size_t side) {
-    if (!m_copy || m_ggml.typeOf(*output.node.tensor) != "f32")
-        return m_trace.add({{"operator", side}, {"unsaved", m_copy ? "its result is not in float32" : m_whyNoCopy}});
-    const std::vector<float> values = floatsIn(output.bytes);
-    const std::vector<double> exact = m_copy->reference(output.runs);
-    double error = 0;
-    for (std::size_t index = 0; index < exact.size(); ++index)
-        error = std::max(error, std::abs(values[index] - exact[index]));
-    std::ofstream(m_folder / ("trace-operator-" + std::to_string(side)), std::ios::binary)
-        << m_copy->serialised(output.backend, output.runs, values, exact);
-    m_trace.add({{"operator", side}, {"error", exact.empty() ? Json() : Json(error)}});
+    Json record{{"operator", side}};
+    try {
+        if (!m_copy || m_ggml.typeOf(*output.node.tensor) != "f32")
+            throw Refusal(m_copy ? "its result is not in float32" : m_whyNoCopy);
+        std::vector<std::size_t> elements;
+        for (const Run& run : output.runs)
+            for (std::size_t offset = run.offset; offset < run.offset + run.size; offset += sizeof(float))
+                elements.push_back(offset / sizeof(float));
+        const std::vector<float> values = floatsIn(output.bytes);
+        const std::vector<Exact> exact = referenceOf(m_ggml, *m_copy, elements);
+        double error = 0;
+        for (std::size_t index = 0; index < exact.size(); ++index)
+            error = std::max(error, std::abs(values[index] - exact[index].value));
+        record["error"] = exact.empty() ? Json() : Json(error);
+        const std::string file = operatorFileOf(m_ggml, *m_copy, output.backend, elements, values, exact);
+        std::ofstream(m_folder / ("trace-operator-" + std::to_string(side)), std::ios::binary) << file;
+    } catch (const Refusal& refusal) {
+        record["unsaved"] = refusal.what();
+    }
+    m_trace.add(record);
 }
 
-} // namespace neartie::tracer
+} // namespace neartie::preload::tracer

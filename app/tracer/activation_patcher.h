@@ -1,13 +1,13 @@
 #pragma once
 
-#include "operator_copy.h"
+#include "operand.h"
 #include "sequences.h"
 #include "trace_file.h"
 
 #include <fstream>
 #include <set>
 
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
 
 /// One node's output for one row.
 struct RowOutput {
@@ -30,7 +30,8 @@ public:
 
     void beginStep(const std::vector<Row>& rows, int round);
     bool wantsInputsOf(const PlannedNode& node) const { return node.key == m_originKey && m_stepHasOrigin; }
-    void copyInputs(const PlannedNode& node);
+    /// `take` gives the node's operator, or throws Refusal.
+    void copyInputs(const std::function<Operator()>& take);
     void examine(const RowOutput& output);
 
 private:
@@ -61,11 +62,11 @@ private:
     std::vector<Watched> m_rows;
     int m_round = -1;
     bool m_stepHasOrigin = false;
-    std::optional<OperatorCopy> m_copy;
+    std::optional<Operator> m_copy;
     std::string m_whyNoCopy;
     std::array<bool, 2> m_saved{};
     bool m_measuredOrigin = false;
     std::set<std::string> m_reported;
 };
 
-} // namespace neartie::tracer
+} // namespace neartie::preload::tracer

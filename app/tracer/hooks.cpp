@@ -1,161 +1,205 @@
-// The two functions of ggml that this library takes the place of when it is preloaded. Both go on to the real one
-// whatever happens: a tracer that cannot trace says why in its file, and leaves the server alone.
+// The functions that this library takes the place of when it is preloaded. Each goes on to the real one whatever
+// happens.
 
-#include "tracer.h"
+#include "preload/next_definition.h"
+#include "tracing.h"
 
-#include <cstdlib>
-#include <mutex>
+#include <cstddef>
 
-#include <dlfcn.h>
-
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
 namespace {
 
 constexpr int Success = 0;
 
-/// Servers load ggml's backends privately, so the real function is first looked for in the library that called it.
-void* realFunction(const char* name, const void* caller) {
-    void* library = libraryAt(caller);
-    void* function = library != nullptr ? dlsym(library, name) : nullptr;
-    if (library != nullptr)
-        dlclose(library);
-    return function != nullptr ? function : dlsym(RTLD_NEXT, name);
+template <typename Function>
+Function* realOf(Function* /*hook*/, const char* name) {
+    return reinterpret_cast<Function*>(nextDefinition(name));
 }
 
-/// The tracing of this process. It is never destroyed, because the server's threads may compute while it exits.
-class Tracing {
+/// Set while a hook is at work on this thread. ggml calls some of these functions itself, and so does the tracer.
+thread_local bool inHook = false;
+/// Set on the thread that runs the server's steps.
+thread_local bool runsSteps = false;
+
+/// The tracing of this process, held for as long as this lives. It is false where a hook is to do nothing.
+class Entry {
 public:
-    /// Null if this process is not to trace.
-    static Tracing* instance() {
-        static Tracing* const only = [] {
-            const char* folder = std::getenv("NEARTIE_TRACE");
-            return folder != nullptr ? new Tracing(folder) : nullptr;
-        }();
-        return only != nullptr && only->m_file.isOpen() ? only : nullptr;
-    }
-
-    /// Does this work with the tracer, unless it has given up. False if it has, now or before.
-    template <typename Work>
-    bool attempt(Work work) noexcept {
-        try {
-            if (!m_gaveUp)
-                work();
-        } catch (const std::exception& failure) {
-            m_gaveUp = true;
-            m_file.refuse(failure.what());
+    Entry() : m_tracing(inHook ? nullptr : Tracing::instance()) {
+        if (m_tracing != nullptr) {
+            m_tracing->mutex.lock();
+            inHook = true;
         }
-        return !m_gaveUp;
     }
+    ~Entry() {
+        if (m_tracing != nullptr) {
+            inHook = false;
+            m_tracing->mutex.unlock();
+        }
+    }
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
 
-    bool begin(void* real, Graph& graph, const Tracer::BackendOf& backendOf) {
-        bool traced = false;
-        attempt([&] {
-            // The check of the layout looks at a node, and ggml aborts if there is none.
-            if (graph.nodeCount == 0)
-                return;
-            if (!m_tracer) {
-                m_ggml.emplace(real).checkLayout(graph);
-                m_tracer.emplace(*m_ggml, m_folder, m_file);
-            }
-            traced = m_tracer->beginStep(graph, backendOf);
-        });
-        return traced;
-    }
+    explicit operator bool() const { return m_tracing != nullptr; }
+    Tracing* operator->() const { return m_tracing; }
 
-    bool pausesAfter(const Tensor& node) {
-        bool pauses = false;
-        attempt([&] { pauses = m_tracer->beforeNode(node); });
-        return pauses;
+    /// The check of the layout looks at a node, and ggml aborts if there is none.
+    bool canRead(Graph& graph) const {
+        return m_tracing != nullptr && graph.nodeCount > 0 && m_tracing->attempt([&] { m_tracing->ggmlOf(graph); });
     }
-    void afterNode(const Tensor& node) {
-        attempt([&] { m_tracer->afterNode(node); });
-    }
-    void end() {
-        attempt([&] { m_tracer->endStep(); });
-    }
-
-    const Ggml& ggml() const { return m_ggml.value(); }
-
-    std::mutex mutex;
 
 private:
-    explicit Tracing(const char* folder) : m_folder(folder), m_file(m_folder / "trace") {}
-
-    std::filesystem::path m_folder;
-    TraceFile m_file;
-    std::optional<Ggml> m_ggml;
-    std::optional<Tracer> m_tracer;
-    bool m_gaveUp = false;
+    Tracing* m_tracing;
 };
 
-/// Set while the scheduler runs a graph, since it then calls the CPU's hook for each part of it.
-thread_local bool inScheduler = false;
-
-bool onNode(Tensor* node, bool asking, void* tracing) {
+bool onNode(Tensor* node, bool asking, void* /*context*/) {
     if (asking)
-        return static_cast<Tracing*>(tracing)->pausesAfter(*node);
-    static_cast<Tracing*>(tracing)->afterNode(*node);
+        return Tracing::instance()->beforeNode(*node);
+    Tracing::instance()->afterNode(*node);
     return true;
+}
+
+void noteGraph(SchedulerNotes& notes, const Graph& graph) {
+    notes.graph = &graph;
+    notes.nodesAsBuilt.assign(graph.nodes, graph.nodes + graph.nodeCount);
+    notes.sourceOfCopy.clear();
+}
+
+/// The beginning of ggml_cplan.
+struct ComputePlan {
+    std::size_t workSize;
+    void* work;
+    int threads;
+};
+
+/// A backend like the one that is computing with this plan, for a server whose own cannot be reached.
+void* cpuBackendFor(const ComputePlan& plan) {
+    const auto create = reinterpret_cast<void* (*)()>(nextDefinition("ggml_backend_cpu_init"));
+    const auto setThreads = reinterpret_cast<void (*)(void*, int)>(nextDefinition("ggml_backend_cpu_set_n_threads"));
+    if (create == nullptr || setThreads == nullptr)
+        throw Refusal("this build of ggml does not export its CPU backend");
+    void* backend = create();
+    setThreads(backend, plan.threads);
+    return backend;
 }
 
 } // namespace
 
+extern "C" void* ggml_backend_sched_new(void** backends, void* bufferTypes, int count, std::size_t size, bool parallel,
+                                        bool offloadsOperators) {
+    static const auto real = realOf(ggml_backend_sched_new, __func__);
+    void* scheduler = real(backends, bufferTypes, count, size, parallel, offloadsOperators);
+    if (const Entry tracing; tracing)
+        tracing->schedulers[scheduler] = {std::vector<void*>(backends, backends + count), offloadsOperators};
+    return scheduler;
+}
+
+extern "C" bool ggml_backend_sched_reserve(void* scheduler, Graph* graph) {
+    static const auto real = realOf(ggml_backend_sched_reserve, __func__);
+    const Entry tracing;
+    if (tracing.canRead(*graph)) {
+        std::size_t& most = tracing->schedulers[scheduler].microBatch;
+        most = std::max(most, rowsOfGraph(tracing->ggml(), *graph));
+    }
+    return real(scheduler, graph);
+}
+
+extern "C" bool ggml_backend_sched_alloc_graph(void* scheduler, Graph* graph) {
+    static const auto real = realOf(ggml_backend_sched_alloc_graph, __func__);
+    const Entry tracing;
+    if (!tracing.canRead(*graph))
+        return real(scheduler, graph);
+    SchedulerNotes& notes = tracing->schedulers[scheduler];
+    noteGraph(notes, *graph);
+    std::vector<decltype(Tensor::src)> before;
+    before.reserve(notes.nodesAsBuilt.size());
+    for (const Tensor* node : notes.nodesAsBuilt)
+        before.push_back(node->src);
+    const bool allocated = real(scheduler, graph);
+    for (std::size_t place = 0; place < before.size(); ++place)
+        for (std::size_t slot = 0; slot < before[place].size(); ++slot)
+            if (const Tensor* now = notes.nodesAsBuilt[place]->src[slot]; now != before[place][slot])
+                notes.sourceOfCopy[now] = before[place][slot];
+    return allocated;
+}
+
 /// llama-server comes through here, with the whole graph, on any device.
 extern "C" int ggml_backend_sched_graph_compute_async(void* scheduler, Graph* graph) {
-    static void* const real = realFunction("ggml_backend_sched_graph_compute_async", __builtin_return_address(0));
-    const auto compute = reinterpret_cast<int (*)(void*, Graph*)>(real);
-    Tracing* tracing = Tracing::instance();
-    if (tracing == nullptr)
-        return compute(scheduler, graph);
+    static const auto real = realOf(ggml_backend_sched_graph_compute_async, __func__);
+    const Entry tracing;
+    // A graph that was not allocated beforehand has no inputs yet, so it is no step of a model.
+    if (!tracing.canRead(*graph) || tracing->schedulers[scheduler].graph != graph)
+        return real(scheduler, graph);
 
-    const std::scoped_lock lock(tracing->mutex);
-    const auto backendOf = [&](Tensor& node) -> std::string {
-        static const auto assigned =
-            tracing->ggml().require<void*(void*, Tensor*)>("ggml_backend_sched_get_tensor_backend");
-        static const auto name = tracing->ggml().require<const char*(void*)>("ggml_backend_name");
-        void* backend = assigned(scheduler, &node);
-        return backend != nullptr ? name(backend) : "unknown";
+    runsSteps = true;
+    const Ggml& ggml = tracing->ggml();
+    const auto backendOf = [&](Tensor& node) {
+        static const auto assigned = ggml.require<void*(void*, Tensor*)>("ggml_backend_sched_get_tensor_backend");
+        return assigned(scheduler, &node);
     };
-    void (*setCallback)(void*, EvalCallback, void*) = nullptr;
-    const bool traced = tracing->begin(real, *graph, backendOf) && tracing->attempt([&] {
-        setCallback = tracing->ggml().require<void(void*, EvalCallback, void*)>("ggml_backend_sched_set_eval_callback");
-        setCallback(scheduler, onNode, tracing);
-    });
-    inScheduler = true;
-    const int status = compute(scheduler, graph);
-    inScheduler = false;
-    if (traced)
-        setCallback(scheduler, nullptr, nullptr);
-    if (traced && status == Success)
-        tracing->end();
+    const auto setCallback = [&](EvalCallback callback) {
+        ggml.call<void>("ggml_backend_sched_set_eval_callback", scheduler, callback, static_cast<void*>(nullptr));
+    };
+    if (!tracing->beginStep(tracing->schedulers[scheduler], backendOf) ||
+        !tracing->attempt([&] { setCallback(tracing->pausesGraphs() ? onNode : nullptr); }))
+        return real(scheduler, graph);
+    const int status = real(scheduler, graph);
+    setCallback(nullptr);
+    if (status == Success && tracing->attempt([&] { ggml.call<void>("ggml_backend_sched_synchronize", scheduler); }))
+        tracing->endStep();
     return status;
 }
 
-/// Ollama has the scheduler inside its program, where it cannot be reached. But it loads the CPU's backend as a
-/// library, and that calls this.
-extern "C" int ggml_graph_compute(Graph* graph, void* plan) {
-    static void* const real = realFunction("ggml_graph_compute", __builtin_return_address(0));
-    const auto compute = reinterpret_cast<int (*)(Graph*, void*)>(real);
-    Tracing* tracing = inScheduler ? nullptr : Tracing::instance();
-    if (tracing == nullptr)
-        return compute(graph, plan);
+/// Ollama before 0.30 has the scheduler inside its program, where it cannot be reached. But it loads the CPU's backend
+/// as a library, and that calls this.
+extern "C" int ggml_graph_compute(Graph* graph, ComputePlan* plan) {
+    static const auto real = realOf(ggml_graph_compute, __func__);
+    const Entry tracing;
+    if (!tracing.canRead(*graph))
+        return real(graph, plan);
 
-    const std::scoped_lock lock(tracing->mutex);
+    SchedulerNotes& notes = tracing->schedulers[nullptr];
+    noteGraph(notes, *graph);
     Graph (*partOf)(Graph*, int, int) = nullptr;
-    if (!tracing->begin(real, *graph, [](Tensor&) { return "CPU"; }) ||
-        !tracing->attempt([&] { partOf = tracing->ggml().require<Graph(Graph*, int, int)>("ggml_graph_view"); }))
-        return compute(graph, plan);
+    const bool ready = tracing->attempt([&] {
+        partOf = tracing->ggml().require<Graph(Graph*, int, int)>("ggml_graph_view");
+        if (notes.backends.empty())
+            notes.backends = {cpuBackendFor(*plan)};
+    });
+    if (!ready || !tracing->beginStep(notes, [&](Tensor&) { return notes.backends.front(); }))
+        return real(graph, plan);
     for (int first = 0, last = 0; last < graph->nodeCount; ++last) {
-        if (!tracing->pausesAfter(*graph->nodes[last]) && last + 1 < graph->nodeCount)
+        if (!tracing->beforeNode(*graph->nodes[last]) && last + 1 < graph->nodeCount)
             continue;
         Graph part = partOf(graph, first, last + 1);
-        if (const int status = compute(&part, plan); status != Success)
+        if (const int status = real(&part, plan); status != Success)
             return status;
         tracing->afterNode(*graph->nodes[last]);
         first = last + 1;
     }
-    tracing->end();
+    tracing->endStep();
     return Success;
 }
 
-} // namespace neartie::tracer
+/// gguf_init_params.
+struct FileOptions {
+    bool withoutData;
+    void* context;
+};
+
+extern "C" void* gguf_init_from_file(const char* path, FileOptions options) {
+    static const auto real = realOf(gguf_init_from_file, __func__);
+    noteModelFile(path);
+    return real(path, options);
+}
+
+/// llama-server calls this as it takes a request from its queue. That is the one place where an idle server can be
+/// held, so that several requests share its very first step.
+extern "C" void* llama_sampler_chain_init(std::uintptr_t options) {
+    static const auto real = realOf(llama_sampler_chain_init, __func__);
+    if (runsSteps)
+        if (const Entry tracing; tracing)
+            tracing->beforeAdmission();
+    return real(options);
+}
+
+} // namespace neartie::preload::tracer

@@ -2,16 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
+#include <numeric>
 
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
+
+namespace {
+
+std::vector<std::uint32_t> cellsSeenBy(const Ggml& ggml, const StepPlan& plan, std::size_t row) {
+    const Tensor& mask = *plan.mask;
+    const std::size_t rowsAGroup = plan.tokens.size() / mask.ne[3];
+    std::string room;
+    std::vector<std::uint32_t> cells(mask.ne[0]);
+    if (const Tensor* lists = plan.cellLists)
+        std::memcpy(cells.data(), ggml.read(*lists, row / rowsAGroup * lists->nb[1], lists->nb[1], room).data(),
+                    lists->nb[1]);
+    else
+        std::iota(cells.begin(), cells.end(), 0);
+    std::vector<float> weights(cells.size());
+    const std::size_t offset = row % rowsAGroup * mask.nb[1] + row / rowsAGroup * mask.nb[3];
+    std::vector<std::uint32_t> seen;
+    if (ggml.toFloats(mask, ggml.read(mask, offset, mask.nb[1], room).data(), weights.data()))
+        for (std::size_t column = 0; column < cells.size(); ++column)
+            if (!std::isinf(weights[column]) && cells[column] < plan.cellsInUse)
+                seen.push_back(cells[column]);
+    return seen;
+}
+
+} // namespace
 
 // A server also saves, restores and copies cells outside any graph. So a cell is recognised by its contents, and who
 // last wrote there only decides among rows that wrote the same.
 std::vector<std::int64_t> Sequences::rowsInStream(const Ggml& ggml, const StepPlan& plan,
                                                   std::int64_t firstCell) const {
     const std::size_t cellSize = plan.keyCache->nb[1];
-    std::vector<std::int64_t> rows(plan.mask->ne[0], NoRow);
+    std::vector<std::int64_t> rows(plan.cellsInUse, NoRow);
     std::string room;
     const std::string_view keys = ggml.read(*plan.keyCache, firstCell * cellSize, rows.size() * cellSize, room);
     for (std::size_t cell = 0; cell < rows.size(); ++cell) {
@@ -26,12 +52,8 @@ std::vector<std::int64_t> Sequences::rowsInStream(const Ggml& ggml, const StepPl
 }
 
 std::vector<std::vector<std::uint32_t>> Sequences::begin(const Ggml& ggml, const StepPlan& plan) {
-    const Tensor& mask = *plan.mask;
-    const std::size_t rowsAStream = plan.tokens.size() / mask.ne[3];
     std::map<std::int64_t, std::vector<std::int64_t>> streams;
     std::vector<std::vector<std::uint32_t>> visible(plan.tokens.size());
-    std::vector<float> weights(mask.ne[0]);
-    std::string room;
     for (std::size_t place = 0; place < plan.tokens.size(); ++place) {
         const std::int64_t ownCell = plan.cells[place] % plan.keyCache->ne[1];
         const auto [stream, isNew] = streams.try_emplace(plan.cells[place] - ownCell);
@@ -39,14 +61,9 @@ std::vector<std::vector<std::uint32_t>> Sequences::begin(const Ggml& ggml, const
             stream->second = rowsInStream(ggml, plan, stream->first);
         std::vector<std::int64_t>& rowIn = stream->second;
 
-        const std::size_t offset = place % rowsAStream * mask.nb[1] + place / rowsAStream * mask.nb[3];
-        if (!ggml.toFloats(mask, ggml.read(mask, offset, mask.nb[1], room).data(), weights.data()) ||
-            std::isinf(weights.at(ownCell)))
+        std::vector<std::uint32_t>& seen = visible[place] = cellsSeenBy(ggml, plan, place);
+        if (std::erase(seen, ownCell) != 1)
             throw Refusal("the attention mask is not laid out as the tracer expects");
-        std::vector<std::uint32_t>& seen = visible[place];
-        for (std::uint32_t cell = 0; cell < weights.size(); ++cell)
-            if (!std::isinf(weights[cell]) && cell != ownCell)
-                seen.push_back(cell);
 
         Row row{.token = plan.tokens[place], .position = static_cast<std::int32_t>(seen.size())};
         const bool known = std::ranges::all_of(seen, [&](std::uint32_t cell) { return rowIn[cell] != NoRow; });
@@ -74,4 +91,4 @@ void Sequences::end(const Ggml& ggml, const StepPlan& plan) {
     }
 }
 
-} // namespace neartie::tracer
+} // namespace neartie::preload::tracer

@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
 
 inline constexpr std::int64_t NoRow = -1;
 
@@ -40,4 +40,4 @@ private:
     std::unordered_map<std::uint64_t, std::int64_t> m_byContent;
 };
 
-} // namespace neartie::tracer
+} // namespace neartie::preload::tracer

@@ -1,15 +1,18 @@
 #include "trace_file.h"
 
-#include "ggml_api.h"
+#include "preload/ggml_api.h"
 
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
 
-TraceFile::TraceFile(const std::filesystem::path& path) : m_file(std::fopen(path.c_str(), "wxe")) {}
+TraceFile::TraceFile(const std::filesystem::path& folder) {
+    for (int number = 0; m_file == nullptr && (number == 0 || errno == EEXIST); ++number)
+        m_file = std::fopen((folder / (number == 0 ? "trace" : "trace-" + std::to_string(number))).c_str(), "wxe");
+}
 
 bool TraceFile::append(const Json& record) {
     const std::string line = record.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
     m_size += line.size();
-    return std::fwrite(line.data(), line.size(), 1, m_file) == 1 && std::fflush(m_file) == 0;
+    return m_file != nullptr && std::fwrite(line.data(), line.size(), 1, m_file) == 1 && std::fflush(m_file) == 0;
 }
 
 void TraceFile::add(const Json& record) {
@@ -24,4 +27,4 @@ void TraceFile::refuse(const std::string& reason) {
     append({{"refused", reason}});
 }
 
-} // namespace neartie::tracer
+} // namespace neartie::preload::tracer

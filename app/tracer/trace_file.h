@@ -5,17 +5,16 @@
 #include <cstdio>
 #include <filesystem>
 
-namespace neartie::tracer {
+namespace neartie::preload::tracer {
 
 using Json = nlohmann::ordered_json;
 
 /// The trace, a JSON object a line. Each line is written at once, so that Neartie can read while the server runs.
 class TraceFile {
 public:
-    /// Only the first process to compute anything gets the file. In any other, `isOpen` is false.
-    explicit TraceFile(const std::filesystem::path& path);
+    /// Each process gets a file of its own in the folder, since a server may load its model again in a new one.
+    explicit TraceFile(const std::filesystem::path& folder);
 
-    bool isOpen() const { return m_file != nullptr; }
     /// Throws Refusal once the file is full, and if the disk is.
     void add(const Json& record);
     /// Ends the trace with the reason.
@@ -24,8 +23,8 @@ public:
 private:
     bool append(const Json& record);
 
-    std::FILE* m_file;
+    std::FILE* m_file = nullptr;
     std::size_t m_size = 0;
 };
 
-} // namespace neartie::tracer
+} // namespace neartie::preload::tracer

@@ -29,7 +29,7 @@ Advice adviceOnCure(const Recording& recording, const Findings& findings) {
     const Trial& cure = found.trials[*found.cure];
     if (std::ranges::any_of(cure.cures, [&](const std::string& cause) { return found.failedToReproduce(cause); }))
         return {InvestigateAnew};
-    if (cure.confirmed && !untriedRemedy(recording, study.arms.front(), findings.arms.front(), cure.remaining).empty())
+    if (cure.confirmed && !untriedRemedy(recording, study.arms.front(), cure.remaining).empty())
         return {SearchOn};
     return {!cure.confirmed   ? SearchOn
             : cure.curesAll() ? UseCure

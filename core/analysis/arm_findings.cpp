@@ -284,7 +284,7 @@ ArmFindings analyseArm(const ArmEvidence& evidence, IdVector<AnswerId, AnswerFin
                                                                        : verdictOfArm(evidence.recording(), arm);
     if (arm.verdict == Verdict::Differs)
         for (const std::vector<std::string>* factors : {&arm.suspects, &arm.causes})
-            if (std::vector<std::string> words = untriedRemedy(evidence.recording(), evidence.arm(), arm, *factors);
+            if (std::vector<std::string> words = untriedRemedy(evidence.recording(), evidence.arm(), *factors);
                 !words.empty())
                 arm.remedy = std::move(words);
     return arm;

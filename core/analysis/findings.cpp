@@ -40,6 +40,21 @@ void chooseWhatLeads(Findings& findings) {
         findings.clearestPair = findings.clearestPair ? findings.clearestPair : each.clearestPair;
 }
 
+/// The fork of these two answers, if a trace of them has the logprobs that their replies lack.
+std::optional<ForkJudgement> forkAsTraced(const Recording& recording, const Findings& findings, AnswerId a, AnswerId b) {
+    for (const TraceId id : findings.traces.ids()) {
+        const auto& [ofA, ofB] = findings.traces[id].withTracedLogprobs;
+        const auto has = [&](std::size_t side, AnswerId answer) {
+            return recording.payloadOf(recording.traces[id].sides.at(side)).fingerprint() == recording.payloadOf(answer).fingerprint();
+        };
+        if (ofA && has(0, a) && has(1, b))
+            return judgeFork(*ofA, *ofB, {});
+        if (ofA && has(0, b) && has(1, a))
+            return judgeFork(*ofB, *ofA, {});
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::string_view nameOf(Noise noise) {
@@ -115,11 +130,14 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
         if (!findings.leadTrace || !findings.traces[*findings.leadTrace].origin)
             findings.leadTrace = id;
     }
+    if (recording.map)
+        findings.map = analyseMap(*recording.map);
     return findings;
 }
 
 PairFindings analysePair(const Payload& a, const Payload& b, CompareOptions options, const ForkContext& context) {
     PairFindings pair{.kind = a.kind(), .comparison = compare(a, b, options), .drift = driftByPosition(a, b)};
+    pair.experts = expertChangesBetween(a, b, pair.comparison.fork);
     if (traitsOf(pair.kind).hasInputs) {
         pair.vectors = differencesOfVectors(a, b);
         pair.order = orderOfVectors(a, b);
@@ -149,6 +167,8 @@ PairFindings analysePair(const Recording& recording, const Findings& findings, A
     if (pair.fork && pair.fork->kind != ForkKind::Sampled && (isDrafted(a) || isDrafted(b))) {
         pair.fork->kind = ForkKind::Unknown;
         pair.fork->reason = ForkReason::Drafted;
+        if (const std::optional<ForkJudgement> traced = forkAsTraced(recording, findings, a, b))
+            pair.fork = traced;
     } else if (pair.fork && !holdsDespite(pair.fork->kind, pair.discrepancies)) {
         pair.fork->kind = ForkKind::Unknown;
         pair.fork->reason = ForkReason::OtherConditions;

@@ -10,6 +10,7 @@
 #include "analysis/saved_runs.h"
 #include "evidence/fork.h"
 #include "evidence/vectors.h"
+#include "trace/boundaries.h"
 #include "trace/trace_findings.h"
 
 #include <functional>
@@ -23,7 +24,7 @@
 namespace neartie {
 
 /// Goes up whenever the same recording gives other findings. Sentences are no part of them.
-inline constexpr int AnalysisVersion = 6;
+inline constexpr int AnalysisVersion = 7;
 
 /// One entry for each answer of the recording.
 struct AnswerFindings {
@@ -232,6 +233,7 @@ struct Findings {
     std::optional<AsSent> asSent;
     std::optional<Investigation> investigation;
     IdVector<TraceId, TraceFindings> traces;
+    std::optional<MapFindings> map;
     std::optional<LogprobMismatch> mismatch; ///< Set for a saved rollout and its rescoring.
     /// The best cure that was seen to work: a trial of an investigation, or else one of the study's own arms.
     std::optional<Trial> cure;
@@ -268,6 +270,7 @@ struct PairFindings {
     Comparison comparison;
     Drifts drift; ///< By position, up to and including the fork.
     std::optional<ForkJudgement> fork;
+    std::optional<ExpertChanges> experts; ///< Set if both replies list the experts that were chosen.
     /// What the two replies say of themselves that differs: their model, their prompt's length.
     std::vector<Discrepancy> discrepancies;
     std::string labelAtFork; ///< The question whose choice changed.

@@ -62,7 +62,8 @@ struct Trial {
     std::vector<std::string> remaining; ///< The rest of them, and any other factor that was seen to act.
     /// Inconclusive if nothing differs, but a factor to cure was not shown to be gone.
     Verdict verdict = Verdict::Inconclusive;
-    bool serialises = false;               ///< Requests that overlapped in the control no longer do.
+    bool serialises = false;               ///< Requests that shared steps in the control no longer do.
+    bool keepsBatch = false;               ///< They were seen to share steps still.
     Witness keepsCache = Witness::Unknown; ///< Refuted if the control's prefix cache was hit, and this one never was.
     bool lessContext = false;              ///< A request has a smaller context than in the control.
     /// Enough fresh attempts, in fresh starts, showed each of `cures` to be gone.

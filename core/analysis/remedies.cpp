@@ -11,14 +11,31 @@
 namespace neartie {
 namespace {
 
-std::vector<Remedy> remediesOf(const Arm& arm, const ArmFindings& findings) {
-    const Engine* engine = findEngine(findings.engine);
-    std::vector<Remedy> remedies = engine != nullptr ? engine->remedies : std::vector<Remedy>();
+/// In the order in which to try them, with their values filled in. `arm` is one of the recording's.
+std::vector<Remedy> remediesOf(const Recording& recording, const Arm& arm, int width) {
+    const auto id = idAt<ArmId>(&arm - recording.study.arms.data());
+    const auto start =
+        std::ranges::find_if(recording.starts, [&](const Start& each) { return each.arm == id && each.metServer(); });
+    const Engine* engine = start != recording.starts.end() ? findEngine(start->engine) : nullptr;
+    ServerSetup setup{.version = engine != nullptr ? valueOf(start->facts, "Engine version") : "",
+                      .width = width,
+                      .slotCount = numberInFact(recording, id, SlotsFact).value_or(width)};
+    if (id == ControlArm && recording.map) {
+        const MapFindings map = analyseMap(*recording.map);
+        setup.backends = map.backends;
+        setup.rowsUnderEveryBoundary = map.rowsUnderEveryBoundary();
+    }
+
+    std::vector<Remedy> remedies;
+    for (const RecordedTrace& trace : recording.traces)
+        if (trace.outcome == TraceOutcome::OnlyWithFusion && recording.startOf(trace.asked[1]).arm == id)
+            remedies.push_back({trace.cause, {join(switchesAgainstFusion(), " ")}});
     // Each engine has its own flag for speculation, and the arm's command shows which.
-    Remedy off{probe::Speculation};
-    std::ranges::transform(speculationFlagsOf(arm), std::back_inserter(off.switches), switchThatRemoves);
-    if (!off.switches.empty())
-        remedies.push_back(std::move(off));
+    remedies.push_back({probe::Speculation});
+    std::ranges::transform(speculationFlagsOf(arm), std::back_inserter(remedies.back().switches), switchThatRemoves);
+    for (const Remedy& remedy : engine != nullptr ? engine->remedies : std::vector<Remedy>())
+        remedies.push_back({remedy.factor, remedy.switchesFor(setup)});
+    std::erase_if(remedies, [](const Remedy& remedy) { return remedy.switches.empty(); });
     return remedies;
 }
 
@@ -30,7 +47,7 @@ bool servedOnlyAnAblation(const Recording& recording, ArmId arm) {
            });
 }
 
-std::vector<std::string> untriedRemedy(const Recording& recording, const Arm& arm, const ArmFindings& findings,
+std::vector<std::string> untriedRemedy(const Recording& recording, const Arm& arm,
                                        const std::vector<std::string>& factors) {
     const Study& study = recording.study;
     const auto wasTried = [&](const std::string& switches) {
@@ -40,8 +57,8 @@ std::vector<std::string> untriedRemedy(const Recording& recording, const Arm& ar
         return false;
     };
     for (const std::string& factor : factors) {
-        for (const Remedy& remedy : remediesOf(arm, findings)) {
-            const std::string switches = join(remedy.switchesAt(study.widestRoundOf(arm)), " ");
+        for (const Remedy& remedy : remediesOf(recording, arm, study.widestRoundOf(arm))) {
+            const std::string switches = join(remedy.switches, " ");
             if (remedy.factor == factor && !wasTried(switches))
                 return splitCommand(switches);
         }
@@ -49,11 +66,11 @@ std::vector<std::string> untriedRemedy(const Recording& recording, const Arm& ar
     return {};
 }
 
-std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, const Arm& arm,
-                                                      const ArmFindings& findings, int width) {
+std::vector<std::vector<std::string>> remediesAgainst(std::string_view factor, const Recording& recording, int width) {
+    const Arm& arm = recording.study.arms.front();
     std::vector<std::vector<std::string>> found;
-    for (const Remedy& remedy : remediesOf(arm, findings)) {
-        std::vector<std::string> switches = remedy.switchesAt(width);
+    for (const Remedy& remedy : remediesOf(recording, arm, width)) {
+        std::vector<std::string> switches = remedy.switches;
         std::erase_if(switches, [&](const std::string& each) { return hasSwitch(arm, each); });
         if (remedy.factor == factor && !switches.empty())
             found.push_back(std::move(switches));

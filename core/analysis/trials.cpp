@@ -1,6 +1,8 @@
 #include "analysis/trials.h"
 
 #include "analysis/timings.h"
+#include "engines/engine.h"
+#include "model/variations.h"
 #include "stats/statistics.h"
 
 #include <algorithm>
@@ -108,7 +110,11 @@ void measureSpeed(const Recording& recording, Trial& trial) {
 
 void noteWhatIsGivenUp(const Recording& recording, const ArmFindings& control, const ArmFindings& own, Trial& trial) {
     const bool triedWide = std::ranges::any_of(own.cells, [](const Cell& cell) { return cell.width > 1; });
-    trial.serialises = triedWide && overlapped(control) && !overlapped(own);
+    const Engine* engine = findEngine(own.engine);
+    const bool hasOneRowAStep = engine != nullptr && !engine->unbatchingSwitch.empty() &&
+                                hasSwitch(recording.study.arms[trial.arm], engine->unbatchingSwitch);
+    trial.keepsBatch = overlapped(own) && !hasOneRowAStep;
+    trial.serialises = triedWide && overlapped(control) && !trial.keepsBatch;
     if (const ProbeFindings* cache = control.probe(probe::Cache);
         cache != nullptr && cache->condition.witness == Witness::Shown)
         trial.keepsCache = own.probe(probe::Cache)->condition.witness;
@@ -172,7 +178,8 @@ Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arm
 }
 
 TrialRank rankOf(const Study& study, const Trial& trial) {
-    return {-std::ssize(trial.cures), trial.remaining.size(), trial.serialises, study.arms[trial.arm].switches.size()};
+    return {-std::ssize(trial.cures), trial.remaining.size(), trial.serialises, trial.keepsCache == Witness::Refuted,
+            study.arms[trial.arm].switches.size()};
 }
 
 std::optional<std::size_t> bestOf(const Study& study, const std::vector<Trial>& trials, bool mustKeepBatch) {

@@ -31,8 +31,8 @@ std::optional<Shape> firstDifferingShape(std::string_view factor, const ArmFindi
 Trial judgeTrial(const Recording& recording, const std::vector<ArmFindings>& arms, ArmId arm,
                  const Investigation& found);
 
-/// Less is better: more cured, then less that remains, then keeping the batch, then fewer switches.
-using TrialRank = std::tuple<std::ptrdiff_t, std::size_t, bool, std::size_t>;
+/// Less is better: more cured, then less that remains, then keeping the batch, then the cache, then fewer switches.
+using TrialRank = std::tuple<std::ptrdiff_t, std::size_t, bool, bool, std::size_t>;
 TrialRank rankOf(const Study& study, const Trial& trial);
 /// The place of the best trial that cures anything. A confirmed one is preferred to one that only looks better.
 std::optional<std::size_t> bestOf(const Study& study, const std::vector<Trial>& trials, bool mustKeepBatch);

@@ -48,6 +48,8 @@ public:
             std::ranges::equal(study.prompts, m_original.study.prompts, {}, &Prompt::text, &Prompt::text) &&
             std::ranges::equal(study.prompts, m_original.study.prompts, {}, &Prompt::messages, &Prompt::messages);
         copyTraces(copy, samePrompts && m_choices.prompts);
+        if (m_original.map)
+            copy.putMap(parseKernelMap(m_original.map->records, message(m_original.map->refusal)));
         copy.setStatus(m_original.status, message(m_original.error));
         remarkOnPromptsAndLogs(study, samePrompts);
         m_report.values = m_redactor.listed();
@@ -143,6 +145,9 @@ private:
         for (RecordedTrace trace : m_original.traces) {
             trace.cause = m_redactor.text(trace.cause);
             trace.refusal = message(trace.refusal);
+            for (const TracedAnswer& side : trace.sides)
+                if (keep && side.anew)
+                    warnIfPrivate({side.anew->text()}, "traced answer");
             if (keep)
                 copy.putTrace(trace);
         }

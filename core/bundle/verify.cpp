@@ -54,6 +54,8 @@ public:
         say("The study, the requests, the times and the facts about the server are taken as the recording states them.");
         if (!recording.traces.empty())
             say("So are the hashes in its traces, and that the traced answers had the bits of untraced ones.");
+        if (recording.map)
+            say("So are the results in its map of kernels.");
         const FindingsText shown = textOf(reread, analyse(reread));
         say(fmt::format("The raw replies show: {} Cause: {}", shown.headline, shown.cause));
         return m_result;

@@ -2,6 +2,7 @@
 
 #include "base/patterns.h"
 #include "base/text.h"
+#include "model/names.h"
 
 #include <algorithm>
 #include <set>
@@ -17,11 +18,32 @@ const std::vector<Engine>& engines() {
     return all;
 }
 
-std::vector<std::string> Remedy::switchesAt(int width) const {
+bool ServerSetup::uses(std::string_view backend) const {
+    return std::ranges::any_of(backends, [&](const std::string& each) { return each.starts_with(backend); });
+}
+
+std::vector<std::string> Remedy::switchesFor(const ServerSetup& setup) const {
+    if (appliesTo != nullptr && !appliesTo(setup))
+        return {};
     std::vector<std::string> filled = switches;
-    for (std::string& each : filled)
-        each = replaceAll(each, "{width}", std::to_string(width));
+    for (std::string& each : filled) {
+        if (contains(each, "{rows}") && !setup.rowsUnderEveryBoundary)
+            return {};
+        each = replaceAll(each, "{width}", std::to_string(setup.width));
+        each = replaceAll(each, "{slots}", std::to_string(setup.slotCount));
+        each = replaceAll(each, "{rows}", std::to_string(setup.rowsUnderEveryBoundary.value_or(0)));
+    }
     return filled;
+}
+
+std::vector<Remedy> withRemedyAgainstRows(const std::string& switches, std::vector<Remedy> others) {
+    for (const char* factor : {probe::Speculation, probe::Cache, probe::Neighbours, probe::Width})
+        others.insert(others.begin(), {factor, {switches}});
+    return others;
+}
+
+std::vector<std::string> switchesAgainstFusion() {
+    return {"GGML_CUDA_DISABLE_FUSION=1", "GGML_VK_DISABLE_FUSION=1", "GGML_CPU_DISABLE_FUSION=1"};
 }
 
 const Engine* engineOfOwner(std::string_view owner) {

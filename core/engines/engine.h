@@ -13,14 +13,35 @@ namespace neartie {
 class Adapter;
 struct Connection;
 
+/// What is known of a server, for choosing its remedies and their values.
+struct ServerSetup {
+    std::string version;
+    int width = 1; ///< The widest round.
+    int slotCount = 1;
+    // These two are from its map of kernels, if there is one.
+    std::vector<std::string> backends;
+    std::optional<std::size_t> rowsUnderEveryBoundary;
+
+    bool uses(std::string_view backend) const;
+};
+
 /// Switches that together may take a factor away on an engine.
 struct Remedy {
     std::string factor;
-    /// Each is flags, or NAME=value for the environment. {width} is the widest round.
+    /// Each is flags, NAME=value for the environment, or a field of the request. {width}, {slots} and {rows} stand for
+    /// those of the setup.
     std::vector<std::string> switches;
+    bool (*appliesTo)(const ServerSetup& setup) = nullptr; ///< Null: to any server.
 
-    std::vector<std::string> switchesAt(int width) const;
+    /// Empty if it does not apply, or if it needs a value that is not known.
+    std::vector<std::string> switchesFor(const ServerSetup& setup) const;
 };
+
+/// A remedy for each factor that acts by changing the rows of a step, and then the others.
+std::vector<Remedy> withRemedyAgainstRows(const std::string& switches, std::vector<Remedy> others);
+
+/// The variables that turn ggml's fused kernels off, on each of its backends.
+std::vector<std::string> switchesAgainstFusion();
 
 /// Factors that an engine's own manual says may change answers.
 struct KnownBehaviour {
@@ -44,6 +65,8 @@ struct Engine {
     std::unique_ptr<Adapter> (*connect)(const Connection& connection, bool insist);
     KnownBehaviour known;
     std::vector<Remedy> remedies;
+    /// With this switch, requests still overlap, but each step has one row.
+    std::string unbatchingSwitch;
     std::string disclaimer; ///< Stands beside every result from this engine.
     LaunchTemplate launchTemplate;
     /// For an engine whose /health generates: what its log says once it has warmed up. Newer ones have /ready.

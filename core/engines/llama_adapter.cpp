@@ -39,6 +39,15 @@ std::string activeSamplersIn(const Json& defaults) {
     return join(active, ", ");
 }
 
+/// ROCm's backend is built from CUDA's, and reads the same variables.
+bool usesCuda(const ServerSetup& setup) {
+    return setup.uses("CUDA") || setup.uses("ROCm");
+}
+
+bool usesVulkan(const ServerSetup& setup) {
+    return setup.uses("Vulkan");
+}
+
 /// A router passes a request on only if it names the model: a GET in its query, and a POST in its body.
 Connection throughRouter(Connection router, const std::string& model) {
     router.model = model;
@@ -209,17 +218,28 @@ Engine llamaEngine() {
             .connect = connectToLlama,
             .known = {{probe::Width, probe::Neighbours, probe::Cache},
                       "https://github.com/ggml-org/llama.cpp/blob/master/tools/server/README.md"},
-            .remedies = {{probe::Width, {"-np {width}", "-nocb"}},
-                         {probe::Width, {"--no-repack"}},
-                         {probe::Width, {"-fa off"}},
-                         {probe::Width, {"-np 1"}},
-                         {probe::Neighbours, {"-np 1"}},
-                         {probe::Cache, {"--no-cache-prompt"}},
-                         {probe::History, {"--cache-ram 0"}},
-                         {probe::Sampler, {"--xtc-probability 0"}},
-                         {probe::Sampler, {"--dynatemp-range 0"}},
-                         {probe::Repeat, {"-t 1"}},
-                         {probe::Restart, {"--fit off"}}},
+            // A cache that slots share is summed in the order of its cells, so `-np` gives each its own.
+            .remedies =
+                withRemedyAgainstRows("-np {slots} -ub {rows}",
+                                      {{probe::Width, {"GGML_CUDA_DISABLE_FUSION=1"}, usesCuda},
+                                       {probe::Width, {"GGML_VK_DISABLE_FUSION=1"}, usesVulkan},
+                                       {probe::Width,
+                                        {"--no-op-offload"},
+                                        [](const ServerSetup& setup) { return usesCuda(setup) || usesVulkan(setup); }},
+                                       {probe::Width, {"-np {width}", "-nocb"}},
+                                       {probe::Width, {"--no-repack"}},
+                                       {probe::Width, {"-fa off"}},
+                                       {probe::Width, {"-np 1"}},
+                                       {probe::Width, {"-ub 1"}},
+                                       {probe::Neighbours, {"-np 1"}},
+                                       {probe::Cache, {"--no-cache-prompt"}},
+                                       {probe::Speculation, {"--spec-type none"}},
+                                       {probe::History, {"--cache-ram 0"}},
+                                       {probe::Sampler, {"--xtc-probability 0"}},
+                                       {probe::Sampler, {"--dynatemp-range 0"}},
+                                       {probe::Repeat, {"-t 1"}},
+                                       {probe::Restart, {"--fit off"}}}),
+            .unbatchingSwitch = "-ub 1",
             .launchTemplate = {"llama-server -m model.gguf --host 127.0.0.1 --port {port} -c 4096"},
             .tracer = Tracer::Ggml,
             .logLines = {

@@ -1,4 +1,5 @@
 // Ollama, by its own routes only: a request to an OpenAI route reloads the model with default options.
+#include "base/patterns.h"
 #include "engines/adapter.h"
 #include "engines/engine.h"
 
@@ -7,6 +8,12 @@
 
 namespace neartie {
 namespace {
+
+/// From 0.30 on, Ollama runs llama-server inside, and passes its own environment on to it.
+bool runsLlamaServer(const ServerSetup& setup) {
+    static const Pattern older(R"(0\.[12]?\d\..*)");
+    return !older.matches(setup.version);
+}
 
 /// It has no cold read: only unloading the model empties the cache, and that is a restart.
 class OllamaAdapter : public Adapter {
@@ -84,9 +91,16 @@ Engine ollamaEngine() {
                 const bool recognised = version.is_string() && connection.get("/api/tags").contains("models");
                 return recognised || insist ? std::make_unique<OllamaAdapter>(connection, version) : nullptr;
             },
-            .remedies = {{probe::Width, {"OLLAMA_FLASH_ATTENTION=0"}},
-                         {probe::Width, {"OLLAMA_NUM_PARALLEL=1"}},
-                         {probe::Neighbours, {"OLLAMA_NUM_PARALLEL=1"}}},
+            .remedies = withRemedyAgainstRows("request.num_batch={rows}",
+                                              {{probe::Width, {"OLLAMA_FLASH_ATTENTION=0"}},
+                                               {probe::Width, {"LLAMA_ARG_REPACK=0"}, runsLlamaServer},
+                                               {probe::Width, {"OLLAMA_NUM_PARALLEL=1"}},
+                                               {probe::Neighbours, {"OLLAMA_NUM_PARALLEL=1"}},
+                                               {probe::History, {"LLAMA_ARG_CACHE_RAM=0"}, runsLlamaServer},
+                                               // Unless it is given, it is chosen from the free memory at each load.
+                                               {probe::Restart, {"request.num_batch=512"}, runsLlamaServer},
+                                               {probe::Restart, {"LLAMA_ARG_FIT=off"}, runsLlamaServer}}),
+            .unbatchingSwitch = "request.num_batch=1",
             .launchTemplate = {"ollama serve", {{"OLLAMA_HOST", "127.0.0.1:{port}"}}},
             .tracer = Tracer::Ggml,
             .logLines = {R"(\(version \d[\w.-]*\))", R"(library=\w+ compute=[\w."]*)",

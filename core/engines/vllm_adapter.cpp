@@ -25,6 +25,9 @@ public:
         m_can.coldRead = mayAccept(schema, "cache_salt");
         m_can.forcing = m_can.forcesByPrefill =
             mayAccept(schema, "return_token_ids") && !VllmAdapter::tokenize("a").empty();
+        // Only the command shows that it is on.
+        m_forcesWhileDecoding =
+            contains(schema, TokensRoute) && std::ranges::count(server.command, "--enable-trace-replay") > 0;
     }
 
     Capabilities offered() const override { return m_can; }
@@ -60,6 +63,8 @@ public:
 
 protected:
     std::string compose(const Request& request, Json& body) override {
+        if (!request.forced.empty() && m_forcesWhileDecoding && !request.forcedAsPrompt)
+            return composeForcedDecoding(request, body);
         std::string route = request.forced.empty() ? composeAnswer(request, body) : composeScoring(request, body);
         if (!request.byClientsRoute)
             body["return_token_ids"] = true;
@@ -96,6 +101,20 @@ private:
         return connection().apiPath + "/completions";
     }
 
+    std::string composeForcedDecoding(const Request& request, Json& body) {
+        body = {{"model", model()},
+                {"token_ids", promptTokens(request)},
+                {"sampling_params",
+                 {{"max_tokens", request.forced.size()},
+                  {"temperature", 0},
+                  {"logprobs", request.settings.topLogprobs},
+                  {"trace_decode_token_ids", request.forced}}}};
+        return TokensRoute;
+    }
+
+    static constexpr const char* TokensRoute = "/inference/v1/generate";
+
+    bool m_forcesWhileDecoding = false;
     Facts m_facts;
     std::string m_mainRoute;
     Capabilities m_can;
@@ -114,9 +133,14 @@ Engine vllmEngine() {
             .remedies = {{probe::Width, {"VLLM_BATCH_INVARIANT=1"}},
                          {probe::Width, {"--max-num-seqs 1"}},
                          {probe::Neighbours, {"VLLM_BATCH_INVARIANT=1"}},
+                         {probe::Neighbours, {"--max-num-seqs 1"}},
                          {probe::Cache, {"--no-enable-prefix-caching"}},
                          {probe::Repeat, {"--enforce-eager"}},
-                         {probe::Restart, {"--enforce-eager"}}},
+                         {probe::Repeat, {"--no-async-scheduling"}},
+                         {probe::Repeat, {"--disable-custom-all-reduce"}},
+                         {probe::Restart, {"--enforce-eager"}},
+                         {probe::Restart, {"--no-enable-flashinfer-autotune"}},
+                         {probe::Restart, {"-cc.inductor_compile_config.deterministic=true"}}},
             .launchTemplate = {"vllm serve MODEL --host 127.0.0.1 --port {port} --generation-config vllm "
                                "--enable-prompt-tokens-details"},
             .tracer = Tracer::PyTorch,

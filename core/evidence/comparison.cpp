@@ -82,10 +82,10 @@ Comparison withRelation(Comparison comparison, const Payload& a, const Payload& 
         comparison.relation = Relation::TokensDiffer;
     } else if (comparison.firstChar || endingsDiffer) {
         comparison.relation = Relation::TextDiffers;
-    } else if (!comparison.firstBit && !options.cut && a.experts() != b.experts() && !a.experts().empty() &&
-               !b.experts().empty()) {
+    } else if (!comparison.firstBit && !options.cut && a.experts().hash != b.experts().hash &&
+               !a.experts().hash.empty() && !b.experts().hash.empty()) {
         comparison.relation = Relation::ExpertsDiffer;
-    } else if (comparison.firstBit || (options.strict() && a.experts() == b.experts() &&
+    } else if (comparison.firstBit || (options.strict() && a.experts().hash == b.experts().hash &&
                                        a.fingerprint() != b.fingerprint() && !a.hasGaps() && !b.hasGaps())) {
         comparison.relation = Relation::LogprobsDiffer;
         // Fingerprints can differ at no one position, as when a decision server's derived score moves.

@@ -77,7 +77,7 @@ Content contentOf(AnswerKind kind, NamedPositions positions) {
     return Tokens{static_cast<Positions&&>(positions)};
 }
 
-Payload::Payload(Content content, std::string text, std::string ending, std::string experts)
+Payload::Payload(Content content, std::string text, std::string ending, RoutedExperts experts)
     : m_content(std::move(content)),
       m_positions(std::visit([](const Positions& each) -> const Positions& { return each; }, m_content)),
       m_text(std::move(text)), m_ending(std::move(ending)), m_experts(std::move(experts)) {
@@ -134,8 +134,8 @@ Digest Payload::hash() const {
     }
     hasher.bytes('t', text());
     hasher.bytes('e', ending());
-    if (!m_experts.empty())
-        hasher.bytes('x', m_experts);
+    if (!m_experts.hash.empty())
+        hasher.bytes('x', m_experts.hash);
     return hasher.finish();
 }
 
@@ -204,12 +204,12 @@ void PayloadBuilder::append(const Payload& other) {
     }
     m_sawInexactNumber = m_sawInexactNumber || other.positions().rounded;
     appendText(other.text());
-    addExperts(other.experts());
+    addExperts(other.experts().hash);
 }
 
 void PayloadBuilder::addExperts(std::string_view spelled) {
     if (!spelled.empty())
-        m_experts = toHex(sha256(m_experts + std::string(spelled)));
+        m_experts.hash = toHex(sha256(m_experts.hash + std::string(spelled)));
 }
 
 std::uint32_t PayloadBuilder::intern(std::string_view bytes) {

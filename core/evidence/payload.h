@@ -80,12 +80,18 @@ const KindTraits& traitsOf(AnswerKind kind);
 /// Tokens have no labels.
 Content contentOf(AnswerKind kind, NamedPositions positions);
 
+/// The experts that a server says it chose. Both are empty if it does not say.
+struct RoutedExperts {
+    std::string hash;
+    std::string array; ///< The NumPy file, if they came as one.
+};
+
 /// The content of one answer. It is immutable, and answers with one fingerprint share it.
 class Payload {
 public:
     /// `ending` is "stop", "length", another word of the server's, or empty. Throws Error if the arrays of `content`
     /// contradict each other.
-    Payload(Content content, std::string text, std::string ending, std::string experts = {});
+    Payload(Content content, std::string text, std::string ending, RoutedExperts experts = {});
     // It points into itself.
     Payload(const Payload&) = delete;
     Payload& operator=(const Payload&) = delete;
@@ -114,8 +120,7 @@ public:
     const std::string& text() const { return m_text; }
     const std::string& ending() const { return m_ending; }
 
-    /// A hash of the experts that a server says it chose. Empty if it does not say.
-    const std::string& experts() const { return m_experts; }
+    const RoutedExperts& experts() const { return m_experts; }
 
     /// Top-1 minus top-2, where both were measured. Vectors have none.
     std::optional<double> margin(std::size_t position) const;
@@ -139,7 +144,7 @@ private:
     const Positions& m_positions;
     std::string m_text;
     std::string m_ending;
-    std::string m_experts;
+    RoutedExperts m_experts;
     Grade m_grade = Grade::Text;
     bool m_hasIds = false;
     bool m_hasGaps = false;
@@ -166,6 +171,7 @@ public:
 
     /// Takes the experts as the server spells them. A stream may give them in several parts.
     void addExperts(std::string_view spelled);
+    void setArrayOfExperts(std::string file) { m_experts.array = std::move(file); }
 
     std::size_t size() const { return m_positions.ends.size(); }
     const std::string& text() const { return m_text; }
@@ -179,7 +185,7 @@ private:
     NamedPositions m_positions;
     std::string m_text;
     std::string m_ending;
-    std::string m_experts;
+    RoutedExperts m_experts;
     std::unordered_map<std::string, std::uint32_t> m_pieces;
     bool m_sawLongNumber = false;
     bool m_sawInexactNumber = false;

@@ -18,6 +18,7 @@ namespace {
 constexpr std::int64_t LongestConnectUs = 2'500'000;
 // A late copy connects only this long before its release, because a held request takes up a server's thread.
 constexpr std::int64_t ConnectAheadUs = 250'000;
+constexpr std::int64_t AskAgainUs = 2000;
 constexpr int MostRedirects = 5;
 
 std::int64_t microseconds(Seconds time) {
@@ -120,9 +121,15 @@ private:
             m_wakeUs = now();
             m_releasedUs = m_wakeUs;
         }
+        std::size_t releasable = m_requests.size();
+        if (m_callbacks.releasable) {
+            releasable = m_callbacks.releasable();
+            m_wakeUs = std::min(m_wakeUs, now() + AskAgainUs);
+        }
         bool any = false;
         for (const Open& open : m_open) {
-            if (!open.transfer->released() && reached(*m_releasedUs + microseconds(m_requests[open.request].delay))) {
+            if (!open.transfer->released() && open.request < releasable &&
+                reached(*m_releasedUs + microseconds(m_requests[open.request].delay))) {
                 open.transfer->release(now());
                 any = true;
             }

@@ -47,6 +47,8 @@ struct HttpReply {
 struct RoundCallbacks {
     std::function<void(std::size_t request, HttpReply reply)> finished;
     std::function<void(std::size_t request, std::string_view bytes)> received;
+    /// If set, it is asked every few milliseconds how many of the requests may have been released by now.
+    std::function<std::size_t()> releasable;
 };
 
 /// Sends a round. Each request connects and sends all but its last byte; that byte is its release. With a

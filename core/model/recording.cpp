@@ -24,7 +24,8 @@ std::string_view nameOf(Purpose purpose) {
 }
 
 std::string_view nameOf(TraceOutcome outcome) {
-    constexpr std::array<std::string_view, 4> names{"faithful", "unfaithful", "not-reproduced", "refused"};
+    constexpr std::array<std::string_view, 5> names{"faithful", "unfaithful", "not-reproduced", "only-with-fusion",
+                                                    "refused"};
     return names.at(static_cast<std::size_t>(outcome));
 }
 

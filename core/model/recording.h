@@ -3,6 +3,7 @@
 #include "base/facts.h"
 #include "evidence/answer.h"
 #include "model/ids.h"
+#include "model/kernel_map.h"
 #include "model/names.h"
 #include "model/recorded_trace.h"
 #include "model/saved_runs.h"
@@ -176,11 +177,15 @@ struct Recording {
     IdVector<RoundId, Round> rounds;
     IdVector<AnswerId, RecordedAnswer> answers;
     IdVector<TraceId, RecordedTrace> traces;
+    KernelMapPtr map; ///< Of the control's kernels. Null if they were not mapped.
 
     const Round& roundOf(AnswerId answer) const { return rounds[answers[answer].round]; }
     const Start& startOf(AnswerId answer) const { return starts[roundOf(answer).start]; }
     const Arm& armOf(AnswerId answer) const { return study.arms[startOf(answer).arm]; }
     const Payload& payloadOf(AnswerId answer) const { return *answers[answer].payload; }
+    const Payload& payloadOf(const TracedAnswer& traced) const {
+        return traced.anew ? *traced.anew : payloadOf(traced.answer);
+    }
 };
 
 /// The first positive number that a start of this arm has under this fact.

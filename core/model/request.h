@@ -26,6 +26,7 @@ struct Request {
     bool ignoreEnd = false;        ///< Go on to max_tokens, if the engine can.
     int copies = 1;                ///< Above 1 only if the engine can pin.
     std::vector<int> forced;       ///< Tokens to score in place of an answer, if the engine can force.
+    bool forcedAsPrompt = false;   ///< Read them all at once, even if the engine can force them while it decodes.
     std::vector<int> continuation; ///< Tokens that are read as part of the prompt, before the forced ones.
     int firstInput = 0;            ///< For vectors: which of the prompt's own inputs this request sends first.
     RequestOverrides overrides;    ///< The arm's own keys. Only these change a request that is sent as it is.

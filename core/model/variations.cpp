@@ -87,8 +87,15 @@ Arm withSwitches(Arm arm, std::span<const std::string> words) {
         }
         // After a flag, `a=b` is that flag's value, unless it is in capitals as variables are.
         const std::string name = word.substr(0, word.find('='));
-        if (isAssignment(word) &&
-            (!afterFlag || std::ranges::none_of(name, [](unsigned char letter) { return std::islower(letter); })))
+        if (!afterFlag && word.starts_with(RequestField) && name != word) {
+            const std::string value = word.substr(name.size() + 1);
+            const Json parsed = parseJsonOrNull(value);
+            const Json field{{name.substr(RequestField.size()), parsed.is_null() ? Json(value) : parsed}};
+            arm.request.extra =
+                RequestOverrides{.extra = dumpJson(field)}.appliedTo({.extra = arm.request.extra}).extra;
+        } else if (isAssignment(word) && (!afterFlag || std::ranges::none_of(name, [](unsigned char letter) {
+                       return std::islower(letter);
+                   })))
             arm.env[name] = word.substr(name.size() + 1);
         else
             arm.command.push_back(word);
@@ -132,7 +139,7 @@ Study withAdditionsOf(const Study& investigated, Study given) {
 }
 
 bool hasSwitch(const Arm& arm, std::string_view text) {
-    if (isRemoval(text))
+    if (isRemoval(text) || text.starts_with(RequestField))
         return withSwitches(arm, splitCommand(text)) == arm;
     const Arm bare = withSwitches({}, splitCommand(text));
     const auto isSet = [own = flagsOf(arm.command)](const Flag& flag) { return std::ranges::count(own, flag) > 0; };

@@ -12,6 +12,8 @@ Study expandSweep(Study study);
 
 /// Begins a switch that takes a flag or a variable away, as in "without --spec-default".
 inline constexpr std::string_view Without = "without";
+/// Begins a switch that sets a field of every request, as in "request.num_batch=31".
+inline constexpr std::string_view RequestField = "request.";
 std::string switchThatRemoves(std::string_view name);
 /// Whether the switch does only that. It then holds no value, and so no secret.
 bool isRemoval(std::string_view text);
@@ -19,7 +21,7 @@ bool isRemoval(std::string_view text);
 bool onlyRemoves(const Arm& arm);
 
 /// The arm with these words: NAME=value goes into its environment, `Without` removes the flag or the variable that is
-/// named next, and the rest goes to the end of its command.
+/// named next, `RequestField` sets a field, and the rest goes to the end of its command.
 Arm withSwitches(Arm arm, std::span<const std::string> words);
 
 /// The arm with no more than this time between SIGTERM and SIGKILL. An arm with a stop command keeps its own time,

@@ -40,6 +40,7 @@ public:
                     return false;
                 request.continuation.assign(ids.begin(), ids.begin() + position);
                 request.forced.assign(ids.begin() + position, atOnce ? ids.end() : ids.begin() + position + 1);
+                request.forcedAsPrompt = true;
                 request.settings.maxTokens = static_cast<int>(request.forced.size());
                 return true;
             };

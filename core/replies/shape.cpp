@@ -1,5 +1,7 @@
 #include "replies/shape.h"
 
+#include "base/base64.h"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -17,7 +19,9 @@ std::pair<std::int32_t, std::string> readIdentity(const Json& entry) {
             spelled += static_cast<char>(integerOf(byte).value_or('?'));
         bytes = readTokenName(std::move(spelled)).second;
     }
-    return {id != NoId ? id : readId(member(entry, "id")), std::move(bytes)};
+    return {id != NoId ? id
+                       : readId(member(entry, entry.contains("token") || entry.contains("id") ? "id" : "token_id")),
+            std::move(bytes)};
 }
 
 Logprob readLogprobOf(const Json& entry, PayloadBuilder& payload) {
@@ -83,8 +87,11 @@ std::size_t forcedCountOf(const Json& frame) {
 }
 
 void readExperts(const Json& holder, PayloadBuilder& payload) {
-    if (const Json& experts = member(holder, "routed_experts"); !experts.is_null())
+    if (const Json& experts = member(holder, "routed_experts"); !experts.is_null()) {
         payload.addExperts(dumpJson(experts));
+        if (std::optional<std::string> file = fromBase64(textOf(experts)); file && file->starts_with("\x93NUMPY"))
+            payload.setArrayOfExperts(std::move(*file));
+    }
 }
 
 void readCounts(const Json& frame, ServerCounts& counts) {

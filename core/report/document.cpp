@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/comparison_sections.h"
 #include "report/investigation_sections.h"
+#include "report/map_section.h"
 #include "report/published_tables.h"
 #include "report/quality_sections.h"
 #include "report/row_sections.h"
@@ -170,6 +171,8 @@ std::vector<Section> sectionsOfRun(const Recording& recording, const Findings& f
         trialsSection(findings, text)};
     for (const TraceId id : recording.traces.ids())
         sections.push_back(traceSection(recording, findings, text, id));
+    if (findings.map)
+        sections.push_back(mapSection(*recording.map, *findings.map, text.map.value()));
     for (const ArmId arm : recording.study.armIds())
         sections.push_back(armSection(findings, text, arm));
     std::ranges::move(comparisonSections(recording, findings, text), std::back_inserter(sections));

@@ -3,6 +3,7 @@
 #include "analysis/spending.h"
 #include "report/investigation_to_json.h"
 #include "report/json_values.h"
+#include "report/map_section.h"
 #include "report/quality_sections.h"
 #include "report/row_sections.h"
 #include "report/trace_sections.h"
@@ -185,6 +186,7 @@ Json pairToJson(const Recording& recording, const Findings& findings, const Pair
             {"margins", pair.fork ? Json::array({orNull(pair.fork->marginA), orNull(pair.fork->marginB)}) : Json()},
             {"positions_compared", comparison.positionsCompared},
             {"max_abs_drift", orNull(comparison.maxDrift)},
+            {"experts", expertsToJson(pair.experts)},
             {"vectors", traitsOf(pair.kind).hasInputs ? vectorsToJson(pair) : Json()},
             {"summary", describe(pair)}};
 }
@@ -266,6 +268,8 @@ Json findingsToJson(const Recording& recording, const Findings& findings, const 
         json.update(investigationToJson(recording, *findings.investigation));
     if (findings.leadTrace)
         json.update(tracesToJson(recording, findings, text, findings.leadTrace));
+    if (findings.map)
+        json.update(mapToJson(*recording.map, *findings.map, text.map.value()));
     for (const ArmComparison& comparison : findings.comparisons)
         json["comparisons"].push_back(comparisonToJson(findings, comparison, text.comparisons.at(comparison.arm)));
     if (const auto& pair = findings.clearestPair) {

@@ -58,10 +58,16 @@ Json trialToJson(const Recording& recording, const Trial& trial) {
         if (result.differing.of > 0)
             factors[factor] = {{"outcome", outcomes.at(static_cast<std::size_t>(result.outcome))},
                                {"differing", shareToJson(result.differing)}};
+    Json keeps = Json::array();
+    if (trial.keepsBatch)
+        keeps.push_back("batch");
+    if (trial.keepsCache == Witness::Shown)
+        keeps.push_back("cache");
     return {{"switches", recording.study.arms[trial.arm].switches},
             {"cures", trial.cures},
             {"remaining", trial.remaining},
             {"serialises", trial.serialises},
+            {"keeps", keeps},
             {"speed", orNull(trial.speed)},
             {"speed_width", trial.speed ? Json(trial.speedWidth) : Json()},
             {"confirmed", trial.confirmed},

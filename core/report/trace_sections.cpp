@@ -25,6 +25,12 @@ Json originToJson(const Origin& origin) {
             {"float64_error", Json::array({orNull(origin.float64Error[0]), orNull(origin.float64Error[1])})}};
 }
 
+Json draftedForkToJson(const ForkJudgement& fork) {
+    return {{"position", fork.position},
+            {"kind", nameOf(fork.kind)},
+            {"margins", Json::array({orNull(fork.marginA), orNull(fork.marginB)})}};
+}
+
 Json traceToJson(const RecordedTrace& trace, const TraceFindings& found, const TraceText& text) {
     const auto ifRead = [&](Json value) { return found.wasRead() ? std::move(value) : Json(); };
     Json further = Json::array();
@@ -42,6 +48,11 @@ Json traceToJson(const RecordedTrace& trace, const TraceFindings& found, const T
             {"faithful", trace.outcome == TraceOutcome::Unfaithful ? Json(false) : ifRead(true)},
             {"origin", found.origin ? originToJson(*found.origin) : Json()},
             {"further_origins", further},
+            {"experts", expertsToJson(found.experts)},
+            {"drafted_fork", found.draftedFork ? draftedForkToJson(*found.draftedFork) : Json()},
+            {"not_hashed", ifRead(found.unhashed)},
+            {"measured_anew", ifRead({trace.sides[0].anew != nullptr, trace.sides[1].anew != nullptr})},
+            {"without_fusion", ifRead(trace.withoutFusion)},
             {"positions_compared", ifRead(found.positions)},
             {"prompts_differ", ifRead(found.promptsDiffer)},
             {"graphs_differ", ifRead(found.graphsDiffer)},
@@ -53,6 +64,20 @@ Json traceToJson(const RecordedTrace& trace, const TraceFindings& found, const T
 
 } // namespace
 
+Json expertsToJson(const std::optional<ExpertChanges>& experts) {
+    if (!experts)
+        return {};
+    Json json = shareToJson({experts->changed.size(), experts->compared});
+    json["first"] = nullptr;
+    if (const ExpertChange* first = experts->changed.empty() ? nullptr : &experts->changed.front())
+        json["first"] = {{"layer", first->layer},
+                         {"position", first->position},
+                         {"margin", orNull(first->margins[0])},
+                         {"margin_in_b", orNull(first->margins[1])},
+                         {"chosen", Json::array({first->chosen[0], first->chosen[1]})}};
+    return json;
+}
+
 Section traceSection(const Recording& recording, const Findings& findings, const FindingsText& text, TraceId id) {
     const TraceText& said = text.traces[id];
     const std::string& cause = recording.traces[id].cause;
@@ -62,7 +87,7 @@ Section traceSection(const Recording& recording, const Findings& findings, const
     };
     const auto [a, b] = findings.traces[id].answers;
     Section section{.title = cause.empty() ? "Trace" : "Trace: " + cause,
-                    .paragraphs = {said.headline, said.detail, said.evidence,
+                    .paragraphs = {said.headline, said.detail, said.inside, said.evidence,
                                    fmt::format("A is {}, and B is {}.", label(a), label(b)),
                                    said.further.empty()
                                        ? ""

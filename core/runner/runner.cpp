@@ -154,6 +154,10 @@ PromptId Runner::addPrompt(const Prompt& prompt) {
     return id;
 }
 
+void Runner::putMap(KernelMapPtr map) {
+    m_state->recorder->putMap(std::move(map));
+}
+
 ArmId Runner::addTrial(const std::vector<std::string>& switches) {
     State& state = *m_state;
     const Arm trial = trialOf(state.study.arms.front(), switches);

@@ -48,6 +48,7 @@ public:
     /// The same for a trial of these switches. No session may be open.
     ArmId addTrial(const std::vector<std::string>& switches);
 
+    void putMap(KernelMapPtr map);
     /// A start that is yet to be opened. It must not outlive the runner or the observer.
     std::unique_ptr<Session> newSession(const PlannedStart& start, RunObserver& observer, const std::stop_token& stop);
 

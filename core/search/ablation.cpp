@@ -48,8 +48,7 @@ public:
         Parts flags = partsOf(m_experimenter.study().arms.front());
         // Each try costs a start, so flags that are known to turn the factor on go straight to the fresh attempts.
         Parts known;
-        for (const auto& remedy :
-             remediesAgainst(m_factor, m_experimenter.study().arms.front(), m_experimenter.control(), m_shape.width))
+        for (const auto& remedy : remediesAgainst(m_factor, m_experimenter.recording(), m_shape.width))
             std::ranges::copy_if(flags, std::inserter(known, known.end()), [&](const Part& each) {
                 return std::ranges::count(remedy, switchThatRemoves(each.name)) > 0;
             });

@@ -1,8 +1,10 @@
 #include "analysis/remedies.h"
 #include "analysis/trials.h"
+#include "engines/engine.h"
 #include "model/variations.h"
 #include "model/workload.h"
 #include "runner/run_context.h"
+#include "search/map_run.h"
 #include "search/reachable_limits.h"
 #include "search/shrinker.h"
 #include "search/steps.h"
@@ -26,6 +28,8 @@ constexpr std::size_t MostAttemptsToConfirm = 1000;
 constexpr std::size_t MostStartsToConfirm = 20;
 /// The fewest rounds of each arm that can tell a difference in speed from noise.
 constexpr int RoundsForSpeed = 4;
+/// The map of kernels tells which switch to try first, which saves more than this.
+constexpr double ShareForMap = 0.3;
 /// A cure without its speed is of more use than none.
 constexpr double ShareForSpeed = 0.3;
 
@@ -38,6 +42,8 @@ public:
     }
 
     void run() {
+        if (mapWouldHelp())
+            m_experimenter.mapKernels(ShareForMap);
         // A trial's speed is set against the control's for the same requests.
         if (const Experiment timed{Purpose::Find, m_base, {probe::Width}};
             m_experimenter.affords(timed, ShareForSpeed / RoundsForSpeed))
@@ -51,6 +57,17 @@ public:
 
 private:
     const ArmFindings& control() const { return m_experimenter.control(); }
+
+    /// Whether the engine has a remedy that takes its value from the map, against a factor that is to be cured.
+    bool mapWouldHelp() const {
+        const Engine* engine = findEngine(control().engine);
+        const auto needsMap = [&](const Remedy& remedy) {
+            return remedy.switchesFor({}).empty() &&
+                   std::ranges::count(m_experimenter.found().toCure, remedy.factor) > 0;
+        };
+        return m_remedies == EngineRemedies::Try && !m_experimenter.recording().map &&
+               obstacleToMapping(m_experimenter.recording()).empty() && std::ranges::any_of(engine->remedies, needsMap);
+    }
 
     bool takeNextStep() {
         const std::vector<TriedSet> tried = triedSets();
@@ -95,8 +112,7 @@ private:
         for (const Attempt& attempt : control().attemptsUnder(probe::Width))
             width = std::max(width, attempt.differs() ? attempt.shape.width : 0);
         for (const std::string& factor : m_remedies == EngineRemedies::Try ? factors : std::vector<std::string>())
-            for (const Switches& switches :
-                 remediesAgainst(factor, m_experimenter.study().arms.front(), control(), width))
+            for (const Switches& switches : remediesAgainst(factor, m_experimenter.recording(), width))
                 m_sets.addRemedy(factor, switches);
     }
 

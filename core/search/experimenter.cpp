@@ -107,6 +107,18 @@ ArmId Experimenter::addTrial(const std::vector<std::string>& switches) {
     return m_testbed.addTrial(switches);
 }
 
+void Experimenter::mapKernels(double share) {
+    // With less, only a part of even a small model would be mapped.
+    constexpr double FewestSeconds = 20;
+    const double seconds = share * m_meter.secondsLeftInStep();
+    if (seconds < FewestSeconds)
+        return;
+    endStart();
+    m_meter.report(recording().study.arms.front().name, {ControlArm}, "mapping the kernels");
+    m_testbed.mapKernels(seconds);
+    m_seen.reset();
+}
+
 void Experimenter::endStart() {
     if (std::exchange(m_open, std::nullopt)) {
         m_testbed.close();

@@ -60,6 +60,8 @@ public:
     /// Ends the start that is open.
     ArmId addTrial(const std::vector<std::string>& switches);
     void endStart();
+    /// Maps the control's kernels, as far as it can within this share of the step's time. Ends the start that is open.
+    void mapKernels(double share);
 
     /// Whether all of it fits into this share of what is left of the step's time, and into the tokens.
     bool affords(const Experiment& experiment, double share = 1);

@@ -1,5 +1,7 @@
 #include "search/live_testbed.h"
 
+#include "search/map_run.h"
+
 #include <utility>
 
 namespace neartie {
@@ -8,6 +10,10 @@ ArmId LiveTestbed::addTrial(const std::vector<std::string>& switches) {
     const ArmId id = m_runner.addTrial(switches);
     m_observer.armsChanged(m_runner.maskedArms());
     return id;
+}
+
+void LiveTestbed::mapKernels(double seconds) {
+    m_runner.putMap(measureKernelMap(study(), snapshot(), Seconds(seconds), m_observer, m_stop));
 }
 
 void LiveTestbed::open(PlannedStart start) {

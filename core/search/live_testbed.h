@@ -19,6 +19,7 @@ public:
     PromptId addPrompt(const Prompt& prompt) override { return m_runner.addPrompt(prompt); }
     ArmId addTrial(const std::vector<std::string>& switches) override;
 
+    void mapKernels(double seconds) override;
     void open(PlannedStart start) override;
     void close() override { end(Status::Finished); }
 

@@ -14,14 +14,16 @@ public:
     /// `study` is the recording's, but with its folder and its secrets. `file` is read only here.
     PairTracer(const Study& study, const RecordingFile& file, const Recording& recording, PairToTrace asked);
 
-    /// Looks for both answers under the tracer. Throws only Cancelled: whatever else goes wrong is an outcome.
+    /// Looks for both answers under the tracer. If other answers come, the same steps are run without pauses, to show
+    /// that the tracer is not their cause. Throws only Cancelled: whatever else goes wrong is an outcome.
     RecordedTrace trace(RunObserver& observer, const Reporter& report, const std::stop_token& stop);
 
     struct CloserLook {
         std::string records;
         std::array<std::string, 2> inputs; ///< Of the origin's operator.
     };
-    /// Empty if the trace has no origin, if its tracer cannot look closer, or if the origin was not reproduced.
+    /// Comes after `trace`, whose steps it runs again. Empty if the trace has no origin, if its tracer cannot look
+    /// closer, or if the origin was not reproduced.
     std::optional<CloserLook> lookCloser(const RecordedTrace& trace, RunObserver& observer, const Reporter& report,
                                          const std::stop_token& stop);
 
@@ -33,23 +35,26 @@ private:
         std::vector<std::size_t> sides;
         std::string node; ///< Another Slurm node may give other bits.
     };
-    /// Orders twins by how well they stand for the answer that was asked for.
-    struct Likeness {
-        bool isAsked = false;
-        bool whole = false;
-        std::size_t tokens = 0;
-        auto operator<=>(const Likeness&) const = default;
+    /// What each part's start gave.
+    struct Played {
+        std::vector<Replay::Reply> replies;
+        std::vector<std::string> files;
     };
-    struct Sought {
-        std::array<std::optional<TracedAnswer>, 2> found;
-        int replays = 0;
-    };
+    using Playing = std::vector<Played>;
+    /// The replies that stand for A and B. One that is missing is null.
+    using Chosen = std::array<const Replay::Reply*, 2>;
 
-    Sought seek(const Part& part, Tracer tracer, RunObserver& observer, const Reporter& report,
-                const std::stop_token& stop);
-    Likeness likenessOf(const std::optional<TracedAnswer>& twin, std::size_t side) const;
-    /// The answer of the run that has the bits of this one, and can stand for that side.
-    std::optional<TracedAnswer> untracedTwinOf(const Replay::Reply& reply, std::size_t side) const;
+    std::unique_ptr<TracedServer> start(const Part& part, TracerOrders::Task task, RunObserver& observer,
+                                        const std::stop_token& stop);
+    std::size_t partOf(std::size_t side) const { return std::min(side, m_parts.size() - 1); }
+    bool mayBeMeasuredAnew(std::size_t side) const;
+    Chosen choose(const Playing& playing) const;
+    /// The replies to the same requests in another playing, as far as they have the same bits.
+    Chosen sameIn(const Playing& other, const Chosen& chosen) const;
+    /// The answer of the run that has the bits of this reply, and can stand for that side.
+    std::optional<AnswerId> recordedTwinOf(const Replay::Reply& reply, std::size_t side) const;
+    RecordedTrace faithfulTrace(const Playing& traced, const Chosen& chosen) const;
+    RecordedTrace search(const std::function<Playing(TracerOrders::Task)>& play);
 
     const Study& m_study;
     const Recording& m_recording;
@@ -57,7 +62,11 @@ private:
     Tracer m_tracer;
     std::vector<Part> m_parts;
     int m_starts = 0;
-    int m_nextLabel = 0;
+
+    // How the rounds were last sent.
+    Joining m_joining = Joining::AsServerTimedIt;
+    Seconds m_transit{0.02};
+    bool m_withoutFusion = false;
 };
 
 } // namespace neartie

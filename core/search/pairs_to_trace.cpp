@@ -56,7 +56,8 @@ private:
         const auto cost = [&](const Pair& pair) {
             const Round& round = m_recording.roundOf(pair.b);
             const RecordedAnswer& answer = m_recording.answers[pair.b];
-            // The bits of a staggered copy depend on the token at which it arrived, so they seldom come again.
+            // The bits of a staggered copy depend on the token at which it arrived, which a recording shows only
+            // roughly.
             return std::tuple(!canTrace(pair), round.step == step::Staggered, round.width,
                               static_cast<std::size_t>(answer.counts.promptTokens.value_or(0)) +
                                   answer.payload->size());

@@ -26,6 +26,8 @@ public:
     /// No start may be open.
     virtual ArmId addTrial(const std::vector<std::string>& switches) = 0;
 
+    /// Adds a map of the control's kernels to the recording, in about so many seconds at most. No start may be open.
+    virtual void mapKernels(double seconds) = 0;
     virtual void open(PlannedStart start) = 0;
     /// Ends the start that is open, as one that did what it was meant to.
     virtual void close() = 0;

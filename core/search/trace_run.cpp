@@ -28,13 +28,8 @@ TraceId traceAndRecord(const Study& study, const Path& path, const PairToTrace& 
     auto file = std::make_unique<const RecordingFile>(path, stop);
     const Recording recording = file->load(stop);
     for (const AnswerId id : {asked.pair.a, asked.pair.b})
-        if (const Arm& arm = study.arms.at(recording.startOf(id).arm);
-            (mentions(arm, MaskMark) || contains(arm.url, MaskMark)) &&
-            obstacleToTracing(recording, asked.pair).empty())
-            throw Error(fmt::format(
-                "The recording has masked values in the command of \"{}\", so it cannot be started from there. Trace with the "
-                "study file: neartie trace STUDY --out {} --resume",
-                recording.armOf(id).name, joinCommand(std::vector{path.string()})));
+        if (obstacleToTracing(recording, asked.pair).empty())
+            requireUnmasked(study, recording.startOf(id).arm, "trace", path);
     PairTracer tracer(study, *file, recording, asked);
     file.reset();
     Recorder recorder(path);
@@ -79,6 +74,14 @@ void traceCauses(const Study& study, const Path& file, RunObserver& observer, co
     }
 } catch (const Cancelled&) {
     // The findings say that `neartie trace` can do the rest.
+}
+
+void requireUnmasked(const Study& study, ArmId arm, std::string_view command, const Path& file) {
+    if (const Arm& own = study.arms.at(arm); mentions(own, MaskMark) || contains(own.url, MaskMark))
+        throw Error(fmt::format(
+            "The recording has masked values in the command of \"{}\", so it cannot be started from there. Use the "
+            "study file: neartie {} STUDY --out {} --resume",
+            own.name, command, joinCommand(std::vector{file.string()})));
 }
 
 std::string commandToRun(const Arm& arm) {

@@ -16,6 +16,9 @@ TraceId tracePair(const Study& study, const Path& file, const PairToTrace& asked
 /// The last step of an investigation: traces each cause that can be traced and has not been. A stop ends it quietly.
 void traceCauses(const Study& study, const Path& file, RunObserver& observer, const std::stop_token& stop);
 
+/// Throws Error if the arm's command has masked values, and so cannot be run. `command` is Neartie's own that wants to.
+void requireUnmasked(const Study& study, ArmId arm, std::string_view command, const Path& file);
+
 /// All that starting and stopping this arm's server runs, for the user to read first.
 std::string commandToRun(const Arm& arm);
 /// The commands that tracing this pair runs, one for each of its arms.

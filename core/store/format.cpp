@@ -62,6 +62,12 @@ CREATE TABLE saved_rows(answer INTEGER PRIMARY KEY, row TEXT);
 PRAGMA user_version = 4;
 )";
 
+constexpr const char* AddedInFormat6 = R"(
+CREATE TABLE measured_anew(trace INTEGER PRIMARY KEY, without_fusion INTEGER, payload_a BLOB, payload_b BLOB);
+CREATE TABLE kernel_map(id INTEGER PRIMARY KEY, refusal TEXT, records BLOB);
+PRAGMA user_version = 6;
+)";
+
 constexpr std::array<std::pair<const char*, bool Capabilities::*>, 6> CapabilityNames{
     {{"other-adapter", &Capabilities::otherLora},
      {"cold-read", &Capabilities::coldRead},
@@ -82,6 +88,14 @@ Index indexBelow(std::int64_t value, std::size_t count, const char* what) {
     if (value < 0 || static_cast<std::size_t>(value) >= count)
         throw Contradiction(fmt::format("a row names a {} that is not there", what));
     return static_cast<Index>(value);
+}
+
+/// For reading what a row holds, where an Error means that the row is damaged.
+template <typename Read>
+auto orContradiction(Read read) try {
+    return read();
+} catch (const Error& failure) {
+    throw Contradiction(failure.what());
 }
 
 void expectNextId(const Rows& rows, std::size_t count) {
@@ -190,12 +204,7 @@ std::vector<PayloadPtr> readPayloads(Database& database, const std::stop_token& 
             const std::string packed = rows.text(1);
             more = true;
             lock.unlock();
-            PayloadPtr payload;
-            try {
-                payload = unpack(packed);
-            } catch (const Error& failure) {
-                throw Contradiction(failure.what());
-            }
+            PayloadPtr payload = orContradiction([&] { return unpack(packed); });
             lock.lock();
             entries += payload->positions().entries.size() +
                        (payload->text().size() + payload->positions().pieces.size()) / 16;
@@ -265,6 +274,18 @@ void readSavedRows(Database& database, Recording& recording) {
             std::make_shared<const SavedRow>(savedRowFromJson(parseJson(rows.bytes(1))));
 }
 
+void readAnswersMeasuredAnew(Database& database, Recording& recording) {
+    if (database.scalar("PRAGMA user_version") < 6)
+        return;
+    for (Rows rows = database.query("SELECT * FROM measured_anew"); rows.next();) {
+        RecordedTrace& trace = recording.traces[indexBelow<TraceId>(rows.integer(0), recording.traces.size(), "trace")];
+        trace.withoutFusion = rows.integer(1) != 0;
+        for (int column = 2; TracedAnswer & side : trace.sides)
+            if (const std::string_view packed = rows.bytes(column++); !packed.empty())
+                side.anew = orContradiction([&] { return unpack(packed); });
+    }
+}
+
 void readTraces(Database& database, Recording& recording) {
     if (database.scalar("PRAGMA user_version") < 3)
         return;
@@ -285,9 +306,7 @@ void readTraces(Database& database, Recording& recording) {
         };
         const auto sideAt = [&](int column) {
             return TracedAnswer{answerAt(column), static_cast<int>(rows.integer(column + 1)),
-                                indexBelow<std::size_t>(rows.integer(column + 2),
-                                                        recording.payloadOf(answerAt(column)).size() + 1,
-                                                        "traced token"),
+                                indexBelow<std::size_t>(rows.integer(column + 2), MostEntries, "traced token"),
                                 std::make_shared<const std::string>(textAt(column + 3))};
         };
         recording.traces.push_back({.asked = {answerAt(1), answerAt(2)},
@@ -299,6 +318,19 @@ void readTraces(Database& database, Recording& recording) {
                                     .sides = {sideAt(9), sideAt(13)},
                                     .closerLook = textAt(8)});
     }
+    readAnswersMeasuredAnew(database, recording);
+    for (const RecordedTrace& trace : recording.traces)
+        for (const TracedAnswer& side : trace.sides)
+            indexBelow(static_cast<std::int64_t>(side.tokens), recording.payloadOf(side).size() + 1, "traced token");
+}
+
+void readKernelMap(Database& database, Recording& recording) {
+    constexpr std::size_t LargestMap = 64 * MiB;
+    if (database.scalar("PRAGMA user_version") < 6)
+        return;
+    if (Rows rows = database.query("SELECT refusal, records FROM kernel_map"); rows.next())
+        recording.map =
+            orContradiction([&] { return parseKernelMap(decompress(rows.bytes(1), LargestMap), rows.text(0)); });
 }
 
 } // namespace
@@ -325,8 +357,9 @@ void migrate(Database& database, const Recording& recording) {
         for (const RoundId id : recording.rounds.ids())
             putAim(database, id, recording.rounds[id].aim);
     }
-    // Format 5 has the same tables. Its studies and payloads can hold more.
-    database.script("PRAGMA user_version = 5;");
+    // Format 5 has the tables of format 4. Its studies and payloads can hold more.
+    if (database.scalar("PRAGMA user_version") < 6)
+        database.script(AddedInFormat6);
 }
 
 void checkFormat(Database& database, const Path& name) {
@@ -353,6 +386,7 @@ Recording readRecording(Database& database, const std::stop_token& stop) {
         readAnswers(database, recording, stop);
         readResponders(database, recording);
         readTraces(database, recording);
+        readKernelMap(database, recording);
         readSavedRows(database, recording);
     } catch (const Contradiction& contradiction) {
         database.corrupt(contradiction.what());

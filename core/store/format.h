@@ -10,7 +10,7 @@ namespace neartie {
 /// SQLite's application_id: "NTIE".
 inline constexpr std::int64_t ApplicationId = 0x4E544945;
 /// SQLite's user_version. A change to the schema, the packing or the stored study raises it, and needs a migration.
-inline constexpr std::int64_t FormatVersion = 5;
+inline constexpr std::int64_t FormatVersion = 6;
 
 inline constexpr std::size_t LargestBody = 1024 * MiB;
 

@@ -17,7 +17,14 @@ constexpr std::size_t LargestPayload = 256 * MiB;
 // The default of 3 leaves a recording above a third of its raw replies.
 constexpr int CompressionLevel = 7;
 
-enum PackedFlags : std::uint32_t { IsChoices = 1, IsRounded = 2, HasDoubles = 4, IsVectors = 8, HasExperts = 16 };
+enum PackedFlags : std::uint32_t {
+    IsChoices = 1,
+    IsRounded = 2,
+    HasDoubles = 4,
+    IsVectors = 8,
+    HasExperts = 16,
+    HasArrayOfExperts = 32
+};
 
 template <typename Column>
 void appendColumn(std::string& out, const Column& column) {
@@ -112,13 +119,15 @@ std::string pack(const Payload& payload) {
     const std::uint32_t flags = (payload.kind() == AnswerKind::Choices ? IsChoices : 0U) |
                                 (payload.kind() == AnswerKind::Vectors ? IsVectors : 0U) |
                                 (columns.rounded ? IsRounded : 0U) | (doubles ? HasDoubles : 0U) |
-                                (payload.experts().empty() ? 0U : HasExperts);
+                                (payload.experts().hash.empty() ? 0U : HasExperts) |
+                                (payload.experts().array.empty() ? 0U : HasArrayOfExperts);
     std::string out;
     appendColumn(out, std::vector{flags});
     appendColumn(out, payload.text());
     appendColumn(out, payload.ending());
-    if (!payload.experts().empty())
-        appendColumn(out, payload.experts());
+    for (const std::string* experts : {&payload.experts().hash, &payload.experts().array})
+        if (!experts->empty())
+            appendColumn(out, *experts);
     appendColumn(out, columns.pieces);
     appendColumn(out, columns.pieceEnds);
     appendColumn(out, payload.labels());
@@ -142,7 +151,8 @@ PayloadPtr unpack(std::string_view packed) {
     Positions columns{.rounded = (header[0] & IsRounded) != 0};
     auto text = reader.read<std::string>();
     auto ending = reader.read<std::string>();
-    auto experts = (header[0] & HasExperts) != 0 ? reader.read<std::string>() : "";
+    RoutedExperts experts{(header[0] & HasExperts) != 0 ? reader.read<std::string>() : "",
+                          (header[0] & HasArrayOfExperts) != 0 ? reader.read<std::string>() : ""};
     columns.pieces = reader.read<std::string>();
     columns.pieceEnds = reader.read<Numbers>();
     auto labels = reader.read<Numbers>();

@@ -229,12 +229,25 @@ TraceId Recorder::putTrace(const RecordedTrace& trace, const std::array<std::str
                         trace.missingSide, trace.replays, Blob{compress(trace.closerLook)}, a.answer, a.round,
                         static_cast<int>(a.tokens), Blob{compress(*a.file)}, b.answer, b.round,
                         static_cast<int>(b.tokens), Blob{compress(*b.file)});
+        const auto packed = [](const TracedAnswer& side) { return side.anew ? pack(*side.anew) : ""; };
+        m_database->run("INSERT OR REPLACE INTO measured_anew VALUES(?, ?, ?, ?)", place, trace.withoutFusion ? 1 : 0,
+                        Blob{packed(a)}, Blob{packed(b)});
         m_database->run("DELETE FROM operators WHERE trace = ?", place);
         if (!inputs[0].empty() && !inputs[1].empty())
             m_database->run("INSERT INTO operators VALUES(?, ?, ?)", place, Blob{compress(inputs[0])},
                             Blob{compress(inputs[1])});
     });
     return putRow(m_recording.traces, id, trace);
+}
+
+void Recorder::putMap(KernelMapPtr map) {
+    const std::scoped_lock lock(m_mutex);
+    m_database->transaction([&] {
+        migrate(*m_database, m_recording);
+        m_database->run("INSERT OR REPLACE INTO kernel_map VALUES(0, ?, ?)", map->refusal,
+                        Blob{compress(map->records)});
+    });
+    m_recording.map = std::move(map);
 }
 
 void Recorder::addLog(StartId start, std::string_view lines) {

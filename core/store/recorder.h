@@ -41,6 +41,8 @@ public:
     /// `inputs` are the files of the origin's operator, for A and B. They may be empty.
     TraceId putTrace(const RecordedTrace& trace, const std::array<std::string, 2>& inputs = {},
                      std::optional<TraceId> id = std::nullopt);
+    /// Takes the place of an earlier one.
+    void putMap(KernelMapPtr map);
     /// Leaves one plain file. Only `read` works afterwards.
     void close();
 

@@ -8,17 +8,30 @@ namespace {
 /// The tracer's name for a node that computes nothing, and only gives a name to what came before it.
 constexpr std::string_view OnlyAView = "VIEW";
 
-std::vector<std::string> operatorsNotCompared(const TracedPair& pair, const OriginPlace& place, std::size_t side) {
+/// The places of the nodes that ran since the last one that was seen to be equal, and of those earlier ones that the
+/// origin is computed from and that have no hash.
+std::set<std::size_t> nodesNotCompared(const TracedPair& pair, const OriginPlace& place, std::size_t side) {
     std::size_t first = 0;
     for (const CommonNode& node : pair.commonNodes(place.position))
         if (node[side] < place.node[side] && pair.differs(place.position, node).has_value())
             first = std::max(first, node[side] + 1);
     const TraceGraph& graph = pair.side(side).graph(place.position);
-    std::vector<std::string> operators;
+    const std::vector<std::size_t>& sources = graph[place.node[side]].unhashedSources;
+    std::set<std::size_t> nodes(sources.begin(), sources.end());
     for (std::size_t index = first; index < place.node[side]; ++index)
-        if (graph[index].op != OnlyAView)
-            operators.push_back(graph[index].op);
-    return operators;
+        nodes.insert(index);
+    std::erase_if(nodes, [&](std::size_t index) { return graph[index].op == OnlyAView; });
+    return nodes;
+}
+
+/// A node that could not be compared is the origin all the same, if it read other weights.
+OriginPlace withWeightsBlamed(const TracedPair& pair, OriginPlace place) {
+    const std::set<std::size_t> unseen = nodesNotCompared(pair, place, 1);
+    for (const CommonNode& node : pair.commonNodes(place.position))
+        if (unseen.contains(node[1]) &&
+            readOtherWeights(pair.side(0).graph(place.position)[node[0]], pair.side(1).graph(place.position)[node[1]]))
+            return {place.position, node, place.lowestDiffering};
+    return place;
 }
 
 Origin::Kind kindOfOrigin(const Origin& origin, const TraceNode& a, const TraceNode& b) {
@@ -51,7 +64,8 @@ std::optional<OriginPlace> findOrigin(const TracedPair& pair) {
     return first;
 }
 
-Origin describeOrigin(const TracedPair& pair, const OriginPlace& place) {
+Origin describeOrigin(const TracedPair& pair, const OriginPlace& firstDiffering) {
+    const OriginPlace place = withWeightsBlamed(pair, firstDiffering);
     const TraceNode& ofB = pair.side(1).graph(place.position)[place.node[1]];
     Origin origin{.op = ofB.op,
                   .tensor = ofB.tensor,
@@ -66,7 +80,8 @@ Origin describeOrigin(const TracedPair& pair, const OriginPlace& place) {
         origin.backend[side] = node.backend;
         origin.inputTypes[side] = node.inputTypes;
         origin.weightsLayout[side] = node.weightsLayout;
-        origin.notCompared[side] = operatorsNotCompared(pair, place, side);
+        for (const std::size_t index : nodesNotCompared(pair, place, side))
+            origin.notCompared[side].push_back(pair.side(side).graph(place.position)[index].op);
         if (origin.op == OnlyAView && !origin.notCompared[side].empty())
             origin.op = origin.notCompared[side].back();
     }

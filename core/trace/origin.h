@@ -17,7 +17,7 @@ struct OriginPlace {
 std::optional<OriginPlace> findOrigin(const TracedPair& pair);
 
 /// All that the hashes tell of it.
-Origin describeOrigin(const TracedPair& pair, const OriginPlace& place);
+Origin describeOrigin(const TracedPair& pair, const OriginPlace& firstDiffering);
 
 /// False where they cannot be compared: a backend may rearrange weights, and that changes their hash too.
 bool readOtherWeights(const TraceNode& a, const TraceNode& b);

@@ -51,6 +51,9 @@ private:
         requireOfTrace(integerOf(record["trace"]) == FormatOfTrace,
                        "it is in a format that this Neartie does not know");
         m_file.tracer = nameIn(record, "tracer");
+        m_file.replica = integerOf(member(record, "replica")).value_or(0);
+        m_file.rank = integerOf(member(record, "rank")).value_or(0);
+        m_file.ranks = integerOf(member(record, "ranks")).value_or(1);
         m_hasHeader = true;
     }
 
@@ -76,6 +79,12 @@ private:
                              .weights = nameIn(weights, "name"),
                              .weightsHash = nameIn(weights, "hash"),
                              .weightsLayout = nameIn(weights, "layout")});
+            for (const Json& source : arrayAt(node, "unhashed_sources")) {
+                const std::int64_t place = integerOf(source).value_or(-1);
+                requireOfTrace(place >= 0 && place + 1 < std::ssize(graph),
+                               "a node is computed from one that does not come before it");
+                graph.back().unhashedSources.push_back(place);
+            }
         }
         requireOfTrace(!graph.empty(), "a graph has no nodes");
     }
@@ -99,6 +108,9 @@ private:
                                    .parent = parent < 0 ? std::nullopt : std::optional<std::size_t>(parent),
                                    .likeliest = integerOf(element(element(each, 3), 0)),
                                    .margin = numberOf(element(element(each, 3), 1)).value_or(NAN)});
+            for (const Json& entry : element(element(each, 3), 2))
+                m_file.rows.back().logprobs.emplace_back(integerOf(element(entry, 0)).value_or(-1),
+                                                         numberOf(element(entry, 1)).value_or(NAN));
             ++step.rows;
             step.outputs += m_file.rows.back().likeliest ? 1 : 0;
         }
@@ -114,6 +126,14 @@ private:
         row.context = nameIn(record, "context");
         row.hashes = textOf(member(record, "hashes"));
         row.sketches = textOf(member(record, "sketches"));
+        for (const Json& each : arrayAt(record, "experts")) {
+            const std::int64_t layer = integerOf(element(each, 0)).value_or(-1);
+            requireOfTrace(layer >= 0 && layer < MostLayers, "a router is in no layer");
+            RouterChoice& choice =
+                row.choices.emplace_back(RouterChoice{static_cast<int>(layer), {}, numberOf(element(each, 2))});
+            for (const Json& expert : element(each, 1))
+                choice.experts.push_back(static_cast<int>(integerOf(expert).value_or(-1)));
+        }
         requireOfTrace(row.hashes.size() == graph.size() * DigitsOfTraceHash, "a row's hashes do not fit its graph");
         std::size_t sketches = 0;
         for (std::size_t node = 0; node < graph.size(); ++node)
@@ -145,6 +165,27 @@ TraceFile parseTrace(std::string_view text) {
     TraceParser parser;
     forEachTraceRecord(text, [&](std::string_view, const Json& record) { parser.add(record); });
     return std::move(parser).finish();
+}
+
+bool tookSameSteps(std::string_view a, std::string_view b) {
+    // For each step: the positions of its rows, and their tokens.
+    const auto stepsOf = [](std::string_view text) {
+        std::vector<std::array<Json, 2>> steps;
+        forEachTraceRecord(text, [&](std::string_view, const Json& record) {
+            if (!record.contains("step"))
+                return;
+            auto& [positions, tokens] = steps.emplace_back();
+            for (const Json& row : arrayAt(record, "rows")) {
+                tokens.push_back(element(row, 0));
+                positions.push_back(element(row, 1));
+            }
+        });
+        return steps;
+    };
+    const std::vector<std::array<Json, 2>> ofA = stepsOf(a);
+    const std::vector<std::array<Json, 2>> ofB = stepsOf(b);
+    const auto [inA, inB] = std::ranges::mismatch(ofA, ofB);
+    return inA == ofA.end() || inB == ofB.end() || inA->front() == inB->front();
 }
 
 std::string withHashesOfOnly(std::string_view text, const std::set<std::size_t>& rows) {

@@ -25,6 +25,8 @@ struct TraceNode {
     std::size_t bytesPerRow = 0;
     std::string inputTypes, parameters;
     std::string weights, weightsHash, weightsLayout; ///< Empty if it reads none.
+    /// The earlier nodes that it is computed from and that have no hash.
+    std::vector<std::size_t> unhashedSources;
 };
 using TraceGraph = std::vector<TraceNode>;
 
@@ -33,6 +35,13 @@ struct TraceStep {
     std::size_t graph = 0;
     int round = -1;
     std::size_t firstRow = 0, rows = 0, outputs = 0;
+};
+
+/// The experts that one layer's router chose for a row, and by how much the last of them led the best of the others.
+struct RouterChoice {
+    int layer = 0;
+    std::vector<int> experts;
+    std::optional<double> margin;
 };
 
 /// One token of one request, in one step.
@@ -44,8 +53,11 @@ struct TraceRow {
     /// Set if its logits were computed: the likeliest token, and its lead over the next.
     std::optional<std::int64_t> likeliest;
     double margin = 0;
+    std::vector<std::pair<std::int32_t, double>>
+        logprobs; ///< Of the likeliest few tokens. Only ggml's tracer has them.
     /// Empty if the row's own record was left out of the file.
     std::string context, hashes, sketches;
+    std::vector<RouterChoice> choices;
 
     /// Empty if that node holds nothing for this row.
     std::string_view hashOf(std::size_t node) const;
@@ -54,6 +66,8 @@ struct TraceRow {
 struct TraceFile {
     std::string tracer;  ///< "ggml 0.9.8"
     std::string refusal; ///< Set if the tracer gave up.
+    /// With tensor parallelism, each rank of a replica writes a file.
+    std::int64_t replica = 0, rank = 0, ranks = 1;
     std::vector<TraceGraph> graphs;
     std::vector<TraceStep> steps;
     std::vector<TraceRow> rows;
@@ -72,6 +86,9 @@ void forEachTraceRecord(std::string_view text,
 
 /// Throws Error unless every record fits those before it.
 TraceFile parseTrace(std::string_view text);
+
+/// Whether two runs had the same rows in each step, up to the step in which one of them read another token.
+bool tookSameSteps(std::string_view a, std::string_view b);
 
 /// The same file, with the hashes of only these rows. They are nearly all of its size.
 std::string withHashesOfOnly(std::string_view text, const std::set<std::size_t>& rows);

@@ -2,6 +2,8 @@
 // sequence, from the first token of the prompt.
 #pragma once
 
+#include "evidence/experts.h"
+#include "evidence/fork.h"
 #include "model/recording.h"
 
 #include <array>
@@ -97,6 +99,12 @@ struct TraceFindings {
     bool promptsDiffer = false; ///< The two sides read different tokens, from position `positions` on.
     bool graphsDiffer = false;
     std::vector<std::string> differingWeights;
+    std::vector<std::string> unhashed; ///< The kinds of operator whose outputs the tracer could not divide into rows.
+    std::optional<ExpertChanges> experts; ///< Set for a model with experts.
+    /// Set if the fork is at a token that came without logprobs, as a drafted one does: both answers with the logprobs
+    /// that the tracer saw, and the fork as those show it.
+    std::array<PayloadPtr, 2> withTracedLogprobs;
+    std::optional<ForkJudgement> draftedFork;
     std::optional<Origin> origin;
     std::vector<FurtherOrigin> further;
     std::vector<MapCell> map; ///< By position, and then by layer.

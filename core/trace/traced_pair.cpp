@@ -19,6 +19,7 @@ constexpr std::size_t MostRowsVisited = 200'000'000;
 struct Likeliest {
     std::int32_t id = NoId;
     std::optional<double> margin;
+    std::int32_t chosen = NoId; ///< A drafted token comes without logprobs, so this is all that ties it to its row.
 
     /// How far the row's margin lies from this one. Infinite if the row cannot be the one.
     double errorOf(const TraceRow& row) const {
@@ -32,8 +33,8 @@ class SequenceFinder {
 public:
     SequenceFinder(const TraceFile& file, const Payload& answer, std::size_t tokens) : m_file(file) {
         for (std::size_t position = 0; position < tokens; ++position)
-            m_tokens.push_back(
-                {answer.top(position).empty() ? NoId : answer.top(position).front().id, answer.margin(position)});
+            m_tokens.push_back({answer.top(position).empty() ? NoId : answer.top(position).front().id,
+                                answer.margin(position), answer.chosen(position).id});
     }
 
     /// `unlike` is the other answer's sequence, if this one's bits are known to differ from it. `taken` is that
@@ -63,13 +64,17 @@ private:
     double errorOfMargins(std::size_t last) {
         double largest = 0;
         std::optional<std::size_t> number = last;
+        std::optional<std::int64_t> readNext;
         for (auto token = m_tokens.rbegin(); token != m_tokens.rend(); ++token) {
             if (!number)
                 return HUGE_VAL;
             const TraceRow& row = visit(*number);
             const double error = token->errorOf(row);
-            if (!(error <= MarginTolerance))
+            // The rows of a draft that was rejected read other tokens.
+            const bool leavesAnswer = !token->margin && token->chosen != NoId && readNext && readNext != token->chosen;
+            if (!(error <= MarginTolerance) || leavesAnswer)
                 return HUGE_VAL;
+            readNext = row.token;
             largest = std::max(largest, error);
             number = row.parent;
         }
@@ -121,11 +126,11 @@ std::vector<CommonNode> nodesInCommon(const TraceGraph& a, const TraceGraph& b) 
 } // namespace
 
 TracedPair::TracedPair(const Recording& recording, const RecordedTrace& trace) {
-    const bool bitsDiffer = recording.payloadOf(trace.sides[0].answer).fingerprint() !=
-                            recording.payloadOf(trace.sides[1].answer).fingerprint();
+    const bool bitsDiffer =
+        recording.payloadOf(trace.sides[0]).fingerprint() != recording.payloadOf(trace.sides[1]).fingerprint();
     for (std::size_t index = 0; index < m_sides.size(); ++index) {
         const TracedAnswer& traced = trace.sides[index];
-        const Payload& answer = recording.payloadOf(traced.answer);
+        const Payload& answer = recording.payloadOf(traced);
         TracedSequence& own = m_sides[index];
         own.file = parseTrace(*traced.file);
         // Two copies in one round must not be taken for one, which would agree with itself.
@@ -137,8 +142,7 @@ TracedPair::TracedPair(const Recording& recording, const RecordedTrace& trace) {
                              sharesRound ? std::optional(m_sides[0].rows.back()) : std::nullopt);
         if (own.rows.empty())
             throw Error(fmt::format(
-                "it has no whole sequence with the logprobs of answer {:c}. The server may speculate, or may "
-                "have read its cache from a file",
+                "it has no whole sequence with the logprobs of answer {:c}. The server may have read its cache from a file",
                 'A' + index));
         own.promptLength = own.rows.size() - traced.tokens + 1;
     }
@@ -158,6 +162,11 @@ std::optional<bool> TracedPair::differs(std::size_t position, const CommonNode& 
     const std::string_view a = m_sides[0].row(position).hashOf(node[0]);
     const std::string_view b = m_sides[1].row(position).hashOf(node[1]);
     return a.empty() || b.empty() ? std::nullopt : std::optional(a != b);
+}
+
+bool holdsAnswer(std::string_view file, const Payload& answer, int round) {
+    const TraceFile parsed = parseTrace(file);
+    return !SequenceFinder(parsed, answer, answer.size()).find(round, nullptr, std::nullopt).empty();
 }
 
 RecordedTrace withoutOtherRows(RecordedTrace trace, const TracedPair& pair) {

@@ -42,6 +42,9 @@ private:
     std::map<std::pair<std::size_t, std::size_t>, std::vector<CommonNode>> m_commonNodes; ///< By A's graph and B's.
 };
 
+/// Whether the file has the rows of this answer, in the round with this label. Throws Error if it is damaged.
+bool holdsAnswer(std::string_view file, const Payload& answer, int round);
+
 /// The same trace, without the hashes of the rows that belong to neither answer.
 RecordedTrace withoutOtherRows(RecordedTrace trace, const TracedPair& pair);
 

@@ -53,6 +53,10 @@ std::string describe(const Recording& recording, const Findings& findings, const
                            advice.arm == ControlArm ? "as another arm"
                                                     : fmt::format("in a copy of “{}”", findings.arms[advice.arm].name));
     case UseCure:
+        if (advice.switches.front().starts_with(RequestField))
+            return fmt::format(
+                "Use {}, where `{}` marks a field to give in every request. Or export the report to share the case.",
+                switches, RequestField);
         return fmt::format("Start the server {}{}, or export the report to share the case.",
                            advice.switches.front() == Without ? "" : "with ", switches);
     case Widen:

@@ -29,6 +29,9 @@ std::string describeTrial(const Study& study, const Trial& trial) {
                                        {trial.keepsCache == Witness::Refuted, "the prefix cache"},
                                        {trial.lessContext, "some context"}})
         addOnce(lost, isLost ? what : "");
+    std::vector<std::string> kept;
+    addOnce(kept, trial.keepsBatch ? "the batch" : "");
+    addOnce(kept, trial.keepsCache == Witness::Shown ? "the prefix cache" : "");
     const Arm& arm = study.arms[trial.arm];
     const Probe::Words left = inWords(remainingIn(trial, true));
     const Probe::Words open = inWords(remainingIn(trial, false));
@@ -36,6 +39,7 @@ std::string describeTrial(const Study& study, const Trial& trial) {
         {fmt::format("{} {} {}{}.", arm.isTrial() ? "`" + arm.name + "`" : "“" + arm.name + "”",
                      trial.confirmed ? "fixes" : "seems to fix", inWords(trial.cures).factor,
                      trial.confirmed ? "" : ", which is not confirmed on fresh starts"),
+         kept.empty() ? "" : fmt::format("It keeps {}.", listed(kept)),
          lost.empty() ? "" : fmt::format("It gives up {}.", listed(lost)),
          trial.speed ? fmt::format("It runs at {:.0f}% of the speed at width {}.", 100 * *trial.speed, trial.speedWidth)
                      : "",

@@ -75,11 +75,34 @@ std::string describe(const std::vector<Discrepancy>& discrepancies) {
     return listed(parts);
 }
 
+std::string describe(const ExpertChange& change) {
+    const auto onlyIn = [&](std::size_t side) {
+        std::vector<std::string> numbers;
+        for (const int expert : change.chosen.at(side))
+            addOnce(numbers, std::ranges::count(change.chosen.at(1 - side), expert) > 0 ? "" : std::to_string(expert));
+        return (numbers.size() == 1 ? "expert " : "experts ") + listed(numbers);
+    };
+    const auto [ofA, ofB] = change.margins;
+    return fmt::format(
+        "In layer {} at position {}, A took {} and B took {}{}.", change.layer, change.position, onlyIn(0), onlyIn(1),
+        ofA && ofB ? fmt::format("; the router's margin was {} in A and {} in B", figure(*ofA), figure(*ofB)) : "");
+}
+
+std::string describe(const ExpertChanges& experts) {
+    if (experts.changed.empty())
+        return fmt::format("All {} of experts are the same.", counted(experts.compared, "choice"));
+    return fmt::format("{} of {} of experts {}. The first: {}", grouped(experts.changed.size()),
+                       counted(experts.compared, "choice"), experts.changed.size() == 1 ? "differs" : "differ",
+                       uncapitalised(describe(experts.changed.front())));
+}
+
 std::string describe(const PairFindings& pair) {
+    const std::string answers =
+        joinSentences({describeAnswers(pair), pair.experts && pair.sameRequest ? describe(*pair.experts) : ""});
     if (pair.discrepancies.empty())
-        return describeAnswers(pair);
+        return answers;
     const bool onlyCache = pair.discrepancies.front().attribute == Attribute::ReusedTokens;
-    return fmt::format("{} The replies also differ in {}, so {}.", describeAnswers(pair), describe(pair.discrepancies),
+    return fmt::format("{} The replies also differ in {}, so {}.", answers, describe(pair.discrepancies),
                        onlyCache ? "they did not find the cache in the same state"
                                  : "they were not the same request to the same server");
 }
@@ -118,7 +141,7 @@ std::string describe(const ForkJudgement& fork, AnswerKind kind) {
     case ForkReason::NoDrift:
         return "There is no drift to set the margins against.";
     case ForkReason::Drafted:
-        return "The fork is at a drafted token: speculation checked it in a wider step, and the server gives no logprobs for it.";
+        return "The fork is at a drafted token: speculation checked it in a wider step, and the server gives no logprobs for it. A trace finds them.";
     case ForkReason::OtherConditions:
         return "The two were not computed under the same conditions, so the margins say nothing about rounding.";
     case ForkReason::Sampled:

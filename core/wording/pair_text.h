@@ -9,6 +9,9 @@ namespace neartie {
 
 /// "Same tokens, other logprobs from position 0; largest drift 0.15 over 40 positions."
 std::string describe(const PairFindings& pair);
+std::string describe(const ExpertChange& change);
+/// How many choices of experts differ, and the first.
+std::string describe(const ExpertChanges& experts);
 
 /// "model (a and b) and prompt_tokens (20 and 31)"
 std::string describe(const std::vector<Discrepancy>& discrepancies);

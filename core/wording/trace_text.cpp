@@ -1,6 +1,9 @@
 #include "wording/trace_text.h"
 
 #include "base/text.h"
+#include "engines/engine.h"
+#include "wording/pair_text.h"
+#include "wording/terms.h"
 
 #include <fmt/format.h>
 
@@ -120,10 +123,19 @@ std::string evidenceOf(const Recording& recording, const RecordedTrace& trace, c
     std::vector<std::string> sentences{fmt::format(
         "The trace is faithful: both traced answers had the bits of untraced ones. It compared {} over {}, in {}.",
         counted(found.hashesCompared, "operator output"), counted(found.positions, "position"), found.tracer)};
+    if (trace.withoutFusion)
+        sentences.emplace_back(
+            "A pause turns a fused kernel off, so Neartie turned fusion off for the traced and the untraced answers alike. The difference remained.");
+    else if (trace.sides[0].anew || trace.sides[1].anew)
+        sentences.push_back(fmt::format(
+            "The bits of {} did not come again, so the same requests were measured anew, in the same steps as under the tracer.",
+            !trace.sides[0].anew   ? "B"
+            : !trace.sides[1].anew ? "A"
+                                   : "A and B"));
     if (found.answers != trace.asked)
         sentences.emplace_back(
             "The answer that was chosen as B was not reproduced, so another one of the run stands for it.");
-    if (const std::size_t tokens = trace.sides[1].tokens; tokens < recording.payloadOf(found.answers[1]).size())
+    if (const std::size_t tokens = trace.sides[1].tokens; tokens < recording.payloadOf(trace.sides[1]).size())
         sentences.push_back(fmt::format(
             "B matched the untraced answer only for its first {}, which include its first differing bit, so the trace ends there.",
             counted(tokens, "token")));
@@ -133,7 +145,20 @@ std::string evidenceOf(const Recording& recording, const RecordedTrace& trace, c
                                         found.differingWeights.front()));
     if (found.graphsDiffer)
         sentences.emplace_back("The graphs differ, so only the operators that both have were compared.");
+    if (!found.unhashed.empty())
+        sentences.push_back(fmt::format("Some outputs of {} could not be divided into rows, and were not compared.",
+                                        listed(found.unhashed)));
     return join(sentences, " ");
+}
+
+std::string describeDraftedFork(const ForkJudgement& fork) {
+    const auto margin = [](std::optional<double> value, bool isBound) {
+        return value ? (isBound ? "at least " : "") + figure(*value) : "unknown";
+    };
+    return fmt::format(
+        "The fork, at token {}, was drafted and came without logprobs. The tracer saw margins of {} in A and {} in B. {}",
+        fork.position, margin(fork.marginA, fork.marginAIsBound), margin(fork.marginB, fork.marginBIsBound),
+        describe(fork, AnswerKind::Tokens));
 }
 
 TraceText textWithoutTrace(const RecordedTrace& trace, const TraceFindings& found) {
@@ -142,20 +167,26 @@ TraceText textWithoutTrace(const RecordedTrace& trace, const TraceFindings& foun
         fmt::format("In {} under the tracer, {}", counted(trace.replays, "replay"),
                     side == 'A' || !found.answersDiffer
                         ? fmt::format("no answer had the bits of {}.", side)
-                        : "no answer had the bits of B, or of another untraced answer that differs from A.");
+                        : "no answer differed from A in a way that also came without the tracer's pauses.");
     switch (trace.outcome) {
     case TraceOutcome::Unfaithful:
         return {
             "The trace is not faithful, so it names no operator.",
             fmt::format(
-                "{} Without the tracer, one did. Pausing after each operator can turn off fused kernels and CUDA graphs, and it changes "
-                "which requests share a step. Trace again, or trace a smaller case.",
+                "{} Without the pauses, the difference came. So pausing after each operator changes what this server computes, or it "
+                "does not repeat even in the same steps. `neartie map` shows a kernel that does not repeat.",
                 missing)};
+    case TraceOutcome::OnlyWithFusion:
+        return {
+            "The difference comes from a fused kernel: with fusion turned off, the same steps give none.",
+            fmt::format(
+                "A fused kernel computes several operators at once, so the tracer cannot pause inside it. These variables turned fusion off: {}.",
+                join(switchesAgainstFusion(), " "))};
     case TraceOutcome::NotReproduced:
         return {
             fmt::format("Answer {} was not reproduced, so there is nothing to trace.", side),
             missing +
-                " Nor did one without the tracer. The server or its model may have changed since the run, or those bits are rare. Measure anew, or trace another pair."};
+                " Nor did one without its pauses. The server or its model may have changed since the run, or those bits are rare. Measure anew, or trace another pair."};
     case TraceOutcome::Faithful:
         return {fmt::format("The trace cannot be read: {}.", found.unreadable), "Trace the pair again."};
     case TraceOutcome::Refused:
@@ -178,7 +209,9 @@ std::string nameOfOrigin(const Origin& origin) {
 TraceText textOfTrace(const Recording& recording, const RecordedTrace& trace, const TraceFindings& found) {
     if (!found.wasRead())
         return textWithoutTrace(trace, found);
-    TraceText text{.evidence = evidenceOf(recording, trace, found)};
+    TraceText text{.inside = joinSentences({found.experts ? describe(*found.experts) : "",
+                                            found.draftedFork ? describeDraftedFork(*found.draftedFork) : ""}),
+                   .evidence = evidenceOf(recording, trace, found)};
     if (found.origin) {
         text.headline = headlineOfOrigin(*found.origin, recording.startOf(found.answers[0]).arm ==
                                                             recording.startOf(found.answers[1]).arm);
@@ -219,8 +252,10 @@ std::string captionOfSchedules(const TraceFindings& found) {
 std::string captionOfMap(const TraceFindings& found) {
     return fmt::format(
         "How far each layer's output in B lies from A's, for each position of the sequence up to the fork or the end. "
-        "Sizes are relative, and estimated from sketches.{}",
-        found.origin ? " The origin is ringed." : "");
+        "Sizes are relative, and estimated from sketches.{}{}",
+        found.origin ? " The origin is ringed." : "",
+        found.experts && !found.experts->changed.empty() ? " A diamond marks each router that chose another expert."
+                                                         : "");
 }
 
 } // namespace neartie

@@ -193,6 +193,8 @@ private:
         std::vector<std::string>& notes = m_text.notes;
         if (m_findings.asSent)
             notes = describeLeftOut(*m_findings.asSent);
+        if (m_text.map && !m_recording.map->lines.empty())
+            notes.push_back("The map of kernels: " + m_text.map->headline);
         const auto failed = std::ranges::find(m_recording.starts, Status::Failed, &Start::status);
         if (m_recording.status == Status::Failed && failed != m_recording.starts.end())
             notes.push_back(fmt::format("A start of {} failed, so part of the study was not measured: {}",
@@ -289,6 +291,8 @@ FindingsText textOf(const Recording& recording, const Findings& findings) {
         text.comparisons[comparison.arm] = textOf(recording, findings, comparison);
     for (const TraceId id : recording.traces.ids())
         text.traces.push_back(textOfTrace(recording, recording.traces[id], findings.traces[id]));
+    if (findings.map)
+        text.map = textOfMap(*recording.map, *findings.map);
     VerdictWriter(recording, findings, text).write();
     return text;
 }

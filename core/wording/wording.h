@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/findings.h"
+#include "wording/map_text.h"
 
 // Every sentence that is said about findings. The window, the terminal, JSON and the report all take theirs from here,
 // and nothing reads one back. Text between backticks is a flag, a key or a command.
@@ -30,6 +31,7 @@ struct ComparisonText {
 struct TraceText {
     std::string headline; ///< "FLASH_ATTN_EXT in layer 0 gives different bits when the step grows from 37 rows to 112."
     std::string detail;   ///< Where the origin is, and how large. Or why there is none.
+    std::string inside;   ///< The experts that changed, and a drafted fork. May be empty.
     std::string evidence; ///< What was compared, and that it was faithful. Empty if nothing was.
     std::vector<std::string> further; ///< In the order of the findings' own.
 };
@@ -44,6 +46,7 @@ struct FindingsText {
     std::vector<ArmText> arms;                   ///< An ArmId indexes it.
     std::map<ArmId, ComparisonText> comparisons; ///< By the arm that is compared with the control.
     IdVector<TraceId, TraceText> traces;
+    std::optional<MapText> map;
 
     /// The six lines with their labels, and then a line for each note.
     Facts lines() const;

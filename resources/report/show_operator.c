@@ -23,22 +23,42 @@ static void need(bool holds, const char* otherwise) {
     }
 }
 
-// Reads a type, the size and stride of each dimension, and then the tensor's bytes.
-static struct ggml_tensor* read_tensor(FILE* file, struct ggml_context* context) {
-    char type_name[32];
+// The CPU rearranges some weights as they are put into one of these buffers, and then uses other kernels for them.
+static void put_into_buffer_named(const char* name, struct ggml_tensor* tensor) {
+    ggml_backend_dev_t cpu = ggml_backend_dev_by_type(GGML_BACKEND_DEVICE_TYPE_CPU);
+    ggml_backend_dev_get_extra_bufts_t list = (ggml_backend_dev_get_extra_bufts_t)ggml_backend_reg_get_proc_address(
+        ggml_backend_dev_backend_reg(cpu), "ggml_backend_dev_get_extra_bufts");
+    ggml_backend_buffer_type_t* type = list ? list(cpu) : NULL;
+    while (type && *type && strcmp(ggml_backend_buft_name(*type), name) != 0)
+        type++;
+    need(type && *type, "this ggml does not rearrange weights as the server's did");
+    ggml_backend_buffer_t buffer = ggml_backend_buft_alloc_buffer(*type, ggml_backend_buft_get_alloc_size(*type, tensor));
+    need(buffer && ggml_backend_tensor_alloc(buffer, tensor, ggml_backend_buffer_get_base(buffer)) == GGML_STATUS_SUCCESS,
+         "there is not enough memory");
+}
+
+// Reads a type, the size and stride of each dimension, and then the tensor's bytes, which it leaves in *bytes. The
+// name of a special buffer may follow the type, after an @.
+static struct ggml_tensor* read_tensor(FILE* file, struct ggml_context* context, void** bytes) {
+    char type_name[64];
     int64_t ne[4];
     size_t nb[4], size = 0;
-    int type = 0, fields = fscanf(file, "%31s", type_name);
+    int type = 0, fields = fscanf(file, "%63s", type_name);
     for (int i = 0; i < 4; i++)
         fields += fscanf(file, "%" SCNd64 " %zu", &ne[i], &nb[i]);
     need(fields + fscanf(file, "%zu", &size) == 10 && fgetc(file) == '\n', "a file is damaged");
+    char* buffer_name = strchr(type_name, '@');
+    if (buffer_name)
+        *buffer_name++ = '\0';
     while (type < GGML_TYPE_COUNT && (!ggml_type_name(type) || strcmp(ggml_type_name(type), type_name) != 0))
         type++;
     need(type < GGML_TYPE_COUNT, "this ggml lacks the type of a tensor");
     struct ggml_tensor* tensor = ggml_new_tensor(context, type, 4, ne);
     memcpy(tensor->nb, nb, sizeof nb);
-    tensor->extra = size > 0 ? malloc(size) : NULL;
-    need(size == 0 || (size == ggml_nbytes(tensor) && fread(tensor->extra, size, 1, file) == 1), "a file is damaged");
+    *bytes = size > 0 ? malloc(size) : NULL;
+    need(size == 0 || (size == ggml_nbytes(tensor) && fread(*bytes, size, 1, file) == 1), "a file is damaged");
+    if (buffer_name)
+        put_into_buffer_named(buffer_name, tensor);
     return tensor;
 }
 
@@ -51,17 +71,14 @@ static float* compute(const char* path, size_t* count) {
     for (int i = 0; i < 16; i++)
         need(fscanf(file, "%" SCNd32, &parameters[i]) == 1, "a file is damaged");
     struct ggml_context* context = ggml_init((struct ggml_init_params){.mem_size = 1 << 22, .no_alloc = true});
-    struct ggml_tensor* result = read_tensor(file, context);
+    void *inputs[GGML_MAX_SRC] = {0}, *no_bytes = NULL;
+    struct ggml_tensor* result = read_tensor(file, context, &no_bytes);
     memcpy(result->op_params, parameters, sizeof parameters);
     while (result->op < GGML_OP_COUNT && strcmp(ggml_op_name(result->op), op) != 0)
         result->op++;
     need(result->op < GGML_OP_COUNT, "this ggml lacks the operator");
-    void* inputs[GGML_MAX_SRC] = {0};
-    for (int slot; fscanf(file, "%d", &slot) == 1 && slot >= 0 && slot < GGML_MAX_SRC;) {
-        result->src[slot] = read_tensor(file, context);
-        inputs[slot] = result->src[slot]->extra;
-        result->src[slot]->extra = NULL;
-    }
+    for (int slot; fscanf(file, "%d", &slot) == 1 && slot >= 0 && slot < GGML_MAX_SRC;)
+        result->src[slot] = read_tensor(file, context, &inputs[slot]);
     need(fscanf(file, "%zu", count) == 1 && *count > 0 && *count <= (size_t)ggml_nelements(result),
          "a file is damaged");
     size_t* elements = calloc(*count, sizeof *elements);

@@ -13,6 +13,20 @@ TEST_F(RealLlama, AShortInvestigationNamesWidthAndCache) {
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache")) << verdictOf(run.text);
 }
 
+TEST_F(RealLlama, TheAvx2BuildIsCuredByTheFlagThatItsMapGives) {
+    const char* server = std::getenv("NEARTIE_AVX2_LLAMA_SERVER");
+    if (server == nullptr)
+        GTEST_SKIP() << "SKIPPED: set NEARTIE_AVX2_LLAMA_SERVER, or use ./run engines";
+    Study study = feynman({llama("")});
+    std::tie(study.arms[0].command[0], study.arms[0].command[2]) = std::pair(server, std::getenv("NEARTIE_Q4_MODEL"));
+    study.probes.clear();
+    const Measured run(study, investigating());
+    std::cout << verdictOf(run.text) << "\n";
+    const Trial cure = run.findings.cure.value();
+    EXPECT_TRUE(cure.curesAll() && cure.confirmed && cure.keepsBatch);
+    EXPECT_EQ(cure.keepsCache, Witness::Shown);
+}
+
 TEST_F(LongRealLlama, InvestigationNamesWidthAndCacheAndCuresBoth) {
     Study study = feynman({llama("")});
     study.probes.clear();

@@ -28,8 +28,12 @@ protected:
 
     /// Builds the exported program against the ggml that lies beside the server, and runs it.
     static void expectBothResultsFromGgmlAlone(const Measured& run, const Traced& traced) {
-        const Path ggml = canonical(Path(std::getenv("NEARTIE_LLAMA_SERVER"))).parent_path().parent_path();
-        if (!exists(ggml / "include/ggml.h"))
+        // An installed build has them in its prefix, and one that was built in place has them in its source.
+        const Path prefix =
+            canonical(Path(run.recording.study.arms.front().command.front())).parent_path().parent_path();
+        const bool isInstalled = exists(prefix / "include/ggml.h");
+        const Path headers = prefix / (isInstalled ? "include" : "source/ggml/include");
+        if (!exists(headers))
             GTEST_SKIP() << "SKIPPED in part: this llama-server has no ggml headers beside it";
         const TemporaryFolder folder;
         exportOperator(RecordingFile(run.file), traced.findings, traced.id, folder.path());
@@ -37,8 +41,8 @@ protected:
             Program(
                 folder.path(),
                 {"/bin/sh", "-c",
-                 R"(cc -Wall -Wextra -Werror show_operator.c -I "$0/include" -L "$0/lib" -Wl,-rpath,"$0/lib" -lggml -lggml-base -lm && ./a.out a.bin b.bin)",
-                 ggml})
+                 R"(cc -Wall -Wextra -Werror show_operator.c -I "$0" -L "$1" -Wl,-rpath,"$1" -lggml -lggml-base -lm && here=$PWD && cd "$1" && "$here/a.out" "$here/a.bin" "$here/b.bin")",
+                 headers, prefix / (isInstalled ? "lib" : "bin")})
                 .wait();
         EXPECT_EQ(shown.status, 1) << shown.err;
         EXPECT_THAT(shown.out, testing::Not(HasSubstr("OTHER BITS")));
@@ -80,6 +84,22 @@ TEST_F(RealTrace, AWidthDifferenceHasAnOriginThatGgmlAloneShows) {
     EXPECT_GT(traced.found.schedules[1].widest, 1U);
     EXPECT_TRUE(traced.found.origin->float64Error[0] && traced.found.origin->float64Error[1]);
     EXPECT_FALSE(traced.found.further.empty());
+    expectBothResultsFromGgmlAlone(run, traced);
+}
+
+TEST_F(RealTrace, AnOperatorWithRepackedWeightsIsExportedFromTheAvx2Build) {
+    const char* server = std::getenv("NEARTIE_AVX2_LLAMA_SERVER");
+    if (server == nullptr)
+        GTEST_SKIP() << "SKIPPED: set NEARTIE_AVX2_LLAMA_SERVER, or use ./run engines";
+    // With at most seven rows in a step, the first boundary that is crossed is that of the repacked weights.
+    Study study = briefly("repeat", {llama("-ub 3"), llama("-ub 7")});
+    for (Arm& arm : study.arms)
+        std::tie(arm.command[0], arm.command[2]) = std::pair(server, std::getenv("NEARTIE_Q4_MODEL"));
+    const Measured run(study);
+    const Traced traced(study, run);
+    ASSERT_TRUE(traced.found.origin);
+    EXPECT_THAT(traced.found.origin->weightsLayout, testing::Each("CPU_REPACK"));
+    EXPECT_THAT(traced.found.origin->float64Error, testing::Each(testing::Optional(testing::Gt(0))));
     expectBothResultsFromGgmlAlone(run, traced);
 }
 
@@ -132,12 +152,18 @@ TEST_F(LongRealTrace, ANudgedNormWeightIsTracedToItsLayerAndOperator) {
 }
 
 TEST_F(LongRealTrace, AServerThatComputesOtherwiseUnderTheTracerGivesNoOrigin) {
-    Study study = briefly("repeat", {llama("")});
-    std::vector<std::string>& command = study.arms[0].command;
-    command.insert(command.begin(), {"sh", "-c", R"(exec "$0" "$@" ${NEARTIE_TRACE:+-ub 16})"});
-    const Traced traced(study, Measured(study));
-    EXPECT_EQ(traced.found.outcome, TraceOutcome::Unfaithful);
-    EXPECT_FALSE(traced.found.origin);
+    // The first is what the tracer's pauses might do, and the second what its mere presence might.
+    for (const auto& [test, outcome] :
+         {std::pair(R"([ -n "$NEARTIE_TRACE" ] && [ -z "$NEARTIE_TRACE_ONLY" ])", TraceOutcome::Unfaithful),
+          {R"([ -n "$NEARTIE_TRACE" ])", TraceOutcome::NotReproduced}}) {
+        Study study = briefly("repeat", {llama("")});
+        std::vector<std::string>& command = study.arms[0].command;
+        command.insert(command.begin(),
+                       {"sh", "-c", fmt::format(R"(if {}; then exec "$0" "$@" -ctk q8_0; fi; exec "$0" "$@")", test)});
+        const Traced traced(study, Measured(study));
+        EXPECT_EQ(traced.found.outcome, outcome);
+        EXPECT_FALSE(traced.found.origin);
+    }
 }
 
 TEST_F(RealTrace, AnOlderBuildIsTracedByItselfAndAgainstTheNewer) {

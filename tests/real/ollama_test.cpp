@@ -2,6 +2,7 @@
 #include "engines/engine.h"
 #include "hosts/local_server.h"
 #include "real/traced.h"
+#include "search/map_run.h"
 #include "support/measure.h"
 
 #include <gmock/gmock.h>
@@ -60,6 +61,13 @@ TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
         ASSERT_TRUE(traced.found.origin) << cause;
         EXPECT_NE(traced.found.origin->rows[0], traced.found.origin->rows[1]);
     }
+
+    RunObserver nobody;
+    const KernelMapPtr map = measureKernelMap(study, run.recording, Seconds(300), nobody, {});
+    const MapFindings found = analyseMap(*map);
+    std::cout << textOfMap(*map, found).headline << "\n";
+    EXPECT_TRUE(found.isWhole);
+    EXPECT_EQ(found.rowsUnderEveryBoundary(), 1U);
 }
 
 } // namespace

@@ -29,6 +29,8 @@ public:
     double seconds() const override { return static_cast<double>(m_recording.answers.size()); }
     PromptId addPrompt(const Prompt& prompt) override;
     ArmId addTrial(const std::vector<std::string>& switches) override;
+    /// The simulated server has no kernels.
+    void mapKernels(double /*seconds*/) override {}
     void open(PlannedStart start) override;
     void close() override { m_recording.starts.back().status = Status::Finished; }
     std::optional<SentRound> send(const PlannedRound& planned, const std::string& block) override;

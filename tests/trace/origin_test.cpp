@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "support/paths.h"
 #include "support/program.h"
+#include "trace/ranks.h"
 #include "trace/trace_file.h"
 #include "wording/trace_text.h"
 
@@ -148,20 +149,43 @@ TEST_F(Tracing, ADamagedFileIsAFindingAndNeverACrash) {
     EXPECT_EQ(outcomes.size(), 2U);
 }
 
+TEST_F(Tracing, AnOperatorWithNoHashIsNamedEvenIfEqualOnesRanAfterIt) {
+    MadeUpTrace a;
+    a.nodes[1]["hashed"] = false;
+    a.nodes[4]["unhashed_sources"] = {1};
+    MadeUpTrace b = a;
+    analyse(recordingOfTrace(a, b));
+    EXPECT_THAT(text.evidence, testing::HasSubstr("Some outputs of ATTEND could not be divided into rows"));
+
+    b.changed = {{0, "1 ATTEND 0"}};
+    analyse(recordingOfTrace(a, b));
+    EXPECT_THAT(found.origin.value().notCompared[1], testing::ElementsAre("ATTEND"));
+
+    a.nodes[1]["weights"] = {{"name", "conv.0"}, {"hash", "1"}};
+    b.nodes[1]["weights"] = {{"name", "conv.0"}, {"hash", "2"}};
+    analyse(recordingOfTrace(a, b));
+    EXPECT_EQ(text.headline,
+              "The weights differ: ATTEND in layer 0 gives the first different bits, and it reads conv.0.");
+}
+
 /// Runs tiny_model.py, which asks one prompt alone and then in a batch.
 class TracingPyTorch : public Tracing {
 protected:
-    void trace(const std::string& fault) {
+    void trace(const std::string& fault, const std::string& script = "tiny_model.py") {
         const TemporaryFolder folder;
         const Program::Result ran =
-            Program(folder.path(), {"/usr/bin/python3", "-B", sourceFolder() / "tests/trace/tiny_model.py", fault},
+            Program(folder.path(), {"/usr/bin/python3", "-B", sourceFolder() / "tests/trace" / script, fault},
                     {"PYTHONPATH=" + installedHelper("neartie-tracer-python").string()})
                 .wait();
         if (contains(ran.err, "No module named 'torch'"))
             GTEST_SKIP() << "SKIPPED: install python3-torch";
         ASSERT_EQ(ran.status, 0) << ran.err;
         const Json margins = parseJson(ran.out);
-        const std::string file = readFile(folder / "trace");
+        std::vector<std::string> files;
+        for (const auto& entry : std::filesystem::directory_iterator(folder.path()))
+            if (entry.path().filename() != "trace-round")
+                files.push_back(readFile(entry.path()));
+        const std::string file = withRanksJoined(files).back();
         analyse(recordingOfTrace({answerWithMargins(margins[0], NoId), answerWithMargins(margins[1], NoId)},
                                  {file, file}, {0, 1}));
         ASSERT_TRUE(found.wasRead()) << text.headline;
@@ -175,6 +199,14 @@ TEST_F(TracingPyTorch, FindsAPlantedModuleThatDependsOnTheBatch) {
     EXPECT_EQ(found.origin.value().tensor, "layers.2.mix");
     EXPECT_THAT(found.origin.value().estimatedSize.value(), testing::AllOf(testing::Gt(1e-9), testing::Lt(1e-5)));
     EXPECT_EQ(found.schedules[1].widest, 3U);
+}
+
+TEST_F(TracingPyTorch, FollowsAnotherRankAndPromptLogprobsInTheNewestVllm) {
+    if (trace("", "fake_vllm.py"); IsSkipped() || HasFailure())
+        return;
+    EXPECT_EQ(found.origin.value().tensor, "language_model.layers.2.mix");
+    EXPECT_EQ(found.promptLength, 3U);
+    EXPECT_EQ(found.positions, 5U);
 }
 
 TEST_F(TracingPyTorch, BlamesTheCallerForCodeBetweenItsModules) {

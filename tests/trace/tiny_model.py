@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import torch
-from neartie_tracer.modules import NO_ROW, ModuleTracer, Row, TraceFile
+from neartie_tracer.files import TraceFile
+from neartie_tracer.modules import NO_ROW, ModuleTracer, Row
 
 WIDTH = 64
-FAULT = sys.argv[1]
 
 
 def product(rows, weights, parts=1):
@@ -27,10 +27,10 @@ class SplitSum(torch.nn.Module):
 
 
 class Layer(torch.nn.Module):
-    def __init__(self, number, norm):
+    def __init__(self, number, norm, fault):
         super().__init__()
-        self.planted = FAULT == "caller" and number == 1
-        self.mix = SplitSum(FAULT == "module" and number == 2)
+        self.planted = fault == "caller" and number == 1
+        self.mix = SplitSum(fault == "module" and number == 2)
         self.norm = norm
 
     def forward(self, rows):
@@ -39,11 +39,11 @@ class Layer(torch.nn.Module):
 
 
 class Model(torch.nn.Module):
-    def __init__(self):
+    def __init__(self, fault):
         super().__init__()
         self.embed = torch.nn.Embedding(WIDTH, WIDTH)
         shared = torch.nn.Hardtanh(-9, 9)
-        self.layers = torch.nn.Sequential(*(Layer(number, shared) for number in range(4)))
+        self.layers = torch.nn.Sequential(*(Layer(number, shared, fault) for number in range(4)))
         self.head = SplitSum(planted=False)
 
     def forward(self, tokens):
@@ -59,12 +59,14 @@ def ask(prompts, label):
     tracer.begin_step(rows, len(rows), label)
     hidden = model(torch.tensor([row.token for row in rows]))
     first, second = model.head(hidden[[row.wants_logits for row in rows]])[-1].log_softmax(0).topk(2).values.tolist()
+    tracer.end_step()
     return [first - second]
 
 
-torch.manual_seed(1)
-model = Model()
-tracer = ModuleTracer(model, model.head, TraceFile(Path()))
-own = [1, 2, 3, 4, 5]
-with torch.inference_mode():
-    print(json.dumps([ask([own], 0), ask([[9, 8, 7, 6], [11, 12, 13, 14, 15, 16], own], 1)]))
+if __name__ == "__main__":
+    torch.manual_seed(1)
+    model = Model(sys.argv[1])
+    tracer = ModuleTracer(model, model.head, TraceFile(Path()))
+    own = [1, 2, 3, 4, 5]
+    with torch.inference_mode():
+        print(json.dumps([ask([own], 0), ask([[9, 8, 7, 6], [11, 12, 13, 14, 15, 16], own], 1)]))

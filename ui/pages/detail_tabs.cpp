@@ -13,6 +13,7 @@
 #include "views/answer_tabs.h"
 #include "views/branch_view.h"
 #include "views/findings_view.h"
+#include "views/kernel_map_view.h"
 #include "views/log_view.h"
 #include "views/report_view.h"
 #include "views/trace_figure.h"
@@ -50,6 +51,8 @@ const char* firstTabOf(const Results& results) {
         return results.recording.study.prompts.size() > 1 ? "rows" : "drift";
     if (results.findings.leadTrace && !results.findings.investigation)
         return "trace";
+    if (results.findings.map && !results.findings.investigation)
+        return "kernels";
     if (hasQuality(results.findings) && results.findings.arms.front().probe(probe::Quality) != nullptr)
         return "quality";
     if (verdictComparesArms(results))
@@ -119,6 +122,13 @@ void DetailTabs::addViews(TraceView* trace, QWidget* exchange) {
     addView(trace, "trace", tr("Trace"), tr("The operator that gave the first different bit"));
     for (TraceFigure* picture : trace->figures())
         m_sharing.add(picture, picture->objectName(), [picture] { return picture->caption(); });
+    auto* kernels = new KernelMapView;
+    connect(&m_selection, &Selection::resultsChanged, kernels,
+            [this, kernels] { kernels->setResults(m_selection.results()); });
+    addView(scrolled(kernels), "kernels", tr("Kernels"),
+            tr("The numbers of rows at which each operator's bits change"));
+    m_sharing.add(kernels, "kernels", [kernels] { return kernels->caption(); });
+
     m_questions->addItem(tr("Does it matter?"));
     addView(new QualityPlot(m_selection), "quality", tr("Quality"),
             tr("How far each arm lies from the control, beside the control's own noise"));
@@ -194,6 +204,7 @@ void DetailTabs::followResults() {
         {"near-ties", !traitsOf(m_selection.kind()).hasInputs},
         {"cure", hasSections(Section::Topic::Cure)},
         {"trace", findings.leadTrace.has_value()},
+        {"kernels", findings.map && !findings.map->operators.empty()},
         {"quality", hasQuality(findings)},
         {"rows", hasSections(Section::Topic::Rows)},
         {"mismatch", !MismatchPlot::mismatchesOf(results).empty()},

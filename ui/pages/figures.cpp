@@ -7,6 +7,7 @@
 #include "plots/survival_plot.h"
 #include "views/branch_view.h"
 #include "views/inspector.h"
+#include "views/kernel_map_view.h"
 #include "views/layer_map_view.h"
 #include "views/pair_view.h"
 #include "views/schedule_view.h"
@@ -76,6 +77,15 @@ std::optional<Figure> treeFigure(Selection& selection) {
                   sheet.png()};
 }
 
+Figure kernelFigure(const ResultsPtr& results) {
+    constexpr int TallestFigure = 3000;
+    Sheet sheet(0);
+    KernelMapView* view = sheet.add(new KernelMapView, 1);
+    view->setResults(results);
+    sheet.setFixedHeight(std::min(view->minimumHeight() + 24, TallestFigure));
+    return {"kernels.png", view->caption().toStdString(), sheet.png()};
+}
+
 std::vector<Figure> traceFigures(Selection& selection) {
     constexpr std::size_t MostTracesDrawn = 4;
     const Results& results = *selection.results();
@@ -128,6 +138,8 @@ std::vector<Figure> renderFigures(const ResultsPtr& results) {
     if (std::optional<Figure> tree = treeFigure(selection))
         figures.push_back(std::move(*tree));
     std::ranges::move(traceFigures(selection), std::back_inserter(figures));
+    if (results->findings.map && !results->findings.map->operators.empty())
+        figures.push_back(kernelFigure(results));
     return figures;
 }
 

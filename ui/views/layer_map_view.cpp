@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "wording/pair_text.h"
 #include "wording/trace_text.h"
 
 #include <QPainter>
@@ -125,6 +126,10 @@ void LayerMapView::paint(QPainter& painter) const {
     if (const std::optional<std::size_t> position = selectedPosition(); position && *position < found().positions)
         painter.drawRect(placed.rectOf(0, *position).united(placed.rectOf(std::nullopt, *position)));
     painter.setRenderHint(QPainter::Antialiasing);
+    const ExpertChanges experts = found().experts.value_or(ExpertChanges());
+    for (const ExpertChange& change : experts.changed)
+        paintSymbol(painter, placed.rectOf(change.layer, change.position).center(), Symbol::Diamond, theme.accent);
+    painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(theme.text, 2));
     if (const std::optional<Origin>& origin = found().origin) {
         // An origin outside the layers comes after them if they all agree, and otherwise before them.
@@ -140,6 +145,11 @@ void LayerMapView::paint(QPainter& painter) const {
 
 std::optional<TraceFigure::Hit> LayerMapView::hitAt(const QPointF& point) const {
     const Frame placed = frame();
+    constexpr double ReachOfMark = 6;
+    const ExpertChanges experts = found().experts.value_or(ExpertChanges());
+    for (const ExpertChange& change : experts.changed)
+        if ((placed.rectOf(change.layer, change.position).center() - point).manhattanLength() < ReachOfMark)
+            return Hit{shown(describe(change)), change.position};
     for (const MapCell& cell : found().map)
         if (placed.rectOf(cell.layer, cell.position).contains(point))
             return Hit{tr("%1, position %2: %3")

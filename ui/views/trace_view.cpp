@@ -7,6 +7,7 @@
 #include "kit/widgets.h"
 #include "views/layer_map_view.h"
 #include "views/schedule_view.h"
+#include "wording/terms.h"
 #include "wording/trace_text.h"
 
 #include <QBoxLayout>
@@ -87,7 +88,7 @@ void TraceView::showTrace(TraceId id) {
         m_selection.holdsPair(found.answers) || !found.wasRead()
             ? QString()
             : tr("This trace belongs to a different pair than the one above; click a picture to select it. ");
-    m_detail->say((otherPair + shown(text.detail + " " + text.evidence)).trimmed());
+    m_detail->say((otherPair + shown(joinSentences({text.inside, text.detail, text.evidence}))).trimmed());
     m_export->setVisible(found.origin && results.resumable);
     setAccessibleDescription(m_headline->text() + " " + shown(text.detail));
     for (TraceFigure* picture : m_figures)

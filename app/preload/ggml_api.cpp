@@ -1,5 +1,7 @@
 #include "ggml_api.h"
 
+#include "next_definition.h"
+
 #include <cstring>
 
 #include <dlfcn.h>
@@ -7,18 +9,13 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace neartie::tracer {
-
-void* libraryAt(const void* address) {
-    Dl_info place{};
-    return dladdr(address, &place) != 0 ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-}
+namespace neartie::preload {
 
 std::uint64_t hashOf(std::string_view bytes, std::uint64_t seed) {
     return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
-Ggml::Ggml(void* function) : m_library(libraryAt(function)) {}
+Ggml::Ggml() : m_library(libraryAt(nextDefinition("ggml_op_name"))) {}
 
 void* Ggml::find(const std::string& name) const {
     return dlsym(m_library, name.c_str());
@@ -31,13 +28,12 @@ void Ggml::checkLayout(Graph& graph) const {
     const bool known = require<std::size_t()>("ggml_tensor_overhead")() == sizeof(Tensor) + ObjectHeader &&
                        require<const char*(const Tensor*)>("ggml_get_name")(node) == node->name.data() &&
                        require<void*(const Tensor*)>("ggml_get_data")(node) == node->data &&
-                       require<std::int64_t(const Tensor*)>("ggml_nelements")(node) ==
-                           node->ne[0] * node->ne[1] * node->ne[2] * node->ne[3] &&
+                       require<std::int64_t(const Tensor*)>("ggml_nelements")(node) == elementsOf(*node) &&
                        require<int(Graph*)>("ggml_graph_n_nodes")(&graph) == graph.nodeCount &&
                        require<Tensor**(Graph*)>("ggml_graph_nodes")(&graph) == graph.nodes &&
                        (graph.leafCount == 0 || graph.leaves == graph.nodes + graph.size);
     if (!known)
-        throw Refusal("ggml " + version() + " lays out its tensors or graphs in a way that the tracer does not know");
+        throw Refusal("ggml " + version() + " lays out its tensors or graphs in a way that Neartie does not know");
 }
 
 std::string Ggml::version() const {
@@ -72,6 +68,10 @@ std::string_view Ggml::read(const Tensor& tensor, std::size_t offset, std::size_
         throw Refusal("the tensor " + std::string(nameOf(tensor)) + " does not hold what the tracer expected");
     if (inMainMemory(tensor))
         return {static_cast<const char*>(tensor.data) + offset, size};
+    // Some of its tensors are partial sums, one on each device. ggml aborts on reading one, and does not say which.
+    if (std::string_view(m_bufferName(ownerOf(tensor).buffer)).starts_with("Meta("))
+        throw Refusal("`-sm tensor` splits each tensor among the devices, where it cannot be read. Measure with "
+                      "`-sm layer`: if the difference then goes away, the split is its cause");
     room.resize(size);
     require<void(const Tensor*, void*, std::size_t, std::size_t)>("ggml_backend_tensor_get")(&tensor, room.data(),
                                                                                              offset, size);
@@ -102,4 +102,4 @@ bool Ggml::toFloats(const Tensor& tensor, const char* row, float* floats) const 
     return convert != nullptr;
 }
 
-} // namespace neartie::tracer
+} // namespace neartie::preload

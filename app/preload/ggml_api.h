@@ -1,17 +1,19 @@
 #pragma once
 
-// The little that the tracer assumes about ggml. It is built without ggml's headers, so that one library serves every
-// build of every server, and it checks these layouts against ggml's own accessors before it relies on them.
+// The little that the preloaded libraries assume about ggml. They are built without ggml's headers, so that one library
+// serves every build of every server, and they check these layouts against ggml's own accessors before they rely on
+// them.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace neartie::tracer {
+namespace neartie::preload {
 
-/// Tracing cannot go on. The message completes the sentence "Cannot trace, because ...".
+/// The library cannot do its work in this server. The message completes a sentence such as "Cannot trace, because ...".
 class Refusal : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
@@ -47,8 +49,8 @@ using EvalCallback = bool (*)(Tensor* node, bool asking, void* context);
 /// The functions of the ggml that the server has loaded.
 class Ggml {
 public:
-    /// `function` is any function of that ggml. Throws Refusal if it lacks one that the tracer needs.
-    explicit Ggml(void* function);
+    /// Throws Refusal if the server has loaded none, or one that lacks a function that is needed.
+    Ggml();
 
     /// Throws Refusal unless this graph and its first node are laid out as above.
     void checkLayout(Graph& graph) const;
@@ -59,6 +61,8 @@ public:
     std::string_view describeOp(const Tensor& tensor) const { return m_opDescription(&tensor); }
     std::string_view typeOf(const Tensor& tensor) const { return m_typeName(tensor.type); }
     std::size_t elementSize(const Tensor& tensor) const { return m_typeSize(tensor.type); }
+    /// The bytes of so many elements of its type, which may be quantised in blocks.
+    std::size_t sizeOf(const Tensor& tensor, std::int64_t elements) const { return m_rowSize(tensor.type, elements); }
     /// From its first byte to its last, with any gaps.
     std::size_t spanOf(const Tensor& tensor) const { return m_bytes(&tensor); }
     bool isWeights(const Tensor& tensor) const;
@@ -73,6 +77,12 @@ public:
     void write(Tensor& tensor, std::size_t offset, std::string_view bytes) const;
     /// Converts the first dimension of a tensor, which begins at `row`. False if ggml exports no way to.
     bool toFloats(const Tensor& tensor, const char* row, float* floats) const;
+
+    /// Calls a function of ggml's by its name. The arguments must have exactly the types that it takes.
+    template <typename Result, typename... Arguments>
+    Result call(const char* name, Arguments... arguments) const {
+        return require<Result(Arguments...)>(name)(arguments...);
+    }
 
     template <typename Function>
     Function* require(const char* name) const {
@@ -90,14 +100,27 @@ private:
     const char* (*m_opDescription)(const Tensor*) = require<const char*(const Tensor*)>("ggml_op_desc");
     const char* (*m_typeName)(int) = require<const char*(int)>("ggml_type_name");
     std::size_t (*m_typeSize)(int) = require<std::size_t(int)>("ggml_type_size");
+    std::size_t (*m_rowSize)(int, std::int64_t) = require<std::size_t(int, std::int64_t)>("ggml_row_size");
     std::size_t (*m_bytes)(const Tensor*) = require<std::size_t(const Tensor*)>("ggml_nbytes");
     int (*m_usage)(void*) = require<int(void*)>("ggml_backend_buffer_get_usage");
     bool (*m_isHost)(void*) = require<bool(void*)>("ggml_backend_buffer_is_host");
     const char* (*m_bufferName)(void*) = require<const char*(void*)>("ggml_backend_buffer_name");
 };
 
-/// The library that holds this address, for dlsym. Null if it is the program itself.
-void* libraryAt(const void* address);
+/// The argument of ggml_init.
+struct ContextOptions {
+    std::size_t size = 0;
+    void* memory = nullptr;
+    bool withoutData = true;
+};
+
+inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+inline std::int64_t elementsOf(const Tensor& tensor) {
+    return tensor.ne[0] * tensor.ne[1] * tensor.ne[2] * tensor.ne[3];
+}
 
 inline std::string_view nameOf(const Tensor& tensor) {
     return tensor.name.data();
@@ -119,4 +142,4 @@ std::string hexOf(Unsigned value) {
     return digits;
 }
 
-} // namespace neartie::tracer
+} // namespace neartie::preload
