@@ -93,16 +93,6 @@ extern "C" void* ggml_backend_sched_new(void** backends, void* bufferTypes, int 
     return scheduler;
 }
 
-extern "C" bool ggml_backend_sched_reserve(void* scheduler, Graph* graph) {
-    static const auto real = realOf(ggml_backend_sched_reserve, __func__);
-    const Entry tracing;
-    if (tracing.canRead(*graph)) {
-        std::size_t& most = tracing->schedulers[scheduler].microBatch;
-        most = std::max(most, rowsOfGraph(tracing->ggml(), *graph));
-    }
-    return real(scheduler, graph);
-}
-
 extern "C" bool ggml_backend_sched_alloc_graph(void* scheduler, Graph* graph) {
     static const auto real = realOf(ggml_backend_sched_alloc_graph, __func__);
     const Entry tracing;
@@ -190,6 +180,15 @@ extern "C" void* gguf_init_from_file(const char* path, FileOptions options) {
     static const auto real = realOf(gguf_init_from_file, __func__);
     noteModelFile(path);
     return real(path, options);
+}
+
+/// llama-server calls this soon after it makes a context, and first for that of its own model.
+extern "C" void* llama_get_memory(const void* context) {
+    static const auto real = realOf(llama_get_memory, __func__);
+    static const auto microBatchOf = reinterpret_cast<std::uint32_t (*)(const void*)>(nextDefinition("llama_n_ubatch"));
+    if (const Entry tracing; tracing && !tracing->microBatch && context != nullptr && microBatchOf != nullptr)
+        tracing->microBatch = microBatchOf(context);
+    return real(context);
 }
 
 /// llama-server calls this as it takes a request from its queue. That is the one place where an idle server can be

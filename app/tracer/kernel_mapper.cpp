@@ -13,16 +13,10 @@
 namespace neartie::preload::tracer {
 namespace {
 
-/// The default of llama.cpp and of Ollama, for a server whose scheduler cannot be reached.
-constexpr std::size_t UsualMicroBatch = 512;
 /// For each line of the map. Once it is spent, only the numbers of rows that find the boundaries are run.
 constexpr std::chrono::milliseconds TimeToFillLine{500};
 /// A float64 reference for more would read too many weights.
 constexpr std::size_t MostElementsChecked = 16384;
-
-std::size_t microBatchOf(const SchedulerNotes& scheduler) {
-    return scheduler.microBatch > 0 ? scheduler.microBatch : UsualMicroBatch;
-}
 
 /// Runs one operator, at one length of cache, at many numbers of rows.
 class LineMapper {
@@ -183,8 +177,7 @@ bool KernelMapper::claim(const SchedulerNotes& scheduler, const StepPlan& plan, 
     const Tensor& tensor = *node.tensor;
     const std::size_t rows = plan.rowsOf(node).size();
     const bool isLast = node.division == Division::Outputs;
-    if (onlyMoves(node.op) || elementsOf(tensor) == 0 ||
-        (!isLast && rows < std::min(FewestRows, microBatchOf(scheduler))))
+    if (onlyMoves(node.op) || elementsOf(tensor) == 0 || (!isLast && rows < std::min(FewestRows, scheduler.microBatch)))
         return false;
     // With one row, a shape does not show where the rows are. Such a node has its like in the layers before.
     if (isLast && node.op != "MUL_MAT_ID" && elementsOf(tensor) != tensor.ne[0])
@@ -247,11 +240,11 @@ void KernelMapper::map(const Claimed& claimed, const SchedulerNotes& scheduler, 
 
     for (const StepShape& cache : cachesFor(resizable, plan)) {
         LineMapper line(m_ggml, bench, resizable, claimed.backend, cache, probes);
-        line.mapUpTo(microBatchOf(scheduler));
+        line.mapUpTo(scheduler.microBatch);
         Json record = describe(node);
         record.update(
             {{"as_in_graph", asInGraph},
-             {"repeats", line.repeatsAt(1) && line.repeatsAt(std::min<std::size_t>(rows, microBatchOf(scheduler)))}});
+             {"repeats", line.repeatsAt(1) && line.repeatsAt(std::min<std::size_t>(rows, scheduler.microBatch))}});
         if (resizable.readsCache())
             record.update({{"cache_length", cache.cacheLength > 0 ? cache.cacheLength : plan.mask->ne[0]},
                            {"cells_seen", cache.cacheLength > 0 ? cache.cellsSeen : visible.size()}});

@@ -109,8 +109,10 @@ std::vector<std::size_t> ResizableOperator::placesOfProbe(std::size_t rows) cons
     return m_recurrent ? std::vector<std::size_t>{0} : std::vector<std::size_t>{0, rows / 2, rows - 1};
 }
 
-/// The dimensions keep their order in memory, because a backend may choose its kernel by that.
-Tensor ResizableOperator::reshaped(Tensor tensor, const Axes& axes, const StepShape& shape) const {
+/// The dimensions keep their order in memory, and a gap wherever they had one, because a backend may choose its kernel
+/// by that.
+Tensor ResizableOperator::reshaped(const Tensor& real, const Axes& axes, const StepShape& shape) const {
+    Tensor tensor = real;
     // Older builds pad the rows of the mask, and their devices rely on it.
     constexpr std::int64_t MaskPadding = 64;
     const auto rows = static_cast<std::int64_t>(shape.rows);
@@ -125,9 +127,14 @@ Tensor ResizableOperator::reshaped(Tensor tensor, const Axes& axes, const StepSh
     std::ranges::stable_sort(order, {}, [&](std::size_t dimension) {
         return tensor.ne[dimension] == 1 && dimension == 3 ? SIZE_MAX : tensor.nb[dimension];
     });
-    for (std::size_t stride = m_ggml.sizeOf(tensor, tensor.ne[0]); const std::size_t dimension : order) {
-        tensor.nb[dimension] = stride;
-        stride *= tensor.ne[dimension];
+    const std::size_t largestGap = m_ggml.sizeOf(real, real.ne[0]);
+    std::size_t realExtent = largestGap;
+    for (std::size_t extent = m_ggml.sizeOf(tensor, tensor.ne[0]); const std::size_t dimension : order) {
+        const std::size_t gap =
+            real.ne[dimension] > 1 && real.nb[dimension] > realExtent ? real.nb[dimension] - realExtent : 0;
+        tensor.nb[dimension] = extent + std::min(gap, largestGap);
+        extent = tensor.nb[dimension] * tensor.ne[dimension];
+        realExtent = real.ne[dimension] > 1 ? real.nb[dimension] * real.ne[dimension] : realExtent;
     }
     return tensor;
 }

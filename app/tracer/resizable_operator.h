@@ -44,7 +44,7 @@ private:
     Axes axesOfRows(const Tensor& tensor, std::size_t axisIfOneRow) const;
     Axes axesOfResult(const PlannedNode& node) const;
     Axes axesOfInput(const PlannedNode& node, std::size_t slot) const;
-    Tensor reshaped(Tensor tensor, const Axes& axes, const StepShape& shape) const;
+    Tensor reshaped(const Tensor& real, const Axes& axes, const StepShape& shape) const;
     Operand resizedInput(Operand input, const Axes& axes, const StepShape& shape) const;
     void maskCells(const Tensor& mask, const StepShape& shape, std::string& bytes) const;
 

@@ -20,7 +20,7 @@ std::string sketchOf(std::span<const float> values) {
 }
 
 Json topOf(std::span<const float> logits) {
-    constexpr std::size_t Listed = 5;
+    constexpr std::size_t Listed = 20;
     const auto logitOf = [&](std::size_t token) { return logits[token]; };
     std::vector<std::size_t> best;
     for (std::size_t token = 0; token < logits.size(); ++token) {

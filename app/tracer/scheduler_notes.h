@@ -11,7 +11,7 @@ namespace neartie::preload::tracer {
 struct SchedulerNotes {
     std::vector<void*> backends;
     bool offloadsOperators = false; ///< A device takes over operators whose weights are in main memory.
-    std::size_t microBatch = 0;     ///< The most rows that it has reserved memory for. 0 if that is not known.
+    std::size_t microBatch = 0;     ///< The most rows that a step can have.
 
     // Of its last graph. A scheduler reorders the nodes, and puts a copy in the place of each input that lies on
     // another device. The copy has only the name of its source, and two tensors can have one name.

@@ -307,13 +307,6 @@ bool onlyMoves(std::string_view op) {
     return onlyRearranges(op) || isOneOf(op, {"GET_ROWS", "CPY", "DUP", "CONCAT", "REPEAT", "PAD", "FILL"});
 }
 
-std::size_t rowsOfGraph(const Ggml& ggml, const Graph& graph) {
-    for (const Tensor* node : std::span(graph.nodes, graph.nodeCount))
-        if (ggml.opOf(*node) == "GET_ROWS" && ggml.isWeights(*node->src[0]))
-            return node->src[1]->ne[0];
-    return 0;
-}
-
 std::vector<std::int32_t> StepPlan::rowsOf(const PlannedNode& node) const {
     if (node.division == Division::Outputs)
         return outputs;

@@ -75,9 +75,6 @@ std::size_t firstDimensionOfRows(const Tensor& tensor, std::size_t rows);
 /// Whether the operator only moves values or converts them exactly, so that it cannot be the origin of a difference.
 bool onlyMoves(std::string_view op);
 
-/// The number of tokens that a graph reads. It need not have been given its inputs.
-std::size_t rowsOfGraph(const Ggml& ggml, const Graph& graph);
-
 /// It has no tokens if the graph is not one that reads tokens, as an image encoder's is not. Throws Refusal.
 StepPlan planStep(const Ggml& ggml, const SchedulerNotes& scheduler);
 

@@ -50,7 +50,10 @@ const Ggml& Tracing::ggmlOf(Graph& graph) {
     return *m_ggml;
 }
 
-bool Tracing::beginStep(const SchedulerNotes& scheduler, const Tracer::BackendOf& backendOf) {
+bool Tracing::beginStep(SchedulerNotes& scheduler, const Tracer::BackendOf& backendOf) {
+    // Ollama before 0.30 does not tell its own, and this is its default.
+    constexpr std::size_t UsualMicroBatch = 512;
+    scheduler.microBatch = microBatch.value_or(UsualMicroBatch);
     bool traced = false;
     return attempt([&] {
                if (!m_tracer)

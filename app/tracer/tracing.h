@@ -23,7 +23,7 @@ public:
     bool pausesGraphs() const { return m_task != Tracer::Task::Nothing; }
 
     // As those of Tracer.
-    bool beginStep(const SchedulerNotes& scheduler, const Tracer::BackendOf& backendOf);
+    bool beginStep(SchedulerNotes& scheduler, const Tracer::BackendOf& backendOf);
     bool beforeNode(const Tensor& node);
     void afterNode(const Tensor& node);
     void endStep();
@@ -32,6 +32,7 @@ public:
 
     std::mutex mutex;
     std::map<const void*, SchedulerNotes> schedulers;
+    std::optional<std::size_t> microBatch;
 
 private:
     explicit Tracing(const char* folder);

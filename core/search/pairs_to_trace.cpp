@@ -80,10 +80,13 @@ private:
     std::vector<PairToTrace> m_chosen;
 };
 
-bool hasMargins(const Payload& payload) {
+/// If nearly all tokens were drafted, the few logprobs that are left lower the grade, but they are real.
+bool hasMargins(const RecordedAnswer& answer) {
+    const Payload& payload = *answer.payload;
     for (std::size_t position = 0; position < payload.size(); ++position)
         if (payload.margin(position))
-            return payload.traits().isGenerated && payload.grade() >= Grade::Decimals;
+            return payload.traits().isGenerated &&
+                   (payload.grade() >= Grade::Decimals || answer.counts.draftedTokens > 0);
     return false;
 }
 
@@ -106,9 +109,9 @@ std::string obstacleToTracing(const Recording& recording, const Pair& pair) {
             return fmt::format("there are tracers only for llama.cpp, Ollama and vLLM, and this engine is {}", engine);
         if (!recording.answers[id].whole())
             return "one of the answers failed or was cut";
-        if (recording.rounds[recording.answers[id].round].step == step::Plain && !hasMargins(recording.payloadOf(id)))
+        if (recording.rounds[recording.answers[id].round].step == step::Plain && !hasMargins(recording.answers[id]))
             return "these answers are to plain requests, which carry no logprobs. If only plain requests differ, look at the server's default samplers, and not at its operators";
-        if (!hasMargins(recording.payloadOf(id)))
+        if (!hasMargins(recording.answers[id]))
             return "an answer is found in a trace by its two best logprobs, and one of these has none. Measure with top_logprobs of 2 or more";
     }
     if (tracerOf(recording.startOf(pair.a).engine) != tracerOf(recording.startOf(pair.b).engine))

@@ -83,13 +83,16 @@ TEST_F(TinyLlama, RoundingFlipsAnExpertWhoseMarginIsSmall) {
     EXPECT_THAT(traced.text.inside, HasSubstr("the router's margin was"));
 }
 
-TEST_F(TinyLlama, AForkAtADraftedTokenGetsItsMarginsAndItsOperator) {
-    const Study study =
-        briefly("repeat", {tiny("experts"), tiny("experts", "--spec-default -ctk q8_0 -ctv q8_0")}, 200);
+TEST_F(TinyLlama, ADraftIsTracedToTheWiderStepThatChecksIt) {
+    const Study study = briefly("repeat", {tiny("experts", "--spec-default")}, 120);
     const Measured run(study);
-    const Traced traced(study, run);
-    ASSERT_TRUE(traced.found.origin);
-    EXPECT_GT(run.recording.answers[traced.found.answers[1]].counts.draftedTokens, 0);
+    // The second answer is drafted from the first.
+    ASSERT_GT(run.recording.answers[AnswerId{1}].counts.draftedTokens, 32);
+    const Traced traced(study, run, PairToTrace{{AnswerId{0}, AnswerId{1}}});
+    const Origin origin = traced.found.origin.value();
+    EXPECT_GE(origin.position, traced.found.promptLength);
+    EXPECT_EQ(origin.rows[0], 1U);
+    EXPECT_GT(origin.rows[1], 1U);
 }
 
 TEST_F(TinyLlama, ADifferenceThatOnlyAFusedKernelMakesIsSaidToBeThat) {

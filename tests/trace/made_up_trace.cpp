@@ -32,7 +32,10 @@ std::string MadeUpTrace::text() const {
         std::string records;
         for (; rows.size() < count; ++first) {
             const bool hasLogits = std::cmp_greater_equal(first + 1, PromptLength);
-            rows.push_back({tokens[first], first, first - 1, hasLogits ? Json{7, margin} : Json()});
+            rows.push_back({tokens[first], first, first - 1,
+                            tops.contains(first) ? tops.at(first)
+                            : hasLogits          ? Json{7, margin}
+                                                 : Json()});
             std::string hashes;
             std::string sketches;
             for (const Json& node : nodes) {

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
 #include <set>
 
 namespace neartie::test {
@@ -23,6 +24,7 @@ struct MadeUpTrace {
     std::vector<std::size_t> rowsOfSteps{4, 1, 1};
     std::set<std::pair<std::size_t, std::string>> changed; ///< Positions and keys.
     double margin = 1;
+    std::map<int, Json> tops; ///< By position, where it is not token 7 with that margin.
 
     std::string text() const;
 };

@@ -149,6 +149,31 @@ TEST_F(Tracing, ADamagedFileIsAFindingAndNeverACrash) {
     EXPECT_EQ(outcomes.size(), 2U);
 }
 
+TEST_F(Tracing, ADraftedForkGetsItsMarginsFromTheTrace) {
+    // Tokens 14 and 15 follow in both. Then A takes 7 over 8 by 0.125, and B takes 8 by 0.25.
+    std::array<PayloadPtr, 2> answers;
+    std::array<std::string, 2> files;
+    for (const int side : {0, 1}) {
+        PayloadBuilder builder;
+        builder.addToken(14, "a", Logprob::exactly(-0.5));
+        builder.addTop(14, "a", Logprob::exactly(-0.5));
+        builder.addTop(8, "b", Logprob::exactly(-1.5));
+        builder.addToken(15, "c", Logprob::placeholder());
+        builder.addToken(7 + side, "d", Logprob::placeholder());
+        answers.at(side) = std::move(builder).build();
+        MadeUpTrace made;
+        made.tops = {
+            {3, Json::parse("[14, 1, [[14, -0.5], [8, -1.5]]]")},
+            {4, Json::parse(side == 0 ? "[15, 1, [[15, -0.5], [8, -1.5]]]" : "[15, 1.5, [[15, -0.5], [8, -2]]]")},
+            {5, Json::parse(side == 0 ? "[7, 0.125, [[7, -1], [8, -1.125]]]" : "[8, 0.25, [[8, -1], [7, -1.25]]]")}};
+        files.at(side) = made.text();
+    }
+    analyse(recordingOfTrace(answers, files));
+    const ForkJudgement fork = found.draftedFork.value();
+    EXPECT_EQ(std::tuple(fork.position, fork.marginA, fork.marginB), std::tuple(2U, 0.125, 0.25));
+    EXPECT_EQ(fork.kind, ForkKind::NearTie);
+}
+
 TEST_F(Tracing, AnOperatorWithNoHashIsNamedEvenIfEqualOnesRanAfterIt) {
     MadeUpTrace a;
     a.nodes[1]["hashed"] = false;
