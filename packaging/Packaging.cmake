@@ -4,6 +4,9 @@ set(id io.github.neartie.Neartie)
 
 install(TARGETS neartie neartie-lab COMPONENT headless)
 install(TARGETS neartie-agent neartie-guardian neartie-tracer DESTINATION libexec/neartie COMPONENT headless)
+if(TARGET neartie-invariant)
+  install(TARGETS neartie-invariant DESTINATION libexec/neartie COMPONENT headless)
+endif()
 install(DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/neartie-tracer-python DESTINATION libexec/neartie COMPONENT headless
         PATTERN __pycache__ EXCLUDE)
 install(FILES ${here}/neartie.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT headless)

@@ -87,7 +87,16 @@ SHORT_CONVOLUTION: Shapes = {
 }
 QWEN_3_5: Shapes = {"post_attention_norm": (WIDTH,)} | GATED
 
+# The K-quants have blocks of 256.
+WIDE: Shapes = {name: (256,) * len(shape) for name, shape in (ATTENTION | DENSE).items()}
+
 FAMILIES = {
+    "wide": Family(
+        "llama",
+        {"embedding_length": 256, "feed_forward_length": 256, "attention.head_count": 8, "attention.head_count_kv": 8},
+        [WIDE],
+        {"token_embd": (VOCABULARY, 256), "output_norm": (256,)},
+    ),
     "dense": Family("llama", {}, [ATTENTION | DENSE], OUTPUT),
     "experts": Family(
         "qwen3moe",

@@ -9,7 +9,7 @@ neartie_add_folders(neartie-agent .)
 set(base files sha256 text)
 set(model command_line)
 set(masking harmless)
-set(hosts agent_link file_hashes fresh_files gguf_facts guardian_link launch_context launch_facts line_splitter local_server
+set(hosts agent_link file_hashes fresh_files gguf_facts guardian_link launch_context preloading launch_facts line_splitter local_server
           machine_facts message_channel one_shot ports process_tree ssh)
 foreach(folder IN ITEMS base model masking hosts)
   list(TRANSFORM ${folder} REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/${folder}/\\0.cpp")

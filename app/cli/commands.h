@@ -68,6 +68,8 @@ int compareCommand(const Arguments& arguments);
 int isolateCommand(const Arguments& arguments);
 int traceCommand(const Arguments& arguments);
 int mapCommand(const Arguments& arguments);
+/// Becomes the server, and so returns only by throwing.
+int invariantCommand(const Arguments& arguments);
 int recordCommand(const Arguments& arguments);
 int diffCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);

@@ -93,6 +93,10 @@ public:
 
         addTrace();
         addMap();
+        add("invariant", "Run llama-server or Ollama so that no batch or cache changes an answer", invariantCommand, "",
+            0)
+            .allow_extras()
+            ->footer("End with -- and the server's command. Its output and its exit status are the server's own.");
         addRecord();
 
         CLI::App& exporting =
@@ -131,7 +135,8 @@ public:
         std::vector<std::string_view> given(words + 1, words + count);
         // A server's command has flags of its own, so it is kept from the parser.
         if (const auto dashes = std::ranges::find(given, "--");
-            dashes != given.end() && (given.front() == "investigate" || given.front() == "map")) {
+            dashes != given.end() &&
+            (given.front() == "investigate" || given.front() == "map" || given.front() == "invariant")) {
             m_arguments.command.assign(dashes + 1, given.end());
             given.erase(dashes, given.end());
         }

@@ -11,11 +11,6 @@ namespace {
 
 constexpr int Success = 0;
 
-template <typename Function>
-Function* realOf(Function* /*hook*/, const char* name) {
-    return reinterpret_cast<Function*>(nextDefinition(name));
-}
-
 /// Set while a hook is at work on this thread. ggml calls some of these functions itself, and so does the tracer.
 thread_local bool inHook = false;
 /// Set on the thread that runs the server's steps.
@@ -86,7 +81,7 @@ void* cpuBackendFor(const ComputePlan& plan) {
 
 extern "C" void* ggml_backend_sched_new(void** backends, void* bufferTypes, int count, std::size_t size, bool parallel,
                                         bool offloadsOperators) {
-    static const auto real = realOf(ggml_backend_sched_new, __func__);
+    static const auto real = nextOf(ggml_backend_sched_new, __func__);
     void* scheduler = real(backends, bufferTypes, count, size, parallel, offloadsOperators);
     if (const Entry tracing; tracing)
         tracing->schedulers[scheduler] = {std::vector<void*>(backends, backends + count), offloadsOperators};
@@ -94,7 +89,7 @@ extern "C" void* ggml_backend_sched_new(void** backends, void* bufferTypes, int 
 }
 
 extern "C" bool ggml_backend_sched_alloc_graph(void* scheduler, Graph* graph) {
-    static const auto real = realOf(ggml_backend_sched_alloc_graph, __func__);
+    static const auto real = nextOf(ggml_backend_sched_alloc_graph, __func__);
     const Entry tracing;
     if (!tracing.canRead(*graph))
         return real(scheduler, graph);
@@ -114,7 +109,7 @@ extern "C" bool ggml_backend_sched_alloc_graph(void* scheduler, Graph* graph) {
 
 /// llama-server comes through here, with the whole graph, on any device.
 extern "C" int ggml_backend_sched_graph_compute_async(void* scheduler, Graph* graph) {
-    static const auto real = realOf(ggml_backend_sched_graph_compute_async, __func__);
+    static const auto real = nextOf(ggml_backend_sched_graph_compute_async, __func__);
     const Entry tracing;
     // A graph that was not allocated beforehand has no inputs yet, so it is no step of a model.
     if (!tracing.canRead(*graph) || tracing->schedulers[scheduler].graph != graph)
@@ -142,7 +137,7 @@ extern "C" int ggml_backend_sched_graph_compute_async(void* scheduler, Graph* gr
 /// Ollama before 0.30 has the scheduler inside its program, where it cannot be reached. But it loads the CPU's backend
 /// as a library, and that calls this.
 extern "C" int ggml_graph_compute(Graph* graph, ComputePlan* plan) {
-    static const auto real = realOf(ggml_graph_compute, __func__);
+    static const auto real = nextOf(ggml_graph_compute, __func__);
     const Entry tracing;
     if (!tracing.canRead(*graph))
         return real(graph, plan);
@@ -177,14 +172,14 @@ struct FileOptions {
 };
 
 extern "C" void* gguf_init_from_file(const char* path, FileOptions options) {
-    static const auto real = realOf(gguf_init_from_file, __func__);
+    static const auto real = nextOf(gguf_init_from_file, __func__);
     noteModelFile(path);
     return real(path, options);
 }
 
 /// llama-server calls this soon after it makes a context, and first for that of its own model.
 extern "C" void* llama_get_memory(const void* context) {
-    static const auto real = realOf(llama_get_memory, __func__);
+    static const auto real = nextOf(llama_get_memory, __func__);
     static const auto microBatchOf = reinterpret_cast<std::uint32_t (*)(const void*)>(nextDefinition("llama_n_ubatch"));
     if (const Entry tracing; tracing && !tracing->microBatch && context != nullptr && microBatchOf != nullptr)
         tracing->microBatch = microBatchOf(context);
@@ -194,7 +189,7 @@ extern "C" void* llama_get_memory(const void* context) {
 /// llama-server calls this as it takes a request from its queue. That is the one place where an idle server can be
 /// held, so that several requests share its very first step.
 extern "C" void* llama_sampler_chain_init(std::uintptr_t options) {
-    static const auto real = realOf(llama_sampler_chain_init, __func__);
+    static const auto real = nextOf(llama_sampler_chain_init, __func__);
     if (runsSteps)
         if (const Entry tracing; tracing)
             tracing->beforeAdmission();

@@ -41,11 +41,13 @@ void chooseWhatLeads(Findings& findings) {
 }
 
 /// The fork of these two answers, if a trace of them has the logprobs that their replies lack.
-std::optional<ForkJudgement> forkAsTraced(const Recording& recording, const Findings& findings, AnswerId a, AnswerId b) {
+std::optional<ForkJudgement> forkAsTraced(const Recording& recording, const Findings& findings, AnswerId a,
+                                          AnswerId b) {
     for (const TraceId id : findings.traces.ids()) {
         const auto& [ofA, ofB] = findings.traces[id].withTracedLogprobs;
         const auto has = [&](std::size_t side, AnswerId answer) {
-            return recording.payloadOf(recording.traces[id].sides.at(side)).fingerprint() == recording.payloadOf(answer).fingerprint();
+            return recording.payloadOf(recording.traces[id].sides.at(side)).fingerprint() ==
+                   recording.payloadOf(answer).fingerprint();
         };
         if (ofA && has(0, a) && has(1, b))
             return judgeFork(*ofA, *ofB, {});

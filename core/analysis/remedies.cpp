@@ -20,6 +20,12 @@ std::vector<Remedy> remediesOf(const Recording& recording, const Arm& arm, int w
     ServerSetup setup{.version = engine != nullptr ? valueOf(start->facts, "Engine version") : "",
                       .width = width,
                       .slotCount = numberInFact(recording, id, SlotsFact).value_or(width)};
+    if (engine != nullptr) {
+        // The machine behind a URL is unknown, and most have a GPU.
+        const std::string system = valueOf(start->facts, "System");
+        setup.hasGpu = system.empty() || !valueOf(start->facts, "GPU").empty();
+        setup.hasOtherCpu = !system.empty() && !contains(system, "x86_64");
+    }
     if (id == ControlArm && recording.map) {
         const MapFindings map = analyseMap(*recording.map);
         setup.backends = map.backends;

@@ -22,7 +22,7 @@ std::string commandOnPort(Arm arm, int port) {
             arm.command[index] = "{port}";
         else if (arm.command[index].starts_with("--port="))
             arm.command[index] = "--port={port}";
-    parts.push_back(arm.launched() ? joinCommand(arm.command)
+    parts.push_back(arm.launched() ? joinCommand(arm.typedCommand())
                                    : "# Start the server that ran at " + arm.url + ", on port {port}.");
     // A masked home folder must stand outside the quotes, or no shell expands it.
     const std::string line = replaceAll(join(parts, " "), "'~/", "~/'");

@@ -83,7 +83,7 @@ Json caseToJson(const RecordingFile& file, const Recording& recording, const Sho
               {"rounds", Json::array()}};
     for (const AnswerId id : oneStart ? std::vector{pair.a} : std::vector{pair.a, pair.b}) {
         const Arm& arm = recording.armOf(id);
-        plan["servers"].push_back({{"command", arm.launched() ? joinCommand(arm.command) : arm.url},
+        plan["servers"].push_back({{"command", arm.launched() ? joinCommand(arm.typedCommand()) : arm.url},
                                    {"request", requestToJson(file, {id, "compared"})}});
     }
     for (const ReplayedRound& round : oneStart ? roundsToReplay(recording, pair) : std::vector<ReplayedRound>())

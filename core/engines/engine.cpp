@@ -3,6 +3,7 @@
 #include "base/patterns.h"
 #include "base/text.h"
 #include "model/names.h"
+#include "model/variations.h"
 
 #include <algorithm>
 #include <set>
@@ -36,9 +37,14 @@ std::vector<std::string> Remedy::switchesFor(const ServerSetup& setup) const {
     return filled;
 }
 
-std::vector<Remedy> withRemedyAgainstRows(const std::string& switches, std::vector<Remedy> others) {
+std::vector<Remedy> remediesForGgml(const std::string& underBoundary, std::vector<Remedy> others) {
+    const auto computesOnX86 = [](const ServerSetup& setup) {
+        const auto isCpu = [](const std::string& backend) { return backend == "CPU" || backend == "BLAS"; };
+        return !setup.hasOtherCpu &&
+               (setup.backends.empty() ? !setup.hasGpu : std::ranges::all_of(setup.backends, isCpu));
+    };
     for (const char* factor : {probe::Speculation, probe::Cache, probe::Neighbours, probe::Width})
-        others.insert(others.begin(), {factor, {switches}});
+        others.insert(others.begin(), {{factor, {InvariantSwitch}, computesOnX86}, {factor, {underBoundary}}});
     return others;
 }
 

@@ -22,6 +22,9 @@ struct ServerSetup {
     std::vector<std::string> backends;
     std::optional<std::size_t> rowsUnderEveryBoundary;
 
+    /// Of its machine. A GPU counts unless there is known to be none, and the usual CPU is x86-64.
+    bool hasGpu = false, hasOtherCpu = false;
+
     bool uses(std::string_view backend) const;
 };
 
@@ -37,8 +40,9 @@ struct Remedy {
     std::vector<std::string> switchesFor(const ServerSetup& setup) const;
 };
 
-/// A remedy for each factor that acts by changing the rows of a step, and then the others.
-std::vector<Remedy> withRemedyAgainstRows(const std::string& switches, std::vector<Remedy> others);
+/// For an engine that is built on ggml. For each factor that acts by changing the rows of a step, these are the
+/// invariant kernels, and then `underBoundary`, which keeps a step's rows under {rows}. The others follow.
+std::vector<Remedy> remediesForGgml(const std::string& underBoundary, std::vector<Remedy> others);
 
 /// The variables that turn ggml's fused kernels off, on each of its backends.
 std::vector<std::string> switchesAgainstFusion();

@@ -91,22 +91,23 @@ Engine ollamaEngine() {
                 const bool recognised = version.is_string() && connection.get("/api/tags").contains("models");
                 return recognised || insist ? std::make_unique<OllamaAdapter>(connection, version) : nullptr;
             },
-            .remedies = withRemedyAgainstRows("request.num_batch={rows}",
-                                              {{probe::Width, {"OLLAMA_FLASH_ATTENTION=0"}},
-                                               {probe::Width, {"LLAMA_ARG_REPACK=0"}, runsLlamaServer},
-                                               {probe::Width, {"OLLAMA_NUM_PARALLEL=1"}},
-                                               {probe::Neighbours, {"OLLAMA_NUM_PARALLEL=1"}},
-                                               {probe::History, {"LLAMA_ARG_CACHE_RAM=0"}, runsLlamaServer},
-                                               // Unless it is given, it is chosen from the free memory at each load.
-                                               {probe::Restart, {"request.num_batch=512"}, runsLlamaServer},
-                                               {probe::Restart, {"LLAMA_ARG_FIT=off"}, runsLlamaServer}}),
+            .remedies = remediesForGgml("request.num_batch={rows}",
+                                        {{probe::Width, {"OLLAMA_FLASH_ATTENTION=0"}},
+                                         {probe::Width, {"LLAMA_ARG_REPACK=0"}, runsLlamaServer},
+                                         {probe::Width, {"OLLAMA_NUM_PARALLEL=1"}},
+                                         {probe::Neighbours, {"OLLAMA_NUM_PARALLEL=1"}},
+                                         {probe::History, {"LLAMA_ARG_CACHE_RAM=0"}, runsLlamaServer},
+                                         // Unless it is given, it is chosen from the free memory at each load.
+                                         {probe::Restart, {"request.num_batch=512"}, runsLlamaServer},
+                                         {probe::Restart, {"LLAMA_ARG_FIT=off"}, runsLlamaServer}}),
             .unbatchingSwitch = "request.num_batch=1",
             .launchTemplate = {"ollama serve", {{"OLLAMA_HOST", "127.0.0.1:{port}"}}},
             .tracer = Tracer::Ggml,
             .logLines = {R"(\(version \d[\w.-]*\))", R"(library=\w+ compute=[\w."]*)",
                          R"(load_backend: loaded \w+ backend)", R"(architecture=\w+ file_type=\w+)",
                          R"(offloaded \d+/\d+ layers to GPU)",
-                         R"(Parallel:\d+ BatchSize:\d+ FlashAttention:\w+ KvSize:\d+)"}};
+                         R"(Parallel:\d+ BatchSize:\d+ FlashAttention:\w+ KvSize:\d+)",
+                         R"(the invariant kernels for AVX[\w-]+ are in use)"}};
 }
 
 } // namespace neartie

@@ -6,6 +6,7 @@
 #include "hosts/guardian_link.h"
 #include "hosts/launch_context.h"
 #include "hosts/ports.h"
+#include "hosts/preloading.h"
 #include "hosts/process_tree.h"
 
 #include <fmt/format.h>
@@ -91,15 +92,18 @@ LocalServer::LocalServer(const LaunchSpec& spec, LogSink sink)
         if (!library.empty() && !contains(library, "$"))
             m_state->preloaded.push_back(contains(library, "/") ? weakly_canonical(folder / library, ignored)
                                                                 : Path(library.substr(0, library.find(".so"))));
-    if (!spec.preload.helper.empty()) {
-        std::string& paths = environment[spec.preload.variable];
-        paths.insert(0, installedHelper(spec.preload.helper).string() + (paths.empty() ? "" : ":"));
+    m_state->command = filledWords(spec.command, values);
+    const std::string program = requireProgram(m_state->command.front(), "command", folder, environment);
+    if (spec.invariant) {
+        addInvariantKernels(environment, program);
+        m_state->preloaded.emplace_back(InvariantLibrary);
     }
+    if (!spec.preload.helper.empty())
+        addPreload(environment, spec.preload);
     for (const auto& [name, value] : environment)
         link.send(Tag::Variable, fmt::format("{}={}", name, value));
 
-    m_state->command = filledWords(spec.command, values);
-    link.send(Tag::Program, requireProgram(m_state->command.front(), "command", folder, environment));
+    link.send(Tag::Program, program);
     for (const std::string& word : m_state->command)
         link.send(Tag::Argument, word);
 

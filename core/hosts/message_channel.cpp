@@ -94,7 +94,8 @@ Json toMessage(const LaunchSpec& spec) {
             {"stop", spec.stopCommand},
             {"stop_timeout", spec.stopTimeout.count()},
             {"variable", spec.preload.variable},
-            {"helper", spec.preload.helper}};
+            {"helper", spec.preload.helper},
+            {"invariant", spec.invariant}};
 }
 
 LaunchSpec specInMessage(const Json& message) {
@@ -103,7 +104,8 @@ LaunchSpec specInMessage(const Json& message) {
                     .cwd = message.at("cwd").get<std::string>(),
                     .stopCommand = message.at("stop"),
                     .stopTimeout = Seconds(message.at("stop_timeout").get<double>()),
-                    .preload = {message.at("variable"), message.at("helper")}};
+                    .preload = {message.at("variable"), message.at("helper")},
+                    .invariant = message.at("invariant")};
     if (message.at("port").is_number())
         spec.port = message.at("port").get<int>();
     for (const Json& file : message.at("fresh")) {

@@ -2,6 +2,7 @@
 
 #include "hosts/file_hashes.h"
 #include "hosts/fresh_files.h"
+#include "hosts/preloading.h"
 #include "hosts/remote_machine.h"
 #include "hosts/ssh.h"
 #include "model/recording.h"
@@ -22,6 +23,8 @@ public:
             facts.push_back({NodeFact, m_machine.factOfAgent("node")});
         if (!spec.preload.helper.empty())
             m_machine.copy(installedHelper(spec.preload.helper), spec.preload.helper);
+        if (spec.invariant)
+            m_machine.copy(installedHelper(InvariantLibrary), InvariantLibrary);
         // A fresh file that was found here has an absolute path. Any other is looked for there, and without ssh the
         // folders are shared.
         for (int number = 0; FreshFile & file : spec.fresh) {

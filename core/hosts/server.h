@@ -35,7 +35,8 @@ struct LaunchSpec {
     std::vector<std::string> stopCommand;
     std::chrono::duration<double> stopTimeout{60};
     Preload preload;
-    int channel = -1; ///< If this is a descriptor, it is the command's standard input and output.
+    bool invariant = false; ///< It gets the invariant kernels, which come after `preload` in LD_PRELOAD.
+    int channel = -1;       ///< If this is a descriptor, it is the command's standard input and output.
 };
 
 inline Facts unknownMachine(const std::string& reason) {
@@ -56,8 +57,8 @@ public:
     virtual std::string address() const = 0;
     /// "System", "CPU", "Memory", and "GPU" and "GPU driver" where there is one, or else `unknownMachine`.
     virtual Facts machineFacts() const = 0;
-    /// A library of the arm's own LD_PRELOAD that the server has not loaded, as a static program never does. Else
-    /// empty.
+    /// A library that the arm asks for, by LD_PRELOAD or `invariant`, and that the server has not loaded, as a static
+    /// program never does. Else empty.
     virtual std::string libraryNotLoaded() const = 0;
     /// Why a scheduler took the machine away, if it did. Known once the server is stopped.
     virtual std::string interruption() const { return {}; }

@@ -36,6 +36,8 @@ void tellOfPort(Arm& arm) {
 /// Each flag with its values, each variable, and each word before the first flag.
 std::vector<std::string> launchParts(const Arm& arm) {
     std::vector<std::string> parts;
+    if (arm.invariant)
+        parts.emplace_back(InvariantSwitch);
     for (const auto& [name, values] : flagsOf(arm.command))
         parts.emplace_back(trim(name + " " + join(values, " ")));
     for (const auto& [name, value] : arm.env)
@@ -109,6 +111,12 @@ Arm armFromCommand(std::string_view command, std::vector<std::string> ssh) {
             arm.command.push_back(spelled(word));
         else if (equals != std::string::npos)
             arm.env[word.substr(0, equals)] = spelled(word.substr(equals + 1));
+    }
+    // What Neartie prints as a cure can be pasted back.
+    if (const auto words = arm.command.begin();
+        arm.command.size() > 2 && Path(words[0]).filename() == "neartie" && words[1] == "invariant") {
+        arm.command.erase(words, words + (words[2] == "--" ? 3 : 2));
+        arm.invariant = true;
     }
     if (!arm.launched())
         throw Error("There is no program in that. Paste a server's command, its URL, or a curl command.");

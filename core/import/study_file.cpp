@@ -83,6 +83,10 @@ void checkLaunch(const Arm& arm, ProblemList& list) {
 }
 
 void checkPlace(const Arm& arm, ProblemList& list) {
+    list.require(
+        arm.launched() || !arm.invariant, "invariant",
+        "Neartie can give the invariant kernels only to a server that it starts. Give its `command`, or remove "
+        "`invariant` and start the server yourself with `neartie invariant --`.");
     list.require(arm.launched() || !arm.runsElsewhere(), arm.ssh.empty() ? "slurm" : "ssh",
                  "`ssh` and `slurm` say where a `command` runs. Give one, or remove them to measure the URL.");
     list.require(arm.ssh.empty() || (arm.ssh.front() != "ssh" && !arm.ssh.back().starts_with('-')), "ssh",

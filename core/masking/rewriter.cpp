@@ -88,7 +88,7 @@ void Rewriter::field(const StudyField& field) const {
     case Key:      return each([&](const string& text) { return secret(field.name, text, field.name); });
     case Value:    return each([&](const string& text) { return value(field.name, text); });
     case FilePath: return each([&](const string& text) { return path(text); });
-    case Switches: return each([&](const string& text) { return isRemoval(text) ? text : script(text); });
+    case Switches: return each([&](const string& text) { return holdsNoValue(text) ? text : script(text); });
     case Command:  return command(field.texts);
     case Ssh:
     case Slurm:    return options(field.texts, field.kind);

@@ -35,7 +35,7 @@ void visitRequest(Settings& settings, const FieldVisitor& visit) {
 
 void forEachField(Arm& arm, const FieldVisitor& visit) {
     auto& [name, command, url, engine, model, apiKeyEnv, pastedKey, headers, env, cwd, fresh, edits, stop, ssh, slurm,
-           readyTimeout, stopTimeout, request, widths, compare, sweepValue, switches] = arm;
+           readyTimeout, stopTimeout, request, widths, compare, invariant, sweepValue, switches] = arm;
     visit({FieldKind::Command, {}, command});
     visit({FieldKind::Command, {}, stop});
     visit({FieldKind::Switches, {}, switches});

@@ -39,6 +39,13 @@ RequestSettings RequestOverrides::appliedTo(RequestSettings settings) const {
     return settings;
 }
 
+std::vector<std::string> Arm::typedCommand() const {
+    std::vector<std::string> words = command;
+    if (invariant)
+        words.insert(words.begin(), {"neartie", "invariant", "--"});
+    return words;
+}
+
 std::string Arm::place() const {
     const std::string first = ssh.empty() ? "" : "ssh " + joinCommand(ssh);
     if (!slurm)

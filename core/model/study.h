@@ -147,6 +147,7 @@ struct Arm {
     RequestOverrides request;
     std::vector<int> widths; ///< Empty: the study's.
     bool compare = true;
+    bool invariant = false; ///< Its server is launched with Neartie's invariant kernels.
     std::string sweepValue; ///< Set on the arms that a sweep made.
     /// Set on a trial: an arm that an investigation made from the control, by adding these switches.
     std::vector<std::string> switches;
@@ -157,6 +158,8 @@ struct Arm {
     bool runsInSamePlaceAs(const Arm& other) const { return ssh == other.ssh && slurm == other.slurm; }
     /// "ssh login, then srun -p h100". Empty if it runs here.
     std::string place() const;
+    /// The command as a user would type it, which for an invariant arm begins with `neartie invariant --`.
+    std::vector<std::string> typedCommand() const;
     bool isTrial() const { return !switches.empty(); }
 };
 

@@ -71,6 +71,10 @@ bool isRemoval(std::string_view text) {
     return removal.matches(text);
 }
 
+bool holdsNoValue(std::string_view text) {
+    return isRemoval(text) || text == InvariantSwitch;
+}
+
 bool onlyRemoves(const Arm& arm) {
     return arm.isTrial() && std::ranges::all_of(arm.switches, isRemoval);
 }
@@ -82,6 +86,13 @@ Arm withSwitches(Arm arm, std::span<const std::string> words) {
         if (word == Without && next != words.end()) {
             arm.env.erase(*next);
             arm.command = withoutFlag(arm.command, *next++);
+            afterFlag = false;
+            continue;
+        }
+        if (const bool isWhole = next != words.end() && fmt::format("{} {}", word, *next) == InvariantSwitch;
+            isWhole || (!afterFlag && word == "invariant")) {
+            arm.invariant = true;
+            next += isWhole ? 1 : 0;
             afterFlag = false;
             continue;
         }
@@ -143,7 +154,8 @@ bool hasSwitch(const Arm& arm, std::string_view text) {
         return withSwitches(arm, splitCommand(text)) == arm;
     const Arm bare = withSwitches({}, splitCommand(text));
     const auto isSet = [own = flagsOf(arm.command)](const Flag& flag) { return std::ranges::count(own, flag) > 0; };
-    return std::ranges::all_of(flagsOf(bare.command), isSet) && std::ranges::includes(arm.env, bare.env);
+    return std::ranges::all_of(flagsOf(bare.command), isSet) && std::ranges::includes(arm.env, bare.env) &&
+           (arm.invariant || !bare.invariant);
 }
 
 bool mentions(const Arm& arm, std::string_view placeholder) {

@@ -14,14 +14,19 @@ Study expandSweep(Study study);
 inline constexpr std::string_view Without = "without";
 /// Begins a switch that sets a field of every request, as in "request.num_batch=31".
 inline constexpr std::string_view RequestField = "request.";
+/// The switch that gives a server the invariant kernels. Its last word alone does the same.
+inline constexpr const char* InvariantSwitch = "neartie invariant";
 std::string switchThatRemoves(std::string_view name);
-/// Whether the switch does only that. It then holds no value, and so no secret.
+/// Whether the switch does only that.
 bool isRemoval(std::string_view text);
+/// Such a switch holds no secret.
+bool holdsNoValue(std::string_view text);
 /// Whether the arm is a trial that only takes things away from the control.
 bool onlyRemoves(const Arm& arm);
 
 /// The arm with these words: NAME=value goes into its environment, `Without` removes the flag or the variable that is
-/// named next, `RequestField` sets a field, and the rest goes to the end of its command.
+/// named next, `RequestField` sets a field, `InvariantSwitch` sets `invariant`, and the rest goes to the end of its
+/// command.
 Arm withSwitches(Arm arm, std::span<const std::string> words);
 
 /// The arm with no more than this time between SIGTERM and SIGKILL. An arm with a stop command keeps its own time,

@@ -68,6 +68,7 @@ Json trialToJson(const Recording& recording, const Trial& trial) {
             {"remaining", trial.remaining},
             {"serialises", trial.serialises},
             {"keeps", keeps},
+            {"invariant", recording.study.arms[trial.arm].invariant},
             {"speed", orNull(trial.speed)},
             {"speed_width", trial.speed ? Json(trial.speedWidth) : Json()},
             {"confirmed", trial.confirmed},

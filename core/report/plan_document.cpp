@@ -88,9 +88,9 @@ PlanOutline outlineOf(const Study& given) {
 Document documentOf(const Study& study, const PlanOutline& outline) {
     Table servers{"arms", {"arm", "starts", "server"}};
     for (const Arm& arm : Masker(study).mask(Study{.arms = study.arms}).arms)
-        servers.rows.push_back(
-            {arm.name, study.startsFor(arm),
-             (arm.runsElsewhere() ? arm.place() + ": " : "") + (arm.launched() ? joinCommand(arm.command) : arm.url)});
+        servers.rows.push_back({arm.name, study.startsFor(arm),
+                                (arm.runsElsewhere() ? arm.place() + ": " : "") +
+                                    (arm.launched() ? joinCommand(arm.typedCommand()) : arm.url)});
     Table work{"plan", {"arm", "probe", "rounds", "requests", ""}};
     for (const PlanOutline::Row& row : outline.rows)
         work.rows.push_back(

@@ -27,7 +27,8 @@ LaunchSpec launchSpecOf(const Study& study, const Arm& arm) {
                     .cwd = arm.ssh.empty() ? located(arm.cwd.empty() ? "." : arm.cwd) : Path(arm.cwd),
                     .port = fixedPortOf(arm),
                     .stopCommand = arm.stop,
-                    .stopTimeout = Seconds(arm.stopTimeoutSeconds)};
+                    .stopTimeout = Seconds(arm.stopTimeoutSeconds),
+                    .invariant = arm.invariant};
     // The lab is found beside Neartie, so that a study of it runs anywhere.
     if (const Path lab = programFolder() / "neartie-lab";
         arm.command.front() == "neartie-lab" && arm.ssh.empty() && exists(lab))
@@ -143,6 +144,8 @@ void ArmServer::launch(Facts& facts, const std::string& node, const Preload& pre
     LaunchSpec spec = launchSpecOf(m_study, m_arm);
     spec.preload = preload;
     facts.push_back({"Command", joinCommand(m_arm.command)});
+    if (m_arm.invariant)
+        facts.push_back({"Kernels", "invariant"});
     if (m_arm.runsElsewhere())
         facts.push_back({"Run by", m_arm.place()});
     for (const auto& [name, edit] : m_arm.edits)

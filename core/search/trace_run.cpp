@@ -89,7 +89,7 @@ std::string commandToRun(const Arm& arm) {
     words.reserve(arm.env.size());
     for (const auto& [name, value] : arm.env)
         words.push_back(fmt::format("{}={}", name, value));
-    words.insert(words.end(), arm.command.begin(), arm.command.end());
+    std::ranges::copy(arm.typedCommand(), std::back_inserter(words));
     return (arm.runsElsewhere() ? "By " + arm.place() + ": " : "") +
            (arm.cwd.empty() ? "" : "cd " + joinCommand(std::vector{arm.cwd}) + "; ") + joinCommand(words) +
            (arm.stop.empty() ? "" : "; " + joinCommand(arm.stop));

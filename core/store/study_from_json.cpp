@@ -144,6 +144,7 @@ Arm armOf(const Json& table, std::size_t index) {
     readRequest(keys, arm.request);
     keys.read("widths", arm.widths);
     keys.read("compare", arm.compare);
+    keys.read("invariant", arm.invariant);
     keys.read("sweep_value", arm.sweepValue);
     keys.finish();
     return arm;

@@ -70,6 +70,8 @@ Json armToJson(const Arm& arm) {
     put(table, "sweep_value", arm.sweepValue);
     if (!arm.compare)
         table["compare"] = false;
+    if (arm.invariant)
+        table["invariant"] = true;
     return table;
 }
 

@@ -7,6 +7,21 @@
 
 namespace neartie {
 
+namespace {
+
+/// The arm's command for everyday use, without the port that Neartie chooses.
+std::string everydayCommand(const Arm& arm) {
+    std::vector<std::string> words;
+    for (const auto& [name, value] : arm.env)
+        if (!contains(value, "{port}"))
+            words.push_back(fmt::format("{}={}", name, joinCommand(std::vector{value})));
+    const std::vector<std::string> command = arm.typedCommand();
+    words.push_back(joinCommand(flagValue(command, "--port") == "{port}" ? withoutFlag(command, "--port") : command));
+    return join(words, " ");
+}
+
+} // namespace
+
 std::string describe(const Recording& recording, const Findings& findings, const Advice& advice) {
     using enum Advice::Action;
     const std::string switches = "`" + joinCommand(advice.switches) + "`";
@@ -53,6 +68,10 @@ std::string describe(const Recording& recording, const Findings& findings, const
                            advice.arm == ControlArm ? "as another arm"
                                                     : fmt::format("in a copy of “{}”", findings.arms[advice.arm].name));
     case UseCure:
+        if (const Arm cured = withSwitches(recording.study.arms.front(), advice.switches);
+            cured.invariant && cured.request == recording.study.arms.front().request)
+            return fmt::format("Start the server as `{}`, or export the report to share the case.",
+                               everydayCommand(cured));
         if (advice.switches.front().starts_with(RequestField))
             return fmt::format(
                 "Use {}, where `{}` marks a field to give in every request. Or export the report to share the case.",

@@ -175,10 +175,9 @@ TEST_F(Tracing, ADraftedForkGetsItsMarginsFromTheTrace) {
 }
 
 TEST_F(Tracing, AnOperatorWithNoHashIsNamedEvenIfEqualOnesRanAfterIt) {
-    MadeUpTrace a;
     a.nodes[1]["hashed"] = false;
     a.nodes[4]["unhashed_sources"] = {1};
-    MadeUpTrace b = a;
+    b = a;
     analyse(recordingOfTrace(a, b));
     EXPECT_THAT(text.evidence, testing::HasSubstr("Some outputs of ATTEND could not be divided into rows"));
 

@@ -88,6 +88,9 @@ void ArmEditor::addKeys() {
         m_arm.url);
     m_url->setFont(fixedFont());
     m_form->addText({"env", tr("Environment"), tr("NAME=value … (optional)")}, m_arm.env);
+    m_form->addSwitch(
+        {"invariant", tr("Kernels"), tr("Invariant: the same bits in any batch (llama.cpp and Ollama, on a CPU)")},
+        m_arm.invariant);
     m_form->addField({"ssh", tr("Run on"), {}}, m_place = new PlaceField(m_arm));
     connect(m_place, &PlaceField::changed, m_form, &KeyForm::changed);
     m_form->addFold(tr("Fresh files, folder, key and more"), "moreOfArm");
@@ -160,6 +163,7 @@ void ArmEditor::fillModels(QMenu* menu) {
 void ArmEditor::setLaunch(const Arm& launch) {
     m_arm.command = launch.command;
     m_arm.url = launch.url;
+    m_arm.invariant = m_arm.invariant || launch.invariant;
     for (const auto& [name, value] : launch.env)
         m_arm.env[name] = value;
     m_form->reload();

@@ -9,6 +9,7 @@
 #include <QPushButton>
 #include <QWheelEvent>
 
+#include <QCheckBox>
 #include <algorithm>
 #include <map>
 
@@ -116,6 +117,17 @@ void KeyForm::makeChoice(const Key& key, const QStringList& titles, const std::f
     row.isSet = [box] { return box->currentIndex() != 0; };
     connect(box, &QComboBox::activated, this, [this, choose](int index) {
         choose(index);
+        emit changed();
+    });
+}
+
+void KeyForm::addSwitch(const Key& key, bool& value) {
+    auto* box = new QCheckBox(key.hint);
+    Row& row = addRow(key, box);
+    row.reload = [box, &value] { box->setChecked(value); };
+    row.isSet = [&value] { return value; };
+    connect(box, &QCheckBox::clicked, this, [this, &value](bool isOn) {
+        value = isOn;
         emit changed();
     });
 }

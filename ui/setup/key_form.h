@@ -47,6 +47,8 @@ public:
             },
             [&value, values](int index) { value = values.at(index); });
     }
+    /// A check box, with the key's hint as its text.
+    void addSwitch(const Key& key, bool& value);
     /// A field that looks after its own value.
     void addField(const Key& key, QWidget* field);
     /// The keys that are added after this are rare. The button unfolds them.

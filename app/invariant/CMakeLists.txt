@@ -1,0 +1,38 @@
+# The invariant kernels, which docs/invariant.md describes. Only x86-64 has them.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED)
+
+# The operators and their kernels, which need no ggml, so that tests can run them.
+function(neartie_add_operators name)
+  # A compiler that fuses a product and a sum in one tile and not in another would give a row other bits there.
+  set(flags -O2 -ffp-contract=off)
+  add_library(${name} STATIC)
+  neartie_add_folders(${name} operators)
+  set(targets ${name})
+  # The same source is compiled for each kind of CPU, and chosen at run time.
+  foreach(kind IN ITEMS haswell skylake-avx512)
+    add_library(${name}_${kind} OBJECT kernels/kernels.cpp)
+    target_compile_options(${name}_${kind} PRIVATE -march=${kind} -mtune=generic -maes)
+    target_include_directories(${name}_${kind} SYSTEM PRIVATE ${HIGHWAY_HEADERS})
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_${kind}>)
+    list(APPEND targets ${name}_${kind})
+  endforeach()
+  foreach(target IN LISTS targets)
+    neartie_configure(${target})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE ${flags})
+    target_include_directories(${target} PUBLIC ..)
+  endforeach()
+  target_link_libraries(${name} PUBLIC neartie_preload)
+endfunction()
+
+if(NEARTIE_SANITIZE)
+  neartie_add_operators(neartie_operators_sanitized)
+endif()
+set(NEARTIE_SANITIZE "")
+neartie_add_operators(neartie_operators)
+neartie_add_preloaded(neartie-invariant ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(neartie-invariant PRIVATE neartie_operators)
+add_dependencies(neartie_runner neartie-invariant)
