@@ -113,7 +113,9 @@ void noteWhatIsGivenUp(const Recording& recording, const ArmFindings& control, c
     const Engine* engine = findEngine(own.engine);
     const bool hasOneRowAStep = engine != nullptr && !engine->unbatchingSwitch.empty() &&
                                 hasSwitch(recording.study.arms[trial.arm], engine->unbatchingSwitch);
-    trial.keepsBatch = overlapped(own) && !hasOneRowAStep;
+    // On a very fast server, answers that took turns can seem to overlap.
+    const bool hasOneSlot = numberInFact(recording, trial.arm, SlotsFact) == 1;
+    trial.keepsBatch = overlapped(own) && !hasOneRowAStep && !hasOneSlot;
     trial.serialises = triedWide && overlapped(control) && !trial.keepsBatch;
     if (const ProbeFindings* cache = control.probe(probe::Cache);
         cache != nullptr && cache->condition.witness == Witness::Shown)

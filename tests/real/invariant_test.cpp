@@ -131,10 +131,9 @@ TEST_F(Invariant, RefusesLayersOnADevice) {
 }
 
 TEST_F(Invariant, IsTheCureThatAnInvestigationConfirms) {
-    const Study study = briefly("width", {tiny("dense", "-c 1024")}, 8);
-    Study open = study;
-    open.probes = {"repeat", "width", "cache"};
-    const Measured run(open, investigating({.width = 4, .promptTokens = 0, .answerTokens = 8, .idleSeconds = 0}));
+    Study study = briefly("width", {tiny("dense", "-c 4096")}, 8);
+    study.probes = {"repeat", "width", "cache"};
+    const Measured run(study, investigating({.width = 4, .promptTokens = 0, .answerTokens = 8, .idleSeconds = 0}));
     const Trial cure = run.findings.cure.value();
     EXPECT_TRUE(run.recording.study.arms[cure.arm].invariant) << verdictOf(run.text);
     EXPECT_TRUE(cure.curesAll() && cure.confirmed && cure.keepsBatch);
