@@ -164,7 +164,12 @@ private:
                                   : Prompt{.text = request.prompt.text + first->text() + "\n"};
             return true;
         };
-        return {{.background = true}, {.variant = ResumedConversation, .editFromEarlier = goOn}};
+        // If the next turn cannot be made, the first need not fill the cache for it.
+        const auto canGoOn = [prompt](Request& /*request*/, const EarlierAnswers& earlier) {
+            return earlier.solo(prompt) != nullptr;
+        };
+        return {{.background = true, .editFromEarlier = canGoOn},
+                {.variant = ResumedConversation, .editFromEarlier = goOn}};
     }
 };
 

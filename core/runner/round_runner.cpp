@@ -133,7 +133,8 @@ std::optional<RoundRunner::Prepared> RoundRunner::prepare(const PlannedRound& pl
         // Probes make up other traffic as plain text.
         if (study.answers().hasInputs && !request.prompt.answers().hasInputs)
             request.prompt = withInputs(study.prompts[planned.prompt], Json::array({request.prompt.text}));
-        prepared.variants.push_back(each.editFromEarlier ? derivedVariant(each.variant, request) : each.variant);
+        prepared.variants.push_back(each.editFromEarlier && !each.background ? derivedVariant(each.variant, request)
+                                                                             : each.variant);
         WireRequest wire = m_server.adapter().build(request);
         prepared.wire.push_back({.route = std::move(wire.route),
                                  .body = std::move(wire.body),

@@ -123,8 +123,8 @@ void invariantThousand(benchmark::State& state) {
 }
 
 /// The mean KL of each server from a reference that has the same weights, and its cache, in float32.
-void invariantAccuracy(benchmark::State& state, const std::string& weights) {
-    const std::optional<Arm> stock = avx2Server(state, weights, 2);
+void invariantAccuracy(benchmark::State& state) {
+    const std::optional<Arm> stock = avx2Server(state, "q4_k_m", 2);
     if (!stock)
         return;
     const TemporaryFolder folder;
@@ -147,20 +147,16 @@ void invariantAccuracy(benchmark::State& state, const std::string& weights) {
     }
 }
 
-const bool AreInvariantBenchmarksRegistered = [] {
-    std::vector all{benchmark::RegisterBenchmark("invariantConversations", invariantConversations),
-                    benchmark::RegisterBenchmark("invariantThousand", invariantThousand)};
-    for (const std::string weights : {"q4_k_m", "q8_0", "f16"}) {
-        all.push_back(benchmark::RegisterBenchmark(("invariantSpeed/" + weights).c_str(), invariantSpeed, weights)
-                          ->ArgName("threads")
-                          ->DenseRange(1, 2));
-        all.push_back(
-            benchmark::RegisterBenchmark(("invariantAccuracy/" + weights).c_str(), invariantAccuracy, weights));
-    }
-    for (auto* each : all)
-        each->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-    return true;
-}();
+void once(benchmark::internal::Benchmark* each) {
+    each->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
+
+BENCHMARK_CAPTURE(invariantSpeed, q4_k_m, "q4_k_m")->ArgName("threads")->DenseRange(1, 2)->Apply(once);
+BENCHMARK_CAPTURE(invariantSpeed, q8_0, "q8_0")->ArgName("threads")->DenseRange(1, 2)->Apply(once);
+BENCHMARK_CAPTURE(invariantSpeed, f16, "f16")->ArgName("threads")->DenseRange(1, 2)->Apply(once);
+BENCHMARK(invariantConversations)->Apply(once);
+BENCHMARK(invariantThousand)->Apply(once);
+BENCHMARK(invariantAccuracy)->Apply(once);
 
 } // namespace
 } // namespace neartie::bench

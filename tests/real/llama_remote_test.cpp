@@ -22,6 +22,11 @@ TEST_F(RealLlama, HasTheSameCausesAndOriginOnANodeBehindSsh) {
     EXPECT_THAT(run.arm().causes, testing::ElementsAre("width", "cache")) << run.story();
     const Traced traced(study, run, "cache");
     EXPECT_EQ(traced.found.origin.value().op, "MUL_MAT");
+
+    study.arms[0].invariant = true;
+    study.rounds = 1;
+    const Measured invariant(study);
+    EXPECT_EQ(invariant.findings.verdict, Verdict::NoDifferenceSeen) << invariant.story();
     EXPECT_EQ(cluster.lastingLeftovers(), "");
 }
 

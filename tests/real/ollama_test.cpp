@@ -68,6 +68,11 @@ TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
     std::cout << textOfMap(*map, found).headline << "\n";
     EXPECT_TRUE(found.isWhole);
     EXPECT_EQ(found.rowsUnderEveryBoundary(), 1U);
+
+    study.arms[0].invariant = true;
+    study.probes = {"repeat", "width", "neighbours", "cache"};
+    const Measured invariant(study);
+    EXPECT_EQ(invariant.findings.verdict, Verdict::NoDifferenceSeen) << invariant.story();
 }
 
 } // namespace

@@ -36,7 +36,7 @@ TEST(RealVllm, RepeatsAloneHitsItsCacheAndScoresForcedTokens) {
     EXPECT_EQ(run.recording.starts.front().engine, "vllm");
     EXPECT_EQ(run.arm().evidence, Grade::Bits);
     EXPECT_EQ(run.arm().failed, 0U);
-    EXPECT_EQ(run.probe("repeat").status, FactorStatus::RuledOut);
+    EXPECT_EQ(run.probe("repeat").verdict, Verdict::NoDifferenceSeen);
     EXPECT_EQ(run.cell("width", 3).textChanged.count, 0U);
     // On a CPU, vLLM caches blocks of 128 tokens, so only the read with a long shared prefix can hit.
     EXPECT_GE(run.probe("cache").condition.rounds.value().count, 1U);

@@ -7,8 +7,8 @@
 namespace neartie::preload::invariant::HWY_NAMESPACE {
 
 template <typename Stored, std::size_t Inputs>
-HWY_INLINE void multiplyTileOfFloats(const Product& product, const RowsOfTile& rows, std::size_t firstRow,
-                                     std::size_t firstInput) {
+HWY_INLINE void multiplyTileOfFloats(const Product& product, const Tile& tile, std::size_t firstInput) {
+    const RowsOfTile& rows = tile.rows;
     const Floats tag;
     std::array<std::array<hn::Vec<Floats>, TileRows>, Inputs> sums;
     std::array<const char*, Inputs> inputs;
@@ -17,10 +17,9 @@ HWY_INLINE void multiplyTileOfFloats(const Product& product, const RowsOfTile& r
         inputs[input] = product.inputs[firstInput + input];
     }
     const std::size_t whole = product.length / Lanes * Lanes;
-    const std::size_t size = product.length * sizeof(Stored);
     for (std::size_t at = 0; at < whole; at += Lanes) {
         if constexpr (Inputs < TileInputs)
-            prefetchForTiles<Lanes * sizeof(Stored)>(rows, size, at * sizeof(Stored));
+            prefetchAfter<Lanes * sizeof(Stored)>(tile, at * sizeof(Stored));
         std::array<hn::Vec<Floats>, Inputs> values;
         _Pragma("GCC unroll 4") for (std::size_t input = 0; input < Inputs; ++input) values[input] =
             floatsAt<float>(tag, inputs[input], at);
@@ -39,18 +38,17 @@ HWY_INLINE void multiplyTileOfFloats(const Product& product, const RowsOfTile& r
             results =
                 hn::MulAdd(hn::LoadU(four, weights.data()), hn::Set(four, floatAt<float>(inputs[input], at)), results);
         }
-        storeResults(product, firstRow, firstInput + input, results);
+        storeResults(product, tile, firstInput + input, results);
     }
 }
 
 inline void multiplyFloats(const Product& product) {
     withStoredType(product.format, [&]<typename Stored>(Stored /*type*/) {
-        for (std::size_t firstRow = 0; firstRow < product.weights.size(); firstRow += TileRows) {
-            const RowsOfTile rows = rowsFrom(product, firstRow);
+        forEachTile(product, product.inputs.size() < TileInputs, [&](const Tile& tile) {
             inTiles(product.inputs.size(), [&](std::size_t first, auto count) {
-                multiplyTileOfFloats<Stored, count()>(product, rows, firstRow, first);
+                multiplyTileOfFloats<Stored, count()>(product, tile, first);
             });
-        }
+        });
     });
 }
 

@@ -110,8 +110,7 @@ struct LargeBlocks {
 };
 
 template <typename Blocks, typename Block, std::size_t Inputs>
-HWY_NOINLINE void multiplyTileOfBlocks(const Product& product, const RowsOfTile& rows, std::size_t firstRow,
-                                       std::size_t firstInput) {
+HWY_NOINLINE void multiplyTileOfBlocks(const Product& product, const Tile& tile, std::size_t firstInput) {
     using Input = typename Blocks::Input;
     SumsOfTile<Inputs> sums;
     std::array<const Input*, Inputs> inputs;
@@ -122,13 +121,13 @@ HWY_NOINLINE void multiplyTileOfBlocks(const Product& product, const RowsOfTile&
     const std::size_t size = product.length / Input::Length * Block::Size;
     for (std::size_t at = 0; at < size; at += Block::Size) {
         if constexpr (!std::is_same_v<Block, typename Blocks::Unpacked>)
-            prefetchForTiles<Block::Size>(rows, size, at);
+            prefetchAfter<Block::Size>(tile, at);
         _Pragma("GCC unroll 4") for (std::size_t row = 0; row < TileRows; ++row)
-            Blocks::template add<Block>(rows[row] + at, inputs, row, sums);
+            Blocks::template add<Block>(tile.rows[row] + at, inputs, row, sums);
         _Pragma("GCC unroll 4") for (std::size_t input = 0; input < Inputs; ++input)++ inputs[input];
     }
     _Pragma("GCC unroll 4") for (std::size_t input = 0; input < Inputs; ++input)
-        storeResults(product, firstRow, firstInput + input, sumsOf(sums[input]));
+        storeResults(product, tile, firstInput + input, sumsOf(sums[input]));
 }
 
 /// One input takes the blocks as they are. For more, each tile of weights is unpacked once.
@@ -136,13 +135,10 @@ template <typename Blocks, typename Block>
 void multiplyBlocks(const Product& product) {
     using Unpacked = typename Blocks::Unpacked;
     const std::size_t blocks = product.length / Blocks::Input::Length;
-    for (std::size_t firstRow = 0; firstRow < product.weights.size(); firstRow += TileRows) {
-        RowsOfTile rows = rowsFrom(product, firstRow);
-        if (product.inputs.size() == 1) {
-            multiplyTileOfBlocks<Blocks, Block, 1>(product, rows, firstRow, 0);
-            continue;
-        }
-        for (char* unpacked = product.scratch; const char*& row : rows) {
+    forEachTile(product, product.inputs.size() == 1, [&](Tile tile) {
+        if (product.inputs.size() == 1)
+            return multiplyTileOfBlocks<Blocks, Block, 1>(product, tile, 0);
+        for (char* unpacked = product.scratch; const char*& row : tile.rows) {
             for (std::size_t block = 0; block < blocks; ++block) {
                 for (std::size_t ahead = 0; ahead < Block::Size; ahead += CacheLine)
                     __builtin_prefetch(row + (TileRows * blocks + block) * Block::Size + ahead);
@@ -152,9 +148,9 @@ void multiplyBlocks(const Product& product) {
             unpacked += blocks * Unpacked::Size;
         }
         inTiles(product.inputs.size(), [&](std::size_t first, auto count) {
-            multiplyTileOfBlocks<Blocks, Unpacked, count()>(product, rows, firstRow, first);
+            multiplyTileOfBlocks<Blocks, Unpacked, count()>(product, tile, first);
         });
-    }
+    });
 }
 
 inline void multiplyQuantised(const Product& product) {

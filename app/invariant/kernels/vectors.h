@@ -91,31 +91,43 @@ HWY_INLINE void withStoredType(Format format, Use use) {
         use(float());
 }
 
-/// The rows of the tile that begins here. The last tile repeats its last row.
-HWY_INLINE RowsOfTile rowsFrom(const Product& product, std::size_t first) {
-    RowsOfTile rows{};
-    for (std::size_t row = 0; row < TileRows; ++row)
-        rows[row] = product.weights[HWY_MIN(first + row, product.weights.size() - 1)];
-    return rows;
+/// Rows of weights that are multiplied together: the row `first`, and every `step`th after it.
+struct Tile {
+    RowsOfTile rows; ///< Any beyond the end repeat the last.
+    std::size_t first, step;
+};
+
+/// With few inputs, a product waits for memory, and a CPU fetches long runs of it best. So each row of a tile then goes
+/// through its own quarter of the weights.
+template <typename Use>
+HWY_INLINE void forEachTile(const Product& product, bool waitsForMemory, Use use) {
+    const std::size_t tiles = (product.weights.size() + TileRows - 1) / TileRows;
+    for (std::size_t index = 0; index < tiles; ++index) {
+        Tile tile{.first = waitsForMemory ? index : index * TileRows, .step = waitsForMemory ? tiles : 1};
+        for (std::size_t row = 0; row < TileRows; ++row)
+            tile.rows[row] = product.weights[HWY_MIN(tile.first + row * tile.step, product.weights.size() - 1)];
+        use(tile);
+    }
 }
 
 inline constexpr std::size_t CacheLine = 64;
 
-/// With few inputs, a product waits for memory. Its rows of `size` bytes lie one after another, so while a tile reads
-/// `Step` bytes of each at `at`, this fetches as much of the tile after the next, from front to back.
-template <std::size_t Step>
-HWY_INLINE void prefetchForTiles(const RowsOfTile& rows, std::size_t size, std::size_t at) {
-    for (std::size_t ahead = 0; ahead < TileRows * Step; ahead += CacheLine)
-        __builtin_prefetch(rows[0] + TileRows * (2 * size + at) + ahead);
+/// For a tile that waits for memory, and reads `Size` bytes of each row at `at`.
+template <std::size_t Size>
+HWY_INLINE void prefetchAfter(const Tile& tile, std::size_t at) {
+    constexpr std::size_t Ahead = 384;
+    _Pragma("GCC unroll 4") for (const char* row : tile.rows) for (std::size_t line = 0; line < Size; line += CacheLine)
+        __builtin_prefetch(row + at + Ahead + line);
 }
 
-HWY_INLINE void storeResults(const Product& product, std::size_t firstRow, std::size_t input, FourFloats results) {
-    float* const place = product.outputs[input] + product.first + firstRow;
-    if (firstRow + TileRows <= product.weights.size())
-        return hn::StoreU(results, hn::Full128<float>(), place);
+HWY_INLINE void storeResults(const Product& product, const Tile& tile, std::size_t input, FourFloats results) {
+    float* const outputs = product.outputs[input] + product.first;
+    if (tile.step == 1 && tile.first + TileRows <= product.weights.size())
+        return hn::StoreU(results, hn::Full128<float>(), outputs + tile.first);
     std::array<float, TileRows> all{};
     hn::StoreU(results, hn::Full128<float>(), all.data());
-    std::memcpy(place, all.data(), (product.weights.size() - firstRow) * sizeof(float));
+    for (std::size_t row = 0; row < TileRows && tile.first + row * tile.step < product.weights.size(); ++row)
+        outputs[tile.first + row * tile.step] = all[row];
 }
 
 } // namespace neartie::preload::invariant::HWY_NAMESPACE
