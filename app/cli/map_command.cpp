@@ -55,10 +55,13 @@ int mapCommand(const Arguments& arguments) {
 
     Result result = resultOf(RecordingFile(source.file).load());
     const MapFindings& found = result.findings.map.value();
-    result.answer = result.findings.verdict = found.differs() ? Verdict::Differs
-                                              : found.isWhole ? Verdict::NoDifferenceSeen
-                                                              : Verdict::Inconclusive;
-    result.text.headline = result.text.map.value().headline;
+    // Fused kernels and the order of cells are not in a map.
+    const bool isUnexplained = !found.differs() && result.findings.arms.front().verdict == Verdict::Differs;
+    result.answer = result.findings.verdict = found.differs()                   ? Verdict::Differs
+                                              : found.isWhole && !isUnexplained ? Verdict::NoDifferenceSeen
+                                                                                : Verdict::Inconclusive;
+    result.text.headline = result.text.map.value().headline +
+                           (isUnexplained ? " But the server's answers differ, so run `neartie trace`." : "");
     result.sections = {mapSection(*result.recording.map, found, *result.text.map)};
     result.hasLines = false;
     return printRecorded(std::move(result), arguments, source.file);

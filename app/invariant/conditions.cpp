@@ -3,7 +3,7 @@
 #include "preload/next_definition.h"
 
 #include <charconv>
-#include <cstdlib>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 
@@ -12,10 +12,11 @@ namespace {
 
 /// Each of these computes a row from that row alone, in one way. ggml shares their rows among its threads.
 bool isInvariantInGgml(std::string_view op) {
-    return isOneOf(op, {"NONE",    "VIEW",     "RESHAPE",  "PERMUTE", "TRANSPOSE", "CONT",   "CPY", "DUP",  "GET_ROWS",
-                        "CONCAT",  "REPEAT",   "PAD",      "FILL",    "ADD",       "ADD_ID", "SUB", "MUL",  "DIV",
-                        "SCALE",   "CLAMP",    "SQR",      "SQRT",    "LOG",       "UNARY",  "GLU", "NORM", "RMS_NORM",
-                        "L2_NORM", "SUM_ROWS", "SOFT_MAX", "ROPE",    "ARGSORT",   "TOP_K"});
+    return isOneOf(op,
+                   {"NONE",    "VIEW",     "RESHAPE",  "PERMUTE", "TRANSPOSE", "CONT",   "CPY",    "DUP",    "GET_ROWS",
+                    "CONCAT",  "REPEAT",   "PAD",      "FILL",    "ADD",       "ADD_ID", "SUB",    "MUL",    "DIV",
+                    "SCALE",   "CLAMP",    "SQR",      "SQRT",    "LOG",       "UNARY",  "GLU",    "NORM",   "RMS_NORM",
+                    "L2_NORM", "SUM_ROWS", "SOFT_MAX", "ROPE",    "ARGSORT",   "TOP_K",  "ARGMAX", "CUMSUM", "SUM"});
 }
 
 bool hasOwnLibraries(const std::filesystem::path& ollama) {
@@ -27,18 +28,11 @@ bool hasOwnLibraries(const std::filesystem::path& ollama) {
     return false;
 }
 
-void checkFlags() {
-    std::ifstream words("/proc/self/cmdline");
-    const char* variable = std::getenv("LLAMA_ARG_CACHE_REUSE");
-    std::string reuse = variable != nullptr ? variable : "0";
-    for (std::string word; std::getline(words, word, '\0');)
-        if (word == "--cache-reuse" || word == "--cache_reuse")
-            std::getline(words, reuse, '\0');
-    if (reuse != "0")
-        throw Refusal("--cache-reuse gives a prompt cells that were computed after other tokens. Leave it out");
-}
-
 } // namespace
+
+void say(const std::string& sentence) {
+    static_cast<void>(std::fprintf(stderr, "neartie invariant: %s\n", sentence.c_str()));
+}
 
 void checkProgram() {
     if (kernelsOfThisCpu().empty())
@@ -52,7 +46,6 @@ void checkProgram() {
             program.filename().string() +
             " does not load ggml as a shared library. Give llama-server or ollama itself, and not a script, a container or "
             "another program that starts it. If it is llama-server, build it with -DBUILD_SHARED_LIBS=ON");
-    checkFlags();
 }
 
 void checkVersion(const Ggml& ggml) {
@@ -100,7 +93,7 @@ void OperatorCheck::checkProduct(const Tensor& node) const {
                       ", of a kind that the invariant kernels do not have. If flash attention is off, turn it on");
 }
 
-void OperatorCheck::checkAttention(const Tensor& node) const {
+void OperatorCheck::checkAttention(const Tensor& node) {
     constexpr std::int64_t ValuesAtOnce = 8;
     const Tensor* mask = node.src[3];
     const auto canRead = [&](const Tensor& cache) {
@@ -112,6 +105,7 @@ void OperatorCheck::checkAttention(const Tensor& node) const {
         (mask != nullptr && (mask->ne[2] != 1 || m_workshop.typeOf(*mask).format != Format::F16)))
         throw Refusal(
             "its attention is of a kind that the invariant kernels do not have. If the cache has an unusual type, try -ctk f16 -ctv f16");
+    m_hasCachePerSlot = m_hasCachePerSlot || (!isComputed(*node.src[1]) && ownerOf(*node.src[1]).ne[2] > 1);
     if (node.params[1] != 0 && !isComputed(*node.src[1]))
         throw Refusal(
             "the model's keys do not show their positions, as in models with ALiBi, so a cache that was moved cannot be put in order");
@@ -130,9 +124,12 @@ void OperatorCheck::check(const Tensor& node) {
         if (!treatment)
             throw Refusal(
                 "it uses the operator " + std::string(op) +
-                ", which is not known to be invariant. Recurrent layers, encoders of pictures and sampling on the backend have such operators");
+                ", which is not known to be invariant. Recurrent layers and encoders of pictures have such operators");
         m_softmax = op == "SOFT_MAX" ? node.op : m_softmax;
     }
+    if (m_hasCachePerSlot && nameOf(node) == "result_embd_pooled")
+        throw Refusal(
+            "with a cache for each slot, it may cut an input into several steps and pool only the last. Add -kvu");
     if (treatment == Treatment::Product)
         checkProduct(node);
     else if (treatment == Treatment::Attention)

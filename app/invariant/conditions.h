@@ -4,8 +4,21 @@
 // cannot be made invariant, because ...".
 
 #include "invariant/operators/workshop.h"
+#include <cstdlib>
 
 namespace neartie::preload::invariant {
+
+/// Writes a line into the server's log.
+void say(const std::string& sentence);
+
+/// Does the work, or ends the process with the status of Neartie's errors.
+template <typename Work>
+void orRefuse(Work work) noexcept try {
+    work();
+} catch (const std::exception& failure) {
+    say(std::string("error: this server cannot be made invariant, because ") + failure.what() + ".");
+    std::_Exit(2);
+}
 
 /// For the program that Neartie started, before it runs.
 void checkProgram();
@@ -28,12 +41,13 @@ public:
 
 private:
     void checkProduct(const Tensor& node) const;
-    void checkAttention(const Tensor& node) const;
+    void checkAttention(const Tensor& node);
 
     const Ggml& m_ggml;
     const Workshop& m_workshop;
     std::array<std::optional<Treatment>, 256> m_operators; ///< By ggml's numbers.
     int m_softmax = -1;
+    bool m_hasCachePerSlot = false;
 };
 
 } // namespace neartie::preload::invariant

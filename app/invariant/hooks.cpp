@@ -7,26 +7,12 @@
 #include "preload/next_definition.h"
 #include "type_table.h"
 
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
 
 namespace neartie::preload::invariant {
 namespace {
-
-void say(const std::string& sentence) {
-    static_cast<void>(std::fprintf(stderr, "neartie invariant: %s\n", sentence.c_str()));
-}
-
-/// Does the work, or ends the process with the status of Neartie's errors.
-template <typename Work>
-void orRefuse(Work work) noexcept try {
-    work();
-} catch (const std::exception& failure) {
-    say(std::string("error: this server cannot be made invariant, because ") + failure.what() + ".");
-    std::_Exit(2);
-}
 
 /// All that lives as long as the server. Callers hold `mutex`, but for the threads of the graph that is running.
 struct Invariance {
@@ -146,7 +132,7 @@ extern "C" int ggml_graph_compute(Graph* graph, void* plan) {
         if (isFirst)
             say(std::string("the invariant kernels for ") + invariance.workshop.kernels.name + " are in use.");
         if (invariance.attention.order().metUnknownCells() && !std::exchange(invariance.hasWarned, true))
-            say("warning: a request has read cells that this server did not compute as they are, after a context shift or from a slot's file. "
+            say("warning: a request has read cells whose positions had to be guessed, as after a slot was restored from a file. "
                 "Such a request is outside the promise.");
     });
     return status;

@@ -1,6 +1,7 @@
 #include "activation_patcher.h"
 
 #include "operator_file.h"
+#include "sum_order.h"
 
 #include <bit>
 #include <cmath>
@@ -12,15 +13,30 @@ namespace {
 
 constexpr std::size_t DigitsOfHash = 8;
 
+std::size_t farthestApart(const std::vector<float>& a, const std::vector<float>& b) {
+    std::size_t worst = 0;
+    for (std::size_t index = 0; index < a.size(); ++index)
+        worst = std::abs(b[index] - a[index]) > std::abs(b[worst] - a[worst]) ? index : worst;
+    return worst;
+}
+
+/// The places of the row's values in the node's result, which is of floats.
+std::vector<std::size_t> elementsOfRow(const RowOutput& output) {
+    std::vector<std::size_t> elements;
+    for (const Run& run : output.runs)
+        for (std::size_t offset = run.offset; offset < run.offset + run.size; offset += sizeof(float))
+            elements.push_back(offset / sizeof(float));
+    return elements;
+}
+
 Json sizeOfDifference(const std::vector<float>& a, const std::vector<float>& b) {
     std::size_t differing = 0;
-    std::size_t worst = 0;
+    const std::size_t worst = farthestApart(a, b);
     double squares = 0;
     double differenceSquares = 0;
     for (std::size_t index = 0; index < a.size(); ++index) {
         const double difference = static_cast<double>(b[index]) - a[index];
         differing += std::bit_cast<std::uint32_t>(a[index]) != std::bit_cast<std::uint32_t>(b[index]) ? 1 : 0;
-        worst = std::abs(difference) > std::abs(b[worst] - a[worst]) ? index : worst;
         squares += static_cast<double>(a[index]) * a[index];
         differenceSquares += difference * difference;
     }
@@ -111,6 +127,7 @@ void ActivationPatcher::patch(const RowOutput& output, const std::string& kept, 
                      {"rows", output.rowsInNode},
                      {"backend", output.backend},
                      {"origin", measuresOrigin},
+                     {"sum", measuresOrigin && inFloats ? sumBehind(output, kept) : Json()},
                      {"size", inFloats ? sizeOfDifference(floatsIn(kept), floatsIn(output.bytes)) : Json()}});
     }
     for (std::size_t done = 0; const Run& run : output.runs)
@@ -118,15 +135,21 @@ void ActivationPatcher::patch(const RowOutput& output, const std::string& kept, 
                      std::string_view(kept).substr(std::exchange(done, done + run.size), run.size));
 }
 
+Json ActivationPatcher::sumBehind(const RowOutput& output, const std::string& kept) const try {
+    if (!m_copy || !output.node.op.starts_with("MUL_MAT"))
+        return {};
+    const std::array sides{floatsIn(kept), floatsIn(output.bytes)};
+    return describeSum(m_ggml, *m_copy, elementsOfRow(output), sides, farthestApart(sides[0], sides[1]));
+} catch (const Refusal&) {
+    return {};
+}
+
 void ActivationPatcher::saveOperator(const RowOutput& output, std::size_t side) {
     Json record{{"operator", side}};
     try {
         if (!m_copy || m_ggml.typeOf(*output.node.tensor) != "f32")
             throw Refusal(m_copy ? "its result is not in float32" : m_whyNoCopy);
-        std::vector<std::size_t> elements;
-        for (const Run& run : output.runs)
-            for (std::size_t offset = run.offset; offset < run.offset + run.size; offset += sizeof(float))
-                elements.push_back(offset / sizeof(float));
+        const std::vector<std::size_t> elements = elementsOfRow(output);
         const std::vector<float> values = floatsIn(output.bytes);
         const std::vector<Exact> exact = referenceOf(m_ggml, *m_copy, elements);
         double error = 0;

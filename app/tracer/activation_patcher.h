@@ -45,6 +45,8 @@ private:
 
     void keep(const std::string& name, std::string_view bytes);
     void patch(const RowOutput& output, const std::string& kept, bool isOrigin);
+    /// Null unless the node is a matrix product whose inputs can be read.
+    Json sumBehind(const RowOutput& output, const std::string& kept) const;
     void saveOperator(const RowOutput& output, std::size_t side);
 
     const Ggml& m_ggml;

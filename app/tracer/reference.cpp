@@ -24,12 +24,7 @@ public:
 
     /// Throws Refusal if there is no reference.
     Exact at(std::size_t number) {
-        const auto next = [&](std::size_t dimension) {
-            return static_cast<std::int64_t>(std::exchange(number, number / m_node.ne[dimension]) %
-                                             m_node.ne[dimension]);
-        };
-        const std::int64_t column = next(0);
-        const RowIndex row{next(1), next(2), next(3)};
+        const auto [column, row] = placeOf(number);
         const std::string_view op = m_ggml.describeOp(m_node);
         const bool isNewRow = std::exchange(m_rowIndex, row) != row;
         if (op == "MUL_MAT" || op == "MUL_MAT_ID")
@@ -39,7 +34,25 @@ public:
         return m_row.at(column);
     }
 
+    std::array<Values, 2> factorsAt(std::size_t number) const {
+        const auto [column, row] = placeOf(number);
+        return {weightsFor(column, row), rowOf(1, row)};
+    }
+
 private:
+    std::pair<std::int64_t, RowIndex> placeOf(std::size_t number) const {
+        const auto next = [&](std::size_t dimension) {
+            return static_cast<std::int64_t>(std::exchange(number, number / m_node.ne[dimension]) %
+                                             m_node.ne[dimension]);
+        };
+        return {next(0), {next(1), next(2), next(3)}};
+    }
+
+    Values weightsFor(std::int64_t column, const RowIndex& row) const {
+        return has(2) ? rowOf(0, {column, integerOf(2, row[0], row[1]), 0})
+                      : sharedRowOf(0, 1, {column, row[1], row[2]});
+    }
+
     float parameter(std::size_t index) const { return std::bit_cast<float>(m_node.params.at(index)); }
     const Operand& input(std::size_t slot) const {
         if (const std::optional<Operand>& operand = m_given.inputs.at(slot))
@@ -115,9 +128,7 @@ private:
             m_factors = rowOf(1, row);
             m_rounding = roundingFor(0, m_factors);
         }
-        const Values weights =
-            has(2) ? rowOf(0, {column, integerOf(2, row[0], row[1]), 0}) : sharedRowOf(0, 1, {column, row[1], row[2]});
-        return dot(weights, m_factors, m_rounding);
+        return dot(weightsFor(column, row), m_factors, m_rounding);
     }
 
     /// `sink` takes a share of the whole, and has no value of its own.
@@ -247,6 +258,10 @@ private:
 };
 
 } // namespace
+
+std::array<std::vector<double>, 2> factorsOf(const Ggml& ggml, const Operator& given, std::size_t element) {
+    return Reference(ggml, given).factorsAt(element);
+}
 
 std::vector<Exact> referenceOf(const Ggml& ggml, const Operator& given, std::span<const std::size_t> elements) try {
     Reference reference(ggml, given);

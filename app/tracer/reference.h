@@ -14,6 +14,9 @@ struct Exact {
     double allowance = 0;
 };
 
+/// The two rows whose dot product is this element of a MUL_MAT: the weights, and the input. Throws Refusal.
+std::array<std::vector<double>, 2> factorsOf(const Ggml& ggml, const Operator& given, std::size_t element);
+
 /// `elements` are numbered through the node's whole result. Empty if there is no reference for this operator with
 /// these parameters and types.
 std::vector<Exact> referenceOf(const Ggml& ggml, const Operator& given, std::span<const std::size_t> elements);

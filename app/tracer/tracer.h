@@ -11,8 +11,8 @@ namespace neartie::preload::tracer {
 /// Follows each step, and writes the trace. Its functions throw Refusal.
 class Tracer {
 public:
-    /// What it does besides noting which rows share each step.
-    enum class Task { Nothing, HashRows, MapKernels };
+    /// Every task notes which rows share each step.
+    enum class Task { NoteSteps, HashRows, MapKernels };
     using BackendOf = std::function<void*(Tensor& node)>;
 
     Tracer(const Ggml& ggml, Task task, std::filesystem::path folder, TraceFile& trace);

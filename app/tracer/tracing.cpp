@@ -9,7 +9,9 @@ namespace {
 Tracer::Task orderedTask() {
     const char* given = std::getenv("NEARTIE_TRACE_ONLY");
     const std::string_view only = given != nullptr ? given : "";
-    return only == "steps" ? Tracer::Task::Nothing : only == "map" ? Tracer::Task::MapKernels : Tracer::Task::HashRows;
+    return only == "steps" ? Tracer::Task::NoteSteps
+           : only == "map" ? Tracer::Task::MapKernels
+                           : Tracer::Task::HashRows;
 }
 
 } // namespace

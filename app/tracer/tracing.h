@@ -20,7 +20,7 @@ public:
     /// Checks ggml's layout on the first graph that it is given. Throws Refusal.
     const Ggml& ggmlOf(Graph& graph);
     const Ggml& ggml() const { return m_ggml.value(); }
-    bool pausesGraphs() const { return m_task != Tracer::Task::Nothing; }
+    bool pausesGraphs() const { return m_task != Tracer::Task::NoteSteps; }
 
     // As those of Tracer.
     bool beginStep(SchedulerNotes& scheduler, const Tracer::BackendOf& backendOf);

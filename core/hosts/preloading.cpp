@@ -38,7 +38,7 @@ std::string obstacleToPreloading(const Path& program) {
     Elf64_Ehdr header{};
     if (!file.read(reinterpret_cast<char*>(&header), sizeof header) ||
         std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return "is a script or cannot be read, so what it starts cannot be checked. Give llama-server or ollama itself, "
+        return "is a script, or no program at all, so what it starts cannot be checked. Give llama-server or ollama itself, "
                "or put `neartie invariant --` before the server inside the script";
     if (header.e_machine != EM_X86_64)
         return "is not for x86-64, and the invariant kernels are. `neartie investigate` finds flags that help";
@@ -66,6 +66,8 @@ void addInvariantKernels(Environment& environment, const Path& program) {
             fmt::format("This server cannot be made invariant, because {} {}.", program.filename().string(), obstacle));
     addPreload(environment, {"LD_PRELOAD", InvariantLibrary});
     environment["NEARTIE_INVARIANT_CHECK"] = "1";
+    // Restoring a checkpoint of a sliding window can change its own request's cells, and those of others.
+    environment["LLAMA_ARG_CTX_CHECKPOINTS"] = "0";
     // Ollama leaves it off on a CPU.
     environment.emplace("OLLAMA_FLASH_ATTENTION", "1");
 }

@@ -48,7 +48,8 @@ std::unique_ptr<TracedServer> PairTracer::start(const Part& part, Task task, Run
     return server;
 }
 
-/// An answer that the server gave more than once has to come again. If it does not, this is no longer that server.
+/// Whether a new answer may stand in for this side's. A lone answer with no history of its own has to come again: if it
+/// does not, this is no longer that server.
 bool PairTracer::mayBeMeasuredAnew(std::size_t side) const {
     const auto [a, b] = m_emptyTrace.asked;
     const RecordedAnswer& wanted = m_recording.answers[m_emptyTrace.asked.at(side)];
@@ -129,6 +130,11 @@ RecordedTrace PairTracer::search(const std::function<Playing(Task)>& play) {
         return std::ranges::equal(
             a, b, [](const Played& x, const Played& y) { return std::ranges::equal(x.files, y.files, tookSameSteps); });
     };
+    // A reply that failed or was cut is missing for another reason than fusion.
+    const auto wholeRepliesIn = [](const Played& played) {
+        return std::ranges::count_if(played.replies,
+                                     [](const Replay::Reply& reply) { return !reply.payload->ending().empty(); });
+    };
     RecordedTrace failed = m_emptyTrace;
     const auto fail = [&](TraceOutcome outcome, const Chosen& chosen) {
         failed.outcome = outcome;
@@ -136,8 +142,9 @@ RecordedTrace PairTracer::search(const std::function<Playing(Task)>& play) {
         return failed;
     };
     fail(TraceOutcome::NotReproduced, {});
-    for (const Joining joining : EveryJoining) {
-        m_joining = joining;
+    bool wasLate = false;
+    for (std::size_t next = 0; next < EveryJoining.size();) {
+        m_joining = EveryJoining.at(next++);
         m_withoutFusion = false;
         ++failed.replays;
         const Playing traced = play(Task::HashRows);
@@ -158,6 +165,8 @@ RecordedTrace PairTracer::search(const std::function<Playing(Task)>& play) {
         // A request came late, through a tunnel or another process.
         if (!stepsAgree(traced, unpaused)) {
             m_transit *= 4;
+            // The first time, the same reading is tried again.
+            next -= std::exchange(wasLate, true) ? 0 : 1;
             continue;
         }
         if (m_tracer != Tracer::Ggml)
@@ -167,7 +176,8 @@ RecordedTrace PairTracer::search(const std::function<Playing(Task)>& play) {
         m_withoutFusion = true;
         const Playing unfused = play(Task::NoteSteps);
         const Chosen apart = choose(unfused);
-        if (!isWhole(apart) && apart[0] != nullptr && stepsAgree(unpaused, unfused))
+        if (!isWhole(apart) && apart[0] != nullptr && stepsAgree(unpaused, unfused) &&
+            std::ranges::equal(unpaused, unfused, {}, wholeRepliesIn, wholeRepliesIn))
             return fail(TraceOutcome::OnlyWithFusion, apart);
         if (!isWhole(apart))
             break;

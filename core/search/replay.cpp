@@ -65,8 +65,8 @@ Replay::Replay(const RecordingFile& file, const Recording& recording, const Pair
             break;
         const Round& round = recording.rounds[replayed.round];
         const bool followedPause = round.probe == probe::Idle && replayed.round == last;
-        Batch& batch = m_rounds.emplace_back(
-            Batch{Seconds(followedPause ? recording.study.investigation.value_or(Limits()).idleSeconds : 0)});
+        ReplayRound& batch = m_rounds.emplace_back(
+            ReplayRound{Seconds(followedPause ? recording.study.investigation.value_or(Limits()).idleSeconds : 0)});
         std::vector<Exchange> earlier;
         const auto tokensOfEarlierBy = [&](std::int64_t timeUs) {
             std::size_t tokens = 0;
@@ -103,7 +103,7 @@ std::vector<Replay::Reply> Replay::send(Target& target, Joining joining, Seconds
                                         const std::stop_token& stop) const {
     const std::string saltEnding = freshSalt();
     std::vector<Reply> answered;
-    for (const Batch& batch : m_rounds) {
+    for (const ReplayRound& batch : m_rounds) {
         std::vector<HttpRequest> requests;
         std::vector<std::size_t> holds;
         for (const Sent& sent : batch.requests) {

@@ -54,12 +54,12 @@ private:
         /// For each way of joining: the tokens that its round had given before the request's first step.
         std::array<std::size_t, EveryJoining.size()> joinsAfter{};
     };
-    struct Batch {
+    struct ReplayRound {
         Seconds pause{0};
         std::vector<Sent> requests;
     };
 
-    std::vector<Batch> m_rounds;
+    std::vector<ReplayRound> m_rounds;
 };
 
 } // namespace neartie

@@ -62,11 +62,15 @@ void addOperator(std::vector<std::size_t>& operators, std::size_t firstLine) {
 
 } // namespace
 
+bool givesOnlyNan(const KernelLine& line) {
+    return std::ranges::all_of(line.results, &KernelResult::hasNan);
+}
+
 bool isWrong(const KernelLine& line, std::size_t result) {
     const KernelResult& own = line.results[result];
     // Without a reference, a NaN may have come in with the inputs. Then every result has one.
     if (!own.error)
-        return own.hasNan && !std::ranges::all_of(line.results, &KernelResult::hasNan);
+        return own.hasNan && !givesOnlyNan(line);
     return own.hasNan || *own.error > TimesTheAllowance * own.allowance.value_or(0);
 }
 
@@ -90,7 +94,8 @@ MapFindings analyseMap(const KernelMap& map) {
             found.operators.push_back(first = index);
             rowsListed.clear();
         }
-        if (line.runs.empty() || !line.asInGraph)
+        // All NaNs have the same bits, so they hide any boundary.
+        if (line.runs.empty() || !line.asInGraph || givesOnlyNan(line))
             addOperator(found.unmapped, first);
         if (line.runs.empty())
             continue;

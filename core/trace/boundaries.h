@@ -42,6 +42,7 @@ struct MapFindings {
     std::optional<std::size_t> rowsUnderEveryBoundary() const;
 };
 
+bool givesOnlyNan(const KernelLine& line);
 bool isWrong(const KernelLine& line, std::size_t result);
 
 MapFindings analyseMap(const KernelMap& map);

@@ -28,6 +28,30 @@ std::optional<DifferenceSize> sizeIn(const Json& record) {
                           {valueOfSide(0), valueOfSide(1)}};
 }
 
+std::optional<TracedSum> sumIn(const Json& record) {
+    constexpr std::size_t MostTermsShown = 8;
+    const Json& sum = member(record, "sum");
+    if (!sum.is_object())
+        return std::nullopt;
+    const auto countOf = [](const Json& number) -> std::optional<std::size_t> { return integerOf(number); };
+    TracedSum read{
+        countOf(member(sum, "terms")).value_or(0),
+        {},
+        numberOf(member(sum, "exact")).value_or(0),
+        {countOf(element(member(sum, "running_sums"), 0)), countOf(element(member(sum, "running_sums"), 1))}};
+    for (const Json& term : arrayAt(sum, "first"))
+        if (read.firstTerms.size() < MostTermsShown)
+            read.firstTerms.push_back(numberOf(term).value_or(0));
+    return read;
+}
+
+/// With the same inputs, two results lie no further apart than their two errors.
+bool hadOtherInputs(const Origin& origin) {
+    const auto [ofA, ofB] = origin.float64Error;
+    return origin.size && ofA && ofB &&
+           std::abs(origin.size->farthest[0] - origin.size->farthest[1]) > 2 * (*ofA + *ofB);
+}
+
 std::optional<Json> recordOfOrigin(std::string_view records) {
     std::optional<Json> found;
     forEachTraceRecord(records, [&](std::string_view, const Json& record) {
@@ -85,6 +109,7 @@ std::vector<FurtherOrigin> readCloserLook(std::string_view records, const Traced
     if (!ofOrigin)
         return {};
     origin.size = sizeIn(*ofOrigin);
+    origin.sum = sumIn(*ofOrigin);
     const TraceGraph& graph = pair.side(1).graph(place.position);
     std::map<std::string, const TraceNode*> unlisted;
     for (const TraceNode& node : graph)
@@ -118,6 +143,8 @@ std::vector<FurtherOrigin> readCloserLook(std::string_view records, const Traced
         if (const std::optional<DifferenceSize> size = sizeIn(record))
             entry.largestSize = std::max(entry.largestSize.value_or(0), size->relative);
     });
+    if (origin.kind == Origin::Kind::Kernel && hadOtherInputs(origin))
+        origin.kind = Origin::Kind::Inputs;
     for (FurtherOrigin& entry : further) {
         std::ranges::sort(entry.layers);
         entry.layers.erase(std::unique(entry.layers.begin(), entry.layers.end()), entry.layers.end());

@@ -39,8 +39,8 @@ Origin::Kind kindOfOrigin(const Origin& origin, const TraceNode& a, const TraceN
         return Origin::Kind::Weights;
     if (origin.notCompared[0] != origin.notCompared[1])
         return Origin::Kind::Graphs;
-    const bool sameSettings =
-        a.inputTypes == b.inputTypes && a.parameters == b.parameters && a.weightsLayout == b.weightsLayout;
+    const bool sameSettings = a.inputTypes == b.inputTypes && a.parameters == b.parameters &&
+                              a.bytesPerRow == b.bytesPerRow && a.weightsLayout == b.weightsLayout;
     return sameSettings ? Origin::Kind::Kernel : Origin::Kind::Settings;
 }
 

@@ -104,7 +104,7 @@ void readTrace(const Recording& recording, const RecordedTrace& trace, TraceFind
 } // namespace
 
 std::string_view nameOf(Origin::Kind kind) {
-    constexpr std::array<std::string_view, 4> names{"kernel", "weights", "settings", "graphs"};
+    constexpr std::array<std::string_view, 5> names{"kernel", "weights", "settings", "graphs", "inputs"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

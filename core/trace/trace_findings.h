@@ -20,6 +20,15 @@ struct DifferenceSize {
     std::array<float, 2> farthest{};   ///< The two values that lie farthest apart.
 };
 
+/// The sum behind one value of a matrix product.
+struct TracedSum {
+    std::size_t terms = 0;
+    std::vector<double> firstTerms;
+    double exact = 0;
+    /// Adding the terms into so many running sums, and then those, gave that side's very bits.
+    std::array<std::optional<std::size_t>, 2> runningSums;
+};
+
 /// The first operator whose output differs, for the same token in the same context.
 struct Origin {
     enum class Kind {
@@ -27,6 +36,7 @@ struct Origin {
         Weights,  ///< It read different weights.
         Settings, ///< Its parameters, the types of its inputs or the layout of its weights differ.
         Graphs,   ///< The two sides compute this tensor with other operators.
+        Inputs,   ///< It read something else that is not traced, such as other cells of the cache.
     };
 
     Kind kind = Kind::Kernel;
@@ -42,6 +52,7 @@ struct Origin {
     std::array<std::vector<std::string>, 2> notCompared;
 
     std::optional<DifferenceSize> size;
+    std::optional<TracedSum> sum;        ///< That of `size.farthest`.
     std::optional<double> estimatedSize; ///< `size.relative`, from sketches.
     /// The largest distance of a side's values from the same operator in float64.
     std::array<std::optional<double>, 2> float64Error;

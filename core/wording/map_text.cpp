@@ -106,6 +106,12 @@ MapText textOfMap(const KernelMap& map, const MapFindings& found) {
         "would be missed. Operators ran alone, so fused kernels are not in the map, and nor is the order of a shared cache's cells.",
         counted(found.operators.size(), "distinct operator"), listed(found.backends), grouped(found.runs),
         grouped(found.runsPossible), counted(found.mostRows, "row"), map.tracer));
+    std::size_t longestCache = 0;
+    for (const KernelLine& line : map.lines)
+        longestCache = std::max(longestCache, line.cacheLength.value_or(0));
+    addOnce(text.limits, longestCache == 0
+                             ? ""
+                             : fmt::format("Attention was run on caches of up to {}.", counted(longestCache, "cell")));
     std::vector<std::string> unchecked;
     for (const KernelLine& line : map.lines)
         addOnce(unchecked, line.results.empty() || line.results.front().error ? "" : line.op);
@@ -115,8 +121,9 @@ MapText textOfMap(const KernelMap& map, const MapFindings& found) {
     for (const std::size_t index : found.unmapped) {
         const KernelLine& line = map.lines[index];
         text.limits.push_back(
-            line.runs.empty()
-                ? fmt::format("{} was not mapped, because {}.", nameOfKernel(line), line.whyUnmapped)
+            line.runs.empty() ? fmt::format("{} was not mapped, because {}.", nameOfKernel(line), line.whyUnmapped)
+            : givesOnlyNan(line)
+                ? fmt::format("{} gave NaN at every size.", nameOfKernel(line))
                 : fmt::format("{} gave other bits by itself than in the graph, so its line may not be the server's.",
                               nameOfKernel(line)));
     }

@@ -80,7 +80,7 @@ std::string describe(const ExpertChange& change) {
         std::vector<std::string> numbers;
         for (const int expert : change.chosen.at(side))
             addOnce(numbers, std::ranges::count(change.chosen.at(1 - side), expert) > 0 ? "" : std::to_string(expert));
-        return (numbers.size() == 1 ? "expert " : "experts ") + listed(numbers);
+        return numbers.empty() ? "no other" : (numbers.size() == 1 ? "expert " : "experts ") + listed(numbers);
     };
     const auto [ofA, ofB] = change.margins;
     return fmt::format(

@@ -50,7 +50,8 @@ std::string headlineOfSettings(const Origin& origin) {
     if (origin.weightsLayout[0] != origin.weightsLayout[1])
         return fmt::format("{} gives different bits, and its weights are laid out {} in A, and {} in B.",
                            nameOfOrigin(origin), layout(0), layout(1));
-    return fmt::format("{} gives different bits, and it was given different parameters.", nameOfOrigin(origin));
+    return fmt::format("{} gives different bits, and it was given different parameters or shapes.",
+                       nameOfOrigin(origin));
 }
 
 std::string headlineOfOrigin(const Origin& origin, bool oneArm) {
@@ -64,6 +65,9 @@ std::string headlineOfOrigin(const Origin& origin, bool oneArm) {
             operatorsInWords(origin.notCompared[0]), operatorsInWords(origin.notCompared[1]), origin.tensor);
     case Origin::Kind::Settings:
         return headlineOfSettings(origin);
+    case Origin::Kind::Inputs:
+        return fmt::format("{} read other inputs, such as other cells of the cache. That is more than rounding.",
+                           nameOfOrigin(origin));
     case Origin::Kind::Kernel:
         break;
     }
@@ -86,9 +90,9 @@ std::string describeFloat64(const Origin& origin) {
     if (!ofA || !ofB || origin.kind == Origin::Kind::Weights)
         return {};
     return fmt::format("{} the float64 result: the largest error is {} in A, and {} in B.",
-                       *ofA == *ofB  ? "Both are equally close to"
-                       : *ofA < *ofB ? "A is closer to"
-                                     : "B is closer to",
+                       figure(*ofA) == figure(*ofB) ? "Both are equally close to"
+                       : *ofA < *ofB                ? "A is closer to"
+                                                    : "B is closer to",
                        figure(*ofA), figure(*ofB));
 }
 

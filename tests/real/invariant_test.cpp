@@ -102,6 +102,53 @@ TEST_F(Invariant, HoldsForAQuantisedCacheAndForSlotsWithCellsOfTheirOwn) {
         expectOneAnswer(tiny("dense", flags));
 }
 
+TEST_F(Invariant, HoldsWhereTheServerWouldReuseCellsThatAreMissingShiftedOrAlike) {
+    const auto expectCacheChangesNothing = [](const Arm& arm, const Json& first, const Json& again) {
+        const LlamaClient server(invariant(arm));
+        server.complete(first, 1);
+        server.complete(tokenIds(200, 2), 1);
+        const auto ask = [&](bool mayUseCache) {
+            return server.complete(again, 2, {{"n_probs", 3}, {"cache_prompt", mayUseCache}, {"n_cache_reuse", 8}})
+                .at("completion_probabilities");
+        };
+        const Json cached = ask(true);
+        EXPECT_EQ(cached, ask(false)) << arm.name;
+    };
+    for (const char* flags : {"", "-np 1", "-np 1 --swa-full"})
+        expectCacheChangesNothing(tiny("window", flags), tokenIds(300, 1), tokenIds(295, 1));
+    Json withGap = tokenIds(300, 1);
+    withGap.erase(withGap.begin() + 100, withGap.begin() + 150);
+    expectCacheChangesNothing(tiny("dense", "-np 1"), tokenIds(300, 1), withGap);
+    const Json oneToken = std::vector(150, 500);
+    expectCacheChangesNothing(tiny("dense", "-np 1 -ctk q4_0 --rope-scaling linear --rope-scale 32"), oneToken,
+                              oneToken);
+}
+
+TEST_F(Invariant, HoldsForBeginningsOfOnePromptInASharedSlidingWindow) {
+    const LlamaClient server(invariant(tiny("per-layer-inputs", "-ub 32")));
+    const auto ask = [&](int number, bool mayUseCache) {
+        return server
+            .complete(tokenIds(40 + number * 37 % 12 * 20, 1), 4, {{"n_probs", 3}, {"cache_prompt", mayUseCache}})
+            .at("completion_probabilities");
+    };
+    std::vector<Json> alone;
+    while (alone.size() < 12)
+        alone.push_back(ask(static_cast<int>(alone.size()), false));
+    std::atomic<int> count = 0;
+    server.amongNeighbours(100, 200, [&] {
+        const int number = ++count * 5 % 12;
+        EXPECT_EQ(ask(number, true), alone[number]);
+    });
+}
+
+TEST_F(Invariant, OutlivesARequestThatSamplesOnTheBackend) {
+    const LlamaClient server(invariant(tiny("dense")));
+    for (const double temperature : {0.0, 0.8})
+        EXPECT_EQ(server.complete(" w1", 3, {{"backend_sampling", true}, {"temperature", temperature}})
+                      .at("tokens_predicted"),
+                  3);
+}
+
 TEST_F(Invariant, HoldsForEmbeddings) {
     const LlamaClient server(invariant(tiny("dense", "--embeddings --pooling mean")));
     const auto embed = [&] { return server.post("/v1/embeddings", {{"input", tokenIds(70, 1)}}).at("data"); };
@@ -112,7 +159,8 @@ TEST_F(Invariant, HoldsForEmbeddings) {
 
 TEST_F(Invariant, RefusesWhatItCannotHoldToThePromise) {
     EXPECT_THAT(refusalOf(tiny("dense", "-fa off").command).err, HasSubstr("flash attention is off"));
-    EXPECT_THAT(refusalOf(tiny("dense", "--cache-reuse 4").command).err, HasSubstr("Leave it out"));
+    EXPECT_THAT(refusalOf(tiny("dense", "--embeddings --pooling mean -np 2").command).err, HasSubstr("Add -kvu"));
+    EXPECT_THAT(refusalOf(tiny("window", "-ctxcp 4").command).err, HasSubstr("Leave out --ctx-checkpoints"));
     EXPECT_THAT(refusalOf(tiny("hybrid-conv").command).err, HasSubstr("the operator SSM_CONV"));
     EXPECT_THAT(refusalOf({"env", "true"}).err, HasSubstr("env does not load ggml"));
     EXPECT_THAT(refusalOf({"/sbin/ldconfig", "--version"}).err, HasSubstr("linked statically"));

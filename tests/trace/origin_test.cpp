@@ -54,6 +54,21 @@ TEST_F(Tracing, EqualAnswersHaveNoOriginAndUnequalOnesWithEqualOperatorsSaySo) {
     EXPECT_THAT(text.detail, HasSubstr("after the logits"));
 }
 
+TEST_F(Tracing, ResultsFurtherApartThanTheirErrorsHadOtherInputs) {
+    b.changed = {{2, "1 ATTEND 0"}};
+    const auto kindWithErrors = [&](const std::string& error) {
+        Recording recording = recordingOfTrace(a, b);
+        recording.traces.front().closerLook =
+            R"({"mended": "1 ATTEND 0", "origin": true, "size": {"relative": 0.1, "farthest": [1, 1.2]}})"
+            "\n{\"operator\": 0, \"error\": " +
+            error + "}\n{\"operator\": 1, \"error\": 1e-7}\n";
+        analyse(recording);
+        return found.origin.value().kind;
+    };
+    EXPECT_EQ(kindWithErrors("0.2"), Origin::Kind::Kernel);
+    EXPECT_EQ(kindWithErrors("1e-7"), Origin::Kind::Inputs);
+}
+
 TEST_F(Tracing, NothingIsComparedPastAForkOrAnotherPrompt) {
     b.changed = {{4, "0 NORM 0"}};
     b.tokens[4] = 99;

@@ -20,15 +20,18 @@ std::uint64_t CachePositions::hashOfCell(std::size_t cell) const {
     return hashOf({m_keys + cell * m_cellSize, m_cellSize});
 }
 
-void CachePositions::note(std::size_t cell, std::int32_t position) {
+void CachePositions::note(std::size_t cell, Position position) {
     constexpr std::size_t MostRemembered = 1'000'000;
     if (m_newer.size() >= MostRemembered)
         m_older = std::exchange(m_newer, {});
     const Cell& noted = cellAt(cell) = {hashOfCell(cell), m_step, position};
-    m_newer[noted.hash] = position;
+    if (position.isGuess)
+        return;
+    Range& range = m_newer.try_emplace(noted.hash, Range{position.number, position.number}).first->second;
+    range = {std::min(range.least, position.number), std::max(range.most, position.number)};
 }
 
-std::optional<std::int32_t> CachePositions::positionOf(std::size_t cell) {
+CachePositions::Position CachePositions::positionOf(std::size_t cell, std::int32_t expected) {
     Cell& known = cellAt(cell);
     if (known.checkedInStep == m_step)
         return known.position;
@@ -37,14 +40,15 @@ std::optional<std::int32_t> CachePositions::positionOf(std::size_t cell) {
         known.checkedInStep = m_step;
         return known.position;
     }
-    for (const auto* remembered : {&m_newer, &m_older}) {
+    Position position{expected, true};
+    for (const auto* remembered : {&m_older, &m_newer}) {
         if (const auto found = remembered->find(hash); found != remembered->end()) {
-            const std::int32_t position = found->second;
-            note(cell, position);
-            return position;
+            const auto [least, most] = found->second;
+            position = {std::clamp(expected, least, most), least != most};
         }
     }
-    return std::nullopt;
+    note(cell, position);
+    return position;
 }
 
 } // namespace neartie::preload::invariant

@@ -14,15 +14,24 @@ class CachePositions {
 public:
     /// `keys` is the first cell of the cache of one layer. It must be the same layer in every step.
     void beginStep(const char* keys, std::size_t cellSize);
-    void note(std::size_t cell, std::int32_t position);
-    /// Empty if no step that was seen wrote what the cell holds.
-    std::optional<std::int32_t> positionOf(std::size_t cell);
+    struct Position {
+        std::int32_t number = 0;
+        bool isGuess = false; ///< Such a one holds only for this cell, so that it cannot mislead another request.
+    };
+    void note(std::size_t cell, Position position);
+    /// If no step that was seen wrote what the cell holds, or several wrote it at different positions, this is a guess:
+    /// as near to `expected` as can be.
+    Position positionOf(std::size_t cell, std::int32_t expected);
 
 private:
     struct Cell {
         std::uint64_t hash = 0;
         std::uint64_t checkedInStep = 0; ///< 0: it was never written.
-        std::int32_t position = 0;
+        Position position;
+    };
+    /// A quantised key of one token can be the same at neighbouring positions.
+    struct Range {
+        std::int32_t least = 0, most = 0;
     };
 
     Cell& cellAt(std::size_t cell);
@@ -33,7 +42,7 @@ private:
     std::uint64_t m_step = 0;
     std::vector<Cell> m_cells;
     /// By the hash of a key. When the newer one is full it takes the place of the older, which bounds the memory.
-    std::unordered_map<std::uint64_t, std::int32_t> m_newer, m_older;
+    std::unordered_map<std::uint64_t, Range> m_newer, m_older;
 };
 
 } // namespace neartie::preload::invariant

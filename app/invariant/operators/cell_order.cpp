@@ -81,23 +81,23 @@ private:
             return own->second;
         if (m_positions == nullptr)
             return before + 1;
-        if (const std::optional<std::int32_t> known = m_positions->positionOf(cellOfCache))
-            return *known;
-        metUnknownCells = true;
-        m_positions->note(cellOfCache, before + 1);
-        return before + 1;
+        const auto [number, isGuess] = m_positions->positionOf(cellOfCache, before + 1);
+        m_rowFollowsGuess = m_rowFollowsGuess || isGuess;
+        metUnknownCells = metUnknownCells || isGuess;
+        return number;
     }
 
     /// A row comes after the last token that it sees.
     void placeRow(std::size_t stream, std::size_t row, bool goesOn) {
         std::int32_t last = goesOn ? m_ownPositions[ownCellOf(stream, row - 1)] : Unset;
+        m_rowFollowsGuess = m_rowFollowsGuess && goesOn;
         const std::size_t firstCell = firstCellOf(stream);
         for (std::size_t column = 0; !goesOn && column < m_columns; ++column)
             if (maskAt(stream, row, column) != Hidden)
                 last = std::max(last, positionOf(firstCell + cellOf(stream, column), last));
         m_ownPositions[ownCellOf(stream, row)] = last + 1;
         if (m_positions != nullptr)
-            m_positions->note(ownCellOf(stream, row), last + 1);
+            m_positions->note(ownCellOf(stream, row), {last + 1, m_rowFollowsGuess});
     }
 
     void listCells(RowGroup& group) {
@@ -129,6 +129,7 @@ private:
     std::size_t m_rows, m_streams, m_columns;
     std::span<const std::size_t> m_written;
     CachePositions* m_positions;
+    bool m_rowFollowsGuess = false;                               ///< Of the row that is being placed.
     std::unordered_map<std::size_t, std::int32_t> m_ownPositions; ///< Of this step's rows, by their cells.
 };
 
@@ -154,6 +155,7 @@ const std::vector<RowGroup>& CellOrder::groupsFor(const Tensor& node) {
     const void* cache = ownerOf(*source).data;
     const auto write = m_writes.find(cache);
     if (isComputed(*source) || write == m_writes.end() || write->second.cells.size() != rows) {
+        m_metUnknownCells = m_metUnknownCells || !isComputed(*source);
         // In an encoder the keys are those of the step's own rows.
         std::vector<std::size_t> own(isComputed(keys) && keys.ne[1] == queries.ne[1] ? rows : 0);
         std::iota(own.begin(), own.end(), 0);

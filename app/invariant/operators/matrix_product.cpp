@@ -7,8 +7,8 @@
 namespace neartie::preload::invariant {
 namespace {
 
-/// A batch's inputs stay in the second-level cache while the weights pass by.
-constexpr std::size_t BytesOfBatch = std::size_t{160} << 10U;
+/// A chunk's inputs stay in the second-level cache while the weights pass by.
+constexpr std::size_t BytesOfChunk = std::size_t{160} << 10U;
 constexpr std::size_t MostRowsOfPart = 256;
 
 /// Mean pooling is a product that sums over the rows of the step, with a zero for each row of another request. So this
@@ -66,22 +66,22 @@ void MatrixProduct::convertInputs(const Tensor& node, const Worker& worker) {
 }
 
 /// For the inputs from `first` to the last that is listed so far.
-void MatrixProduct::addBatches(const Tensor& weights, const char* matrix, std::size_t first) {
+void MatrixProduct::addChunks(const Tensor& weights, const char* matrix, std::size_t first) {
     constexpr std::size_t Multiple = 12;
     const std::size_t size = sizeOfInput(weights) > 0 ? sizeOfInput(weights) : weights.ne[0] * sizeof(float);
     const std::size_t count = m_inputs.size() - first;
-    const std::size_t batches = partsOf(count, std::max(BytesOfBatch / size, 2 * Multiple));
-    for (std::size_t done = 0; done < count; done += m_batches.back().count)
-        m_batches.push_back(
-            {matrix, first + done, std::min(count - done, partsOf(partsOf(count, batches), Multiple) * Multiple)});
+    const std::size_t chunks = partsOf(count, std::max(BytesOfChunk / size, 2 * Multiple));
+    for (std::size_t done = 0; done < count; done += m_chunks.back().count)
+        m_chunks.push_back(
+            {matrix, first + done, std::min(count - done, partsOf(partsOf(count, chunks), Multiple) * Multiple)});
 }
 
-void MatrixProduct::listBatches(const Tensor& node) {
+void MatrixProduct::listChunks(const Tensor& node) {
     const Tensor& weights = *node.src[0];
     const Tensor& inputs = *node.src[1];
     m_inputs.clear();
     m_outputs.clear();
-    m_batches.clear();
+    m_chunks.clear();
     const Tensor* choices = node.src[2];
     if (choices == nullptr) {
         for (std::int64_t i3 = 0, first = 0; i3 < inputs.ne[3]; ++i3) {
@@ -93,8 +93,8 @@ void MatrixProduct::listBatches(const Tensor& node) {
                 // Several matrices of inputs may share one of weights.
                 const std::int64_t sharing = inputs.ne[2] / weights.ne[2];
                 if ((i2 + 1) % sharing == 0)
-                    addBatches(weights, rowOf(weights, 0, i2 / sharing, i3 / (inputs.ne[3] / weights.ne[3])),
-                               std::exchange(first, std::ssize(m_inputs)));
+                    addChunks(weights, rowOf(weights, 0, i2 / sharing, i3 / (inputs.ne[3] / weights.ne[3])),
+                              std::exchange(first, std::ssize(m_inputs)));
             }
         }
         return;
@@ -117,18 +117,19 @@ void MatrixProduct::listBatches(const Tensor& node) {
             m_outputs.push_back(floatRowOf(node, slot, row));
         }
         m_usesOfExpert[expert].clear();
-        addBatches(weights, rowOf(weights, 0, expert), first);
+        addChunks(weights, rowOf(weights, 0, expert), first);
     }
 }
 
-void MatrixProduct::multiply(const Tensor& weights, const Batch& batch, std::size_t firstRow, std::size_t rows) const {
+void MatrixProduct::multiply(const Tensor& weights, const InputChunk& chunk, std::size_t firstRow,
+                             std::size_t rows) const {
     const TypeInfo& type = m_workshop.typeOf(weights);
     const auto length = static_cast<std::size_t>(weights.ne[0]);
     std::array<const char*, MostRowsOfPart> starts;
     for (std::size_t row = 0; row < rows; ++row)
-        starts[row] = batch.matrix + (firstRow + row) * weights.nb[1];
-    const auto inputs = std::span(m_inputs).subspan(batch.first, batch.count);
-    const auto outputs = std::span(m_outputs).subspan(batch.first, batch.count);
+        starts[row] = chunk.matrix + (firstRow + row) * weights.nb[1];
+    const auto inputs = std::span(m_inputs).subspan(chunk.first, chunk.count);
+    const auto outputs = std::span(m_outputs).subspan(chunk.first, chunk.count);
     if (type.format) {
         thread_local Scratch scratch;
         return m_workshop.kernels.multiply({*type.format,
@@ -150,7 +151,7 @@ void MatrixProduct::compute(const Tensor& node, const Worker& worker) {
     if (isComputed(weights))
         return pool(node, worker);
     if (worker.leads()) {
-        listBatches(node);
+        listChunks(node);
         m_parts.reset(worker);
     }
     convertInputs(node, worker);
@@ -159,12 +160,12 @@ void MatrixProduct::compute(const Tensor& node, const Worker& worker) {
     // Each thread gets several parts, so that a slow one does not hold up the rest.
     constexpr std::size_t PartsOfThread = 6, FewestRows = 16;
     const auto rows = static_cast<std::size_t>(weights.ne[1]);
-    const std::size_t wanted = worker.count == 1 ? rows : rows * m_batches.size() / (PartsOfThread * worker.count);
+    const std::size_t wanted = worker.count == 1 ? rows : rows * m_chunks.size() / (PartsOfThread * worker.count);
     const std::size_t rowsOfPart = std::clamp(wanted / FewestRows * FewestRows, FewestRows, MostRowsOfPart);
-    const std::size_t partsOfBatch = partsOf(rows, rowsOfPart);
-    for (std::size_t part = worker.index; part < m_batches.size() * partsOfBatch; part = m_parts.next()) {
-        const std::size_t firstRow = part % partsOfBatch * rowsOfPart;
-        multiply(weights, m_batches[part / partsOfBatch], firstRow, std::min(rowsOfPart, rows - firstRow));
+    const std::size_t partsOfChunk = partsOf(rows, rowsOfPart);
+    for (std::size_t part = worker.index; part < m_chunks.size() * partsOfChunk; part = m_parts.next()) {
+        const std::size_t firstRow = part % partsOfChunk * rowsOfPart;
+        multiply(weights, m_chunks[part / partsOfChunk], firstRow, std::min(rowsOfPart, rows - firstRow));
     }
 }
 

@@ -15,7 +15,7 @@ public:
 
 private:
     /// Some inputs that all go through one matrix: an expert's, or one of a stack.
-    struct Batch {
+    struct InputChunk {
         const char* matrix = nullptr;
         std::size_t first = 0, count = 0; ///< In `m_inputs` and `m_outputs`.
     };
@@ -23,15 +23,15 @@ private:
     std::size_t sizeOfInput(const Tensor& weights) const;
     const char* inputAt(const Tensor& node, std::size_t i1, std::size_t i2, std::size_t i3);
     void convertInputs(const Tensor& node, const Worker& worker);
-    void listBatches(const Tensor& node);
-    void addBatches(const Tensor& weights, const char* matrix, std::size_t first);
-    void multiply(const Tensor& weights, const Batch& batch, std::size_t firstRow, std::size_t rows) const;
+    void listChunks(const Tensor& node);
+    void addChunks(const Tensor& weights, const char* matrix, std::size_t first);
+    void multiply(const Tensor& weights, const InputChunk& chunk, std::size_t firstRow, std::size_t rows) const;
 
     const Workshop& m_workshop;
     Scratch m_converted;
     std::vector<const char*> m_inputs;
     std::vector<float*> m_outputs;
-    std::vector<Batch> m_batches;
+    std::vector<InputChunk> m_chunks;
     std::vector<std::vector<std::array<std::size_t, 2>>> m_usesOfExpert;
     PartCounter m_parts;
 };

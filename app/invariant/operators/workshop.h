@@ -70,7 +70,7 @@ private:
     std::vector<Line> m_lines;
 };
 
-/// Whether the graph computes it, as it does not the model's weights or its cache.
+/// True for an operator's result, and false for weights, caches and inputs.
 inline bool isComputed(const Tensor& tensor) {
     return ownerOf(tensor).op != 0;
 }
