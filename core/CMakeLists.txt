@@ -66,7 +66,7 @@ core_folder(search USES runner)
 core_folder(wording USES search)
 core_folder(report USES wording)
 core_folder(bundle USES report)
-core_folder(lessons USES import)
+core_folder(lessons USES report)
 
 set(resource_root ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${resource_root} ${resource_root}/prompts/* ${resource_root}/report/*

@@ -6,7 +6,9 @@
 #include "bundle/verify.h"
 #include "commands.h"
 #include "hosts/one_shot.h"
+#include "lessons/story_html.h"
 #include "output.h"
+#include "report/card.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -14,25 +16,43 @@
 namespace neartie::cli {
 namespace {
 
-/// Only the window's program can draw. It is optional, so its absence or failure leaves the report without figures.
+/// Only the window's program can draw. Throws Error.
 std::vector<Figure> drawFigures(const Path& recording) {
     const Path painter = programFolder() / "neartie-gui";
-    if (!exists(painter)) {
-        printRemark("The bundle will have no figures: they need neartie-gui, which is not installed beside neartie.");
-        return {};
-    }
+    if (!exists(painter))
+        throw Error("Drawing needs neartie-gui, which is not installed beside neartie.");
     const TemporaryFolder folder;
+    runToEnd({painter.string(), absolute(recording).string(), "--figures", folder.path().string()}, Seconds(300));
     std::vector<Figure> figures;
-    try {
-        runToEnd({painter.string(), absolute(recording).string(), "--figures", folder.path().string()}, Seconds(300));
-        const std::string captions = readFile(folder / "captions.tsv");
-        for (const std::string_view line : split(captions, '\n'))
-            if (const std::vector<std::string_view> fields = split(line, '\t'); fields.size() == 2)
-                figures.push_back({std::string(fields[0]), std::string(fields[1]), readFile(folder / fields[0])});
-    } catch (const Error& failure) {
-        printRemark(fmt::format("The bundle will have no figures: {}", failure.what()));
-    }
+    const std::string captions = readFile(folder / "captions.tsv");
+    for (const std::string_view line : split(captions, '\n'))
+        if (const std::vector<std::string_view> fields = split(line, '\t'); fields.size() == 2)
+            figures.push_back({std::string(fields[0]), std::string(fields[1]), readFile(folder / fields[0])});
     return figures;
+}
+
+/// A report is of use without them.
+std::vector<Figure> figuresIfPossible(const Path& recording) try {
+    return drawFigures(recording);
+} catch (const Error& failure) {
+    printRemark(fmt::format("The bundle will have no figures. {}", failure.what()));
+    return {};
+}
+
+/// Both are made from the masked recording, as a bundle is.
+int exportCardOrLesson(const Arguments& arguments, const BundleDraft& draft) {
+    const bool isCard = !arguments.card.empty();
+    const std::string& file = isCard ? arguments.card : arguments.lesson;
+    if (!isCard)
+        writeFile(file, lessonPageOf(draft.recording()));
+    for (const Figure& figure : isCard ? drawFigures(draft.recording()) : std::vector<Figure>())
+        if (figure.name == (arguments.theme == "dark" ? DarkCardFigure : CardFigure))
+            writeFile(file, figure.bytes);
+    std::vector<std::string> remarks{"Wrote " + file + "."};
+    std::ranges::copy(draft.warnings(), std::back_inserter(remarks));
+    arguments.json ? printJson({{isCard ? "card" : "lesson", file}, {"remarks", remarks}})
+                   : printDocument({.lead = remarks});
+    return NoDifference;
 }
 
 /// A masked value is not printed, because this output may end in a public CI log.
@@ -84,7 +104,9 @@ int exportCommand(const Arguments& arguments) {
                                         .wholeLogs = arguments.wholeLogs,
                                         .mask = arguments.mask,
                                         .unmask = arguments.unmask});
-    const Bundle bundle = draft.finish(drawFigures(draft.recording()));
+    if (!arguments.card.empty() || !arguments.lesson.empty())
+        return exportCardOrLesson(arguments, draft);
+    const Bundle bundle = draft.finish(figuresIfPossible(draft.recording()));
     if (!arguments.dryRun)
         writeBundle(bundle, zip, Overwrite::No);
     Table members{"members", {"member", "size"}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "search/investigate.h"
 
 #include <cstdint>
 #include <optional>
@@ -46,14 +47,15 @@ struct Arguments {
     std::vector<int> widths;
     std::optional<int> maxTokens, promptTokens, rounds;
     std::vector<std::string> command; ///< The words after `--`.
-    std::optional<int> maxWidth, maxPromptTokens, maxAnswerTokens, minRequests, maxGeneratedTokens;
-    std::optional<double> idleSeconds;
+    GivenLimits limits;
     std::string ssh;
     std::optional<std::string> slurm;
     std::optional<int> nodes;
     std::string cause;
     std::vector<int> pair;
     std::string operatorFolder;
+    std::string card, lesson;
+    std::string theme = "light";
 
     bool namesWorkload() const { return !curl.empty() || !requests.empty(); }
 };

@@ -43,15 +43,6 @@ Study studyOfTarget(const Arguments& arguments) {
     return studyOfAddress(arguments);
 }
 
-Limits limitsOf(const Arguments& arguments, const Limits& otherwise) {
-    return {.width = arguments.maxWidth.value_or(otherwise.width),
-            .promptTokens = arguments.maxPromptTokens.value_or(otherwise.promptTokens),
-            .answerTokens = arguments.maxAnswerTokens.value_or(otherwise.answerTokens),
-            .requests = arguments.minRequests.value_or(otherwise.requests),
-            .idleSeconds = arguments.idleSeconds.value_or(otherwise.idleSeconds),
-            .generatedTokens = arguments.maxGeneratedTokens.value_or(otherwise.generatedTokens)};
-}
-
 } // namespace
 
 int investigateCommand(const Arguments& arguments) {
@@ -67,7 +58,7 @@ int investigateCommand(const Arguments& arguments) {
     // A resumed investigation keeps its limits, unless the flags give others.
     const std::optional<Limits> earlier =
         resumed && exists(*resumed) ? RecordingFile(*resumed).load().study.investigation : std::nullopt;
-    options.investigation = {limitsOf(arguments, earlier.value_or(defaultLimitsFor(study.arms.front()))),
+    options.investigation = {arguments.limits.over(earlier.value_or(defaultLimitsFor(study.arms.front()))),
                              arguments.switches};
     return printRecorded(measure(study, options), arguments, options.out);
 }

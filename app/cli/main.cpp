@@ -123,6 +123,16 @@ public:
             ->type_name("NAME")
             ->needs("--operator");
         exporting.add_flag("--dry-run", m_arguments.dryRun, "Tell what the bundle would have, and write nothing");
+        exporting.add_option("--card", m_arguments.card, "In place of a bundle, write the one picture for an issue")
+            ->type_name("FILE.png")
+            ->excludes("--operator", "--out", "--whole-logs", "--dry-run");
+        exporting.add_option("--theme", m_arguments.theme, "With --card: its colours")
+            ->check(CLI::IsMember({"light", "dark"}))
+            ->needs("--card");
+        exporting
+            .add_option("--lesson", m_arguments.lesson, "In place of a bundle, tell a traced recording as a lesson")
+            ->type_name("FILE.html")
+            ->excludes("--card", "--operator", "--out", "--no-prompts", "--whole-logs", "--dry-run");
         exporting.get_option("--operator")
             ->excludes("--out", "--no-prompts", "--whole-logs", "--mask", "--unmask", "--dry-run");
         CLI::App& verifying =
@@ -205,16 +215,16 @@ private:
                 ->check(CLI::Range(least, most).description(""))
                 ->group("Limits, while nothing differs");
         };
-        addLimit("--max-width", m_arguments.maxWidth, 1, 1024, "The widest batch (default 64; on a URL 8)");
-        addLimit("--max-prompt-tokens", m_arguments.maxPromptTokens, 0, 2'000'000,
+        addLimit("--max-width", m_arguments.limits.width, 1, 1024, "The widest batch (default 64; on a URL 8)");
+        addLimit("--max-prompt-tokens", m_arguments.limits.promptTokens, 0, 2'000'000,
                  "The longest prompt (default 4096; on a URL 1024)");
-        addLimit("--max-answer-tokens", m_arguments.maxAnswerTokens, 1, 1'000'000,
+        addLimit("--max-answer-tokens", m_arguments.limits.answerTokens, 1, 1'000'000,
                  "The longest answer (default 512; on a URL 128)");
-        addLimit("--min-requests", m_arguments.minRequests, 0, 1'000'000,
+        addLimit("--min-requests", m_arguments.limits.requests, 0, 1'000'000,
                  "The fewest answers to compare (default 300)");
-        addLimit("--max-generated-tokens", m_arguments.maxGeneratedTokens, 0, INT32_MAX,
+        addLimit("--max-generated-tokens", m_arguments.limits.generatedTokens, 0, INT32_MAX,
                  "The most to generate in all; 0 is no limit (default 0; on a URL 20000)");
-        app.add_option("--idle", m_arguments.idleSeconds, "The idle pause (default 10)")
+        app.add_option("--idle", m_arguments.limits.idleSeconds, "The idle pause (default 10)")
             ->type_name("SECONDS")
             ->check(CLI::Range(0.0, 86400.0).description(""))
             ->group("Limits, while nothing differs");

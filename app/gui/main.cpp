@@ -40,7 +40,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.addOptions(
         {{{"h", "help"}, "Show this help."},
          {"version", "Show the version."},
-         {"demo", "Run a study of the built-in lab."},
+         {"demo", "Investigate the built-in lab."},
          {"run", "Start the given study at once. This runs its commands."},
          {"investigate", "Investigate the given study's first arm at once. This runs its command."},
          {"screenshot",

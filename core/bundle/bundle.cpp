@@ -26,15 +26,22 @@ Path BundleDraft::recording() const {
     return m_folder / RecordingMember;
 }
 
+std::vector<std::string> BundleDraft::warnings() const {
+    std::vector<std::string> all = m_masking.warnings;
+    for (std::string& warning : all)
+        warning = "Check before you share: " + uncapitalised(warning);
+    return all;
+}
+
 Bundle BundleDraft::finish(const std::vector<Figure>& figures) const {
     const RecordingFile file(recording());
     const Recording loaded = file.load();
     std::vector<ZipMember> members = derivedMembers(file, loaded, analyse(loaded), figures);
     Bundle bundle{.issue = std::ranges::find(members, IssueMember, &ZipMember::name)->bytes,
+                  .report = std::ranges::find(members, ReportMember, &ZipMember::name)->bytes,
                   .remarks = m_masking.remarks,
+                  .warnings = warnings(),
                   .values = m_masking.values};
-    for (const std::string& warning : m_masking.warnings)
-        bundle.warnings.push_back("Check before you share: " + uncapitalised(warning));
     members.push_back({RecordingMember, readFile(recording(), 4096 * MiB)});
     for (const Figure& figure : figures)
         members.push_back({FiguresFolder + figure.name, figure.bytes});

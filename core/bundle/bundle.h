@@ -21,7 +21,8 @@ struct Bundle {
     };
 
     std::string zip;
-    std::string issue; ///< issue.md
+    std::string issue;  ///< issue.md
+    std::string report; ///< report.html
     std::vector<Member> members;
     std::vector<std::string> remarks;  ///< Its size, and what was left out.
     std::vector<std::string> warnings; ///< What the user must read before sharing it.
@@ -35,6 +36,8 @@ public:
     explicit BundleDraft(const Path& source, const MaskChoices& choices = {}, const std::stop_token& stop = {});
 
     Path recording() const;
+    /// What the user must read before sharing anything that is made from that recording.
+    std::vector<std::string> warnings() const;
     Bundle finish(const std::vector<Figure>& figures) const;
 
 private:

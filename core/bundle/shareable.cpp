@@ -17,13 +17,11 @@ namespace {
 
 /// The last lines of a log that tell of an error. Earlier ones are mostly those that the server got over.
 std::vector<std::string_view> errorsEnding(std::string_view log) {
-    static const Pattern error(
-        "(?i)error|exception|fail|fatal|assert|abort|out of memory|not found|no such|invalid|unrecognized|"
-        "cannot|could ?n.?t|denied");
+
     constexpr std::size_t LastLines = 15;
     std::vector<std::string_view> lines = split(trim(log), '\n');
     lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), LastLines)));
-    std::erase_if(lines, [](std::string_view line) { return !error.occursIn(line); });
+    std::erase_if(lines, std::not_fn(tellsOfError));
     return lines;
 }
 
@@ -52,6 +50,9 @@ public:
             copy.putMap(parseKernelMap(m_original.map->records, message(m_original.map->refusal)));
         copy.setStatus(m_original.status, message(m_original.error));
         remarkOnPromptsAndLogs(study, samePrompts);
+        if (!m_file.armsExplored().empty())
+            m_report.remarks.emplace_back(
+                "The tries at the bench are left out. They are exploration, and no evidence.");
         m_report.values = m_redactor.listed();
         return m_report;
     }

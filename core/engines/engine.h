@@ -71,6 +71,8 @@ struct Engine {
     std::vector<Remedy> remedies;
     /// With this switch, requests still overlap, but each step has one row.
     std::string unbatchingSwitch;
+    /// A JSON object of the fields that make it go on with a last turn of the assistant's, if it needs any.
+    std::string fieldsToContinue;
     std::string disclaimer; ///< Stands beside every result from this engine.
     LaunchTemplate launchTemplate;
     /// For an engine whose /health generates: what its log says once it has warmed up. Newer ones have /ready.

@@ -163,6 +163,7 @@ Engine sglangEngine() {
                          {probe::Repeat, {"--disable-overlap-schedule"}},
                          {probe::Restart, {"--random-seed 1"}},
                          {probe::Restart, {"--disable-flashinfer-autotune"}}},
+            .fieldsToContinue = R"({"continue_final_message": true})",
             .launchTemplate = {"python3 -m sglang.launch_server --model-path MODEL --host 127.0.0.1 --port {port}"},
             .readyLine = "ready to roll",
             .logLines = {R"(attention_backend='\w+')", R"(Load weight end\. [\w .,=]*?type=\w+, dtype=[\w.]+)",

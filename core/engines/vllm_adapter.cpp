@@ -141,6 +141,7 @@ Engine vllmEngine() {
                          {probe::Restart, {"--enforce-eager"}},
                          {probe::Restart, {"--no-enable-flashinfer-autotune"}},
                          {probe::Restart, {"-cc.inductor_compile_config.deterministic=true"}}},
+            .fieldsToContinue = R"({"continue_final_message": true, "add_generation_prompt": false})",
             .launchTemplate = {"vllm serve MODEL --host 127.0.0.1 --port {port} --generation-config vllm "
                                "--enable-prompt-tokens-details"},
             .tracer = Tracer::PyTorch,

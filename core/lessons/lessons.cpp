@@ -1,6 +1,5 @@
 #include "lessons/lessons.h"
 
-#include "base/random.h"
 #include "evidence/float_bits.h"
 #include "import/study_file.h"
 
@@ -22,22 +21,6 @@ Study oneLabArm(const std::string& probe, const std::vector<std::string>& flags)
 }
 
 } // namespace
-
-std::vector<float> sampleTerms(std::size_t count, std::uint64_t seed) {
-    Random random(seed, "terms");
-    std::vector<float> terms(count);
-    for (float& term : terms)
-        term = static_cast<float>(random.fraction() * 2 - 0.95);
-    return terms;
-}
-
-float sumInParts(std::span<const float> terms, std::size_t parts) {
-    float total = 0;
-    for (std::size_t part = 0; part < parts; ++part)
-        total += std::accumulate(terms.begin() + part * terms.size() / parts,
-                                 terms.begin() + (part + 1) * terms.size() / parts, 0.0F);
-    return total;
-}
 
 std::vector<Pair> runnerUpForks(const Recording& recording, const Findings& findings) {
     std::map<std::size_t, Pair> byPosition;

@@ -6,11 +6,6 @@
 
 namespace neartie {
 
-/// Products such as a row of a matrix and an input give.
-std::vector<float> sampleTerms(std::size_t count, std::uint64_t seed);
-/// Adds each of `parts` runs of the terms by itself, and then the runs, as a kernel does that shares out a sum.
-float sumInParts(std::span<const float> terms, std::size_t parts);
-
 /// For each position at which a recording's answers left the solo answer for its runner-up: one such pair.
 std::vector<Pair> runnerUpForks(const Recording& recording, const Findings& findings);
 /// A pair with the same text and other logprobs, if there is one.

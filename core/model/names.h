@@ -25,6 +25,8 @@ inline constexpr const char* Load = "load";
 inline constexpr const char* Forced = "forced";
 inline constexpr const char* Quality = "quality";
 inline constexpr const char* Prefill = "prefill";
+/// The rounds of the bench. They lie in a recording of their own, and no probe reads them.
+inline constexpr const char* Bench = "bench";
 } // namespace probe
 
 /// What a round is for. These steps have a meaning outside the probe that sends them; a probe may have more of its own.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -39,6 +40,10 @@ std::optional<int> numberInFact(const Recording& recording, ArmId arm, const cha
     return std::nullopt;
 }
 
+std::size_t Recording::numberOf(StartId start) const {
+    return std::ranges::count(starts.begin(), starts.begin() + start + 1, starts[start].arm, &Start::arm);
+}
+
 std::string describeRound(const Round& round) {
     if (round.isSolo())
         return "alone";
@@ -46,6 +51,11 @@ std::string describeRound(const Round& round) {
         return round.step == step::First     ? "first answer"
                : round.step == step::Priming ? "priming request"
                                              : round.step;
+    if (round.probe == probe::Bench)
+        return fmt::format("try {}, {}", round.repetition + 1,
+                           round.step == step::WarmRead ? "from the cache"
+                           : round.width > 1            ? "in a batch"
+                                                        : "alone again");
     if (round.hasOtherForm())
         return round.step;
     const std::string probe = round.width > 1 ? fmt::format("{} {}", round.probe, round.width) : round.probe;

@@ -182,6 +182,8 @@ struct Recording {
     const Round& roundOf(AnswerId answer) const { return rounds[answers[answer].round]; }
     const Start& startOf(AnswerId answer) const { return starts[roundOf(answer).start]; }
     const Arm& armOf(AnswerId answer) const { return study.arms[startOf(answer).arm]; }
+    /// Which lifetime of its arm's server this is, from 1. Unlike `pass`, that never repeats after a resumption.
+    std::size_t numberOf(StartId start) const;
     const Payload& payloadOf(AnswerId answer) const { return *answers[answer].payload; }
     const Payload& payloadOf(const TracedAnswer& traced) const {
         return traced.anew ? *traced.anew : payloadOf(traced.answer);

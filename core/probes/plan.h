@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,6 +64,7 @@ struct PlannedRound {
 
     Aim aim;
     std::vector<Call> callsBefore, callsAfter;
+    std::stop_token abandon; ///< Ends this round's requests, and leaves the server running.
 
     int answers() const;
     int width() const { return concurrency > 0 ? concurrency : answers(); }

@@ -45,6 +45,10 @@ Document documentOf(const Recording& recording, const Findings& findings, const 
 TableCell cellOf(Verdict verdict);
 /// A row for each probe and a column for each arm, and then each arm against the control.
 Table triedTable(const Recording& recording, const Findings& findings, const FindingsText& text);
+/// One answer around the place where it parts from the other.
+Excerpt excerptOf(const Payload& own, const Payload& other, std::optional<std::size_t> fork, const std::string& label);
+/// "alone, start 1", after its arm's name if the study has several.
+std::string labelOfAnswer(const Recording& recording, AnswerId answer);
 /// Two answers at the place where they part, with both top-k lists. It is empty if they agree.
 Section pairSection(const Recording& recording, const Findings& findings, const Pair& answers);
 

@@ -14,26 +14,6 @@ namespace {
 constexpr std::size_t ExcerptBytes = 160;
 constexpr std::size_t MostTopRows = 10;
 
-Excerpt excerptOf(const Payload& own, const Payload& other, std::optional<std::size_t> fork, const std::string& label) {
-    const std::string_view text = own.text();
-    std::size_t begin = characterStart(text, std::ranges::mismatch(text, other.text()).in1 - text.begin());
-    std::size_t length = characterLength(text.substr(begin));
-    // Mark the whole token where the tokens spell the text.
-    if (fork && *fork < own.size()) {
-        std::string spelled;
-        for (std::size_t position = 0; position < *fork; ++position)
-            spelled += own.bytes(own.chosen(position));
-        const std::string_view token = own.bytes(own.chosen(*fork));
-        if (!token.empty() && text.starts_with(spelled + std::string(token))) {
-            begin = spelled.size();
-            length = token.size();
-        }
-    }
-    const std::size_t from = characterStart(text, begin - std::min(begin, ExcerptBytes));
-    return {label, (from > 0 ? "…" : "") + std::string(text.substr(from, begin - from)),
-            std::string(text.substr(begin, length)), shortened(text.substr(begin + length), ExcerptBytes / 2)};
-}
-
 std::string numberOfEntry(Logprob logprob) {
     if (!logprob.measured())
         return logprob == Logprob::minusInfinity() ? "-inf" : logprob == Logprob::null() ? "null" : "not given";
@@ -86,20 +66,42 @@ std::string marginText(std::optional<double> margin, bool isBound) {
 
 } // namespace
 
+std::string labelOfAnswer(const Recording& recording, AnswerId answer) {
+    const Arm& arm = recording.armOf(answer);
+    const bool needsArm = arm.isTrial() || std::ranges::count(recording.study.arms, false, &Arm::isTrial) > 1;
+    return recording.saved ? arm.name : (needsArm ? arm.name + ", " : "") + describeAnswer(recording, answer);
+}
+
+Excerpt excerptOf(const Payload& own, const Payload& other, std::optional<std::size_t> fork, const std::string& label) {
+    const std::string_view text = own.text();
+    std::size_t begin = characterStart(text, std::ranges::mismatch(text, other.text()).in1 - text.begin());
+    std::size_t length = characterLength(text.substr(begin));
+    // Mark the whole token where the tokens spell the text.
+    if (fork && *fork < own.size()) {
+        std::string spelled;
+        for (std::size_t position = 0; position < *fork; ++position)
+            spelled += own.bytes(own.chosen(position));
+        const std::string_view token = own.bytes(own.chosen(*fork));
+        if (!token.empty() && text.starts_with(spelled + std::string(token))) {
+            begin = spelled.size();
+            length = token.size();
+        }
+    }
+    const std::size_t from = characterStart(text, begin - std::min(begin, ExcerptBytes));
+    return {label, (from > 0 ? "…" : "") + std::string(text.substr(from, begin - from)),
+            std::string(text.substr(begin, length)), shortened(text.substr(begin + length), ExcerptBytes / 2)};
+}
+
 Section pairSection(const Recording& recording, const Findings& findings, const Pair& answers) {
     const PairFindings pair = analysePair(recording, findings, answers.a, answers.b);
     const Comparison& comparison = pair.comparison;
     if (!comparison.differs())
         return {};
-    const auto labelOf = [&](AnswerId id) {
-        return recording.saved ? recording.armOf(id).name
-                               : (givenArmsOf(findings).size() > 1 ? recording.armOf(id).name + ", " : "") +
-                                     describeAnswer(recording, id);
-    };
+
     const Payload& a = recording.payloadOf(answers.a);
     const Payload& b = recording.payloadOf(answers.b);
-    const std::string labelA = labelOf(answers.a);
-    const std::string labelB = labelOf(answers.b);
+    const std::string labelA = labelOfAnswer(recording, answers.a);
+    const std::string labelB = labelOfAnswer(recording, answers.b);
     Section section{.title = "Where they part", .paragraphs = {describe(pair)}, .leading = true};
     if (const auto& fork = pair.fork)
         section.paragraphs.push_back(fmt::format(

@@ -12,7 +12,7 @@ constexpr std::size_t MostLiveBytes = 8 * MiB;
 constexpr std::size_t MostLiveRounds = 8;
 
 /// `shown` counts the stream's tokens so far, because SGLang's events repeat them.
-std::vector<std::string> tokensIn(std::string_view events, std::size_t& shown) {
+LiveTokens tokensIn(std::string_view events, std::size_t& shown) {
     const Answer answer = parseReply(events).answer;
     const PayloadPtr& payload = answer.payload;
     const bool fromTheStart = answer.counts.generatedTokens == static_cast<std::int64_t>(payload->size());
@@ -22,7 +22,7 @@ std::vector<std::string> tokensIn(std::string_view events, std::size_t& shown) {
     shown += tokens.size();
     if (!payload->hasBytes() && !payload->text().empty())
         tokens = {payload->text()};
-    return tokens;
+    return {.tokens = std::move(tokens), .payload = payload, .isFromTheStart = fromTheStart};
 }
 
 } // namespace
@@ -87,9 +87,13 @@ std::vector<LiveUpdate> LiveFeed::drain() {
         if (!pending.announced)
             m_shown.clear();
         LiveUpdate update{std::move(pending.round)};
-        for (const auto& [copy, stream] : pending.streams)
-            if (!stream.unread.empty() || stream.dropped)
-                update.copies.push_back({copy, tokensIn(stream.unread, m_shown[copy]), stream.dropped});
+        for (const auto& [copy, stream] : pending.streams) {
+            if (stream.unread.empty() && !stream.dropped)
+                continue;
+            LiveTokens& arrived = update.copies.emplace_back(tokensIn(stream.unread, m_shown[copy]));
+            arrived.copy = copy;
+            arrived.dropped = stream.dropped;
+        }
         if (!pending.announced || !update.copies.empty())
             updates.push_back(std::move(update));
     }

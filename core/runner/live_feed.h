@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/payload.h"
 #include "model/ids.h"
 
 #include <cstddef>
@@ -25,6 +26,8 @@ struct LiveTokens {
     int copy = 0;
     std::vector<std::string> tokens; ///< Their bytes. From a server that sends only text: its chunks.
     bool dropped = false;            ///< The feed overflowed, and nothing more of this copy will come.
+    PayloadPtr payload;              ///< The same tokens, with their logprobs.
+    bool isFromTheStart = false;     ///< `payload` also has those of earlier drains.
 };
 
 struct LiveUpdate {

@@ -208,6 +208,7 @@ void RoundRunner::release(const PlannedRound& planned, const Prepared& prepared,
     // A round that cannot be stored is not worth finishing.
     std::stop_source halt;
     const std::stop_callback forward(m_context.stop, [&] { halt.request_stop(); });
+    const std::stop_callback abandon(planned.abandon, [&] { halt.request_stop(); });
     WorkQueue storing([&] { halt.request_stop(); });
     RoundCallbacks callbacks;
     callbacks.finished = [&](std::size_t index, HttpReply reply) {
@@ -234,7 +235,9 @@ void RoundRunner::store(const PlannedRound& planned, const Prepared& prepared, s
     const Masker& masker = m_context.masker;
     ReplyContext context = contextOfReply(prepared.requests[index], *prepared.wire[index].body, choice);
     context.httpStatus = reply.status;
-    const std::string hanging = reply.abandoned && !place.abortAt ? signOfHanging(planned, prepared, reply) : "";
+    const std::string hanging = reply.abandoned && !place.abortAt && !planned.abandon.stop_requested()
+                                    ? signOfHanging(planned, prepared, reply)
+                                    : "";
     context.transportError = hanging.empty() ? masker.mask(reply.error) : hanging;
     ParsedReply parsed = parseReply(reply.body, context);
     if (const std::vector<int>& forced = prepared.requests[index].forced;

@@ -216,6 +216,10 @@ Status Runner::withSession(const PlannedStart& start, RunObserver& observer, con
     }
 }
 
+std::string Runner::asFile() {
+    return m_state->recorder->asFile();
+}
+
 void Runner::finish(Status status, const std::string& error) {
     m_state->recorder->setStatus(status, error);
     m_state->recorder->close();

@@ -57,6 +57,8 @@ public:
     Status withSession(const PlannedStart& start, RunObserver& observer, const std::stop_token& stop,
                        const std::function<void(Session&)>& drive);
 
+    /// See Recorder::asFile.
+    std::string asFile();
     /// Records how the run ended, and closes the file.
     void finish(Status status, const std::string& error = {});
 

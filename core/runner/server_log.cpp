@@ -1,6 +1,7 @@
 #include "runner/server_log.h"
 
 #include "base/files.h"
+#include "base/patterns.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -14,6 +15,13 @@ constexpr std::size_t MostLogBytes = 16 * MiB;
 constexpr std::size_t TailLines = 15;
 
 } // namespace
+
+bool tellsOfError(std::string_view line) {
+    static const Pattern error(
+        "(?i)error|exception|fail|fatal|assert|abort|out of memory|not found|no such|invalid|unrecognized|"
+        "cannot|could ?n.?t|denied");
+    return error.occursIn(line);
+}
 
 void ServerLog::add(const std::string& line) {
     const std::scoped_lock lock(m_mutex);

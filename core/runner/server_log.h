@@ -6,6 +6,9 @@
 
 namespace neartie {
 
+/// Whether a line of a log has one of the words of an error.
+bool tellsOfError(std::string_view line);
+
 /// A server's output, held until it can be stored between rounds. Bounded, and safe from any thread.
 class ServerLog {
 public:

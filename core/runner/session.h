@@ -23,6 +23,8 @@ public:
 
     const Capabilities& capabilities() const { return m_start.capabilities; }
 
+    const Engine& engine() const { return m_server.engine(); }
+
     /// Sends a round and records its answers. Empty if the round needs an earlier answer that is missing. Rounds with
     /// the same `block` are resumed together.
     std::optional<SentRound> send(const PlannedRound& planned, const std::string& block);

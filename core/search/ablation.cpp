@@ -85,7 +85,7 @@ private:
             m_shape = shape ? *shape : Shape{changed.front(), cheapest->width};
         else
             return false;
-        m_lastStep = shape ? lastStepNeeded(m_experimenter, m_factor, m_shape) : "";
+        m_part = shape ? partNeeded(m_experimenter, m_factor, m_shape) : BlockPart();
         if (!switchToLogprobs() && !shape)
             return false;
         if (const Shape pair{m_shape.prompt, 2};
@@ -153,7 +153,7 @@ private:
         Share share;
         const auto send = [&] {
             share = shareThatDiffers(m_experimenter.gather(
-                {purpose, shape, {std::string(probeThatShows(m_factor))}, arm, m_lastStep, true}, wanted, until));
+                {purpose, shape, {std::string(probeThatShows(m_factor))}, arm, m_part, true}, wanted, until));
         };
         arm == ControlArm ? send() : m_experimenter.onItsOwnStarts(send);
         return share;
@@ -170,8 +170,7 @@ private:
 
     bool hasTime() {
         return m_experimenter.affords(
-            {Purpose::Ablate, m_shape, {std::string(probeThatShows(m_factor))}, ControlArm, m_lastStep},
-            ShareForSearching);
+            {Purpose::Ablate, m_shape, {std::string(probeThatShows(m_factor))}, ControlArm, m_part}, ShareForSearching);
     }
 
     void minimiseParts(Parts parts, Part::Kind kind) {
@@ -216,7 +215,7 @@ private:
     Shape m_shape;
     Parts m_flagsRemoved;
     double m_rate = 1; ///< How often an attempt differs.
-    std::string m_lastStep;
+    BlockPart m_part;
 };
 
 } // namespace

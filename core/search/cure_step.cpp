@@ -144,7 +144,7 @@ private:
                                target->shape,
                                {std::string(probeThatShows(factor))},
                                arm,
-                               lastStepNeeded(m_experimenter, factor, target->shape)},
+                               partNeeded(m_experimenter, factor, target->shape)},
                               attempts, Experimenter::Until::Difference);
     }
 
@@ -183,7 +183,7 @@ private:
                                              *shape,
                                              {std::string(probeThatShows(factor))},
                                              arm,
-                                             lastStepNeeded(m_experimenter, factor, *shape)});
+                                             partNeeded(m_experimenter, factor, *shape)});
                     tryAgainst(factor, arm, Purpose::Confirm, [&](Share seen) {
                         return (attemptsToConfirm(seen) * start + StartsToConfirm - 1) / StartsToConfirm;
                     });
@@ -223,7 +223,7 @@ private:
                              {m_experimenter.study().givenPrompts().front(), std::min(width, 2)},
                              probes,
                              arm,
-                             step::WarmRead});
+                             {step::WarmRead}});
         if (!m_experimenter.study().answers().isGenerated || width == 1 || trialOf(arm).serialises)
             return;
         const ReachableLimits limits = reachableLimitsOf(m_experimenter);

@@ -26,12 +26,17 @@ Block planBaseline(const PlanContext& context, PromptId prompt, int repetition) 
     return block;
 }
 
-void endAt(Block& block, const std::string& step) {
+void keepPart(Block& block, const BlockPart& part) {
     const auto last = std::find_if(block.rounds.rbegin(), block.rounds.rend(), [&](const PlannedRound& round) {
-        return round.step == step && round.requests.front().variant.empty();
+        return round.step == part.lastStep && round.requests.front().variant.empty();
     });
     if (last != block.rounds.rend())
         block.rounds.erase(last.base(), block.rounds.end());
+    const auto first = std::ranges::find_if(block.rounds, [](const PlannedRound& round) {
+        return round.requests.front().background || !round.requests.front().variant.empty();
+    });
+    if (part.beginsAtVariants && first != block.rounds.end())
+        block.rounds.erase(block.rounds.begin(), first);
 }
 
 } // namespace
@@ -56,7 +61,7 @@ std::vector<Block> planExperiment(const PlanContext& context, const Experiment& 
         block.name += fmt::format(" at width {}, {}", experiment.shape.width, nameOf(experiment.purpose));
         for (PlannedRound& round : block.rounds)
             round.aim = {experiment.purpose, block.probe, experiment.shape.width};
-        endAt(block, experiment.lastStep);
+        keepPart(block, experiment.part);
         std::erase_if(block.rounds, [&](const PlannedRound& round) { return round.step == experiment.skippedStep; });
     }
     return blocks;

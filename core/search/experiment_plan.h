@@ -8,14 +8,21 @@
 
 namespace neartie {
 
+/// The rounds of a block that are sent. By default, all.
+struct BlockPart {
+    /// If set, the block ends with the last round of this step that asks the prompt itself.
+    std::string lastStep;
+    /// Whether to leave out the rounds at its beginning that ask the prompt itself, before those with variants of it.
+    bool beginsAtVariants = false;
+};
+
 /// A block from each of some probes, at one shape.
 struct Experiment {
     Purpose purpose = Purpose::Find;
     Shape shape;
     std::vector<std::string> probes;
     ArmId arm = ControlArm;
-    /// If set, a block ends with the last round of this step that asks the prompt itself.
-    std::string lastStep;
+    BlockPart part;
     /// The shape is Neartie's choice, so a server that finds it too large is not at fault.
     bool mayBeRefused = false;
     /// If set, rounds of this step are left out.

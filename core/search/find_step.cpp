@@ -107,7 +107,7 @@ private:
     /// The same, at a size that the user did not ask for.
     Experiment largerExperimentAt(Shape shape, std::vector<std::string> probes, std::string lastStep = {}) const {
         Experiment experiment = experimentAt(shape, std::move(probes));
-        experiment.lastStep = std::move(lastStep);
+        experiment.part.lastStep = std::move(lastStep);
         experiment.mayBeRefused = true;
         return experiment;
     }
@@ -147,7 +147,7 @@ private:
     void explainWorkload() {
         for (const PromptId id : promptsThatChanged(m_experimenter)) {
             Experiment own{
-                Purpose::Find, {id, m_base.width}, probesAt({Size::GivenPrompts}), ControlArm, step::WarmRead};
+                Purpose::Find, {id, m_base.width}, probesAt({Size::GivenPrompts}), ControlArm, {step::WarmRead}};
             own.probes.emplace_back(probe::Repeat);
             m_experimenter.repeat(own, 1);
             if (const std::optional<PromptId> accompanied = withCompanyOfChange(m_experimenter, id);
@@ -221,7 +221,7 @@ private:
                 experimentAt(shape, probesAt({Size::GivenPrompts, id == 0 ? Size::FirstGivenPrompt : Size::GivenPrompts,
                                               onlyText ? Size::GivenPromptsByText : Size::GivenPrompts}));
             // The cache's rounds with other images come after the warm reads.
-            experiment.lastStep = contains(prompt.messages, "image") ? "" : step::WarmRead;
+            experiment.part.lastStep = contains(prompt.messages, "image") ? "" : step::WarmRead;
             tryBasic(experiment, onlyText ? 2 : 1);
             tryBasic(experimentAt(shape, {probe::Sampler}), PlainRequests);
             if (!m_triedTheBasics)
@@ -378,7 +378,7 @@ private:
                 shape.prompt =
                     m_experimenter.withLength(others[turn % others.size()], {m_experimenter.maxTokensOf(m_base), true});
             Experiment experiment = experimentAt(shape, probesAt({Size::ManyRequests}));
-            experiment.lastStep = step::WarmRead;
+            experiment.part.lastStep = step::WarmRead;
             m_experimenter.send(experiment);
         }
     }

@@ -10,6 +10,8 @@
 #include "search/steps.h"
 #include "store/recording_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace neartie {
@@ -67,9 +69,18 @@ Limits defaultLimitsFor(const Arm& control) {
                : Limits{.width = 8, .promptTokens = 1024, .answerTokens = 128, .generatedTokens = 20'000};
 }
 
+Limits GivenLimits::over(const Limits& otherwise) const {
+    return {.width = width.value_or(otherwise.width),
+            .promptTokens = promptTokens.value_or(otherwise.promptTokens),
+            .answerTokens = answerTokens.value_or(otherwise.answerTokens),
+            .requests = requests.value_or(otherwise.requests),
+            .idleSeconds = idleSeconds.value_or(otherwise.idleSeconds),
+            .generatedTokens = generatedTokens.value_or(otherwise.generatedTokens)};
+}
+
 Limits widerThan(Limits limits) {
-    for (int* limit :
-         {&limits.width, &limits.promptTokens, &limits.answerTokens, &limits.requests, &limits.generatedTokens})
+    limits.width = std::min(2 * limits.width, 4096);
+    for (int* limit : {&limits.promptTokens, &limits.answerTokens, &limits.requests, &limits.generatedTokens})
         *limit = std::min(*limit, INT32_MAX / 2) * 2;
     return limits;
 }
@@ -85,6 +96,16 @@ Limits limitsOfPlan(const Study& study) {
 void checkInvestigation(const Study& study, const InvestigationOptions& options) {
     if (!options.switches.empty() && !study.arms.empty() && !study.arms.front().launched())
         throw Error("Switches can be tried only on a server that Neartie starts. Give the first arm a `command`.");
+    const auto require = [](double value, double least, double most, const char* what) {
+        if (!(value >= least && value <= most))
+            throw Error(fmt::format("The limit on {} must be from {} to {}.", what, least, most));
+    };
+    require(options.limits.width, 1, 4096, "the width");
+    require(options.limits.promptTokens, 0, INT32_MAX, "a prompt's tokens");
+    require(options.limits.answerTokens, 1, INT32_MAX, "an answer's tokens");
+    require(options.limits.requests, 0, INT32_MAX, "the fewest answers");
+    require(options.limits.generatedTokens, 0, INT32_MAX, "generated tokens");
+    require(options.limits.idleSeconds, 0, 86400, "the idle pause");
     for (const std::string& each : options.switches)
         if (splitCommand(each).empty())
             throw Error("A switch to try is empty. Write flags, or NAME=value.");
@@ -93,6 +114,7 @@ void checkInvestigation(const Study& study, const InvestigationOptions& options)
 InvestigationEnd investigate(Testbed& testbed, const InvestigationOptions& options, double budget,
                              RunObserver& observer) {
     StepMeter meter(testbed, observer, budget * ShareOfBudgetPlanned);
+    meter.skipBy(options.skipTo);
     Experimenter experimenter(testbed, meter);
     InvestigationEnd end;
     try {

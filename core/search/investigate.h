@@ -3,6 +3,8 @@
 #include "runner/observer.h"
 #include "search/testbed.h"
 
+#include <atomic>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,16 @@ struct InvestigationOptions {
     std::vector<std::string> switches; ///< The user's. Each is flags, or NAME=value.
     EngineRemedies remedies = EngineRemedies::Try;
     bool ablate = true; ///< Find out which requests, fields and flags each cause needs.
+    /// The steps before this one get no more time. Another thread may raise it while the investigation runs.
+    std::shared_ptr<std::atomic<Step>> skipTo = std::make_shared<std::atomic<Step>>(Step::Find);
+};
+
+/// The limits that the user has set.
+struct GivenLimits {
+    std::optional<int> width, promptTokens, answerTokens, requests, generatedTokens;
+    std::optional<double> idleSeconds;
+
+    Limits over(const Limits& otherwise) const;
 };
 
 /// Only the control is investigated, so this is the study without its other arms, and with only the first of the

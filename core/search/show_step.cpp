@@ -45,7 +45,7 @@ void showChangedText(Experimenter& experimenter) {
         return Experiment{.purpose = purpose,
                           .shape = shape,
                           .probes = {std::string(probeThatShows(factor))},
-                          .lastStep = step::WarmRead,
+                          .part = {step::WarmRead},
                           .mayBeRefused = true};
     };
     // The rate of the user's own requests leads the verdict, and needs no other beside it.

@@ -47,30 +47,33 @@ std::optional<Shape> cheapestDifferingShape(Experimenter& experimenter, std::str
     return cheapest;
 }
 
-std::string lastStepNeeded(Experimenter& experimenter, std::string_view factor, Shape shape) {
+BlockPart partNeeded(Experimenter& experimenter, std::string_view factor, Shape shape) {
     const Recording& recording = experimenter.recording();
     std::map<std::string, std::set<RoundId>> roundsByStep;
-    for (const Attempt& attempt : attemptsAt(experimenter.control().attemptsUnder(factor), shape))
+    const Attempts attempts = attemptsAt(experimenter.control().attemptsUnder(factor), shape);
+    for (const Attempt& attempt : attempts)
         for (const Pair& pair : attempt.differing)
             if (recording.answers[pair.b].variant.empty())
                 roundsByStep[recording.roundOf(pair.b).step].insert(recording.answers[pair.b].round);
+    if (roundsByStep.empty())
+        return {.beginsAtVariants = std::ranges::any_of(attempts, &Attempt::differs)};
     // Copies that are released at once differ or not by the luck of their arrival, so staggered ones are always kept.
-    if (roundsByStep.empty() || roundsByStep.contains(step::Staggered))
+    if (roundsByStep.contains(step::Staggered))
         return {};
-    return std::ranges::max_element(roundsByStep, {}, [](const auto& each) { return each.second.size(); })->first;
+    return {std::ranges::max_element(roundsByStep, {}, [](const auto& each) { return each.second.size(); })->first};
 }
 
 Shrinker::Shrinker(Experimenter& experimenter, std::string factor)
     : m_experimenter(experimenter), m_factor(std::move(factor)),
       m_first(cheapestDifferingShape(experimenter, m_factor).value()), m_smallest(m_first),
       m_rate(shareThatDiffers(attemptsOfAnyPurpose(m_first)).value().value_or(1)),
-      m_lastStep(lastStepNeeded(experimenter, m_factor, m_first)) {}
+      m_part(partNeeded(experimenter, m_factor, m_first)) {}
 
 Experiment Shrinker::experimentAt(Purpose purpose, Shape shape) const {
     return {.purpose = purpose,
             .shape = shape,
             .probes = {std::string(probeThatShows(m_factor))},
-            .lastStep = m_lastStep,
+            .part = m_part,
             .mayBeRefused = true};
 }
 

@@ -38,7 +38,7 @@ private:
     Shape m_first; ///< Where shrinking began.
     Shape m_smallest;
     double m_rate = 1; ///< How often an attempt differed there.
-    std::string m_lastStep;
+    BlockPart m_part;
     /// The largest shapes that stayed the same, each smaller than the smallest in one dimension.
     std::optional<Shape> m_tooNarrow, m_tooShort;
 };
@@ -46,9 +46,8 @@ private:
 /// Of the shapes at which the control differed under this factor, the one that takes the least work.
 std::optional<Shape> cheapestDifferingShape(Experimenter& experimenter, std::string_view factor);
 
-/// The step with which the factor's blocks can end, going by where the control differed at this shape. Empty if they
-/// must be sent whole.
-std::string lastStepNeeded(Experimenter& experimenter, std::string_view factor, Shape shape);
+/// The part of the factor's blocks that is worth sending, going by where the control differed at this shape.
+BlockPart partNeeded(Experimenter& experimenter, std::string_view factor, Shape shape);
 
 /// How many attempts it takes to see a fault that strikes at `rate`, and miss it with at most `chanceOfMissing`.
 std::size_t attemptsToCatch(double rate, double chanceOfMissing);

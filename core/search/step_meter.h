@@ -2,6 +2,8 @@
 
 #include "runner/observer.h"
 #include "search/testbed.h"
+#include <atomic>
+#include <memory>
 
 namespace neartie {
 
@@ -11,6 +13,9 @@ public:
     /// `budget` is in seconds, and may be infinite.
     StepMeter(const Testbed& testbed, RunObserver& observer, double budget)
         : m_testbed(testbed), m_observer(observer), m_budget(budget) {}
+
+    /// See InvestigationOptions::skipTo.
+    void skipBy(std::shared_ptr<const std::atomic<Step>> skipTo) { m_skipTo = std::move(skipTo); }
 
     /// The step may take this share of the time that is left.
     void begin(Step step, double share);
@@ -27,11 +32,12 @@ public:
     void report(const std::string& arm, const PlannedStart& start, const std::string& what);
 
 private:
-    double secondsOfStep() const { return m_share * (m_budget - m_began); }
+    double secondsOfStep() const { return m_skipTo && m_step < *m_skipTo ? 0 : m_share * (m_budget - m_began); }
 
     const Testbed& m_testbed;
     RunObserver& m_observer;
     double m_budget;
+    std::shared_ptr<const std::atomic<Step>> m_skipTo;
     Step m_step = Step::Find;
     double m_share = 1;
     double m_began = 0;

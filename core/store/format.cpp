@@ -65,6 +65,7 @@ PRAGMA user_version = 4;
 constexpr const char* AddedInFormat6 = R"(
 CREATE TABLE measured_anew(trace INTEGER PRIMARY KEY, without_fusion INTEGER, payload_a BLOB, payload_b BLOB);
 CREATE TABLE kernel_map(id INTEGER PRIMARY KEY, refusal TEXT, records BLOB);
+CREATE TABLE explorations(arm INTEGER PRIMARY KEY, file BLOB);
 PRAGMA user_version = 6;
 )";
 

@@ -250,6 +250,21 @@ void Recorder::putMap(KernelMapPtr map) {
     m_recording.map = std::move(map);
 }
 
+void Recorder::putExploration(ArmId arm, std::string_view file) {
+    const std::scoped_lock lock(m_mutex);
+    m_database->transaction([&] {
+        migrate(*m_database, m_recording);
+        m_database->run("INSERT OR REPLACE INTO explorations VALUES(?, ?)", arm, Blob{file});
+    });
+}
+
+std::string Recorder::asFile() {
+    const TemporaryFolder folder;
+    const std::scoped_lock lock(m_mutex);
+    m_database->run("VACUUM INTO ?", (folder / "copy").string());
+    return readFile(folder / "copy");
+}
+
 void Recorder::addLog(StartId start, std::string_view lines) {
     const std::scoped_lock lock(m_mutex);
     m_database->run("INSERT INTO logs(start, text) VALUES(?, ?)", start, lines);

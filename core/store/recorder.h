@@ -43,6 +43,10 @@ public:
                      std::optional<TraceId> id = std::nullopt);
     /// Takes the place of an earlier one.
     void putMap(KernelMapPtr map);
+    /// Keeps the recording of the bench's tries on this arm, in place of an earlier one.
+    void putExploration(ArmId arm, std::string_view file);
+    /// What is committed so far, as the bytes of one plain file.
+    std::string asFile();
     /// Leaves one plain file. Only `read` works afterwards.
     void close();
 

@@ -133,6 +133,23 @@ std::optional<std::array<std::string, 2>> RecordingFile::operatorInputs(TraceId 
     }
 }
 
+std::vector<ArmId> RecordingFile::armsExplored() const {
+    const std::scoped_lock lock(m_state->mutex);
+    std::vector<ArmId> arms;
+    if (m_state->database->scalar("PRAGMA user_version") >= 6)
+        for (Rows rows = m_state->database->query("SELECT arm FROM explorations"); rows.next();)
+            arms.push_back(idAt<ArmId>(rows.integer(0)));
+    return arms;
+}
+
+std::string RecordingFile::exploration(ArmId arm) const {
+    if (std::ranges::count(armsExplored(), arm) == 0)
+        return {};
+    const std::scoped_lock lock(m_state->mutex);
+    Rows rows = m_state->database->query("SELECT file FROM explorations WHERE arm = ?", arm);
+    return rows.next() ? rows.text(0) : "";
+}
+
 std::string RecordingFile::log(StartId start) const {
     const std::scoped_lock lock(m_state->mutex);
     std::string text;

@@ -35,6 +35,9 @@ public:
     Recording load(const std::stop_token& stop = {}) const;
     Exchange exchange(AnswerId answer) const;
     std::string log(StartId start) const;
+    /// The arms that were tried at the bench, and for one of them the file of those tries, which is a recording too.
+    std::vector<ArmId> armsExplored() const;
+    std::string exploration(ArmId arm) const;
     /// The files of the operator at this trace's origin, for A and B. A bundle has none, because they hold weights.
     std::optional<std::array<std::string, 2>> operatorInputs(TraceId trace) const;
 

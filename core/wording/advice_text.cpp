@@ -7,9 +7,6 @@
 
 namespace neartie {
 
-namespace {
-
-/// The arm's command for everyday use, without the port that Neartie chooses.
 std::string everydayCommand(const Arm& arm) {
     std::vector<std::string> words;
     for (const auto& [name, value] : arm.env)
@@ -19,8 +16,6 @@ std::string everydayCommand(const Arm& arm) {
     words.push_back(joinCommand(flagValue(command, "--port") == "{port}" ? withoutFlag(command, "--port") : command));
     return join(words, " ");
 }
-
-} // namespace
 
 std::string describe(const Recording& recording, const Findings& findings, const Advice& advice) {
     using enum Advice::Action;

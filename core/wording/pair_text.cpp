@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace neartie {
 namespace {
@@ -150,6 +151,51 @@ std::string describe(const ForkJudgement& fork, AnswerKind kind) {
     return {};
 }
 
+std::string percentOf(double probability, std::optional<double> rival) {
+    int decimals = 1;
+    while (decimals < 4 && rival && *rival != probability &&
+           100 * std::abs(*rival - probability) < std::pow(10, -decimals))
+        ++decimals;
+    return probability < 0.0005 ? "under 0.1%" : fmt::format("{:.{}f}%", 100 * probability, decimals);
+}
+
+std::string describeChoice(const Payload& a, const Payload& b, std::size_t position, std::optional<std::size_t> fork) {
+    const bool isOfB = position >= a.size() || position > fork.value_or(position);
+    const Payload& own = isOfB ? b : a;
+    if (position >= own.size() || own.top(position).size() < 2 || !own.chosen(position).logprob.measured())
+        return {};
+    const Entry& chosen = own.chosen(position);
+    const bool atFork = position == fork && !isOfB && position < b.size();
+    const Payload& ofRival = atFork ? b : own;
+    const Entry& rival =
+        atFork ? b.chosen(position) : own.top(position)[sameToken(own, chosen, own, own.top(position)[0]) ? 1 : 0];
+    const auto quoted = [](const Payload& payload, const Entry& token) {
+        return "“" +
+               std::string(trim(payload.bytes(token)).empty() ? payload.bytes(token) : trim(payload.bytes(token))) +
+               "”";
+    };
+    const auto percent = [](Logprob logprob, Logprob other) {
+        return logprob.measured() ? percentOf(std::exp(logprob.value()),
+                                              other.measured() ? std::optional(std::exp(other.value())) : std::nullopt)
+                                  : "too little to be listed";
+    };
+    const Logprob chosenInB = atFork ? lookUp(b, position, a, chosen) : Logprob();
+    const Logprob against = lookUp(own, position, ofRival, rival);
+    const double lead = against.measured() ? chosen.logprob.value() - against.value() : -1;
+    return joinSentences(
+        {fmt::format("In {}, {} had {} and {}{} had {}.", isOfB ? 'B' : 'A', quoted(own, chosen),
+                     percent(chosen.logprob, against), atFork ? "" : "its rival ", quoted(ofRival, rival),
+                     percent(against, chosen.logprob)),
+         lead < 0 ? ""
+         : lead == 0
+             ? "That is an exact tie."
+             : fmt::format("If {} points went from one to the other, the choice would flip: a drift of {} nats.",
+                           figure(50 * (std::exp(chosen.logprob.value()) - std::exp(against.value()))), figure(lead)),
+         atFork ? fmt::format("In B, they had {} and {}.", percent(chosenInB, rival.logprob),
+                              percent(rival.logprob, chosenInB))
+                : ""});
+}
+
 std::string describe(const BranchTree& tree) {
     if (tree.branches.empty())
         return {};
@@ -175,7 +221,7 @@ std::string describeAnswer(const Recording& recording, AnswerId answer) {
     if (recording.saved)
         return recording.startOf(answer).engine;
     if (round.isRepeat() || round.hasOtherForm())
-        return fmt::format("{}, start {}", describeRound(round), recording.startOf(answer).pass + 1);
+        return fmt::format("{}, start {}", describeRound(round), recording.numberOf(round.start));
     return describeRound(round) + (round.width > 1 ? fmt::format(", copy {}", recording.answers[answer].copy + 1) : "");
 }
 

@@ -60,5 +60,7 @@ std::string headlineAgainstBaseline(const Recording& recording, const Findings& 
 ArmText textOf(const Recording& recording, const Findings& findings, ArmId id);
 ComparisonText textOf(const Recording& recording, const Findings& findings, const ArmComparison& comparison);
 std::string describe(const Recording& recording, const Findings& findings, const Advice& advice);
+/// The arm's command for everyday use, without the port that Neartie chooses.
+std::string everydayCommand(const Arm& arm);
 
 } // namespace neartie

@@ -7,5 +7,6 @@ target_link_libraries(neartie-bench PRIVATE neartie_test_support benchmark::benc
 add_dependencies(neartie-bench neartie)
 if(NEARTIE_GUI)
   neartie_add_folders(neartie-bench ${CMAKE_CURRENT_LIST_DIR}/window)
-  target_link_libraries(neartie-bench PRIVATE neartie_ui)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  target_link_libraries(neartie-bench PRIVATE neartie_ui Qt6::Test)
 endif()

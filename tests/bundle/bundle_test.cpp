@@ -72,7 +72,7 @@ protected:
         return Program(m_folder.path(), splitCommand("/usr/bin/env python3 reproduce.py " + words)).wait();
     }
 
-    const Path m_sample = sourceFolder() / "resources/lessons/llama-slots.neartie";
+    const Path m_sample = fixture("llama-slots.neartie");
     const Path m_zip = m_folder / "b.zip";
     Bundle m_bundle;
 };

@@ -58,7 +58,8 @@ TEST_F(LabWindow, RunsTheDemoAndSaysThatItIsTheLab) {
     click("demo");
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     EXPECT_THAT(findings().arms.at(0).causes, testing::ElementsAre("width"));
-    EXPECT_THAT(textOf("verdictNotes"), testing::HasSubstr("results of the lab"));
+    EXPECT_THAT(textOf("Cure"), testing::HasSubstr("--batch-invariant"));
+    EXPECT_THAT(textOf("Note"), testing::HasSubstr("results of the lab"));
     EXPECT_EQ(window->size(), QSize(1280, 720));
 }
 
@@ -165,6 +166,34 @@ TEST_F(LabWindow, InvestigatesAPasteAndLosesNothingWhenItIsGoodEnough) {
     EXPECT_THAT(textOf("Cure"), testing::StartsWith("“--batch-invariant” fixes batch width."));
     openTab("Cure");
     EXPECT_EQ(one<QTableView>("smallest-cases")->model()->index(0, 1).data().toString(), "2");
+}
+
+TEST_F(LabWindow, GrowsTheTreeLiveAndSkipsAheadToTheCure) {
+    type(one("paste"), "neartie-lab --step-ms 12");
+    press(Qt::Key_Return);
+    click("skipToCure");
+    EXPECT_TRUE(eventually([&] { return !one("liveTree")->accessibleDescription().isEmpty(); }));
+    ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
+    EXPECT_THAT(textOf("Cure"), testing::HasSubstr("--batch-invariant"));
+    EXPECT_THAT(selection().results()->recording.rounds,
+                testing::Each(testing::Truly([](const Round& each) { return each.aim.purpose != Purpose::Shrink; })));
+}
+
+TEST_F(LabWindow, InvestigatesWithinTheLimitsAndWithTheSwitchesOfSetup) {
+    ASSERT_NO_FATAL_FAILURE(openStudy(replaceAll(LabStudy, "--step-ms 8", "--step-ms 3")));
+    click("moreOfEffort");
+    type(one("budget"), "0");
+    click("investigate");
+    ASSERT_TRUE(eventually([&] { return textOf("problem budget").find("above 0") != std::string::npos; }));
+    type(one("budget"), "300");
+    type(one("max-width"), "3");
+    type(one("try"), "--step-ms 2");
+    click("investigate");
+    ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
+    const Recording& recording = selection().results()->recording;
+    EXPECT_EQ(std::ranges::max(recording.rounds, {}, &Round::width).width, 3);
+    EXPECT_THAT(recording.study.arms,
+                testing::Contains(testing::Field(&Arm::switches, testing::Contains(testing::HasSubstr("--step-ms")))));
 }
 
 TEST_F(LabWindow, AsksBeforeClosingDuringTheSearchForACureAndLeavesNoServer) {

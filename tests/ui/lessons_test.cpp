@@ -1,9 +1,10 @@
 #include "ui/window_fixture.h"
 
-#include "lessons/lessons_page.h"
+#include "support/paths.h"
 
 #include <QAbstractButton>
 #include <QLabel>
+#include <QListWidget>
 #include <gmock/gmock.h>
 
 namespace neartie::test {
@@ -13,10 +14,25 @@ using testing::HasSubstr;
 
 class Lessons : public Window {
 protected:
-    void openLesson(int number) {
-        click("learn");
-        for (int step = 1; step < number; ++step)
+    void turnTo(const QString& title) const {
+        const auto* list = one<QListWidget>("lessons");
+        ASSERT_TRUE(eventually([&] { return list->count() > 0; })) << textOf("notice");
+        while (!list->currentItem()->text().contains(title) && list->currentRow() + 1 < list->count())
             click("lessonNext");
+        ASSERT_THAT(list->currentItem()->text().toStdString(), HasSubstr(title.toStdString()));
+    }
+    /// And makes the guess that shows its result.
+    void openLesson(const QString& title) const {
+        if (window->page() != Page::Learn)
+            click("learn");
+        turnTo(title);
+        click("guess");
+    }
+    QStringList cells() const {
+        QStringList texts;
+        for (const QLabel* cell : all<QLabel>("lessonCell"))
+            texts << cell->text();
+        return texts;
     }
 
     [[nodiscard]] bool observes(const QString& words) const {
@@ -26,37 +42,77 @@ protected:
     void toggle(const QString& name) const { QTest::keyClick(one<QAbstractButton>(name), Qt::Key_Space); }
 };
 
-TEST_F(Lessons, BeginWithTokensAndShowADifferenceGrowing) {
-    openLesson(1);
+TEST_F(Lessons, BeginWithTwoAnswersAndAskForAGuessBeforeEveryResult) {
+    click("learn");
+    turnTo("two answers");
+    EXPECT_EQ(all("forkFigure").size(), 1);
+    const auto* list = one<QListWidget>("lessons");
+    EXPECT_EQ(list->count(), 13);
+    for (int lesson = 0; lesson < list->count(); ++lesson) {
+        EXPECT_TRUE(all("lessonResult").isEmpty()) << lesson;
+        click("guess");
+        EXPECT_THAT(textOf("guessReply"), testing::ContainsRegex("Right\\.|The answer is"));
+        EXPECT_EQ(all("lessonResult").size(), 1) << lesson;
+        press(Qt::Key_Right, Qt::AltModifier);
+        ASSERT_TRUE(eventually([&] { return list->currentRow() != lesson || window->page() == Page::Results; }));
+    }
+    EXPECT_EQ(window->page(), Page::Results);
+}
+
+TEST_F(Lessons, ShowTheLikeliestTokensOfARealAnswer) {
+    openLesson("How a word");
     ASSERT_TRUE(observes("wins with"));
     const QString first = one("columns")->accessibleDescription();
     QTest::keyClick(one("tokenSlider"), Qt::Key_Right);
     EXPECT_NE(one("columns")->accessibleDescription(), first);
-
-    click("lessonNext");
-    click("lessonNext");
-    ASSERT_TRUE(observes("first split differently"));
-    const auto ulps = [this] {
-        return one("columns")->accessibleDescription().section(": ", 1).remove(',').toDouble();
-    };
-    const double atOrigin = ulps();
-    QTest::keyClick(one("layerSlider"), Qt::Key_End);
-    EXPECT_GT(ulps(), 10 * atOrigin);
-    click("lessonBack");
-    EXPECT_TRUE(observes("same bits"));
 }
 
-TEST_F(Lessons, SplittingASumChangesItsBits) {
-    openLesson(2);
-    ASSERT_TRUE(observes("same bits"));
-    EXPECT_EQ(one("bits")->accessibleDescription(), "0 of 32 bits differ");
-    QTest::keyClick(one("parts"), Qt::Key_End);
-    EXPECT_THAT(textOf("observation"), HasSubstr("apart"));
+TEST_F(Lessons, AnArrivalThatIsDraggedOntoTheWatchedStepCrossesTheBoundary) {
+    openLesson("not alone");
+    ASSERT_TRUE(observes("under the boundary"));
+    QWidget* sketch = one("batchSketch");
+    QApplication::processEvents();
+    const int middle = sketch->height() / 2;
+    QTest::mousePress(sketch, Qt::LeftButton, {}, {sketch->width() - 2, middle});
+    EXPECT_THAT(textOf("observation"), HasSubstr("under the boundary"));
+    QTest::mouseMove(sketch, {sketch->width() * 9 / 16, middle});
+    QTest::mouseRelease(sketch, Qt::LeftButton, {}, {sketch->width() * 9 / 16, middle});
+    EXPECT_THAT(textOf("observation"), HasSubstr("reaches the boundary"));
+    QTest::keyClick(sketch, Qt::Key_Right);
+    EXPECT_THAT(textOf("observation"), HasSubstr("under the boundary"));
+}
+
+TEST_F(Lessons, GoFromTheCalculatorThroughARealSumToTheCureAndTheCache) {
+    openLesson("order matters");
+    EXPECT_THAT(cells(), testing::IsSupersetOf({"100 + 0.4 → 100", "1.2 + 100 → 101"}));
+    openLesson("One real sum");
+    ASSERT_EQ(cells().size(), 12);
+    EXPECT_NE(cells().at(2), cells().at(6)) << "the orders";
+    EXPECT_NE(cells().at(3), cells().at(7)) << "the totals";
+    openLesson("last bits");
     EXPECT_NE(one("bits")->accessibleDescription(), "0 of 32 bits differ");
+    openLesson("The cure");
+    EXPECT_THAT(cells().mid(4), testing::ElementsAre("with invariant kernels", testing::_, "1", "1"));
+    openLesson("Even when you are alone");
+    EXPECT_EQ(all("forkFigure").size(), 1);
+}
+
+TEST_F(Lessons, TellAnyTracedRecordingAndSaveItAsAPage) {
+    openFile(fixture("format-3/trace.neartie"));
+    click("tellAsLesson");
+    openLesson("last bits");
+    dialogs.file = folder / "lesson.html";
+    click("saveLesson");
+    ASSERT_TRUE(eventually([&] { return textOf("notice").starts_with("Saved the lesson"); })) << textOf("notice");
+    EXPECT_THAT(readFile(dialogs.file), HasSubstr("The last bits"));
+
+    const int told = one<QListWidget>("lessons")->count();
+    click("builtInLessons");
+    EXPECT_TRUE(eventually([&] { return one<QListWidget>("lessons")->count() > told; }));
 }
 
 TEST_F(Lessons, DriftFlipsARealNearTieAndBf16MakesItExact) {
-    openLesson(4);
+    openLesson("A near-tie");
     ASSERT_TRUE(observes("The winner holds"));
     const QString before = one("answerLines")->accessibleDescription();
     QTest::keyClick(one("driftSlider"), Qt::Key_End);
@@ -72,7 +128,7 @@ TEST_F(Lessons, DriftFlipsARealNearTieAndBf16MakesItExact) {
 }
 
 TEST_F(Lessons, AWiderBatchDiffersUntilItIsInvariant) {
-    openLesson(7);
+    openLesson("small server");
     ASSERT_TRUE(observes("of 8 copies have different bits"));
     QTest::keyClick(one("copies"), Qt::Key_Home);
     ASSERT_TRUE(observes("Alone, it repeats"));
@@ -83,7 +139,7 @@ TEST_F(Lessons, AWiderBatchDiffersUntilItIsInvariant) {
 }
 
 TEST_F(Lessons, EqualTextRoundingAndABugLookDifferent) {
-    openLesson(6);
+    openLesson("or a bug");
     ASSERT_TRUE(observes("Same tokens, different logprobs"));
     toggle("rounding");
     ASSERT_TRUE(observes("consistent with rounding"));
@@ -91,17 +147,7 @@ TEST_F(Lessons, EqualTextRoundingAndABugLookDifferent) {
     ASSERT_TRUE(observes("A confident token was replaced"));
     click("explore");
     ASSERT_TRUE(reaches(Page::Results));
-    EXPECT_EQ(selection().results()->findings.arms.size(), 3U);
-}
-
-TEST_F(Lessons, ARealTraceLeadsFromItsOriginToAnotherWord) {
-    openLesson(5);
-    ASSERT_TRUE(observes("gives different bits when the step grows"));
-    EXPECT_NE(one("bits")->accessibleDescription(), "0 of 32 bits differ");
-    QTest::keyClick(one("follow"), Qt::Key_Right);
-    EXPECT_THAT(textOf("observation"), HasSubstr("both still choose it"));
-    QTest::keyClick(one("follow"), Qt::Key_End);
-    EXPECT_THAT(textOf("observation"), HasSubstr("and B says"));
+    EXPECT_TRUE(selection().results()->findings.cure);
 }
 
 } // namespace

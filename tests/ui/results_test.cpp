@@ -86,9 +86,6 @@ TEST_F(Window, MovesOneSelectionFromEveryView) {
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(table->model()->index(0, 0)).center());
     EXPECT_THAT(textOf("findingSummary"),
                 testing::HasSubstr(selection().results()->text.arms[0].probes.at(probe::Repeat)));
-
-    click("copyImage");
-    EXPECT_GT(QApplication::clipboard()->image().width(), 1000);
 }
 
 TEST_F(Window, MarksTheFirstDifferingCharacterOfATextOnlyServer) {
@@ -127,7 +124,7 @@ TEST_F(Window, DrawsLightFiguresInADarkWindow) {
     ui::applyTheme(ui::Theme::get(true));
     const std::vector<Figure> dark = ui::renderFigures(selection().results());
     ui::applyTheme(ui::Theme::get(false));
-    ASSERT_EQ(dark.size(), 5);
+    ASSERT_EQ(dark.size(), 7);
     for (std::size_t index = 0; index < dark.size(); ++index)
         EXPECT_TRUE(dark[index].bytes == light[index].bytes) << dark[index].name;
 }
@@ -140,7 +137,7 @@ TEST_F(Window, TheProgramMakesPicturesWithoutADisplay) {
     EXPECT_EQ(runGui({recording, "--screenshot", shot, "--size", "1400x800"}, errors), 0) << errors;
     EXPECT_EQ(QImage(shot).size(), QSize(1400, 800));
     EXPECT_EQ(runGui({recording, "--figures", ui::fromPath(folder / "figures")}, errors), 0) << errors;
-    EXPECT_THAT(readFile(folder / "figures/captions.tsv"), testing::MatchesRegex("([a-z]+\\.png\t[^\t\n]+\n){5}"));
+    EXPECT_THAT(readFile(folder / "figures/captions.tsv"), testing::MatchesRegex("([a-z-]+\\.png\t[^\t\n]+\n){7}"));
     EXPECT_EQ(runGui({recording + ".missing", "--screenshot", shot}, errors), 2);
     EXPECT_THAT(errors, testing::HasSubstr(".missing"));
 }

@@ -48,7 +48,8 @@ TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
     click("saveBundle");
     ASSERT_TRUE(eventually([&] { return !textOf("notice").starts_with("Exporting"); }));
     EXPECT_THAT(textOf("notice"), HasSubstr("Exported"));
-    for (const char* figure : {"fork.png", "dispersion.png", "drift.png"})
+    EXPECT_THAT(dialogs.browsed, HasSubstr("<picture"));
+    for (const char* figure : {"card.png", "fork.png", "dispersion.png", "drift.png"})
         EXPECT_NE(readFile(bundle).find(figure), std::string::npos) << figure;
 
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get(), PatienceMs));
@@ -56,6 +57,13 @@ TEST_F(Window, GoesFromANewStudyToABundleAndOpensItAgain) {
     ASSERT_TRUE(eventually([&] { return selection().results()->path == bundle; })) << textOf("notice");
     EXPECT_EQ(textOf("headline"), measured->text.headline);
     EXPECT_EQ(selection().position(), ForkPosition);
+
+    triggerAction(*window, "Verify a bundle");
+    EXPECT_TRUE(eventually([&] { return textOf("notice").starts_with("bundle.zip verifies."); })) << textOf("notice");
+    writeFile(dialogs.file = folder / "cut.zip", readFile(bundle).substr(0, 5000));
+    triggerAction(*window, "Verify a bundle");
+    ASSERT_TRUE(eventually([&] { return textOf("notice").find("cut.zip") != std::string::npos; }));
+    EXPECT_THAT(textOf("notice"), testing::Not(HasSubstr("verifies")));
 }
 
 TEST_F(Window, StreamsTokensAndKeepsTheAnswersWhenEscapeStopsTheRun) {
@@ -73,6 +81,15 @@ TEST_F(Window, StreamsTokensAndKeepsTheAnswersWhenEscapeStopsTheRun) {
     EXPECT_TRUE(eventually([&] { return hanging && !all("findings").isEmpty(); }));
     EXPECT_THAT(textOf("serverState"), HasSubstr("measuring"));
 
+    press(Qt::Key_Escape);
+    EXPECT_THAT(dialogs.warning, HasSubstr("can be resumed"));
+    EXPECT_TRUE(one("stopRun")->isEnabled());
+
+    dialogs.agree = true;
+    press(Qt::Key_F, Qt::ControlModifier);
+    press(Qt::Key_Escape);
+    EXPECT_TRUE(one("stopRun")->isEnabled()) << "Esc in the log's search field only clears it";
+    one("stopRun")->setFocus();
     press(Qt::Key_Escape);
     ASSERT_TRUE(reaches(Page::Results));
     const Recording& recording = selection().results()->recording;
@@ -112,10 +129,15 @@ TEST_F(Window, StaysWithTheLogWhenTheServerDies) {
     EXPECT_TRUE(one<QPlainTextEdit>("serverLog")->toPlainText().contains("no model"));
 
     press(Qt::Key_4, Qt::ControlModifier);
+    openTab("Notes");
     EXPECT_TRUE(one<QPlainTextEdit>("notes")->toPlainText().contains("status 3"));
     press(Qt::Key_Down, Qt::AltModifier);
     press(Qt::Key_T, Qt::ControlModifier);
     EXPECT_FALSE(window->grab().isNull());
+
+    click("editCommand");
+    ASSERT_TRUE(reaches(Page::Setup));
+    EXPECT_TRUE(one<QTextEdit>("command")->toPlainText().contains("no model"));
 }
 
 TEST_F(Window, SaysWhenTheRecordingCannotBeMade) {

@@ -25,13 +25,6 @@
 namespace neartie::test {
 namespace {
 
-void triggerAction(const QObject& within, const QString& text) {
-    for (QAction* action : within.findChildren<QAction*>())
-        if (action->text().remove('&').startsWith(text))
-            return action->trigger();
-    ADD_FAILURE() << "No action is called " << text.toStdString();
-}
-
 /// Every key that works anywhere on the current page, once for each thing that it does.
 QStringList liveShortcuts(const QWidget& window) {
     QStringList keys;
@@ -238,7 +231,8 @@ TEST_F(Window, FinishesAnExportBeforeItCloses) {
 TEST_F(Window, HasNoClashingShortcutsAndNoNamelessField) {
     const FakeServer server;
     ASSERT_NO_FATAL_FAILURE(measure(server));
-    for (const Page page : {Page::Start, Page::Setup, Page::Run, Page::Results, Page::Learn}) {
+    click("openBench");
+    for (const Page page : {Page::Start, Page::Setup, Page::Run, Page::Results, Page::Learn, Page::Bench}) {
         ASSERT_TRUE(window->visit(page));
         QApplication::processEvents();
         const QStringList keys = liveShortcuts(*window);

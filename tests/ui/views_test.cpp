@@ -50,13 +50,11 @@ ui::ResultsPtr answersOfTokens(const std::vector<std::vector<std::string>>& answ
 
 } // namespace
 
-/// The window on the recording of llama-server that is shipped with the lessons.
+/// The window on a recording of a real llama-server.
 class Views : public Window {
 protected:
-    void openShipped() {
-        QFile shipped(":/lessons/llama-slots.neartie");
-        ASSERT_TRUE(shipped.open(QFile::ReadOnly));
-        writeFile(folder / "real.neartie", shipped.readAll().toStdString());
+    void openReal() {
+        std::filesystem::copy_file(fixture("llama-slots.neartie"), folder / "real.neartie");
         openFile(folder / "real.neartie");
         ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     }
@@ -91,7 +89,7 @@ protected:
 };
 
 TEST_F(Views, FindGoesFromMatchToMatchAcrossTokens) {
-    ASSERT_NO_FATAL_FAILURE(openShipped());
+    ASSERT_NO_FATAL_FAILURE(openReal());
     press(Qt::Key_F, Qt::ControlModifier);
     auto* field = one<QLineEdit>("findText");
     type(field, "FEYNMAN");
@@ -114,7 +112,7 @@ TEST_F(Views, FindGoesFromMatchToMatchAcrossTokens) {
 }
 
 TEST_F(Views, ControlClickAddsAnAlignedStream) {
-    ASSERT_NO_FATAL_FAILURE(openShipped());
+    ASSERT_NO_FATAL_FAILURE(openReal());
     const auto& answers = selection().results()->findings.answers;
     const auto early = idAt<AnswerId>(
         std::ranges::find_if(answers, [](const AnswerFindings& each) { return each.against.fork == 9U; }) -
@@ -131,7 +129,7 @@ TEST_F(Views, ControlClickAddsAnAlignedStream) {
 }
 
 TEST_F(Views, TheTreeAndTheNearTiesMoveTheSelection) {
-    ASSERT_NO_FATAL_FAILURE(openShipped());
+    ASSERT_NO_FATAL_FAILURE(openReal());
     press(Qt::Key_G, Qt::ControlModifier);
     auto* view = one<ui::BranchView>("branches");
     ASSERT_TRUE(eventually([&] { return view->rows() > 1; }));
@@ -155,7 +153,7 @@ TEST_F(Views, TheTreeAndTheNearTiesMoveTheSelection) {
 }
 
 TEST_F(Views, APlotExplainsStepsZoomsAndResets) {
-    ASSERT_NO_FATAL_FAILURE(openShipped());
+    ASSERT_NO_FATAL_FAILURE(openReal());
     openTab("Forks");
     auto* plot = one<ui::Plot>("survival");
     const Survival survival =
@@ -182,7 +180,7 @@ TEST_F(Views, APlotExplainsStepsZoomsAndResets) {
 }
 
 TEST_F(Views, SaveWithACaptionAsPngSvgAndCsv) {
-    ASSERT_NO_FATAL_FAILURE(openShipped());
+    ASSERT_NO_FATAL_FAILURE(openReal());
     QWidget* plot = one("dispersion");
     EXPECT_GT(QImage::fromData(QByteArray::fromStdString(saved(plot, Qt::Key_P, "a.png"))).height(),
               2 * plot->height());
@@ -204,7 +202,7 @@ TEST_F(Views, SaveWithACaptionAsPngSvgAndCsv) {
 }
 
 TEST_F(Views, TheInspectorLeadsToTheBitsTheWireAndCurl) {
-    ASSERT_NO_FATAL_FAILURE(openShipped());
+    ASSERT_NO_FATAL_FAILURE(openReal());
     EXPECT_THAT(textOf("ulps"), HasSubstr("float32: 863,798 ULPs apart"));
     click("showRaw");
     const auto* reply = one<QPlainTextEdit>("rawReply");

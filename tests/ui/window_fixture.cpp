@@ -1,11 +1,13 @@
 #include "ui/window_fixture.h"
 
 #include <QAbstractItemModelTester>
+#include <QAction>
 #include <QApplication>
 #include <QDropEvent>
 #include <QLabel>
 #include <QListWidget>
 #include <QMimeData>
+#include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTableView>
@@ -41,6 +43,13 @@ void clickRow(const QTableView* table, int row) {
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, {4, table->rowViewportPosition(row) + 4});
 }
 
+void triggerAction(const QObject& within, const QString& text) {
+    for (QAction* action : within.findChildren<QAction*>())
+        if (action->text().remove('&').startsWith(text))
+            return action->trigger();
+    ADD_FAILURE() << "No action is called " << text.toStdString();
+}
+
 void Window::SetUp() {
     needApplication();
     window = std::make_unique<ui::MainWindow>(dialogs, folder / "recordings");
@@ -53,7 +62,18 @@ void Window::SetUp() {
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get(), PatienceMs));
 }
 
+void Window::turnToPartWith(const QString& name) const {
+    const auto* parts = window->findChild<QStackedWidget*>("resultsStack");
+    const int other = 1 - parts->currentIndex();
+    if (!parts->isVisible() || !all(name).isEmpty() || parts->widget(other)->findChild<QWidget*>(name) == nullptr)
+        return;
+    auto* bar = window->findChild<QTabBar*>("resultsParts");
+    QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(other).center());
+    QApplication::processEvents();
+}
+
 std::string Window::textOf(const QString& name) const {
+    turnToPartWith(name);
     const auto labels = all<QLabel>(name);
     return labels.isEmpty() ? std::string() : labels.front()->text().toStdString();
 }

@@ -21,6 +21,8 @@ template <typename Condition>
 /// Makes the offscreen application, once.
 void needApplication();
 void clickRow(const QTableView* table, int row);
+/// The action of a menu whose text begins so.
+void triggerAction(const QObject& within, const QString& text);
 
 struct ScriptedDialogs : ui::Dialogs {
     Path file;
@@ -29,6 +31,7 @@ struct ScriptedDialogs : ui::Dialogs {
     bool discard = true;
     int discardQuestions = 0;
     std::string warning; ///< The last that was shown.
+    std::string browsed; ///< The last page that a browser was to show.
 
     QStringList filesToOpen(QWidget* /*parent*/) override { return {QString::fromStdString(file.string())}; }
     QString fileToSave(QWidget* parent, const QString& /*title*/, const QString& /*stem*/,
@@ -51,6 +54,7 @@ struct ScriptedDialogs : ui::Dialogs {
         warning = text.toStdString();
         return agree;
     }
+    void openInBrowser(const std::string& html) override { browsed = html; }
     bool stopAndClose(QWidget* /*parent*/) override {
         ++questions;
         return agree;
@@ -71,12 +75,17 @@ protected:
         found.removeIf([](const Widget* widget) { return !widget->isVisible(); });
         return found;
     }
+    /// Like a user, it turns between the summary and the views if only the other has such a widget.
     template <typename Widget = QWidget>
     Widget* one(const QString& name) const {
-        if (!eventually([&] { return !all<Widget>(name).isEmpty(); }))
+        if (!eventually([&] {
+                turnToPartWith(name);
+                return !all<Widget>(name).isEmpty();
+            }))
             throw std::runtime_error("No visible widget is named " + name.toStdString());
         return all<Widget>(name).front();
     }
+    void turnToPartWith(const QString& name) const;
     std::string textOf(const QString& name) const;
     void click(const QString& name) const;
     /// Clicks through the questions under the pair until one has this tab, and then on the tab.

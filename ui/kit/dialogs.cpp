@@ -1,9 +1,13 @@
 #include "kit/dialogs.h"
+#include "base/error.h"
+#include "kit/strings.h"
 
+#include <QDesktopServices>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QUrl>
 
 namespace neartie::ui {
 
@@ -51,6 +55,15 @@ bool Dialogs::goAhead(QWidget* parent, const QString& title, const QString& text
     box.setDefaultButton(QMessageBox::Cancel);
     box.exec();
     return box.clickedButton() == go;
+}
+
+void Dialogs::openInBrowser(const std::string& html) {
+    // The browser reads the file later, so it stays for as long as the program runs.
+    static const TemporaryFolder folder;
+    const Path file = unusedPath(folder.path(), "report", ".html");
+    writeFile(file, html);
+    if (!QDesktopServices::openUrl(QUrl::fromLocalFile(fromPath(file))))
+        throw Error("No browser could be started. Open report.html from the ZIP.");
 }
 
 bool Dialogs::discardEdits(QWidget* parent) {

@@ -20,6 +20,8 @@ public:
     /// One line, which begins as `text`. Empty if the user declines.
     virtual QString textToUse(QWidget* parent, const QString& title, const QString& text);
     virtual bool stopAndClose(QWidget* parent);
+    /// Shows a page of HTML in the user's browser. Throws Error.
+    virtual void openInBrowser(const std::string& html);
     virtual bool discardEdits(QWidget* parent);
     /// Shows plain text that the user must know before `action` is taken.
     virtual bool goAhead(QWidget* parent, const QString& title, const QString& text, const QString& action);

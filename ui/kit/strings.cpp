@@ -3,11 +3,17 @@
 #include "base/text.h"
 
 #include <QFile>
+#include <QRegularExpression>
 
 namespace neartie::ui {
 
 QString shown(std::string_view bytes) {
     return QString::fromStdString(printable(bytes));
+}
+
+QString sentence(std::string_view words) {
+    static const QRegularExpression code("`([^`]+)`");
+    return shown(words).replace(code, "“\\1”");
 }
 
 QString shownLines(std::string_view bytes) {

@@ -11,7 +11,9 @@ namespace neartie::ui {
 
 /// One line of anyone's text: controls, direction overrides and stray bytes become escapes.
 QString shown(std::string_view bytes);
-/// The same, keeping line breaks.
+/// One of Neartie's sentences, whose backticks become quotation marks.
+QString sentence(std::string_view words);
+/// The same as `shown`, keeping line breaks.
 QString shownLines(std::string_view bytes);
 /// A token, with its line breaks and tabs as signs. Spaces are left to the painter.
 QString tokenText(std::string_view bytes);

@@ -19,15 +19,17 @@ class BatchLesson : public Lesson {
 public:
     BatchLesson()
         : Lesson(
-              tr("The cure"),
-              tr("A batch-invariant kernel splits its sums in the same way at every batch width, so the answers repeat."),
-              tr("Each change here starts the lab, the small real server in Neartie, and asks it once alone and then in identical copies. "
-                 "Answers with one letter are the same to the bit. Change the number of copies, and then switch the cure on. "
+              tr("Try it on a small server"),
+              tr("Each change here starts the lab, the small real server in Neartie, and asks it once alone and then in identical copies."),
+              {"Will eight copies that are sent together match the answer alone?",
+               {"Yes, they are identical", "Not all of them"},
+               1},
+              tr("Answers with one letter are the same to the bit. Change the number of copies, and then switch the cure on. "
                  "These are the results of the lab, and another engine may behave otherwise.")) {
         std::tie(m_width, m_reading) = addSlider(tr("Copies"), "copies", 1, 12, 8);
         m_invariant->setObjectName("invariant");
         controls()->addWidget(m_invariant);
-        column()->addWidget(m_lines, 1);
+        result()->addWidget(m_lines, 1);
         connect(m_width, &QSlider::valueChanged, this, [this] { measure(); });
         connect(m_invariant, &QCheckBox::toggled, this, [this] { measure(); });
         setFocusProxy(m_width);

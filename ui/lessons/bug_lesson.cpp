@@ -18,22 +18,26 @@ public:
     BugLesson()
         : Lesson(
               tr("Rounding, or a bug?"),
-              tr("Equal text can hide drift, and a confident token that is replaced is more than rounding explains."),
-              tr("Here are three pairs of answers, each to one request. Choose one, and ask whether a script that compares only text would notice. "
-                 "Click a token to see its rivals. No size of drift proves a bug.")) {
+              tr("Not every difference is rounding, and not every difference shows in the text."),
+              {"Which of these suggests a bug?",
+               {"Equal text, with other numbers", "A swap at a near-tie", "A sure token is replaced"},
+               2},
+              tr("Here are three pairs of answers, each to one request. Choose one, and click a token to see its rivals. No size of drift proves a bug.")) {
         m_equalText = addCase(tr("Equal text"), "equalText", [this] {
             if (const std::optional<Pair> pair = sameTextOtherBits(m_sample->findings))
                 present(m_sample, *pair, tr("Comparing text passes this pair from llama-server."), Tone::Doubt);
         });
         addCase(tr("Rounding"), "rounding", [this] {
-            present(m_sample, m_sample->findings.clearestPair.value_or(Pair()),
+            present(m_sample, pairToShow(m_sample->recording, m_sample->findings).value_or(Pair()),
                     tr("On llama-server, two tokens were nearly tied, and drift swapped them."), Tone::Doubt);
         });
         addCase(tr("A real bug"), "realBug", [this] { measureBug(); });
+        auto* pair = new PairView(m_selection);
+        pair->setMinimumHeight(15 * fontMetrics().height());
         auto* views = new QHBoxLayout;
-        views->addWidget(new PairView(m_selection), 68);
+        views->addWidget(pair, 68);
         views->addWidget(new Inspector(m_selection), 32);
-        column()->addLayout(views, 1);
+        result()->addLayout(views, 1);
         setFocusProxy(m_equalText);
     }
 

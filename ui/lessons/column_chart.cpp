@@ -30,7 +30,8 @@ void ColumnChart::paintEvent(QPaintEvent* /*event*/) {
     const double unit = fontMetrics().height();
     const double floor = height() - 1.4 * unit;
     const double slot = (width() - 4 * unit) / std::max<int>(m_columns.size(), 1);
-    for (int index = 0; index < std::ssize(m_columns); ++index) {
+    // The first column's reading goes over its taller neighbours, so it is drawn last.
+    for (int index = static_cast<int>(m_columns.size()); index-- > 0;) {
         const Column& column = m_columns[index];
         const double left = 2 * unit + slot * index;
         const double top = floor - 2 - column.height * (floor - 3 * unit);
@@ -38,7 +39,9 @@ void ColumnChart::paintEvent(QPaintEvent* /*event*/) {
                   column.marked ? theme.sideB : theme.tint(theme.muted, 0.35), theme.text);
         painter.setFont(scaledFont(font(), 1, column.marked));
         painter.setPen(column.marked ? theme.text : theme.muted);
-        painter.drawText(QRectF(left, top - 1.2 * unit, slot, unit), Qt::AlignCenter | Qt::TextDontClip,
+        // A reading may be wider than its column, and must stay within the chart.
+        const double wide = painter.fontMetrics().horizontalAdvance(column.reading);
+        painter.drawText(QPointF(std::max(std::min(left + (slot - wide) / 2, width() - wide), 0.0), top - 0.4 * unit),
                          column.reading);
         painter.drawText(QRectF(left, floor + 0.2 * unit, slot, unit), Qt::AlignCenter | Qt::TextDontClip, column.name);
     }

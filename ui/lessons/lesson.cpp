@@ -1,32 +1,88 @@
 #include "lessons/lesson.h"
 
 #include "base/clock.h"
+#include "kit/strings.h"
 #include "search/run.h"
 
 #include <QBoxLayout>
+#include <QPushButton>
+#include <QScrollArea>
 #include <QSlider>
 
 namespace neartie::ui {
 
-Lesson::Lesson(QString title, const QString& point, const QString& introduction)
+Lesson::Lesson(QString title, const QString& introduction, const Guess& guess, const QString& explanation,
+               QWidget* shownFirst)
     : Card(16), m_title(std::move(title)), m_controls(new QHBoxLayout), m_observation(new Label) {
     setAccessibleName(m_title);
+    const auto paragraph = [this](const QString& text) {
+        auto* label = new Label(text);
+        label->setFont(scaledFont(font(), 1.12));
+        return label;
+    };
     auto* name = new Label(m_title);
-    name->setFont(scaledFont(font(), 1.45, true));
+    name->setFont(scaledFont(font(), 1.5, true));
     m_observation->setObjectName("observation");
-    m_observation->setFont(scaledFont(font(), 1.15, true));
+    m_observation->setFont(scaledFont(font(), 1.12, true));
+    m_observation->hide();
     m_controls->setSpacing(10);
-    column()->setSpacing(10);
-    column()->addWidget(name);
-    auto* lead = new Label(point, Tone::Accent);
-    lead->setFont(scaledFont(font(), 1.15));
-    column()->addWidget(lead);
-    column()->addWidget(new Label(introduction));
+
+    auto* revealed = new QWidget;
+    revealed->setObjectName("lessonResult");
+    revealed->hide();
+    m_result = new QVBoxLayout(revealed);
+    m_result->setContentsMargins(0, 0, 0, 0);
+    m_result->setSpacing(10);
+    m_result->addWidget(paragraph(explanation));
     auto* row = new QHBoxLayout;
     row->addLayout(m_controls);
     row->addStretch();
-    column()->addLayout(row);
-    column()->addWidget(m_observation);
+    m_result->addLayout(row);
+    m_result->addWidget(m_observation);
+
+    auto* content = new QWidget;
+    auto* parts = new QVBoxLayout(content);
+    parts->setContentsMargins(0, 0, 4, 0);
+    parts->setSpacing(10);
+    parts->addWidget(name);
+    parts->addWidget(paragraph(introduction));
+    if (shownFirst != nullptr)
+        parts->addWidget(shownFirst);
+    parts->addLayout(makeGuess(guess, revealed));
+    parts->addWidget(revealed, 100);
+    parts->addStretch(1);
+    column()->addWidget(scrolled(content));
+}
+
+QLayout* Lesson::makeGuess(const Guess& guess, QWidget* revealed) {
+    auto* question = new Label(tr("Guess first: %1").arg(shown(guess.question)), Tone::Accent);
+    question->setFont(scaledFont(font(), 1.12, true));
+    auto* reply = new Label;
+    reply->setObjectName("guessReply");
+    reply->setFont(question->font());
+    reply->hide();
+    auto* options = new QWidget;
+    auto* row = new QHBoxLayout(options);
+    row->setContentsMargins(0, 0, 0, 0);
+    for (std::size_t index = 0; index < guess.options.size(); ++index) {
+        QPushButton* option = button(shown(guess.options[index]), "guess");
+        // Long options may be squeezed, so that the page never needs more width than it has.
+        option->setMinimumWidth(4 * fontMetrics().height());
+        option->setToolTip(option->text());
+        row->addWidget(option);
+        connect(option, &QPushButton::clicked, this, [=, this] {
+            reply->say(tr("You said: %1. %2").arg(option->text(), shown(replyTo(guess, index))));
+            reply->setTone(index == guess.right ? Tone::Agrees : Tone::Doubt);
+            revealed->show();
+            setFocus();
+            options->hide();
+        });
+    }
+    row->addStretch();
+    auto* column = new QVBoxLayout;
+    for (QWidget* part : QList<QWidget*>{question, options, reply})
+        column->addWidget(part);
+    return column;
 }
 
 std::pair<QSlider*, Label*> Lesson::addSlider(const QString& text, const char* name, int least, int most, int value) {
@@ -42,7 +98,7 @@ std::pair<QSlider*, Label*> Lesson::addSlider(const QString& text, const char* n
     slider->setRange(least, most);
     slider->setPageStep(std::max(1, (most - least) / 8));
     slider->setValue(value);
-    slider->setFixedWidth(14 * fontMetrics().height());
+    slider->setFixedWidth(11 * fontMetrics().height());
     m_controls->addWidget(title);
     m_controls->addWidget(slider);
     m_controls->addWidget(reading);
@@ -50,7 +106,7 @@ std::pair<QSlider*, Label*> Lesson::addSlider(const QString& text, const char* n
 }
 
 void Lesson::observe(const QString& text, Tone tone) {
-    m_observation->setText(text);
+    m_observation->say(text);
     m_observation->setTone(tone);
 }
 

@@ -74,9 +74,12 @@ public:
     TieLesson()
         : Lesson(
               tr("A near-tie"),
-              tr("Drift changes a token only where the two likeliest are so close that it can swap them."),
-              tr("The gap between the winner and the runner-up is the margin, and a very small one is a near-tie. These logprobs are real. "
-                 "Move the slider to let the winner drift down and the runner-up drift up. The dotted ticks mark what was recorded.")) {
+              tr("Servers report each chance as its logarithm, the logprob, in a unit called the nat. The gap between the winner and the "
+                 "runner-up is the margin. How far the logprobs of two runs lie apart is the drift."),
+              {"How many tokens of an answer can a small drift flip?",
+               {"Only the few with a small margin", "About half", "All of them"},
+               0},
+              tr("These logprobs are real. Move the slider to let the winner drift down and the runner-up drift up. The dotted ticks mark what was recorded.")) {
         m_place->setObjectName("tiePlace");
         m_place->setAccessibleName(tr("Position"));
         m_bf16->setObjectName("bf16");
@@ -84,9 +87,9 @@ public:
         controls()->addWidget(m_place);
         std::tie(m_drift, m_reading) = addSlider(tr("Drift"), "driftSlider", 0, 150, 0);
         controls()->addWidget(m_bf16);
-        column()->addWidget(m_bars, 100);
-        column()->addWidget(heading(tr("What the server went on to write")));
-        column()->addWidget(m_lines);
+        result()->addWidget(m_bars, 100);
+        result()->addWidget(heading(tr("What the server went on to write")));
+        result()->addWidget(m_lines);
         connect(m_place, &QComboBox::currentIndexChanged, this, [this] { compute(); });
         connect(m_drift, &QSlider::valueChanged, this, [this] { compute(); });
         connect(m_bf16, &QCheckBox::toggled, this, [this] { compute(); });

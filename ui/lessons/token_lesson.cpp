@@ -15,22 +15,24 @@ class TokenLesson : public Lesson {
 public:
     TokenLesson()
         : Lesson(
-              tr("Tokens and probabilities"),
-              tr("A model writes one token at a time, and at temperature 0 it always takes the likeliest. So why do answers vary?"),
-              tr("A token is a word or a piece of one. At each step the model gives every token a probability, which a server reports "
-                 "as its logarithm, the logprob. This is a real answer about Richard Feynman. Move the slider to watch it being "
-                 "written, and look for a step at which two bars are nearly level.")) {
+              tr("How a word is chosen"),
+              tr("A model writes one token at a time: a word, or a piece of one. At each step it gives every token a chance. With "
+                 "randomness switched off, it always takes the likeliest."),
+              {"How sure is the model of the tokens that it writes?",
+               {"Always very sure", "Sometimes it is nearly a toss-up"},
+               1},
+              tr("This is a real answer. Move the slider to watch it being written, and look for a step at which two bars are nearly level.")) {
         std::tie(m_position, m_reading) = addSlider(tr("Token"), "tokenSlider", 0, 0, 0);
         m_written->setFont(fixedFont(1.1));
         m_written->setMinimumHeight(3 * m_written->fontMetrics().height());
-        column()->addWidget(m_written);
-        column()->addWidget(m_chart, 1);
+        result()->addWidget(m_written);
+        result()->addWidget(m_chart, 1);
         connect(m_position, &QSlider::valueChanged, this, [this] { present(); });
         setFocusProxy(m_position);
     }
 
     void begin(const ResultsPtr& sample) override {
-        m_answer = sample->recording.answers[sample->findings.clearestPair.value().a].payload;
+        m_answer = sample->recording.answers[pairToShow(sample->recording, sample->findings).value().a].payload;
         m_position->setMaximum(static_cast<int>(m_answer->size()) - 1);
         present();
     }
@@ -48,9 +50,8 @@ private:
         };
         std::vector<ColumnChart::Column> columns;
         for (const Entry& entry : m_answer->top(position))
-            columns.push_back({tokenLabel(m_answer->bytes(entry)),
-                               tr("%1, logprob %2").arg(percent(entry)).arg(entry.logprob.value(), 0, 'f', 2),
-                               std::exp(entry.logprob.value()), columns.empty()});
+            columns.push_back(
+                {tokenLabel(m_answer->bytes(entry)), percent(entry), std::exp(entry.logprob.value()), columns.empty()});
         m_chart->setColumns(columns);
         const bool close = m_answer->margin(position) < 0.2;
         observe((close ? tr("“%1” wins with %2, but only just: “%3” has %4.")

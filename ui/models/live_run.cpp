@@ -4,6 +4,7 @@
 #include "model/variations.h"
 #include "search/investigate.h"
 #include "search/trace_run.h"
+#include "store/recording_file.h"
 
 #include <deque>
 #include <map>
@@ -42,8 +43,12 @@ public:
             return trace(request, stop);
         RunOptions options{.out = request.resume,
                            .resume = !request.resume.empty(),
+                           .budget = request.budget,
                            .live = true,
                            .investigation = request.investigation};
+        // Two studies must not be mixed in one recording, so one that was edited too far gets a new one.
+        if (std::error_code ignored; options.resume && !request.investigation && exists(options.out, ignored))
+            options.resume = canResume(RecordingFile(options.out).load(), request.study);
         if (!options.resume) {
             std::filesystem::create_directories(folder);
             options.out = unusedPath(folder, request.study.name, RecordingExtension);
@@ -51,7 +56,7 @@ public:
         Study study = request.study;
         if (request.investigation) {
             study = studyToInvestigate(study, options.resume ? std::optional(options.out) : std::nullopt);
-            options.budget = std::chrono::duration<double>(DefaultBudgetSeconds);
+            options.budget = request.budget.value_or(Seconds(DefaultBudgetSeconds));
         }
         const auto run = std::make_shared<Run>(study, options);
         post([&] {
@@ -113,6 +118,9 @@ void LiveRun::start(RunRequest request, const Path& folder) {
     if (running())
         return;
     m_request = std::move(request);
+    // The options may be those of an earlier run, in which steps were skipped.
+    if (m_request.investigation)
+        m_request.investigation->skipTo = InvestigationOptions().skipTo;
     m_request.study = expandSweep(m_request.study);
     m_path = m_request.trace ? m_request.resume : Path();
     m_analyst.cancel();
@@ -128,6 +136,11 @@ void LiveRun::start(RunRequest request, const Path& folder) {
 void LiveRun::stop() {
     if (m_runner.stop())
         emit stopping();
+}
+
+void LiveRun::skipTo(Step step) {
+    if (m_request.investigation)
+        *m_request.investigation->skipTo = step;
 }
 
 void LiveRun::forwardNews() {

@@ -20,6 +20,8 @@ public:
     /// A new recording takes an unused name in `folder`.
     void start(RunRequest request, const Path& folder);
     void stop();
+    /// Ends the earlier steps of the investigation that is going.
+    void skipTo(Step step);
     bool running() const { return m_timer.isActive(); }
     /// Its study has its sweep expanded into arms.
     const RunRequest& request() const { return m_request; }

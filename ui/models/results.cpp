@@ -8,6 +8,7 @@
 #include "import/saved_replies.h"
 #include "kit/strings.h"
 #include "model/command_line.h"
+#include "model/variations.h"
 #include "report/trace_sections.h"
 #include "store/recorder.h"
 #include "wording/pair_text.h"
@@ -15,6 +16,7 @@
 #include <QObject>
 #include <QStringList>
 
+#include <QFile>
 #include <algorithm>
 #include <set>
 
@@ -33,6 +35,7 @@ Results resultsOfFile(const Path& path, const std::stop_token& stop) {
     results.file = file;
     if (const std::string doubt = doubtAbout(path); !doubt.empty())
         results.text.notes.insert(results.text.notes.begin(), doubt);
+    results.armsExplored = file->armsExplored();
     results.resumable = kindOf(path) == FileKind::Recording && !results.recording.saved;
     return results;
 }
@@ -144,7 +147,7 @@ QString buttonTextOf(const Results& results) {
                                                   {TrySwitches, results.recording.study.arms[advice.arm].launched()
                                                                     ? QObject::tr("Add that arm…")
                                                                     : QObject::tr("Copy the switches")},
-                                                  {UseCure, QObject::tr("Copy the switches")},
+                                                  {UseCure, QObject::tr("Copy the command")},
                                                   {Widen, QObject::tr("Measure more…")},
                                                   {Export, QObject::tr("Export the report…")}};
     return texts.contains(advice.action) && !results.recording.merged ? texts.at(advice.action) : QString();
@@ -164,22 +167,15 @@ VerdictLook lookOf(Verdict verdict) {
     return {"–", QObject::tr("not measured"), Tone::Muted};
 }
 
-QString provenance(const Results& results) {
-    const Recording& recording = results.recording;
-    std::vector<std::string> parts{recording.study.name};
-    if (!recording.starts.empty() && !recording.saved) {
-        const Start& start = recording.starts.front();
-        const std::string build = valueOf(start.facts, "Engine version");
-        parts.emplace_back(trim(contains(build, start.engine) ? build : start.engine + " " + build));
-        parts.push_back(Path(valueOf(start.facts, "Model")).filename().string());
-        if (recording.study.arms.at(start.arm).launched())
-            for (const char* name : {"GPU", "CPU"})
-                parts.push_back(valueOf(start.facts, name));
-    }
-    parts.push_back(counted(recording.answers.size(), "answer"));
-    parts.push_back("Neartie " + recording.neartieVersion);
-    std::erase(parts, "");
-    return shown(join(parts, "  ·  "));
+ResultsPtr loadSampleResults(const std::stop_token& stop) {
+    // Export reads the file again, so it stays for as long as the program runs.
+    static const TemporaryFolder folder;
+    QFile embedded(":/lessons/llama-server.neartie");
+    embedded.open(QIODevice::ReadOnly);
+    writeFile(folder / "llama-server.neartie", embedded.readAll().toStdString(), Overwrite::Yes);
+    Results results = resultsOfFile(folder / "llama-server.neartie", stop);
+    results.resumable = false;
+    return withDocument(std::move(results));
 }
 
 } // namespace neartie::ui

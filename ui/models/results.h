@@ -22,6 +22,9 @@ struct Results {
     std::shared_ptr<const TemporaryFolder>
         folder; ///< Set if `path` is in it, as it is for replies that were just opened.
 
+    std::vector<ArmId> armsExplored; ///< Those that have tries at the bench.
+    bool isArriving = false;         ///< Answers that are not whole may still be on their way.
+
     ArmId armOf(AnswerId answer) const { return recording.startOf(answer).arm; }
     QString armName(ArmId arm) const;
     /// "four slots: width 4, staggered, round 2, copy 3"
@@ -62,7 +65,7 @@ struct VerdictLook {
 };
 VerdictLook lookOf(Verdict verdict);
 
-/// What was measured, on what. It has no path in it, because pictures of this page get posted.
-QString provenance(const Results& results);
+/// The investigation of a real llama-server that is built in. It uses the disk, and throws Error.
+ResultsPtr loadSampleResults(const std::stop_token& stop);
 
 } // namespace neartie::ui

@@ -12,6 +12,7 @@ struct RunRequest {
     std::optional<InvestigationOptions> investigation;
     /// If set, this pair of the recording `resume` is traced, and nothing else is measured.
     std::optional<Pair> trace;
+    std::optional<Seconds> budget; ///< Empty: an investigation's usual one, and for a plan none.
 };
 
 } // namespace neartie::ui

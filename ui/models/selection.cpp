@@ -1,7 +1,9 @@
 #include "models/selection.h"
 
+#include "analysis/changed_words.h"
 #include "base/text.h"
 #include "kit/strings.h"
+#include "report/card.h"
 #include "wording/pair_text.h"
 
 #include <QStringList>
@@ -11,12 +13,12 @@
 
 namespace neartie::ui {
 
-void Selection::setResults(ResultsPtr results) {
+void Selection::setResults(ResultsPtr results, std::optional<Pair> given) {
     m_results = std::move(results);
     m_extras.clear();
     const AnswerId only = m_results->recording.answers.empty() ? NoAnswer : AnswerId{0};
     const Pair opening =
-        m_results->findings.pairOfFiles.value_or(m_results->findings.clearestPair.value_or(Pair{only, only}));
+        given ? *given : pairToShow(m_results->recording, m_results->findings).value_or(Pair{only, only});
     load(opening.a, opening.b);
     if (const Findings& findings = m_results->findings;
         findings.leadTrace && findings.traces[*findings.leadTrace].origin && !findings.investigation)
@@ -51,6 +53,9 @@ void Selection::load(AnswerId a, AnswerId b) {
     }
     for (Extra& extra : m_extras)
         extra.pair = analysePair(m_results->recording, m_results->findings, a, extra.answer);
+    m_changed = {};
+    if (fork() && !m_textOnly && labels().sequential)
+        m_changed = tokensChangedAfter(fork().value_or(0), payload(0), payload(1));
     m_position = fork().value_or(firstBit().value_or(0));
 }
 
@@ -112,6 +117,8 @@ QString Selection::describe() const {
 }
 
 QString Selection::summary() const {
+    if (m_results && m_results->isArriving && !m_pair.comparison.differs())
+        return id(0) == id(1) ? tr("The answer alone is on its way.") : tr("The same so far.");
     return empty() ? QString() : shown(neartie::describe(m_pair));
 }
 
@@ -207,6 +214,10 @@ std::optional<qsizetype> Selection::fork(int side) const {
 
 std::optional<qsizetype> Selection::firstBit(int side) const {
     return textOnly() ? std::nullopt : pair(side).comparison.firstBit;
+}
+
+bool Selection::changedAfterFork(int side, qsizetype position) const {
+    return side < 2 && position < std::ssize(m_changed.at(side)) && m_changed.at(side)[position];
 }
 
 std::optional<double> Selection::driftAt(qsizetype position, int side) const {

@@ -19,8 +19,8 @@ public:
 
     using QObject::QObject;
 
-    /// Opens on the clearest pair, or on one that the user had traced.
-    void setResults(ResultsPtr results);
+    /// Opens on the given pair. Without one, it is the clearest, or one that the user had traced.
+    void setResults(ResultsPtr results, std::optional<Pair> given = std::nullopt);
     /// Opens at the pair's first difference.
     void selectPair(AnswerId a, AnswerId b);
     /// Makes this answer B, and its baseline A.
@@ -30,6 +30,9 @@ public:
     void dropExtras();
     void selectPrompt(PromptId prompt);
     void setPosition(qsizetype position);
+    /// The side whose token was clicked last.
+    void setActiveSide(int side) { m_activeSide = side; }
+    int activeSide() const { return std::min(m_activeSide, sides() - 1); }
     void swapSides();
     void goToFork();
     void goToFirstBit();
@@ -44,6 +47,7 @@ public:
     bool holdsPair(std::array<AnswerId, 2> answers) const {
         return answers == m_answers || answers == std::array{id(1), id(0)};
     }
+    std::optional<Pair> shownPair() const { return empty() ? std::nullopt : std::optional(Pair{id(0), id(1)}); }
     /// "A is ...; B is ...."
     QString describe() const;
     /// How A and B differ, in a sentence.
@@ -70,6 +74,8 @@ public:
     /// The fork, or in text the first differing character.
     std::optional<qsizetype> fork(int side = 1) const;
     std::optional<qsizetype> firstBit(int side = 1) const;
+    /// After the fork of A and B: whether the other does not go on to say this token.
+    bool changedAfterFork(int side, qsizetype position) const;
     std::optional<double> driftAt(qsizetype position, int side = 1) const;
 
 signals:
@@ -98,6 +104,8 @@ private:
     std::vector<Extra> m_extras;
     std::vector<std::optional<std::size_t>> m_questionsOfB; ///< By position.
     AnswerKind m_kind = AnswerKind::Tokens;
+    std::array<std::vector<bool>, 2> m_changed;
+    int m_activeSide = 1;
     bool m_textOnly = false;
     qsizetype m_position = 0;
     qsizetype m_length = 0;

@@ -91,13 +91,15 @@ DetailTabs::DetailTabs(Selection& selection, ViewSharing& sharing, TraceView* tr
     column()->addLayout(row);
 
     QToolButton* share = toolButton(tr("Save ▾"), "shareView", tr("Copy or save this view"));
-    m_tabs->setCornerWidget(share);
+    auto* corner = new QWidget;
+    m_tools = new QHBoxLayout(corner);
+    m_tools->setContentsMargins(0, 0, 0, 3);
+    m_tools->setSpacing(2);
+    m_tools->addWidget(share);
+    m_tabs->setCornerWidget(corner);
     connect(share, &QToolButton::clicked, this, [this, share] {
         m_sharing.popUp(m_tabs->currentWidget(), share->mapToGlobal(share->rect().bottomLeft()));
     });
-    addAction(tr("Tree of all answers"), QKeySequence("Ctrl+G"), this,
-              [this] { bringForward(m_views.at("branches").widget); });
-    addAction(tr("Near-ties"), QKeySequence("Ctrl+L"), this, [this] { bringForward(m_views.at("near-ties").widget); });
     connect(m_questions, &QListWidget::currentRowChanged, this, &DetailTabs::showTabsOfQuestion);
     connect(&selection, &Selection::resultsChanged, this, &DetailTabs::followResults);
 }
@@ -158,13 +160,15 @@ void DetailTabs::addView(QWidget* view, const char* stem, const QString& title, 
     });
 }
 
-void DetailTabs::bringForward(QWidget* view) {
-    for (const auto& [stem, each] : m_views) {
-        if (each.widget == view && each.applies) {
-            m_questions->setCurrentRow(each.question);
-            showTabsOfQuestion();
-            m_tabs->setCurrentWidget(view);
-        }
+void DetailTabs::addTool(QWidget* tool) {
+    m_tools->addWidget(tool);
+}
+
+void DetailTabs::bringForward(const std::string& stem) {
+    if (const View& view = m_views.at(stem); view.applies) {
+        m_questions->setCurrentRow(view.question);
+        showTabsOfQuestion();
+        m_tabs->setCurrentWidget(view.widget);
     }
 }
 
@@ -217,8 +221,8 @@ void DetailTabs::followResults() {
         m_questions->setRowHidden(row, std::ranges::none_of(m_views, [row](const auto& each) {
                                       return each.second.question == row && each.second.applies;
                                   }));
-    const View& first = m_views.at(firstTabOf(results));
-    bringForward((first.applies ? first : m_views.at("drift")).widget);
+    const char* first = firstTabOf(results);
+    bringForward(m_views.at(first).applies ? first : "drift");
 }
 
 void DetailTabs::showTabsOfQuestion() {

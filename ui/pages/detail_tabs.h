@@ -18,8 +18,10 @@ class DetailTabs : public Card {
 public:
     DetailTabs(Selection& selection, ViewSharing& sharing, TraceView* trace, QWidget* exchange);
 
-    /// Turns to the view and its question, if it applies to these results.
-    void bringForward(QWidget* view);
+    /// Turns to the view of this name and its question, if it applies to these results.
+    void bringForward(const std::string& stem);
+    /// Puts a button beside the tabs.
+    void addTool(QWidget* tool);
 
 private:
     struct View {
@@ -37,6 +39,7 @@ private:
     ViewSharing& m_sharing;
     QListWidget* m_questions;
     QTabWidget* m_tabs;
+    QBoxLayout* m_tools = nullptr;
     std::map<std::string, View> m_views; ///< By the stems of their files.
 };
 

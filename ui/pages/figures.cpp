@@ -6,6 +6,7 @@
 #include "plots/drift_plot.h"
 #include "plots/survival_plot.h"
 #include "views/branch_view.h"
+#include "views/card_image.h"
 #include "views/inspector.h"
 #include "views/kernel_map_view.h"
 #include "views/layer_map_view.h"
@@ -23,6 +24,12 @@
 
 namespace neartie::ui {
 namespace {
+
+std::string pngOf(const QImage& image) {
+    QBuffer buffer;
+    image.save(&buffer, "PNG", 70);
+    return buffer.data().toStdString();
+}
 
 /// A page off the screen, to draw on.
 class Sheet : public QWidget {
@@ -50,9 +57,7 @@ public:
         QImage image(size() * 2, QImage::Format_RGB32);
         image.setDevicePixelRatio(2);
         render(&image);
-        QBuffer buffer;
-        image.save(&buffer, "PNG", 70);
-        return buffer.data().toStdString();
+        return pngOf(image);
     }
 
 private:
@@ -111,7 +116,10 @@ std::vector<Figure> traceFigures(Selection& selection) {
 } // namespace
 
 std::vector<Figure> renderFigures(const ResultsPtr& results) {
-    std::vector<Figure> figures;
+    const CardContent card =
+        cardOf(results->recording, results->findings, results->text, pairToShow(results->recording, results->findings));
+    std::vector<Figure> figures{{CardFigure, printable(card.headline), pngOf(cardImage(card, Theme::get(false)))},
+                                {DarkCardFigure, printable(card.headline), pngOf(cardImage(card, Theme::get(true)))}};
     if (!results->findings.clearestPair)
         return figures;
     Selection selection;

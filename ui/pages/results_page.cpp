@@ -2,15 +2,19 @@
 
 #include "base/text.h"
 #include "kit/strings.h"
+#include "lessons/story.h"
 #include "model/command_line.h"
 #include "pages/detail_tabs.h"
+#include "pages/pane_filler.h"
 #include "pages/view_sharing.h"
+#include "search/exploration.h"
 #include "search/pairs_to_trace.h"
 #include "views/answer_tabs.h"
-#include "views/findings_view.h"
 #include "views/inspector.h"
 #include "views/pair_view.h"
 #include "views/state_grid.h"
+#include "views/summary_view.h"
+#include "views/token_actions.h"
 #include "views/trace_view.h"
 #include "views/verdict_banner.h"
 
@@ -21,22 +25,12 @@
 #include <QSplitter>
 #include <QToolButton>
 
+#include <QStackedWidget>
+#include <QTabBar>
 #include <algorithm>
 
 namespace neartie::ui {
 namespace {
-
-/// Two parts that share their room in this proportion.
-QSplitter* shared(const char* name, Qt::Orientation orientation, QWidget* first, int firstShare, QWidget* second,
-                  int secondShare) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setObjectName(name);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(first);
-    splitter->addWidget(second);
-    splitter->setSizes({firstShare * 100, secondShare * 100});
-    return splitter;
-}
 
 /// The launched arm that does not repeat: the one that the verdict is about, or else the first.
 std::optional<ArmId> armToCure(const Results& results) {
@@ -57,48 +51,114 @@ std::optional<ArmId> armToCure(const Results& results) {
 ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
     : m_selection(selection), m_sharing(new ViewSharing(selection, dialogs, this)),
       m_exchange(new ExchangeView(selection)), m_trace(new TraceView(selection, dialogs)),
-      m_tabs(new DetailTabs(selection, *m_sharing, m_trace, m_exchange)) {
-    addActions(m_tabs->actions());
+      m_tabs(new DetailTabs(selection, *m_sharing, m_trace, m_exchange)), m_filler(new PaneFiller(this)),
+      m_parts(new QTabBar) {
+    auto* banner = new VerdictBanner;
+    auto* summary = new SummaryView(selection);
+    m_sharing->add(summary->findings(), "findings", [this] { return shown(m_selection.results()->text.headline); });
+    auto* stack = new QStackedWidget;
+    stack->setObjectName("resultsStack");
+    stack->addWidget(summary);
+    stack->addWidget(makeViews());
+    m_parts->setObjectName("resultsParts");
+    m_parts->setAccessibleName(tr("Parts of the results"));
+    m_parts->setUsesScrollButtons(false);
+    m_parts->setDrawBase(false);
+    m_parts->addTab(tr("Summary"));
+    m_parts->addTab(tr("Views"));
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(8);
-    column->addWidget(makeBanner());
-    QWidget* side = makeSide();
-    auto* pair = new PairView(selection);
-    pair->addTools(this);
-    m_sharing->add(pair, "streams", [this] { return m_selection.summary() + " " + m_selection.describe(); });
-    QSplitter* top = shared("resultsPair", Qt::Horizontal, pair, 68, makeInspector(), 32);
-    QSplitter* right = shared("resultsDetails", Qt::Vertical, top, 57, m_tabs, 43);
-    column->addWidget(shared("resultsSide", Qt::Horizontal, side, 28, right, 72), 1);
+    column->setSpacing(6);
+    column->addWidget(banner);
+    column->addLayout(makeActions());
+    column->addWidget(stack, 1);
     column->addWidget(makeFooter());
-    setFocusProxy(pair);
+
+    connect(m_parts, &QTabBar::currentChanged, this, [stack](int index) {
+        stack->setCurrentIndex(index);
+        stack->currentWidget()->setFocus();
+    });
+    connect(summary, &SummaryView::viewRequested, this,
+            [this](const QString& view) { showView(view, !view.isEmpty()); });
+    connect(&selection, &Selection::resultsChanged, this, [this, banner] {
+        banner->setResults(*m_selection.results());
+        m_filler->fill(nullptr);
+        m_parts->setCurrentIndex(0);
+    });
+    addAction(tr("Summary, or the views"), QKeySequence("Ctrl+I"), this,
+              [this] { m_parts->setCurrentIndex(1 - m_parts->currentIndex()); });
+    addAction(tr("Fill the window with this view"), QKeySequence("Ctrl+Shift+F"), m_filler, &PaneFiller::toggleFocused);
+    addAction(tr("Tree of all answers"), QKeySequence("Ctrl+G"), this, [this] { showView("branches"); });
+    addAction(tr("Near-ties"), QKeySequence("Ctrl+L"), this, [this] { showView("near-ties"); });
+    setFocusProxy(m_parts);
 }
 
-QWidget* ResultsPage::makeBanner() {
-    auto* banner = new VerdictBanner;
-    auto* add = button(tr("Add arm"), "addSuggestedArm");
-    banner->actionGrid()->addWidget(add, 0, 0);
+void ResultsPage::showView(const QString& view, bool fillsWindow) {
+    m_parts->setCurrentIndex(1);
+    m_filler->fill(fillsWindow ? m_tabs : nullptr);
+    if (!view.isEmpty())
+        m_tabs->bringForward(view.toStdString());
+}
+
+QWidget* ResultsPage::makeViews() {
+    auto* pair = new PairView(m_selection);
+    pair->addTools(this, m_filler->add(pair, "fillPair"));
+    m_sharing->add(pair, "streams", [this] { return m_selection.summary() + " " + m_selection.describe(); });
+    m_tabs->addTool(m_filler->add(m_tabs, "fillTabs"));
+    QSplitter* top = splitterOf("resultsPair", Qt::Horizontal, pair, 66, makeInspector(pair), 34);
+    QSplitter* bottom = splitterOf("resultsTabs", Qt::Horizontal, m_tabs, 74, makeSide(), 26);
+    QSplitter* all = splitterOf("resultsRows", Qt::Vertical, top, 50, bottom, 50);
+    all->setFocusProxy(pair);
+    return all;
+}
+
+QLayout* ResultsPage::makeActions() {
     auto* copy = button(tr("Copy image"), "copyImage");
+    copy->setToolTip(tr("Copy one card that tells the finding, with the selected pair (Ctrl+Shift+C)"));
     auto* save = button(tr("Export…"), "export");
     auto* follow = button({}, "followAdvice", true);
-    banner->actionGrid()->addWidget(follow, 2, 0, 1, 3);
-    connect(follow, &QPushButton::clicked, this, &ResultsPage::adviceRequested);
-    auto* cure = button(tr("Find a cure…"), "findCure");
-    QPushButton* trace = makeTraceButton();
-    banner->actionGrid()->addWidget(trace, 0, 1);
-    banner->actionGrid()->addWidget(cure, 0, 2);
-    banner->actionGrid()->addWidget(save, 1, 0);
-    banner->actionGrid()->addWidget(copy, 1, 1, 1, 2);
-    connect(cure, &QPushButton::clicked, this,
-            [this] { emit investigateRequested(armToCure(*m_selection.results()).value_or(ControlArm)); });
-    connect(add, &QPushButton::clicked, this, &ResultsPage::addArmRequested);
     connect(copy, &QPushButton::clicked, this, &ResultsPage::copyImageRequested);
     connect(save, &QPushButton::clicked, this, &ResultsPage::exportRequested);
-    connect(&m_selection, &Selection::resultsChanged, this, [this, banner, add, cure, follow] {
+    connect(follow, &QPushButton::clicked, this, &ResultsPage::adviceRequested);
+    connect(&m_selection, &Selection::resultsChanged, this, [this, save, follow] {
         const Results& results = *m_selection.results();
-        banner->setResults(results);
         follow->setText(buttonTextOf(results));
-        follow->setHidden(follow->text().isEmpty());
+        follow->setHidden(follow->text().isEmpty() || results.findings.advice.action == Advice::Action::Export);
+        save->setVisible(results.file != nullptr);
+    });
+    auto* row = new QHBoxLayout;
+    row->setSpacing(4);
+    row->addWidget(m_parts);
+    row->addStretch();
+    // Before there are results, all of these at once would only raise the least width of the window.
+    for (QWidget* action : makeRecordingActions() + makeReplyActions()) {
+        row->addWidget(action);
+        action->hide();
+    }
+    for (QWidget* action : {copy, save, follow})
+        row->addWidget(action);
+    return row;
+}
+
+QList<QWidget*> ResultsPage::makeRecordingActions() {
+    auto* ask = button(tr("Ask again"), "openBench");
+    auto* add = button(tr("Add arm"), "addSuggestedArm");
+    QPushButton* trace = makeTraceButton();
+    auto* cure = button(tr("Find a cure…"), "findCure");
+    auto* tell = button(tr("As a lesson"), "tellAsLesson");
+    tell->setToolTip(tr("Tell this recording step by step, for a beginner"));
+    connect(ask, &QPushButton::clicked, this, [this] { emit benchRequested({}); });
+    connect(add, &QPushButton::clicked, this, &ResultsPage::addArmRequested);
+    connect(cure, &QPushButton::clicked, this,
+            [this] { emit investigateRequested(armToCure(*m_selection.results()).value_or(ControlArm)); });
+    connect(tell, &QPushButton::clicked, this, &ResultsPage::lessonRequested);
+    connect(&m_selection, &Selection::resultsChanged, this, [=, this] {
+        const Results& results = *m_selection.results();
+        const bool hasServer = !results.recording.saved && !results.recording.merged;
+        const std::string obstacle = obstacleToExploring(results.recording.study);
+        ask->setEnabled(obstacle.empty());
+        ask->setToolTip(plainTip(obstacle.empty() ? tr("Open the bench on B's request, to change it and ask again")
+                                                  : tr("Not here, because %1.").arg(shown(obstacle))));
         const std::vector<std::string>& words = results.findings.advice.switches;
         add->setToolTip(plainTip(words.empty()
                                      ? tr("Measure one more arm")
@@ -108,11 +168,12 @@ QWidget* ResultsPage::makeBanner() {
         cure->setToolTip(plainTip(
             unsteady ? tr("Investigate %1, to find the switches that make it repeat").arg(results.armName(*unsteady))
                      : tr("For an arm that Neartie launches and that does not repeat")));
+        for (QWidget* action : {ask, add, trace})
+            action->setVisible(hasServer);
+        cure->setVisible(hasServer && results.findings.advice.action != Advice::Action::UseCure);
+        tell->setVisible(obstacleToTelling(results.findings).empty());
     });
-    connect(&m_selection, &Selection::resultsChanged, save,
-            [this, save] { save->setVisible(m_selection.results()->file != nullptr); });
-    addReplyActions(banner, {cure, add, trace});
-    return banner;
+    return {ask, add, trace, cure, tell};
 }
 
 QPushButton* ResultsPage::makeTraceButton() {
@@ -141,40 +202,31 @@ void ResultsPage::showTraceOf(const Pair& asked) {
         if (const auto [a, b] = results.findings.traces[id].answers;
             results.recording.traces[id].asked == std::array{asked.a, asked.b})
             m_selection.selectPair(a, b);
-    m_tabs->bringForward(m_trace);
+    showView("trace");
 }
 
-void ResultsPage::addReplyActions(VerdictBanner* banner, const QList<QWidget*>& forRecordings) {
+QList<QWidget*> ResultsPage::makeReplyActions() {
     auto* again = button(tr("Start over"), "startOver");
     again->setToolTip(tr("A dropped reply joins these. This forgets them."));
-    banner->actionGrid()->addWidget(again, 3, 0);
     connect(again, &QPushButton::clicked, this, &ResultsPage::startOverRequested);
     auto* study = button(tr("Study these rows"), "studyRows", true);
     study->setToolTip(tr("Set up a study of the prompts whose answers differ"));
-    banner->actionGrid()->addWidget(study, 3, 1, 1, 2);
-    // Before there are results, this row would only raise the least height of the window.
-    again->hide();
-    study->hide();
     connect(study, &QPushButton::clicked, this,
             [this] { emit studyRequested(studyOfDifferingRows(*m_selection.results()).value()); });
-    connect(&m_selection, &Selection::resultsChanged, this, [this, again, study, forRecordings] {
+    connect(&m_selection, &Selection::resultsChanged, this, [this, again, study] {
         study->setVisible(studyOfDifferingRows(*m_selection.results()).has_value());
-        const bool replies = m_selection.results()->recording.saved.has_value();
         again->setVisible(m_selection.results()->folder != nullptr);
-        for (QWidget* action : forRecordings)
-            action->setHidden(replies || m_selection.results()->recording.merged);
     });
+    return {again, study};
 }
 
 QWidget* ResultsPage::makeSide() {
-    auto* findings = new FindingsView(&m_selection);
     auto* prompts = new QComboBox;
     prompts->setObjectName("promptChoice");
     prompts->setAccessibleName(tr("Prompt"));
     prompts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     connect(prompts, &QComboBox::activated, this, [this](int index) { m_selection.selectPrompt(PromptId{index}); });
-    connect(&m_selection, &Selection::resultsChanged, this, [this, findings, prompts] {
-        findings->setResults(*m_selection.results());
+    connect(&m_selection, &Selection::resultsChanged, this, [this, prompts] {
         prompts->clear();
         for (const Prompt& prompt : m_selection.results()->recording.study.prompts)
             prompts->addItem(QString::number(prompts->count()) + ". " + promptName(prompt, 60));
@@ -183,33 +235,23 @@ QWidget* ResultsPage::makeSide() {
     connect(&m_selection, &Selection::pairChanged, this,
             [this, prompts] { prompts->setCurrentIndex(m_selection.prompt()); });
 
-    auto* hint = new Label(tr("one letter, one output"), Tone::Muted);
-    hint->setFont(scaledFont(font(), 0.85));
-    hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    hint->elide();
-    auto* statesTitle = new QHBoxLayout;
-    statesTitle->addWidget(heading(tr("Every answer")));
-    statesTitle->addWidget(hint, 1);
     auto* card = new Card;
-    Label* title = heading(tr("Findings"));
-    connect(&m_selection, &Selection::resultsChanged, this, [this, title, findings] {
-        for (QWidget* part : QList<QWidget*>{title, findings})
-            part->setHidden(m_selection.results()->recording.saved.has_value());
-    });
-    card->column()->addWidget(title);
-    card->column()->addWidget(findings);
-    card->column()->addSpacing(6);
-    card->column()->addLayout(statesTitle);
+    auto* title = new QHBoxLayout;
+    Label* name = heading(tr("Every answer"));
+    name->elide();
+    title->addWidget(name, 1);
+    title->addWidget(m_filler->add(card, "fillStates"));
+    card->column()->addLayout(title);
     card->column()->addWidget(prompts);
     auto* grid = new StateGrid(m_selection);
     card->column()->addWidget(grid, 1);
-    m_sharing->add(findings, "findings", [this] { return shown(m_selection.results()->text.headline); });
     m_sharing->add(grid, "states", [this] {
         return tr("Every answer to prompt %1, by arm, probe and width. One letter: the same to the bit. s1 is the first start, and a gap parts rounds.")
             .arg(m_selection.prompt());
     });
-    auto* key = new Label(tr("s1: start 1 · gap: next round · a¹: a changed request"), Tone::Muted);
-    key->setFont(hint->font());
+    auto* key =
+        new Label(tr("One letter, one output · s1: start 1 · gap: next round · a¹: a changed request"), Tone::Muted);
+    key->setFont(scaledFont(font(), 0.85));
     key->elide();
     card->column()->addWidget(key);
     auto* more = new Label(
@@ -223,26 +265,24 @@ QWidget* ResultsPage::makeSide() {
     return card;
 }
 
-QWidget* ResultsPage::makeInspector() {
+QWidget* ResultsPage::makeInspector(QWidget* streams) {
     auto* inspector = new Inspector(m_selection);
+    inspector->addTool(m_filler->add(inspector, "fillInspector"));
     m_sharing->add(inspector, "position",
                    [this] { return tr("Position %1. ").arg(m_selection.position()) + m_selection.describe(); });
-    QToolButton* raw =
-        toolButton(tr("Raw request and reply"), "showRaw", tr("Show the request and the reply (Ctrl+U)"));
-    QToolButton* curl =
-        toolButton(tr("Copy as curl"), "copyCurl", tr("Copy B's request as a curl command (Ctrl+Shift+U)"));
-    QAction* showRaw = inspector->addAction(tr("Raw request and reply"), QKeySequence("Ctrl+U"), this,
-                                            [this] { m_tabs->bringForward(m_exchange); });
+    QToolButton* raw = toolButton(tr("Raw"), "showRaw", tr("Show the request and the reply (Ctrl+U)"));
+    QToolButton* curl = toolButton(tr("curl"), "copyCurl", tr("Copy B's request as a curl command (Ctrl+Shift+U)"));
+    QAction* showRaw =
+        inspector->addAction(tr("Raw request and reply"), QKeySequence("Ctrl+U"), this, [this] { showView("raw"); });
     QAction* copyCurl = inspector->addAction(tr("Copy B's request as curl"), QKeySequence("Ctrl+Shift+U"), this,
                                              [this] { m_exchange->copyAsCurl(1); });
     addActions({showRaw, copyCurl});
     connect(raw, &QToolButton::clicked, showRaw, &QAction::trigger);
     connect(curl, &QToolButton::clicked, copyCurl, &QAction::trigger);
-    auto* row = new QHBoxLayout;
-    row->setSpacing(4);
+    QBoxLayout* row =
+        addTokenActions(streams, m_selection, [this](const std::string& words) { emit benchRequested(words); });
     row->addWidget(raw);
     row->addWidget(curl);
-    row->addStretch();
     inspector->column()->addLayout(row);
     connect(&m_selection, &Selection::resultsChanged, this, [this, raw, curl, showRaw, copyCurl] {
         const bool recorded =
@@ -296,7 +336,7 @@ QWidget* ResultsPage::makeFooter() {
     connect(m_trace, &TraceView::told, this, tell);
     connect(&m_selection, &Selection::pairChanged, this, [tell, hint] { tell(hint, Tone::Muted); });
     connect(&m_selection, &Selection::resultsChanged, this,
-            [this, source] { source->setText(provenance(*m_selection.results())); });
+            [this, source] { source->setText(shown(provenanceOf(m_selection.results()->recording))); });
     return footer;
 }
 

@@ -5,18 +5,19 @@
 #include <QWidget>
 
 class QPushButton;
+class QStackedWidget;
+class QTabBar;
 
 namespace neartie::ui {
 
 class DetailTabs;
 class Dialogs;
 class ExchangeView;
-class Inspector;
+class PaneFiller;
 class TraceView;
 class ViewSharing;
-class VerdictBanner;
 
-/// The verdict, and the views that follow one selection.
+/// The verdict, over its summary or the views that follow one selection.
 class ResultsPage : public QWidget {
     Q_OBJECT
 public:
@@ -30,6 +31,9 @@ signals:
     void adviceRequested();
     void exportRequested();
     void copyImageRequested();
+    void lessonRequested();
+    /// To ask for the selected answer again at the bench, begun with these words.
+    void benchRequested(const std::string& beginning);
     /// For the arm that the findings suggest.
     void addArmRequested();
     /// Its one arm has no server yet.
@@ -40,11 +44,15 @@ signals:
     void startOverRequested();
 
 private:
-    QWidget* makeBanner();
+    /// By the name that DetailTabs has for it. Empty: the two answers.
+    void showView(const QString& view, bool fillsWindow = false);
+    QLayout* makeActions();
     QPushButton* makeTraceButton();
-    void addReplyActions(VerdictBanner* banner, const QList<QWidget*>& forRecordings);
+    QList<QWidget*> makeRecordingActions();
+    QList<QWidget*> makeReplyActions();
+    QWidget* makeViews();
     QWidget* makeSide();
-    QWidget* makeInspector();
+    QWidget* makeInspector(QWidget* streams);
     void showKeys(const QPoint& place);
     QWidget* makeFooter();
 
@@ -53,6 +61,8 @@ private:
     ExchangeView* m_exchange;
     TraceView* m_trace;
     DetailTabs* m_tabs;
+    PaneFiller* m_filler;
+    QTabBar* m_parts;
 };
 
 } // namespace neartie::ui

@@ -1,12 +1,16 @@
 #include "pages/run_page.h"
 
 #include "base/text.h"
+#include "engines/engine.h"
 #include "kit/strings.h"
+#include "pages/pane_filler.h"
 #include "running/live_copies.h"
 #include "running/server_logs.h"
 #include "running/step_bars.h"
 #include "running/timeline.h"
+#include "views/branch_view.h"
 #include "views/findings_view.h"
+#include "wording/pair_text.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>
@@ -25,12 +29,8 @@ RunPage::RunPage(LiveRun& run)
       m_explore(button(tr("Explore so far"), "exploreSoFar")), m_again(button(tr("Run again"), "runAgain")),
       m_stop(button(tr("Stop"), "stopRun")), m_armColumn(new QVBoxLayout), m_logs(new ServerLogs),
       m_timeline(new Timeline), m_copies(new LiveCopies), m_findings(new FindingsView(nullptr)) {
-    auto* right = new QSplitter(Qt::Vertical);
-    right->addWidget(makeRound());
-    right->addWidget(m_logs);
-    right->setObjectName("runRows");
-    right->setChildrenCollapsible(false);
-    right->setSizes({3000, 2000});
+    QSplitter* right = splitterOf("runRows", Qt::Vertical, makeRound(), 55,
+                                  splitterOf("runColumns", Qt::Horizontal, makeTree(), 55, m_logs, 45), 45);
     auto* body = new QHBoxLayout;
     body->addWidget(makeSide());
     body->addWidget(right, 1);
@@ -59,6 +59,43 @@ RunPage::RunPage(LiveRun& run)
     connect(&run, &LiveRun::ended, this, &RunPage::end);
 }
 
+// The tree refers to the selection, so it must be destroyed first.
+RunPage::~RunPage() {
+    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QWidget* RunPage::makeTree() {
+    auto* tree = new BranchView(m_soFar);
+    tree->setObjectName("liveTree");
+    auto* summary = new Label({}, Tone::Muted);
+    summary->elide();
+    connect(tree, &BranchView::treeChanged, summary,
+            [tree, summary] { summary->setText(tree->accessibleDescription()); });
+    connect(&m_run, &LiveRun::started, tree, [tree] { tree->setTree({}); });
+    // It is grown at once, because the view's own worker would leave it empty for a moment after every round.
+    connect(&m_soFar, &Selection::pairChanged, tree, [this, tree] {
+        if (const ResultsPtr& results = m_soFar.results(); !m_soFar.empty())
+            tree->setTree(branchesOf(results->recording,
+                                     answersLike(results->recording, results->findings, m_soFar.id(1), std::nullopt)));
+    });
+    auto* title = new QHBoxLayout;
+    title->addWidget(heading(tr("Tree of answers")));
+    title->addWidget(summary, 1);
+    auto* card = new Card(8);
+    card->column()->addLayout(title);
+    card->column()->addWidget(tree, 1);
+    return card;
+}
+
+void RunPage::offerSkipping() {
+    const ResultsPtr& results = m_soFar.results();
+    const bool hasCause = m_run.running() && m_explore->isEnabled() && results->findings.investigation &&
+                          !results->findings.investigation->toCure.empty() && m_run.study().arms.front().launched();
+    for (const auto& [step, skip] : m_skips)
+        skip->setVisible(hasCause && m_step < step &&
+                         (step != Step::Trace || tracerOf(results->findings.arms.front().engine) != Tracer::None));
+}
+
 QWidget* RunPage::makeProgress() {
     m_title->setFont(scaledFont(font(), 1.35, true));
     m_title->elide();
@@ -85,6 +122,17 @@ QWidget* RunPage::makeProgress() {
     auto* stage = new QHBoxLayout;
     stage->addWidget(m_stage, 1);
     stage->addWidget(m_left);
+    for (const Step step : {Step::Cure, Step::Trace}) {
+        QPushButton* skip = m_skips[step] =
+            button(tr("Skip to %1").arg(shown(nameOf(step))), step == Step::Cure ? "skipToCure" : "skipToTrace");
+        skip->setToolTip(tr("End the steps before it, and keep what they have found"));
+        skip->hide();
+        stage->addWidget(skip);
+        connect(skip, &QPushButton::clicked, this, [this, step] {
+            m_run.skipTo(m_step = step);
+            offerSkipping();
+        });
+    }
     auto* card = new Card(12);
     card->column()->addLayout(title);
     card->column()->addWidget(m_bar);
@@ -111,7 +159,7 @@ QWidget* RunPage::makeSide() {
     column->addWidget(m_findings);
     column->addStretch(1);
     auto* card = new Card(12);
-    card->setFixedWidth(std::max(350, 24 * fontMetrics().height()));
+    card->setFixedWidth(21 * fontMetrics().height());
     card->column()->addWidget(scrolled(content));
     return card;
 }
@@ -175,6 +223,7 @@ void RunPage::begin() {
     m_detail->say({});
     m_findings->hide();
     m_copies->clear();
+    m_step = Step::Find;
     m_role->setText(tr("Current round"));
     showProgress({.stage = "Preparing"});
     m_explore->setEnabled(false);
@@ -222,8 +271,11 @@ void RunPage::showProgress(const Progress& progress) {
     m_bar->setHidden(investigates);
     m_steps->setVisible(investigates);
     m_stop->setText(investigates ? tr("Good enough, stop here") : tr("Stop"));
-    if (progress.step)
+    if (progress.step) {
         m_steps->setProgress(*progress.step);
+        m_step = std::max(m_step, progress.step->step);
+        offerSkipping();
+    }
     QString left;
     if (progress.roundsPlanned > 0)
         left = tr("%1 of %2").arg(shown(grouped(progress.roundsDone)), shown(counted(progress.roundsPlanned, "round")));
@@ -257,7 +309,9 @@ void RunPage::showSoFar(const ResultsPtr& results) {
     m_explore->setEnabled(m_run.running());
     m_headline->setText(shown(results->text.headline));
     m_headline->setTone(lookOf(results->findings.verdict).tone);
-    m_detail->say(shown(results->text.cause + " " + results->text.howOften));
+    m_detail->say(sentence(results->text.cause + " " + results->text.howOften));
+    m_soFar.setResults(results);
+    offerSkipping();
     m_findings->setResults(*results);
     m_findings->show();
 }
@@ -274,6 +328,7 @@ void RunPage::end() {
     if (const LiveRound* forked = m_copies->showLastFork())
         nameRound(tr("Last round with a fork"), *forked);
     m_explore->setEnabled(false);
+    offerSkipping();
     m_again->setEnabled(!m_run.request().trace);
     m_stop->setEnabled(false);
 }

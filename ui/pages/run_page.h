@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/live_run.h"
+#include "models/selection.h"
 
 #include <QWidget>
 #include <map>
@@ -23,6 +24,7 @@ class RunPage : public QWidget {
     Q_OBJECT
 public:
     explicit RunPage(LiveRun& run);
+    ~RunPage() override;
 
 signals:
     void runRequested();
@@ -40,6 +42,8 @@ private:
     QWidget* makeProgress();
     QWidget* makeSide();
     QWidget* makeRound();
+    QWidget* makeTree();
+    void offerSkipping();
     void addArm(const Arm& arm);
     void begin();
     void showServer(ArmId arm, int pass, ServerState state, const QString& detail);
@@ -50,6 +54,9 @@ private:
     void end();
 
     LiveRun& m_run;
+    Selection m_soFar;
+    std::map<Step, QPushButton*> m_skips;
+    Step m_step = Step::Find;
     std::vector<ArmRow> m_arms;
     Label* m_title;
     Label* m_stage;

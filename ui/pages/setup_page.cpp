@@ -8,6 +8,7 @@
 #include "report/plan_document.h"
 #include "runner/test_launch.h"
 #include "setup/design_editor.h"
+#include "setup/effort_editor.h"
 #include "setup/prompts_editor.h"
 #include "setup/question_bar.h"
 #include "store/prompt_file.h"
@@ -29,6 +30,8 @@ Study withArm(Study study, const Arm& base, const std::vector<std::string>& swit
     Arm added = withSwitches(base, switches);
     added.name = unusedArmName(study.arms, nameByDifference(study.arms.front(), added));
     added.sweepValue.clear();
+    added.switches.clear();
+    study = givenPartOf(std::move(study));
     study.arms.push_back(std::move(added));
     return study;
 }
@@ -49,6 +52,9 @@ SetupPage::SetupPage()
     investigate->setToolTip(tr(
         "In place of the plan below, look for the first arm's cause, smallest case and cure, for up to ten minutes"));
     connect(investigate, &QPushButton::clicked, this, [this] { check(Then::Investigate); });
+    auto* bench = button(tr("Try it live"), "benchOfStudy");
+    bench->setToolTip(tr("Open the bench on the first arm"));
+    connect(bench, &QPushButton::clicked, this, [this] { check(Then::Bench); });
     connect(save, &QPushButton::clicked, this, [this] { check(Then::Save); });
     connect(m_run, &QPushButton::clicked, this, [this] { check(Then::Run); });
     auto* top = new Card(12);
@@ -59,6 +65,7 @@ SetupPage::SetupPage()
     bar->addLayout(words, 1);
     bar->addWidget(m_problemCount);
     bar->addWidget(save);
+    bar->addWidget(bench);
     bar->addWidget(investigate);
     bar->addWidget(m_run);
     top->column()->addLayout(bar);
@@ -109,6 +116,8 @@ QWidget* SetupPage::makeSettings() {
     connect(m_prompts, &PromptsEditor::changed, this, edited);
     auto* card = new Card(12);
     card->column()->addWidget(m_design);
+    card->column()->addWidget(m_effort = new EffortEditor);
+    connect(m_effort, &KeyForm::changed, this, edited);
     card->column()->addSpacing(6);
     card->column()->addWidget(m_prompts, 1);
     card->column()->addWidget(m_promptProblem);
@@ -249,7 +258,7 @@ void SetupPage::orderTabs() {
 }
 
 void SetupPage::showFirstProblem() {
-    QWidget* field = m_design->faultyField();
+    QWidget* field = m_effort->faultyField() != nullptr ? m_effort->faultyField() : m_design->faultyField();
     for (auto editor = m_arms.rbegin(); editor != m_arms.rend(); ++editor)
         if (QWidget* faulty = (*editor)->faultyField())
             field = faulty;
@@ -396,6 +405,7 @@ void SetupPage::check(Then then) {
     outline();
     std::vector<StudyProblem> unreadable;
     const Study study = read(unreadable);
+    m_effort->addProblems(unreadable);
     m_checker.request(
         [study, unreadable](const std::stop_token&) { return unreadable.empty() ? findProblems(study) : unreadable; },
         [this, study, then](const std::vector<StudyProblem>& problems) {
@@ -406,6 +416,8 @@ void SetupPage::check(Then then) {
                 emit runRequested(study, m_resume->isChecked() ? m_recording : Path());
             else if (problems.empty() && then == Then::Investigate)
                 emit investigateRequested(study);
+            else if (problems.empty() && then == Then::Bench)
+                emit benchRequested(study);
             else if (problems.empty() && then == Then::Save)
                 emit saveRequested(study);
             else if (then != Then::Nothing)
@@ -417,12 +429,14 @@ void SetupPage::check(Then then) {
 }
 
 void SetupPage::showProblems(const std::vector<StudyProblem>& problems) {
-    std::vector<StudyProblem> others;
+    std::vector<StudyProblem> others, ofEffort;
+    m_effort->addProblems(ofEffort);
+    m_effort->showProblems(ofEffort);
     QStringList ofPrompts;
     for (const StudyProblem& problem : problems) {
         if (problem.key == "prompts")
             ofPrompts << "⚠ " + shown(problem.message);
-        else
+        else if (std::ranges::count(ofEffort, problem.key, &StudyProblem::key) == 0)
             others.push_back(problem);
     }
     m_promptProblem->say(ofPrompts.join('\n'));

@@ -17,6 +17,7 @@ class QScrollArea;
 namespace neartie::ui {
 
 class DesignEditor;
+class EffortEditor;
 class PromptsEditor;
 class QuestionBar;
 
@@ -40,6 +41,8 @@ public:
     void markSaved(const Study& study) { m_saved = study; }
     /// A run of `study`, with its sweep expanded, has a recording. If it is the study here, the edits count as saved.
     void markRecorded(const Study& study);
+    const EffortEditor& effort() const { return *m_effort; }
+
     /// A test launch is going, so no other server may start.
     bool testing() const { return m_testing; }
     void stopTest() { m_tester.stop(); }
@@ -52,11 +55,12 @@ signals:
     void failed(const QString& message);
     // These come only for a study without problems.
     void investigateRequested(const neartie::Study& study);
+    void benchRequested(const neartie::Study& study);
     void runRequested(const neartie::Study& study, const neartie::Path& resume);
     void saveRequested(const neartie::Study& study);
 
 private:
-    enum class Then { Nothing, Run, Investigate, Save };
+    enum class Then { Nothing, Run, Investigate, Bench, Save };
 
     QWidget* makeSettings();
     void ask(const Question& question);
@@ -89,6 +93,7 @@ private:
     Label* m_promptProblem;
     QuestionBar* m_questions = nullptr;
     DesignEditor* m_design;
+    EffortEditor* m_effort = nullptr;
     PromptsEditor* m_prompts;
     QPushButton* m_run;
     QCheckBox* m_resume;
@@ -99,7 +104,8 @@ private:
     Worker m_tester;
 };
 
-/// The study with one more arm: `base` with these words added to its command, under a name of its own.
+/// The given part of the study with one more arm: `base` with these words added to its command, under a name that no
+/// arm or trial has.
 Study withArm(Study study, const Arm& base, const std::vector<std::string>& switches);
 
 } // namespace neartie::ui

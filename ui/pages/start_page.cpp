@@ -11,6 +11,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QShortcut>
 
 namespace neartie::ui {
@@ -27,8 +28,9 @@ Card* choiceCard(const QString& explanation, QPushButton* action) {
 QString whatInvestigateDoes(const Study& study) {
     const Arm& arm = study.arms.front();
     if (!arm.launched())
-        return QObject::tr("Investigate looks for the cause and the smallest case at %1, for up to ten minutes.")
-            .arg(shown(arm.url));
+        return QObject::
+            tr("Investigate looks for the cause and the smallest case at %1, for up to ten minutes. Try it live asks at once.")
+                .arg(shown(arm.url));
     return QObject::
         tr("Investigate launches this, and looks for the cause, the smallest case and the cure, for up to ten minutes:  %1")
             .arg((keytext::write(arm.env) + " " + keytext::write(arm.command)).trimmed());
@@ -62,7 +64,11 @@ StartPage::StartPage() : m_paste(new TextField(5)), m_reading(new Label), m_rece
     column->addLayout(makeChoices());
     column->addWidget(m_recent, 12);
     column->addStretch(2);
-    auto* row = new QHBoxLayout(this);
+    auto* centred = new QWidget;
+    auto* whole = new QVBoxLayout(this);
+    whole->setContentsMargins(0, 0, 0, 0);
+    whole->addWidget(scrolled(centred));
+    auto* row = new QHBoxLayout(centred);
     row->setContentsMargins(0, 0, 0, 0);
     row->addStretch();
     row->addWidget(content, 1);
@@ -91,10 +97,14 @@ QWidget* StartPage::makePaste() {
     connect(m_paste, &QTextEdit::textChanged, this, [this] { read(Then::Nothing); });
     connect(m_paste, &TextField::submitted, this, [this] { read(Then::Run); });
     connect(measure, &QPushButton::clicked, this, [this] { read(Then::Run); });
+    auto* bench = button(tr("Try it live"), "benchOfPaste");
+    bench->setToolTip(tr("Open the bench: ask, change something, and ask again"));
+    connect(bench, &QPushButton::clicked, this, [this] { read(Then::Bench); });
     connect(edit, &QPushButton::clicked, this, [this] { read(Then::Edit); });
     auto* row = new QHBoxLayout;
     row->addWidget(m_paste, 1);
     row->addWidget(measure, 0, Qt::AlignTop);
+    row->addWidget(bench, 0, Qt::AlignTop);
     row->addWidget(edit, 0, Qt::AlignTop);
     auto* card = new Card(16);
     card->setTone(Tone::Accent);
@@ -105,26 +115,26 @@ QWidget* StartPage::makePaste() {
 }
 
 QLayout* StartPage::makeChoices() {
-    auto* row = new QHBoxLayout;
+    auto* grid = new QGridLayout;
     const auto add = [&](const QString& title, const char* name, const QString& explanation, auto signal) {
         QPushButton* action = button(title, name);
         connect(action, &QPushButton::clicked, this, signal);
-        row->addWidget(choiceCard(explanation, action), 1);
+        grid->setColumnStretch(grid->count() % 3, 1);
+        grid->addWidget(choiceCard(explanation, action), grid->count() / 3, grid->count() % 3);
     };
-    add(tr("New study"), "newStudy",
-        tr("Is this flag or build safe? Does it repeat under load? Ask with your own prompts."),
-        &StartPage::newStudyRequested);
-    add(tr("Open…"), "open",
-        tr("A recording, a bundle, a study or a log of requests. Or compare saved replies. Nothing is run."),
-        &StartPage::openRequested);
-    add(tr("Record an app"), "recordApp",
-        tr("Capture an agent's own requests. Then compare two runs, or investigate one."), &StartPage::recordRequested);
-    add(tr("Run the demo"), "demo", tr("Study the lab, a small built-in server. It takes seconds, and no download."),
+    add(tr("Run the demo"), "demo", tr("Investigate and cure the lab, a small built-in server. It needs no download."),
         &StartPage::demoRequested);
-    add(tr("Learn what a near-tie is"), "learn",
-        tr("A short story with things to try, from one rounded sum to a different answer."),
+    add(tr("See a real case"), "openSample",
+        tr("A finished investigation of llama-server, with its trace and its cure."), &StartPage::sampleRequested);
+    add(tr("Learn what a near-tie is"), "learn", tr("A short story, from two different answers to one rounded sum."),
         &StartPage::learnRequested);
-    return row;
+    add(tr("New study"), "newStudy", tr("Is this flag or build safe? Does it repeat under load?"),
+        &StartPage::newStudyRequested);
+    add(tr("Open…"), "open", tr("A recording, a bundle, a study, a log of requests or saved replies."),
+        &StartPage::openRequested);
+    add(tr("Record an app"), "recordApp", tr("Capture an agent's own requests, to compare or investigate them."),
+        &StartPage::recordRequested);
+    return grid;
 }
 
 void StartPage::read(Then then) {
@@ -139,7 +149,7 @@ void StartPage::read(Then then) {
             Tone::Muted);
         if (then == Then::Edit)
             emit newStudyRequested();
-        else if (then == Then::Run)
+        else if (then != Then::Nothing)
             m_paste->setFocus();
         return;
     }
@@ -148,7 +158,9 @@ void StartPage::read(Then then) {
                      [this, say, then](const auto& read) {
                          say((whatInvestigateDoes(read.study) + " " + shown(read.caveat())).trimmed(),
                              read.caveat().empty() ? Tone::Plain : Tone::Doubt);
-                         if (then != Then::Nothing)
+                         if (then == Then::Bench)
+                             emit benchRequested(read.study);
+                         else if (then != Then::Nothing)
                              emit studyPasted(read, then == Then::Run);
                      },
                      [say](const QString& message) { say("⚠ " + message, Tone::Differs); });

@@ -21,13 +21,15 @@ public:
 signals:
     void newStudyRequested();
     void openRequested();
+    void benchRequested(const neartie::Study& study);
     void demoRequested();
+    void sampleRequested();
     void learnRequested();
     void recordRequested();
     void studyPasted(const neartie::PastedStudy& read, bool run);
 
 private:
-    enum class Then { Nothing, Edit, Run };
+    enum class Then { Nothing, Edit, Run, Bench };
 
     QWidget* makePaste();
     QLayout* makeChoices();

@@ -5,6 +5,7 @@
 #include "kit/widgets.h"
 #include "kit/worker.h"
 #include "plots/plot.h"
+#include "report/card.h"
 #include "report/csv.h"
 #include "report/markdown.h"
 
@@ -128,7 +129,7 @@ void ViewSharing::add(QWidget* view, const QString& stem, std::function<QString(
 }
 
 QString ViewSharing::captionOf(QWidget* view) const {
-    return m_views.at(view).caption() + "\n" + provenance(*m_selection.results());
+    return m_views.at(view).caption() + "\n" + shown(provenanceOf(m_selection.results()->recording));
 }
 
 void ViewSharing::popUp(QWidget* view, const QPoint& place) {

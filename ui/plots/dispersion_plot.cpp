@@ -74,10 +74,10 @@ Chart DispersionPlot::chart() const {
             (static_cast<double>(arm) + 0.15 + 0.7 * std::fmod(static_cast<double>(answer) * 0.6180339887, 1)) / arms;
         if (against.differs() || (whole && (against.maxDrift || !drifts)))
             made.add(arm, columns[width] + 0.9 * (within - 0.5), answer, against);
-        else
+        else if (whole || results.recording.answers[answer].failed())
             ++(whole ? withoutLogprobs : failed);
     }
-    made.note = tr("A point is one answer of\nrepeat or width, against\nthe solo answer.\nFilled: the text changed.");
+    made.note = tr("A point is one answer,\nagainst the solo answer.\nFilled: the text changed.");
     if (failed > 0)
         made.note += tr("\nNot shown: %1 failed.").arg(failed);
     if (withoutLogprobs > 0)

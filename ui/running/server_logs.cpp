@@ -4,6 +4,7 @@
 #include "views/log_view.h"
 
 #include <QBoxLayout>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QShortcut>
@@ -11,8 +12,25 @@
 
 namespace neartie::ui {
 
+namespace {
+
+/// Esc clears it, and so does not reach the menu's Stop.
+class SearchField : public QLineEdit {
+protected:
+    bool event(QEvent* event) override {
+        if ((event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress) ||
+            static_cast<QKeyEvent*>(event)->key() != Qt::Key_Escape)
+            return QLineEdit::event(event);
+        clear();
+        event->accept();
+        return true;
+    }
+};
+
+} // namespace
+
 ServerLogs::ServerLogs()
-    : Card(6), m_tabs(new QTabWidget), m_query(new QLineEdit), m_matches(new Label({}, Tone::Muted)) {
+    : Card(6), m_tabs(new QTabWidget), m_query(new SearchField), m_matches(new Label({}, Tone::Muted)) {
     m_tabs->setDocumentMode(true);
     m_tabs->setAccessibleName(tr("Server logs"));
     m_tabs->setIconSize({12, 12});
@@ -68,6 +86,7 @@ void ServerLogs::addArm(const Arm& arm) {
     auto* text = new TextView("serverLog", tr("Log of %1").arg(shown(arm.name)));
     text->setFont(fixedFont(0.92));
     text->setLineWrapMode(QPlainTextEdit::NoWrap);
+    markErrorsIn(*text);
     text->setPlaceholderText(arm.launched() ? tr("Nothing logged yet.")
                                             : tr("Neartie did not launch this server, so it has no log."));
     m_tabs->addTab(text, armPixmap(m_tabs->count(), Theme::of(this)), shown(arm.name).replace("&", "&&"));

@@ -1,11 +1,14 @@
 #include "shell/documents.h"
 
 #include "base/json_values.h"
+#include "base/text.h"
+#include "bundle/verify.h"
 #include "import/reply_file.h"
 #include "import/request_log.h"
 #include "import/saved_replies.h"
 #include "import/study_file.h"
 #include "kit/strings.h"
+#include "lessons/story_html.h"
 
 #include <algorithm>
 #include <optional>
@@ -177,7 +180,38 @@ void Documents::exportTo(const std::shared_ptr<const Bundle>& bundle, const Path
             writeBundle(*bundle, zip, Overwrite::Yes);
             return tr("Exported the bundle to %1").arg(fromPath(zip));
         },
+        [this, bundle](const QString& news) {
+            emit written(news);
+            emit bundleWritten(bundle->report);
+        },
+        reporter());
+}
+
+void Documents::exportLesson(const Path& recording, const Path& page) {
+    m_saver.request(
+        [recording, page](const std::stop_token&) {
+            const BundleDraft masked(recording);
+            writeFile(page, lessonPageOf(masked.recording()), Overwrite::Yes);
+            return (tr("Saved the lesson as %1. ").arg(fromPath(page)) + shown(join(masked.warnings(), " "))).trimmed();
+        },
         [this](const QString& news) { emit written(news); }, reporter());
+}
+
+void Documents::verify(const Path& bundle) {
+    m_reader.request(
+        [bundle](const std::stop_token&) {
+            const Verification result = verifyBundle(bundle);
+            return (result.complete ? tr("%1 verifies. %2") : tr("%1 verifies as far as this Neartie can check it. %2"))
+                .arg(fromPath(bundle.filename()), shown(join(result.sentences, " ")));
+        },
+        [this](const QString& news) { emit written(news); }, reporter());
+    setOpening(false);
+}
+
+void Documents::openSample() {
+    m_reader.request(
+        loadSampleResults, [this](const ResultsPtr& sample) { emit sampleOpened(sample); }, reporter());
+    setOpening(false);
 }
 
 } // namespace neartie::ui

@@ -24,6 +24,11 @@ public:
     void rename(const Path& recording, ArmId arm, const std::string& name);
     void save(const Study& study, const Path& path);
     void exportTo(const std::shared_ptr<const Bundle>& bundle, const Path& zip);
+    void exportLesson(const Path& recording, const Path& page);
+    /// The outcome is a `written` or a `failed`.
+    void verify(const Path& bundle);
+    /// The built-in recording.
+    void openSample();
     bool exporting() const { return m_exporter.busy(); }
     bool writing() const { return m_exporter.busy() || m_saver.busy(); }
 
@@ -32,10 +37,12 @@ signals:
     void studyOpened(const neartie::Study& study, const neartie::Path& path);
     void workloadOpened(const neartie::PastedStudy& read, const neartie::Path& path);
     void resultsOpened(const neartie::ui::ResultsPtr& results);
+    void sampleOpened(const neartie::ui::ResultsPtr& sample);
     /// There is nothing to compare it with yet.
     void firstReplyOpened(const neartie::Path& path);
     void studySaved(const neartie::Study& study);
     void written(const QString& news);
+    void bundleWritten(const std::string& report);
     void failed(const QString& message);
 
 private:

@@ -1,6 +1,7 @@
 #include "shell/export_preview.h"
 
 #include "base/text.h"
+#include "bundle/members.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "pages/figures.h"
@@ -13,9 +14,32 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QPushButton>
+#include <QStackedWidget>
+#include <QTextBrowser>
 #include <QTreeWidget>
 
 namespace neartie::ui {
+
+namespace {
+
+/// Qt knows only a part of HTML, so this shows the report's content and not its layout.
+class ReportPreview : public QTextBrowser {
+public:
+    ReportPreview() {
+        setObjectName("reportPreview");
+        setAccessibleName(tr("The report"));
+        setOpenLinks(false);
+        setFrameShape(QFrame::NoFrame);
+    }
+
+    QVariant loadResource(int /*type*/, const QUrl& name) override {
+        const QByteArray address = name.toEncoded();
+        const QImage picture = QImage::fromData(QByteArray::fromBase64(address.mid(address.indexOf(',') + 1)));
+        return picture.scaledToWidth(viewport()->width() - 32, Qt::SmoothTransformation);
+    }
+};
+
+} // namespace
 
 ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidget* parent)
     : QDialog(parent), m_recording(std::move(recording)),
@@ -26,7 +50,7 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
       m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
     setWindowTitle(tr("Export a bundle"));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(70 * fontMetrics().height(), 46 * fontMetrics().height());
+    resize(QSize(70 * fontMetrics().height(), 46 * fontMetrics().height()).boundedTo(parent->size()));
     auto* title = new Label(tr("What will leave this machine"));
     title->setFont(scaledFont(font(), 1.35, true));
     m_prompts->setObjectName("includePrompts");
@@ -42,6 +66,8 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
     auto* cancel = button(tr("Close"), "closeExport");
     auto* actions = new QHBoxLayout;
     actions->addWidget(m_copy);
+    actions->addWidget(m_browse = button(tr("Open the report in a browser"), "browseReport"));
+    connect(m_browse, &QPushButton::clicked, this, [this] { emit browserRequested(m_bundle->report); });
     actions->addStretch();
     actions->addWidget(cancel);
     actions->addWidget(m_save);
@@ -51,7 +77,11 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
     content->setLineWrapMode(QPlainTextEdit::WidgetWidth);
     auto* contents = new QHBoxLayout;
     contents->addWidget(m_members, 1);
-    contents->addWidget(content, 2);
+    auto* report = new ReportPreview;
+    auto* member = new QStackedWidget;
+    member->addWidget(report);
+    member->addWidget(content);
+    contents->addWidget(member, 3);
     column->addWidget(title);
     column->addWidget(m_prompts);
     column->addWidget(m_wholeLogs);
@@ -61,7 +91,12 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
     column->addWidget(m_warnings);
     column->addLayout(actions);
 
-    connect(m_members, &QTreeWidget::currentItemChanged, content, [content](const QTreeWidgetItem* item) {
+    connect(m_members, &QTreeWidget::currentItemChanged, content, [=, this](const QTreeWidgetItem* item) {
+        const bool isReport = item != nullptr && item->text(0) == ReportMember;
+        member->setCurrentIndex(isReport ? 0 : 1);
+        report->setHtml(isReport ? QString::fromStdString(m_bundle->report)
+                                       .remove(QRegularExpression("<style>[^<]*</style>|<source [^>]*>"))
+                                 : QString());
         content->setPlainText(item != nullptr ? item->data(0, Qt::UserRole).toString() : QString());
     });
     connect(m_prompts, &QCheckBox::toggled, this, &ExportPreview::draft);
@@ -81,6 +116,7 @@ void ExportPreview::draft() {
     m_copy->setText(tr("Copy issue text"));
     m_copy->setEnabled(false);
     m_save->setEnabled(false);
+    m_browse->setEnabled(false);
     m_members->clear();
     m_remarks->setText(tr("Masking the recording and drawing the figures…"));
     m_warnings->say({});
@@ -111,7 +147,7 @@ void ExportPreview::present(const BundlePtr& bundle) {
                       member.text.empty()
                           ? tr("This is not plain text. It is made from the same masked evidence as the other members.")
                           : shownLines(replaceAll(member.text, "\r\n", "\n")));
-        if (member.name == "issue.md")
+        if (member.name == ReportMember)
             m_members->setCurrentItem(item);
     }
     m_masks->present(bundle->values);
@@ -119,6 +155,7 @@ void ExportPreview::present(const BundlePtr& bundle) {
     m_warnings->say(shownLines(join(bundle->warnings, "\n")));
     m_copy->setEnabled(true);
     m_save->setEnabled(true);
+    m_browse->setEnabled(true);
 }
 
 void ExportPreview::fail(const QString& message) {

@@ -25,6 +25,7 @@ public:
     ExportPreview(Path recording, std::optional<Study> source, QWidget* parent);
 
 signals:
+    void browserRequested(const std::string& report);
     void saveRequested(const neartie::ui::BundlePtr& bundle);
 
 private:
@@ -41,6 +42,7 @@ private:
     Label* m_remarks;
     Label* m_warnings;
     QPushButton* m_copy;
+    QPushButton* m_browse = nullptr;
     QPushButton* m_save;
     Worker m_worker;
 };

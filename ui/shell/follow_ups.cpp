@@ -4,13 +4,16 @@
 #include "base/text.h"
 #include "hosts/host.h"
 #include "kit/dialogs.h"
+#include "kit/flat_style.h"
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "model/command_line.h"
+#include "model/continuation.h"
 #include "model/variations.h"
 #include "models/selection.h"
 #include "pages/setup_page.h"
 #include "search/trace_run.h"
+#include "shell/bench_visits.h"
 #include "shell/measurements.h"
 #include "shell/page_stack.h"
 #include "shell/study_editing.h"
@@ -33,14 +36,16 @@ FollowUps::FollowUps(const Selection& selection, PageStack& pages, SetupPage& se
 }
 
 void FollowUps::addResumeBar() {
-    auto* go = button(tr("Resume"), "resumeRun", true);
+    QPushButton* go = m_resume = button(tr("Resume"), "resumeRun", true);
     go->setToolTip("Ctrl+Shift+R");
     connect(go, &QPushButton::clicked, this, &FollowUps::resume);
     auto* row = new QHBoxLayout;
     row->addSpacing(10);
-    row->addWidget(new Label(tr("This run is unfinished. What it measured is kept, and Resume measures the rest.")), 1);
+    row->addWidget(new Label(tr("This run is unfinished. What it measured is kept.")), 1);
     row->addWidget(m_measurePort = button({}, "measurePort"));
     connect(m_measurePort, &QPushButton::clicked, this, &FollowUps::followAdvice);
+    row->addWidget(m_edit = button(tr("Edit the command…"), "editCommand", true));
+    connect(m_edit, &QPushButton::clicked, this, &FollowUps::editCommand);
     row->addWidget(go);
     m_resumeBar->setTone(Tone::Doubt);
     m_resumeBar->column()->addLayout(row);
@@ -56,6 +61,10 @@ void FollowUps::updateResumeBar() {
         unfinished && !m_measurements.busy() &&
         (page == Page::Results || (page == Page::Run && results->path == m_measurements.lastRun().recording));
     m_resumeBar->setHidden(!offered);
+    // The same command would only fail again.
+    const bool needsMending = offered && results->findings.advice.action == Advice::Action::MendAndResume;
+    m_edit->setVisible(needsMending);
+    m_resume->setProperty(FlatStyle::Primary, !needsMending);
     m_measurePort->setVisible(offered && results->findings.advice.action == Advice::Action::FreePort);
     m_measurePort->setText(tr("Measure the server on port %1…").arg(offered ? results->findings.advice.number : 0));
     emit canResumeChanged(offered);
@@ -103,9 +112,9 @@ void FollowUps::followAdvice() {
             return addSuggestedArm();
         [[fallthrough]];
     case UseCure:
-        // A flag to take away cannot be pasted after a command.
-        if (std::ranges::count(advice.switches, Without) > 0 && study.arms.front().launched()) {
-            QApplication::clipboard()->setText(shown(commandToRun(withSwitches(study.arms.front(), advice.switches))));
+        if (const Arm cured = withSwitches(study.arms.front(), advice.switches);
+            study.arms.front().launched() && cured.request == study.arms.front().request) {
+            QApplication::clipboard()->setText(shown(everydayCommand(cured)));
             return m_pages.tell(tr("The changed command is on the clipboard."), Tone::Agrees);
         }
         QApplication::clipboard()->setText(shown(joinCommand(advice.switches)));
@@ -172,7 +181,7 @@ void FollowUps::addSuggestedArm() {
     const Advice advice = m_selection.results()->findings.advice;
     const Arm& base = source.study.arms.at(advice.arm);
     m_editing.edit(
-        withArm(givenPartOf(source.study), base, base.launched() ? advice.switches : std::vector<std::string>()),
+        withArm(source.study, base, base.launched() ? advice.switches : std::vector<std::string>()),
         source.ranHere
             ? tr("The last arm is new.")
             : tr("From a recording, with a new last arm. Run executes the commands below where “Run on” says, so read them first. Check their paths, and fill in anything that was masked."),
@@ -203,6 +212,37 @@ void FollowUps::trace(const Pair& pair) {
                                 .arg(shownLines(join(commandsToTrace(m_selection.results()->recording, pair), "\n\n")));
     if (source.ranHere || m_dialogs.goAhead(m_pages.window(), tr("Trace this pair"), warning, tr("Run and trace")))
         m_measurements.startRun({.study = source.study, .resume = source.recording, .trace = pair});
+}
+
+void FollowUps::askAgain(BenchVisits& bench, const std::string& beginning) {
+    if (m_selection.empty())
+        return showTries(bench);
+    const Source source = sourceOfResults();
+    const Results& results = *m_selection.results();
+    const AnswerId answer = m_selection.id(beginning.empty() ? 1 : m_selection.activeSide());
+    const Arm& arm = results.recording.armOf(answer);
+    BenchSettings settings = settingsLike(results.recording, answer);
+    // The recording's own switches may be masked.
+    settings.takeSwitches(source.study.arms.at(results.armOf(answer)).switches);
+    settings.invariant = arm.invariant;
+    settings.prompt = withAnswerBegun(settings.prompt, beginning, source.study.requestFor(arm).chat);
+    bench.open({source.study, arm.isTrial() ? ControlArm : results.armOf(answer), source.recording}, settings,
+               source.ranHere);
+}
+
+void FollowUps::showTries(BenchVisits& bench) {
+    const Source source = sourceOfResults();
+    const std::vector<ArmId>& explored = m_selection.results()->armsExplored;
+    const ArmId arm = !explored.empty() && explored.front() >= 0 && explored.front() < std::ssize(source.study.arms)
+                          ? explored.front()
+                          : ControlArm;
+    bench.open({source.study, arm, source.recording}, firstSettingsFor(source.study), source.ranHere, false);
+}
+
+void FollowUps::editCommand() {
+    const Source source = sourceOfResults();
+    m_editing.edit(givenPartOf(source.study),
+                   tr("Correct the command. Run or Investigate then starts the server again."), source.recording);
 }
 
 void FollowUps::resume() {

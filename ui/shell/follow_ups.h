@@ -8,6 +8,7 @@ class QPushButton;
 
 namespace neartie::ui {
 
+class BenchVisits;
 class Card;
 class Dialogs;
 class Measurements;
@@ -31,6 +32,10 @@ public:
     /// Investigates this arm, with these switches of the user's. The control goes on in its recording.
     void investigate(ArmId arm, const std::vector<std::string>& switches);
     void trace(const Pair& pair);
+    /// Opens the bench on the selected request, with its answer begun by these words.
+    void askAgain(BenchVisits& bench, const std::string& beginning);
+    /// Opens it on the tries that the recording has.
+    void showTries(BenchVisits& bench);
 
 signals:
     void canResumeChanged(bool can);
@@ -45,6 +50,7 @@ private:
     };
 
     void measureServerOnPort(int port);
+    void editCommand();
     void addResumeBar();
     void updateResumeBar();
     Source sourceOfResults() const;
@@ -56,7 +62,7 @@ private:
     StudyEditing& m_editing;
     Dialogs& m_dialogs;
     Card* m_resumeBar;
-    QPushButton* m_measurePort = nullptr;
+    QPushButton *m_measurePort = nullptr, *m_edit = nullptr, *m_resume = nullptr;
 };
 
 } // namespace neartie::ui

@@ -4,6 +4,7 @@
 #include "kit/strings.h"
 #include "kit/widgets.h"
 #include "lessons/lessons_page.h"
+#include "pages/bench_page.h"
 #include "pages/record_page.h"
 #include "pages/results_page.h"
 #include "pages/run_page.h"
@@ -26,11 +27,14 @@ MainWindow::MainWindow(Dialogs& dialogs, Path recordings, Preferences preference
     : m_dialogs(dialogs), m_preferences(std::move(preferences)), m_pages(new PageStack), m_start(new StartPage),
       m_setup(new SetupPage), m_measurements(recordings, *m_setup),
       m_editing(*m_setup, *m_pages, m_measurements, m_documents, dialogs),
-      m_followUps(m_selection, *m_pages, *m_setup, m_measurements, m_editing, dialogs) {
+      m_followUps(m_selection, *m_pages, *m_setup, m_measurements, m_editing, dialogs),
+      m_benchPage(new BenchPage(m_measurements.bench(), dialogs)),
+      m_benchVisits(*m_benchPage, *m_pages, m_measurements, m_editing, dialogs) {
     setCentralWidget(m_pages);
     addRunningBanner();
     addPages();
     addRecordPage(std::move(recordings));
+    connectBench();
     connectStart();
     addMenus();
     connectDocuments();
@@ -54,13 +58,11 @@ MainWindow::~MainWindow() {
 void MainWindow::addPages() {
     auto* run = new RunPage(m_measurements.run());
     auto* results = new ResultsPage(m_selection, m_dialogs);
-    auto* lessons = new LessonsPage;
     m_pages->add(m_start, tr("Start"));
     m_pages->add(m_setup, tr("Setup"));
     m_pages->add(run, tr("Run"));
     m_pages->add(results, tr("Results"));
-    m_pages->add(lessons, tr("Learn"));
-    m_pages->enable(Page::Learn);
+    addLessonsPage(*results);
 
     connect(m_setup, &SetupPage::failed, this, &MainWindow::fail);
     connect(run, &RunPage::runRequested, this, [this] {
@@ -79,7 +81,9 @@ void MainWindow::addPages() {
     connect(results, &ResultsPage::adviceRequested, &m_followUps, &FollowUps::followAdvice);
     connect(&m_followUps, &FollowUps::exportRequested, this, &MainWindow::askToExport);
     connect(results, &ResultsPage::exportRequested, this, &MainWindow::askToExport);
-    connect(results, &ResultsPage::copyImageRequested, m_pages, &PageStack::copyImage);
+    connect(results, &ResultsPage::copyImageRequested, this, &MainWindow::copyCard);
+    connect(results, &ResultsPage::benchRequested, this,
+            [this](const std::string& beginning) { m_followUps.askAgain(m_benchVisits, beginning); });
     connect(results, &ResultsPage::addArmRequested, &m_followUps, &FollowUps::addSuggestedArm);
     connect(results, &ResultsPage::studyRequested, this, [this](const Study& study) {
         m_editing.edit(
@@ -93,7 +97,44 @@ void MainWindow::addPages() {
             pair && m_selection.results()->path == m_measurements.run().path())
             results->showTraceOf(*pair);
     });
+}
+
+void MainWindow::addLessonsPage(ResultsPage& results) {
+    auto* lessons = new LessonsPage;
+    m_pages->add(lessons, tr("Learn"));
+    m_pages->enable(Page::Learn);
+    connect(&results, &ResultsPage::lessonRequested, this, [this, lessons] {
+        lessons->tell(m_selection.results());
+        m_pages->turnTo(Page::Learn);
+    });
     connect(lessons, &LessonsPage::exploreRequested, this, &MainWindow::showResults);
+    connect(lessons, &LessonsPage::exportRequested, this, [this](const ResultsPtr& told) {
+        if (const QString file = m_dialogs.fileToSave(this, tr("Save the lesson"), "lesson", "html"); !file.isEmpty())
+            m_documents.exportLesson(told->path, toPath(file));
+    });
+}
+
+void MainWindow::connectBench() {
+    m_pages->add(m_benchPage, tr("Bench"));
+    connect(m_benchPage, &BenchPage::copyImageRequested, this, &MainWindow::copyCard);
+    connect(m_setup, &SetupPage::benchRequested, this, [this](const Study& study) { m_benchVisits.open(study); });
+    connect(m_start, &StartPage::benchRequested, this, [this](const Study& study) { m_benchVisits.open(study); });
+    connect(&bench(), &LiveBench::recordingCreated, this, &MainWindow::remember);
+    connect(&bench(), &LiveBench::failed, this, &MainWindow::fail);
+    connect(&bench(), &LiveBench::activityChanged, this, &MainWindow::updateBusy);
+}
+
+void MainWindow::copyCard() {
+    if (const ResultsPtr& results = m_selection.results(); page() == Page::Results)
+        m_pages->copyImage(cardOf(results->recording, results->findings, results->text, m_selection.shownPair()));
+    else if (const std::optional<CardContent> card = m_benchPage->card())
+        m_pages->copyImage(*card);
+}
+
+void MainWindow::openInBrowser(const std::string& report) try {
+    m_dialogs.openInBrowser(report);
+} catch (const Error& failure) {
+    m_pages->tell(shown(failure.what()), Tone::Doubt);
 }
 
 void MainWindow::addRecordPage(Path folder) {
@@ -142,6 +183,7 @@ void MainWindow::connectStart() {
     connect(m_start, &StartPage::newStudyRequested, &m_editing, &StudyEditing::newStudy);
     connect(m_start, &StartPage::studyPasted, &m_editing, &StudyEditing::takePasted);
     connect(m_start, &StartPage::demoRequested, &m_editing, &StudyEditing::runDemo);
+    connect(m_start, &StartPage::sampleRequested, &m_documents, &Documents::openSample);
     connect(m_start, &StartPage::openRequested, this, &MainWindow::askToOpen);
     connect(m_start, &StartPage::learnRequested, this, [this] { m_pages->turnTo(Page::Learn); });
     connect(m_start, &StartPage::recordRequested, this, [this] { m_pages->turnTo(Page::Record); });
@@ -155,6 +197,11 @@ void MainWindow::addMenus() {
     connect(m_menus, &Menus::stopRequested, this, &MainWindow::stop);
     connect(m_menus, &Menus::resumeRequested, &m_followUps, &FollowUps::resume);
     connect(m_menus, &Menus::exportRequested, this, &MainWindow::askToExport);
+    connect(m_menus, &Menus::copyImageRequested, this, &MainWindow::copyCard);
+    connect(m_menus, &Menus::verifyRequested, this, [this] {
+        if (const QString file = m_dialogs.fileToUse(this, tr("Verify a bundle")); !file.isEmpty())
+            m_documents.verify(toPath(file));
+    });
     connect(m_menus, &Menus::renameRequested, this, [this](ArmId arm) {
         const ResultsPtr results = m_selection.results();
         if (const QString name = m_dialogs.textToUse(this, tr("Rename the arm"), results->armName(arm)).trimmed();
@@ -177,6 +224,8 @@ void MainWindow::connectDocuments() {
             remember(results->path);
         showResults(results);
     });
+    connect(&m_documents, &Documents::sampleOpened, this, &MainWindow::showResults);
+    connect(&m_documents, &Documents::bundleWritten, this, &MainWindow::openInBrowser);
     connect(&m_documents, &Documents::firstReplyOpened, this, [this](const Path& path) {
         m_pages->tell(
             tr("%1 was read as a saved reply. Drop or open another to compare them.").arg(fromPath(path.filename())),
@@ -196,7 +245,13 @@ void MainWindow::connectDocuments() {
 
 void MainWindow::connectMeasurements() {
     connect(&m_measurements.run(), &LiveRun::started, this, [this] { m_pages->turnTo(Page::Run); });
-    connect(&m_measurements.run(), &LiveRun::recordingCreated, this, &MainWindow::remember);
+    connect(&m_measurements.run(), &LiveRun::recordingCreated, this, [this](const Path& recording) {
+        remember(recording);
+        if (const Path& resumed = m_measurements.run().request().resume; !resumed.empty() && resumed != recording)
+            m_pages->tell(tr("The study has changed too much to go on in %1, so it has a new recording.")
+                              .arg(fromPath(resumed.filename())),
+                          Tone::Accent);
+    });
     connect(&m_measurements, &Measurements::runEnded, this, &MainWindow::endRun);
     connect(&m_measurements, &Measurements::busyChanged, this, &MainWindow::updateBusy);
     connect(&m_measurements, &Measurements::refused, this,
@@ -211,7 +266,7 @@ void MainWindow::updateBusy() {
 }
 
 void MainWindow::updateStop() {
-    m_menus->setCanStop(m_measurements.busy() || m_documents.opening());
+    m_menus->setCanStop(m_measurements.busy() || m_documents.opening() || bench().isAsking());
 }
 
 void MainWindow::stop() {
@@ -219,7 +274,9 @@ void MainWindow::stop() {
     if (m_documents.opening()) {
         m_documents.cancelOpening();
         m_pages->tell(tr("The opening was cancelled."), Tone::Muted);
-    } else {
+    } else if (!m_measurements.run().running() ||
+               m_dialogs.goAhead(this, tr("Stop the run?"), tr("What it has measured is kept, and it can be resumed."),
+                                 tr("Stop"))) {
         m_measurements.stop();
     }
 }
@@ -243,6 +300,7 @@ void MainWindow::open(const std::vector<Path>& paths, OnOpen action) {
     if (paths.empty())
         return;
     m_onOpen = action;
+    m_opensEndedRun = false;
     m_pages->tell(
         tr("Opening %1… Esc cancels.").arg(paths.size() == 1 ? fromPath(paths[0]) : tr("%1 files").arg(paths.size())),
         Tone::Accent);
@@ -265,6 +323,7 @@ void MainWindow::askToExport() {
         m_documents.exportTo(bundle, toPath(file));
         preview->accept();
     });
+    connect(preview, &ExportPreview::browserRequested, this, &MainWindow::openInBrowser);
     // Without a window manager, keyboard focus does not return to the window by itself.
     connect(preview, &QDialog::finished, this, [this] { activateWindow(); });
     preview->open();
@@ -295,8 +354,14 @@ void MainWindow::showResults(const ResultsPtr& results) {
         // Stay on the Run page: the servers' errors and logs there say more than empty results would.
         m_pages->enable(Page::Results);
         m_pages->tell(shown(results->text.cause), Tone::Differs);
+    } else if (std::exchange(m_opensEndedRun, false) && page() != Page::Run && page() != Page::Results) {
+        // The user has gone on to something else meanwhile.
+        m_pages->enable(Page::Results);
+        m_pages->tell(tr("The run has ended. Its results are on the Results page."), Tone::Accent);
     } else {
         m_pages->turnTo(Page::Results);
+        if (results->recording.answers.empty() && !results->armsExplored.empty())
+            m_followUps.showTries(m_benchVisits);
     }
     emit opened();
 }
@@ -310,6 +375,7 @@ void MainWindow::endRun(const Path& recording, const QString& error) {
         fail(error);
     else if (!m_closing)
         open({recording});
+    m_opensEndedRun = m_documents.opening();
 }
 
 void MainWindow::remember(const Path& recording) {
@@ -330,8 +396,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (!m_closing && ((m_measurements.busy() && !m_dialogs.stopAndClose(this)) || !m_editing.mayDiscardEdits()))
         return;
     // The window stays until the servers have ended and the files are written, and then updateBusy closes it.
-    m_closing = m_measurements.busy() || m_documents.writing();
-    m_measurements.stop();
+    const bool wasClosing =
+        std::exchange(m_closing, m_measurements.busy() || m_documents.writing() || bench().isWarm());
+    if (!wasClosing)
+        m_measurements.stop();
     m_documents.cancelOpening();
     if (m_documents.writing())
         m_pages->tell(tr("The window closes as soon as the file is written."), Tone::Accent);

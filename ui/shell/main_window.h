@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/selection.h"
+#include "shell/bench_visits.h"
 #include "shell/documents.h"
 #include "shell/follow_ups.h"
 #include "shell/measurements.h"
@@ -12,7 +13,9 @@
 
 namespace neartie::ui {
 
+class BenchPage;
 class Menus;
+class ResultsPage;
 class StartPage;
 
 /// The switchboard: it connects the pages and the menus to the objects that do the work.
@@ -30,6 +33,7 @@ public:
     Page page() const { return m_pages->current(); }
     const Selection& selection() const { return m_selection; }
 
+    LiveBench& bench() { return m_measurements.bench(); }
     void runDemo() { m_editing.runDemo(); }
     /// False if the page has nothing to show yet.
     bool visit(Page page);
@@ -46,6 +50,10 @@ protected:
 
 private:
     void addPages();
+    void addLessonsPage(ResultsPage& results);
+    void connectBench();
+    void copyCard();
+    void openInBrowser(const std::string& report);
     void addRecordPage(Path folder);
     /// Says, above the results, that a run is still going.
     void addRunningBanner();
@@ -69,6 +77,7 @@ private:
     Preferences m_preferences;
     OnOpen m_onOpen = OnOpen::Show;
     bool m_closing = false;           ///< The user has asked to close, and the window waits for servers or files.
+    bool m_opensEndedRun = false;     ///< The file that is being opened was not asked for.
     std::optional<Pair> m_justTraced; ///< Set until its recording has been opened again.
     Selection m_selection;
     Documents m_documents;
@@ -79,6 +88,8 @@ private:
     Measurements m_measurements;
     StudyEditing m_editing;
     FollowUps m_followUps;
+    BenchPage* m_benchPage;
+    BenchVisits m_benchVisits;
     Menus* m_menus = nullptr;
 };
 

@@ -59,17 +59,19 @@ void Menus::addFileAndGoMenus(PageStack& pages, Selection& selection) {
                 rename->addAction(results.armName(arm).replace("&", "&&") + "…", this,
                                   [this, arm] { emit renameRequested(arm); });
     });
+    add(file, tr("&Verify a bundle…"), {}, &Menus::verifyRequested)->setObjectName("verifyBundle");
+    QAction* copy = add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, &Menus::copyImageRequested);
     const QList<QAction*> forResults{
-        add(file, tr("&Copy image"), {{"Ctrl+Shift+C"}}, [&pages] { pages.copyImage(); }),
         add(go, tr("&Fork"), {{"Ctrl+D"}}, [&selection] { selection.goToFork(); }),
         add(go, tr("First &bit"), {{"Ctrl+B"}}, [&selection] { selection.goToFirstBit(); }),
         add(go, tr("&Next difference"), {{"Alt+Down"}, {"Ctrl+Down"}}, [&selection] { selection.stepDifference(1); }),
         add(go, tr("&Previous difference"), {{"Alt+Up"}, {"Ctrl+Up"}}, [&selection] { selection.stepDifference(-1); }),
         add(go, tr("&Swap A and B"), {{"Ctrl+T"}}, [&selection] { selection.swapSides(); })};
-    const auto enable = [&pages, &selection, exportBundle, rename, forResults] {
+    const auto enable = [&pages, &selection, exportBundle, rename, copy, forResults] {
         const bool onResults = pages.current() == Page::Results;
         for (QAction* action : forResults)
             action->setEnabled(onResults);
+        copy->setEnabled(onResults || pages.current() == Page::Bench);
         exportBundle->setEnabled(onResults && selection.results()->file);
         rename->setEnabled(onResults && selection.results()->resumable);
     };

@@ -29,6 +29,8 @@ signals:
     void stopRequested();
     void resumeRequested();
     void exportRequested();
+    void verifyRequested();
+    void copyImageRequested();
     void renameRequested(neartie::ArmId arm);
     void pageRequested(neartie::ui::Page page);
 

@@ -1,6 +1,7 @@
 #include "shell/page_stack.h"
 
 #include "kit/widgets.h"
+#include "views/card_image.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -53,9 +54,9 @@ void PageStack::tell(const QString& text, Tone tone) {
     m_notice->tell(text, tone);
 }
 
-void PageStack::copyImage() {
-    QApplication::clipboard()->setPixmap(m_stack->grab());
-    tell(tr("A picture of this page is on the clipboard."), Tone::Agrees);
+void PageStack::copyImage(const CardContent& card) {
+    QApplication::clipboard()->setImage(cardImage(card, Theme::of(this)));
+    tell(tr("The card is on the clipboard."), Tone::Agrees);
 }
 
 } // namespace neartie::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kit/theme.h"
+#include "report/card.h"
 
 #include <QWidget>
 
@@ -12,7 +13,7 @@ namespace neartie::ui {
 
 class Notice;
 
-enum class Page { Start, Setup, Run, Results, Learn, Record };
+enum class Page { Start, Setup, Run, Results, Learn, Record, Bench };
 
 /// The window's pages, their tabs, and the notice above them. A tab is disabled until its page has something to show.
 class PageStack : public QWidget {
@@ -33,7 +34,8 @@ public:
     /// Enables the page, shows it, and hides the notice.
     void turnTo(Page page);
     void tell(const QString& text, Tone tone);
-    void copyImage();
+    /// Puts the card on the clipboard, in the window's theme.
+    void copyImage(const CardContent& card);
 
 signals:
     void turned();

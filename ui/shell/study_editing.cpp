@@ -52,7 +52,7 @@ void StudyEditing::runDemo() {
     if (m_measurements.run().running())
         m_pages.turnTo(Page::Run);
     else if (edit(demoStudy(), tr("The demo. Its server is the lab, which is part of Neartie.")))
-        m_measurements.startRun({demoStudy()});
+        m_measurements.investigate(demoStudy());
 }
 
 PastedStudy StudyEditing::withAllowedCalls(PastedStudy read) {

@@ -98,7 +98,6 @@ void FindingsView::setResults(const Results& results) {
     }
     m_model->setTable(std::move(table));
     m_summary->say({});
-    // Many probes must leave room for the states below.
     m_table->verticalHeader()->setMinimumSectionSize(1);
     m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + (m_model->rowCount() > 7 ? 5 : 9));
     for (int column = m_model->columnCount() - 1; column >= 0; --column) {

@@ -112,7 +112,8 @@ protected:
         const QRect titles(0, 0, width(), barHeight() + 2);
         painter.drawText(titles, Qt::AlignLeft, shown(traitsOf(m_kind).entry));
         painter.drawText(titles.adjusted(labelWidth() + 12, 0, 0, 0), Qt::AlignLeft, tr("✓ chosen"));
-        painter.drawText(titles, Qt::AlignRight, shown(traitsOf(m_kind).number));
+        if (showsLogprobs() || !labelsOf(m_kind).logprobs)
+            painter.drawText(titles, Qt::AlignRight, shown(traitsOf(m_kind).number));
         double largest = 1e-300;
         for (const Candidate& candidate : m_candidates)
             for (const Logprob logprob : candidate.logprobs)
@@ -133,7 +134,8 @@ protected:
 private:
     int barHeight() const { return QFontMetrics(fixedFont(0.92)).height() + 1; }
     int rowHeight() const { return m_sides * barHeight() + 3; }
-    int labelWidth() const { return width() * 3 / 10; }
+    int labelWidth() const { return width() / 4; }
+    bool showsLogprobs() const { return width() > 19 * barHeight(); }
 
     static QString valueText(Logprob logprob) {
         if (!logprob.measured())
@@ -150,8 +152,16 @@ private:
         painter.setPen(theme.side(side));
         painter.drawText(line, Qt::AlignVCenter, Selection::letter(side));
         painter.setPen(chosen ? theme.text : theme.muted);
-        painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
-        const int room = line.width() - 24 - QFontMetrics(fixedFont(0.92)).horizontalAdvance("-00.000000");
+        // A narrow panel has room only for the percentage.
+        const int digit = QFontMetrics(fixedFont(0.92)).horizontalAdvance('0');
+        const bool hasPercent = labelsOf(m_kind).logprobs && logprob.measured();
+        const int ofNumber = showsLogprobs() || !hasPercent ? 10 * digit : 0;
+        if (ofNumber > 0)
+            painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, valueText(logprob));
+        if (hasPercent)
+            painter.drawText(line.adjusted(0, 0, -ofNumber, 0), Qt::AlignVCenter | Qt::AlignRight,
+                             QString::number(100 * probabilityOf(logprob, m_kind), 'f', 1) + "%");
+        const int room = std::max(line.width() - 28 - ofNumber - (hasPercent ? 6 * digit : 0), 1);
         const double length = logprob.measured() ? std::max(1.0, room * probabilityOf(logprob, m_kind) / largest) : 0;
         painter.fillRect(QRectF(line.left() + 12, top + 2, length, barHeight() - 3),
                          theme.tint(theme.side(side), chosen ? 1 : 0.5));
@@ -172,24 +182,30 @@ Inspector::Inspector(Selection& selection)
     m_kind->setObjectName("forkKind");
     m_kind->setFont(scaledFont(font(), 1, true));
     m_kind->setWordWrap(false);
+    m_closeness->setObjectName("closeness");
     m_reason->setFont(scaledFont(font(), 0.94));
     m_numbers->setFont(m_reason->font());
     m_ulps->setFont(m_reason->font());
     m_ulps->setObjectName("ulps");
     m_ulps->setToolTip(tr("A ULP is one step of a float's last bit."));
-    auto* titleRow = new QHBoxLayout;
-    titleRow->addWidget(m_title, 1);
-    titleRow->addWidget(m_kind);
-    column()->addLayout(titleRow);
+    m_titleRow = new QHBoxLayout;
+    m_title->elide();
+    m_titleRow->addWidget(m_title, 1);
+    m_titleRow->addWidget(m_kind);
+    column()->addLayout(m_titleRow);
 
     auto* content = new QWidget;
     m_parts = new QVBoxLayout(content);
     m_parts->setContentsMargins(0, 0, 0, 0);
-    for (QWidget* part : QList<QWidget*>{m_reason, m_numbers, m_bars, m_ulps, m_bits})
+    for (QWidget* part : QList<QWidget*>{m_closeness, m_bars, m_reason, m_numbers, m_ulps, m_bits})
         m_parts->addWidget(part);
     m_parts->addStretch();
     column()->addWidget(scrolled(content), 1);
     connect(&selection, &Selection::positionChanged, this, &Inspector::refresh);
+}
+
+void Inspector::addTool(QWidget* tool) {
+    m_titleRow->addWidget(tool);
 }
 
 void Inspector::refresh() {
@@ -226,6 +242,10 @@ void Inspector::refresh() {
     m_kind->setText(kind);
     m_kind->setTone(tone);
     m_reason->say(reason);
+    m_closeness->say(tokens && traitsOf(m_selection.kind()).isGenerated
+                         ? shown(describeChoice(m_selection.payload(0), m_selection.payload(1), position,
+                                                m_selection.pair().comparison.fork))
+                         : QString());
     m_bars->setCandidates(tokens && !traitsOf(m_selection.kind()).hasInputs ? candidatesAt(m_selection, position)
                                                                             : std::vector<Candidate>(),
                           m_selection.kind(), m_selection.sides());
@@ -234,7 +254,7 @@ void Inspector::refresh() {
     // A small window shows either the bars or the bits without scrolling. At the first bit, the bits come first.
     const bool bitsFirst = position == m_selection.firstBit() && position != m_selection.fork();
     m_parts->removeWidget(m_bars);
-    m_parts->insertWidget(bitsFirst ? 4 : 2, m_bars);
+    m_parts->insertWidget(bitsFirst ? 5 : 1, m_bars);
 }
 
 void Inspector::refreshBits() {
@@ -274,8 +294,9 @@ QString Inspector::numbers() const {
     const Labels& labels = m_selection.labels();
     const QString margins = tr("Margins: A %1, B %2");
     if (const auto& fork = m_selection.pair().fork; fork && position == m_selection.fork() && labels.sequential)
-        return margins.arg(boundedMargin(fork->marginA, fork->marginAIsBound),
-                           boundedMargin(fork->marginB, fork->marginBIsBound)) +
+        return tr("Margins between these two tokens: A %1, B %2")
+                   .arg(boundedMargin(fork->marginA, fork->marginAIsBound),
+                        boundedMargin(fork->marginB, fork->marginBIsBound)) +
                tr("\nLargest drift of any listed token before it: %1").arg(figureText(fork->driftBefore));
     const auto marginOf = [&](int side) { return figureText(m_selection.marginAt(side, position)); };
     const auto drift = m_selection.driftAt(position);

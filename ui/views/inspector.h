@@ -12,6 +12,8 @@ class TopBars;
 class Inspector : public Card {
 public:
     explicit Inspector(Selection& selection);
+    /// Puts a button beside the title.
+    void addTool(QWidget* tool);
 
 private:
     void refresh();
@@ -21,11 +23,13 @@ private:
     Selection& m_selection;
     Label* m_title;
     Label* m_kind;
+    Label* m_closeness = new Label;
     Label* m_reason;
     TopBars* m_bars;
     Label* m_numbers;
     Label* m_ulps;
     BitsView* m_bits;
+    QBoxLayout* m_titleRow = nullptr;
     QBoxLayout* m_parts = nullptr;
 };
 

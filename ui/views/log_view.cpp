@@ -1,8 +1,35 @@
 #include "views/log_view.h"
 
 #include "kit/strings.h"
+#include "runner/server_log.h"
+#include <QSyntaxHighlighter>
 
 namespace neartie::ui {
+
+namespace {
+
+class ErrorMarker : public QSyntaxHighlighter {
+public:
+    explicit ErrorMarker(TextView& log) : QSyntaxHighlighter(log.document()), m_log(log) {}
+
+protected:
+    void highlightBlock(const QString& line) override {
+        QTextCharFormat format;
+        format.setForeground(Theme::of(&m_log).differs);
+        format.setFontWeight(QFont::Bold);
+        if (tellsOfError(line.toStdString()))
+            setFormat(0, static_cast<int>(line.size()), format);
+    }
+
+private:
+    const TextView& m_log;
+};
+
+} // namespace
+
+void markErrorsIn(TextView& log) {
+    new ErrorMarker(log);
+}
 
 TextView::TextView(const char* name, const QString& spoken) {
     setObjectName(name);
@@ -16,6 +43,7 @@ TextView::TextView(const char* name, const QString& spoken) {
 LogView::LogView(Selection& selection) : TextView("log", tr("Server log")), m_selection(selection) {
     setFont(fixedFont(0.92));
     setLineWrapMode(NoWrap);
+    markErrorsIn(*this);
     connect(&selection, &Selection::resultsChanged, this, [this] {
         m_start.reset();
         m_reader.cancel();
@@ -42,7 +70,8 @@ void LogView::load() {
             constexpr std::size_t most = MiB / 2;
             const std::string log = results->file->log(start);
             const Start& of = results->recording.starts[start];
-            const QString title = tr("%1, start %2").arg(results->armName(of.arm), QString::number(of.pass + 1));
+            const QString title =
+                tr("%1, start %2").arg(results->armName(of.arm), QString::number(results->recording.numberOf(start)));
             if (log.empty())
                 return title + tr(": no log. Neartie has one only for a server that it launched.");
             const bool cut = log.size() > most;

@@ -13,6 +13,9 @@ public:
     TextView(const char* name, const QString& spoken);
 };
 
+/// Marks the lines of a server's log that tell of an error.
+void markErrorsIn(TextView& log);
+
 /// The log of the start that gave answer B. It is read on a worker, and only while it is in view.
 class LogView : public TextView {
 public:

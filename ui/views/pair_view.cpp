@@ -49,7 +49,7 @@ protected:
                                                       : shown(describeAnswer(results.recording, answer)),
                                                   Qt::ElideRight, width() - 36));
         int right = width() - 16;
-        if (const auto state = results.findings.answers[answer].state; state) {
+        if (const auto state = results.findings.answers[answer].state; state && width() > 120) {
             const QString text = (width() > 230 ? tr("output %1") : "%1").arg(results.stateName(answer));
             const int wide = fontMetrics().horizontalAdvance(text) + 12;
             right -= wide;
@@ -90,6 +90,8 @@ protected:
         QRect box(-7, 1, 0, height() - 4);
         const auto chip = [&](const QString& text, const QColor& fill, const QColor& ink) {
             box = QRect(box.right() + 9, box.top(), fontMetrics().horizontalAdvance(text) + 12, box.height());
+            // Only whole chips are shown.
+            painter.setOpacity(box.right() < width() ? 1 : 0);
             paintChip(painter, box, text, fill, ink);
         };
         if (const auto bit = m_selection.firstBit()) {
@@ -110,7 +112,8 @@ protected:
             painter.setPen(QPen(theme.differs, 2));
             painter.setBrush(Qt::NoBrush);
             painter.drawRoundedRect(box, 3, 3);
-            chip(tr("after it: not compared"), theme.tint(theme.muted, 0.05), theme.muted);
+            if (!m_selection.textOnly())
+                chip(tr("other words"), theme.tint(theme.differs, 0.1), theme.differs);
         }
     }
 
@@ -195,6 +198,7 @@ PairView::PairView(Selection& selection)
     vectors->hide();
     column()->addWidget(vectors, 1);
     auto* summary = new Label;
+    summary->limitLines(2);
     column()->addWidget(summary);
     column()->addWidget(m_key);
     connect(&selection, &Selection::pairChanged, this, [this, options, vectors] {
@@ -236,13 +240,15 @@ void PairView::addTitles() {
             const bool present = side < m_selection.sides();
             title->setVisible(present);
             titles->setColumnStretch(side, present ? 1 : 0);
-            failure->say(m_selection.empty() || !present ? QString() : failureText(m_selection.answer(side)));
+            failure->say(m_selection.empty() || !present || m_selection.results()->isArriving
+                             ? QString()
+                             : failureText(m_selection.answer(side)));
         });
     }
     column()->addLayout(titles);
 }
 
-void PairView::addTools(QWidget* page) {
+void PairView::addTools(QWidget* page, QWidget* extra) {
     auto* tools = new QHBoxLayout;
     tools->setSpacing(2);
     m_promptRow->addLayout(tools);
@@ -267,6 +273,7 @@ void PairView::addTools(QWidget* page) {
     connect(tint, &QToolButton::clicked, this, retint);
     page->addAction(tr("Tint by drift or by margin"), QKeySequence("Ctrl+M"), this, retint);
     QToolButton* find = tool(tr("Find"), "find", tr("Find in the answers (Ctrl+F)"));
+    tools->addWidget(extra);
     addFind(page);
     connect(find, &QToolButton::clicked, actions().front(), &QAction::trigger);
     for (const int side : {0, 1})

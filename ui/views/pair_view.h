@@ -12,7 +12,8 @@ class PairView : public Card {
 public:
     explicit PairView(Selection& selection);
     /// Adds the buttons to step, find and tint, with their keys for all of `page`. Figures and lessons go without.
-    void addTools(QWidget* page);
+    /// `extra` is put after them.
+    void addTools(QWidget* page, QWidget* extra);
 
 private:
     void addTitles();

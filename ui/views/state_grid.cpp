@@ -89,7 +89,7 @@ int StateGrid::layOutCell(const Cell& cell, int top) {
                 top += size + 2;
             }
             if (std::exchange(tagged, false))
-                x = layOutStart(recording.starts[*start].pass, x > left ? x + 3 : x, top);
+                x = layOutStart(recording.numberOf(*start), x > left ? x + 3 : x, top);
             needed = size;
             m_tiles.push_back({QRect(x, top, size - 1, size), answer});
             x += size;
@@ -99,8 +99,8 @@ int StateGrid::layOutCell(const Cell& cell, int top) {
     return top + size + 2;
 }
 
-int StateGrid::layOutStart(int pass, int x, int top) {
-    const QString tag = tr("s%1").arg(pass + 1);
+int StateGrid::layOutStart(std::size_t number, int x, int top) {
+    const QString tag = tr("s%1").arg(number);
     const int wide = fontMetrics().horizontalAdvance(tag) + 2;
     m_titles.push_back({QRect(x, top, wide, tileSize()), tag});
     return x + wide;

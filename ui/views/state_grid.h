@@ -38,7 +38,7 @@ private:
     int layOutCell(const Cell& cell, int top);
     int layOutReply(ArmId arm, int top);
     int layOutTally(const Cell& cell, int left, int top);
-    int layOutStart(int pass, int x, int top);
+    int layOutStart(std::size_t number, int x, int top);
     void reveal();
     void paintTile(QPainter& painter, const Tile& tile) const;
     const Tile* tileAt(const QPoint& point) const;

@@ -105,6 +105,8 @@ QColor StreamPainter::fillOf(int side, qsizetype position) const {
     if (const double strength = driftStrength(m_selection, position, comparedSide(side));
         m_tint == StreamTint::Drift && strength > 0)
         return theme.tint(theme.drift, strength);
+    if (m_selection.changedAfterFork(side, position))
+        return theme.tint(theme.differs, 0.1);
     return theme.tint(theme.muted, inTail(side, position) ? 0.05 : 0.1);
 }
 
@@ -134,7 +136,9 @@ void StreamPainter::paintToken(QPainter& painter, int side, qsizetype position, 
     // Muted text could not be read on a tint.
     const bool tinted = m_matched[side][position] ||
                         (m_tint == StreamTint::Margin && m_selection.marginAt(side, position).value_or(1) < 1);
-    painter.setPen(inTail(side, position) && !tinted ? theme.muted : theme.text);
+    painter.setPen(!inTail(side, position) || tinted              ? theme.text
+                   : m_selection.changedAfterFork(side, position) ? theme.differs
+                                                                  : theme.muted);
     painter.drawText(area, flags, text.replace(' ', u'·'));
     painter.setLayoutDirection(Qt::LeftToRight);
     if (position == m_selection.firstBit(comparedSide(side)))

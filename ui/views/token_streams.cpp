@@ -22,7 +22,7 @@ QString tokenTip(const Selection& selection, int side, qsizetype position) {
     const Payload& payload = selection.payload(side);
     const Entry& token = payload.chosen(position);
     const QByteArray bytes = QByteArray::fromStdString(std::string(payload.bytes(token)));
-    return QObject::tr("Position %1: %2\nid %3, bytes %4\nlogprob %5\nmargin %6, drift %7")
+    return QObject::tr("Position %1: %2\nid %3, bytes %4\nlogprob %5\nlead over the runner-up %6, drift %7")
         .arg(QString::number(position), tokenLabel(payload.bytes(token)),
              token.id == NoId ? QObject::tr("unknown") : QString::number(token.id), QString(bytes.toHex(' ')),
              token.logprob.measured() ? QString::number(token.logprob.value(), 'g', 9) : QObject::tr("not measured"),
@@ -46,7 +46,6 @@ void TokenStreams::loadPair() {
     m_streams.assign(m_selection.sides(), {});
     for (int side = 0; !m_selection.empty() && side < sides(); ++side)
         m_streams[side] = Stream(m_selection.payload(side), m_selection.textOnly(), fontMetrics());
-    m_side = std::min(m_side, sides() - 1);
     m_overview.invalidate();
     m_unfolded = false;
     layOut();
@@ -166,7 +165,7 @@ void TokenStreams::keyPressEvent(QKeyEvent* event) {
     if (m_rows.empty())
         event->ignore();
     else if (event->matches(QKeySequence::Copy))
-        copyText(m_side);
+        copyText(m_selection.activeSide());
     else if (key == Qt::Key_Left || key == Qt::Key_Right)
         m_selection.setPosition(m_selection.position() + (key == Qt::Key_Left ? -1 : 1));
     else if (key == Qt::Key_Up || key == Qt::Key_Down)
@@ -182,8 +181,7 @@ void TokenStreams::keyPressEvent(QKeyEvent* event) {
 void TokenStreams::mousePressEvent(QMouseEvent* event) {
     m_draggingOverview =
         event->button() == Qt::LeftButton && event->pos().x() >= currentGeometry().overview().left() - 3;
-    if (event->button() != Qt::LeftButton)
-        return;
+    // A right click selects too, since its menu has actions on the token.
     const auto hit = currentGeometry().hitAt(event->pos());
     if (m_draggingOverview) {
         mouseMoveEvent(event);
@@ -192,7 +190,7 @@ void TokenStreams::mousePressEvent(QMouseEvent* event) {
         layOut();
         verticalScrollBar()->setValue(0);
     } else if (hit) {
-        m_side = hit->side;
+        m_selection.setActiveSide(hit->side);
         m_selection.setPosition(hit->position);
     }
 }

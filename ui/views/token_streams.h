@@ -58,7 +58,6 @@ private:
     OverviewStrip m_overview;
     bool m_unfolded = false;
     bool m_draggingOverview = false;
-    int m_side = 1; ///< The side that was clicked last. Copy takes its text.
 };
 
 } // namespace neartie::ui

@@ -3,24 +3,19 @@
 #include "kit/widgets.h"
 #include "models/results.h"
 
-class QGridLayout;
-
 namespace neartie::ui {
 
-/// The verdict in words, with room for a page's actions.
+/// The verdict in one sentence.
 class VerdictBanner : public Card {
 public:
     VerdictBanner();
     void setResults(const Results& results);
-    QGridLayout* actionGrid() const { return m_actions; }
 
 private:
-    Label* m_sign;
-    Label* m_verdict;
-    Label* m_headline;
-    std::vector<Label*> m_lines; ///< In the order of FindingsText::lines.
-    Label* m_notes;
-    QGridLayout* m_actions;
+    Label* m_sign = new Label;
+    Label* m_verdict = heading({});
+    Label* m_headline = new Label;
+    Label* m_lastArm = new Label;
 };
 
 } // namespace neartie::ui

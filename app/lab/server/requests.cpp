@@ -157,7 +157,8 @@ std::string applyTemplate(const Body& body) {
         prompt += role == "assistant" ? "Assistant:" : role == "system" ? "System: " : "User: ";
         prompt += messageText(message.at("content")) + '\n';
     }
-    return prompt + "Assistant:";
+    // As in llama-server, a last turn of the assistant's is the beginning of the answer.
+    return messages.back().at("role") == "assistant" ? prompt.substr(0, prompt.size() - 1) : prompt + "Assistant:";
 }
 
 void rejectFields(const Body& body, const std::vector<std::string>& fields) {

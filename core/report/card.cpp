@@ -1,0 +1,150 @@
+#include "report/card.h"
+
+#include "base/text.h"
+#include "model/continuation.h"
+#include "wording/pair_text.h"
+#include "wording/terms.h"
+#include "wording/try_text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace neartie {
+namespace {
+
+std::vector<ForkPicture::Choice> choicesAt(const Payload& a, const Payload& b, std::size_t position) {
+    std::vector<ForkPicture::Choice> choices;
+    if (position >= std::min(a.size(), b.size()) || !a.chosen(position).logprob.measured() ||
+        !b.chosen(position).logprob.measured())
+        return choices;
+    for (const Payload* owner : {&a, &b}) {
+        const auto probabilityIn = [&](const Payload& payload) {
+            const Logprob logprob = lookUp(payload, position, *owner, owner->chosen(position));
+            return logprob.measured() ? std::optional(std::exp(logprob.value())) : std::nullopt;
+        };
+        choices.push_back({std::string(owner->bytes(owner->chosen(position))), {probabilityIn(a), probabilityIn(b)}});
+    }
+    for (const std::size_t side : {0, 1})
+        for (const std::size_t index : {0, 1}) {
+            const std::optional<double> probability = choices[index].probability.at(side);
+            choices[index].percent.at(side) =
+                probability ? percentOf(*probability, choices[1 - index].probability.at(side)) : "not listed";
+        }
+    return choices;
+}
+
+bool differOnlyInSwitches(const Try& one, const Try& other) {
+    BenchSettings changed = one.settings;
+    changed.takeSwitches(other.settings.switches());
+    return changed == other.settings && one.settings != other.settings;
+}
+
+} // namespace
+
+ForkPicture forkPictureOf(const Recording& recording, const Findings& findings, const Pair& pair) {
+    constexpr std::size_t CharactersOfEqualText = 150;
+    const PairFindings found = analysePair(recording, findings, pair.a, pair.b);
+    const RecordedAnswer& answer = recording.answers[pair.b];
+    const Prompt& prompt = recording.study.prompts[answer.prompt];
+    ForkPicture picture{prompt.text};
+    if (const std::string begun = beginningOfAnswer(prompt); !begun.empty())
+        picture.prompt += fmt::format(" (the answer was begun with “{}”)", begun);
+    if (!answer.variant.empty())
+        picture.prompt = fmt::format("({}) {}", describeVariant(answer.variant), picture.prompt);
+    const Payload& a = recording.payloadOf(pair.a);
+    const Payload& b = *answer.payload;
+    for (const auto& [id, other] : {std::pair(pair.a, &b), {pair.b, &a}}) {
+        const Payload& own = recording.payloadOf(id);
+        if (own.traits().isGenerated)
+            picture.answers.push_back(
+                own.text() == other->text()
+                    ? Excerpt{labelOfAnswer(recording, id), shortened(own.text(), CharactersOfEqualText)}
+                    : excerptOf(own, *other, found.comparison.fork, labelOfAnswer(recording, id)));
+    }
+    if (found.fork && a.traits().isGenerated)
+        picture.choices = choicesAt(a, b, found.fork->position);
+    // Only a near-tie is plain from its two bars.
+    picture.remark = picture.choices.empty()                        ? describe(found)
+                     : found.fork.value().kind != ForkKind::NearTie ? describe(found.fork.value(), found.kind)
+                                                                    : "";
+    return picture;
+}
+
+std::optional<Pair> pairToShow(const Recording& recording, const Findings& findings) {
+    const std::optional<Pair> clearest = findings.pairOfFiles ? findings.pairOfFiles : findings.clearestPair;
+    if (!clearest || !findings.investigation || recording.answers[clearest->b].variant.empty())
+        return clearest;
+    std::vector<std::optional<Pair>> forks;
+    for (const Pair& pair : differingIn(findings.arms.front().cells))
+        if (const Comparison& against = findings.answers[pair.b].against;
+            against.fork && recording.answers[pair.b].variant.empty())
+            forks.emplace_back(pair);
+    return forks.empty() ? clearest : Comparer(recording).clearestOf(forks);
+}
+
+CardContent cardOf(const Recording& recording, const Findings& findings, const FindingsText& text,
+                   const std::optional<Pair>& pair) {
+    CardContent card{findings.verdict,
+                     replaceAll(nameOf(findings.verdict), "-", " ") + (findings.complete ? "" : ", incomplete"),
+                     text.headline,
+                     pair ? forkPictureOf(recording, findings, *pair) : ForkPicture(),
+                     {{"Cause", text.cause}, {"How often", text.howOften}},
+                     provenanceOf(recording)};
+    // A card has no room for what was not looked for.
+    const auto ofPair = std::ranges::find_if(findings.traces, [&](const TraceFindings& trace) {
+        return pair && trace.origin && trace.answers == std::array{pair->a, pair->b};
+    });
+    if (ofPair != findings.traces.end())
+        card.lines.push_back({"Operator", text.traces[idAt<TraceId>(ofPair - findings.traces.begin())].headline});
+    else if (findings.leadTrace)
+        card.lines.push_back({"Operator", text.operatorLine});
+    if (findings.cure)
+        card.lines.push_back({"Cure", text.cure});
+    return card;
+}
+
+CardContent cardOfTry(const Recording& recording, const TriesFindings& found, std::size_t place) {
+    const Try& current = found.tries.at(place);
+    const Try* shown = &current;
+    for (const Try& other : found.tries)
+        if (looksLike(current) == Verdict::NoDifferenceSeen && differOnlyInSwitches(other, current) &&
+            other.differing.count > 0 && other.textChanged.count >= shown->textChanged.count)
+            shown = &other;
+    const Verdict look = looksLike(*shown);
+    CardContent card{look,
+                     "tried at the bench, not confirmed",
+                     look != Verdict::Differs       ? "This try showed no difference, which rules none out."
+                     : shown->textChanged.count > 0 ? "This server gave different answers to the same request."
+                                                    : "This server gave different bits for the same request.",
+                     forkPictureOf(recording, found.findings, shown->pair.value()),
+                     {},
+                     provenanceOf(recording)};
+    const auto addLine = [&](const char* name, const Try& tried) {
+        card.lines.push_back({name, fmt::format("At {}: {}", describe(tried.settings), outcomeOf(recording, tried))});
+    };
+    addLine("How often", *shown);
+    if (shown != &current)
+        addLine("Cure", current);
+    return card;
+}
+
+std::string provenanceOf(const Recording& recording) {
+    std::vector<std::string> parts{recording.study.name};
+    if (!recording.starts.empty() && !recording.saved) {
+        const auto met = std::ranges::find_if(recording.starts, &Start::metServer);
+        const Start& start = met != recording.starts.end() ? *met : recording.starts.front();
+        const std::string build = valueOf(start.facts, "Engine version");
+        parts.emplace_back(trim(contains(build, start.engine) ? build : start.engine + " " + build));
+        parts.push_back(Path(valueOf(start.facts, "Model")).filename().string());
+        if (recording.study.arms.at(start.arm).launched())
+            for (const char* name : {"GPU", "CPU"})
+                parts.push_back(valueOf(start.facts, name));
+    }
+    parts.push_back(counted(recording.answers.size(), "answer"));
+    parts.push_back("Neartie " + recording.neartieVersion);
+    std::erase(parts, "");
+    return join(parts, "  ·  ");
+}
+
+} // namespace neartie

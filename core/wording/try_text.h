@@ -1,0 +1,18 @@
+#pragma once
+
+// Sentences about the tries at the bench.
+
+#include "analysis/tries.h"
+
+namespace neartie {
+
+/// "width 4, from the cache, neartie invariant"
+std::string describe(const BenchSettings& settings);
+/// "3 of 4 forked", "2 of 4 drifted", "all the same", "failed" or "unfinished".
+std::string briefOutcomeOf(const Try& tried);
+/// A sentence or two, with what was not shown to hold.
+std::string outcomeOf(const Recording& recording, const Try& tried);
+/// For a sign and a colour only: a try has no verdict.
+Verdict looksLike(const Try& tried);
+
+} // namespace neartie
