@@ -5,13 +5,15 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 namespace neartie::preload::tracer {
 namespace {
 
 using Factors = std::array<std::vector<double>, 2>;
 
-/// A kernel for float16 weights converts its input too.
+/// Some kernels for float16 weights convert their input too.
 double roundedToHalf(double value) {
     constexpr int Digits = 11, LeastExponent = -13;
     int exponent = 0;
@@ -20,21 +22,42 @@ double roundedToHalf(double value) {
     return std::ldexp(std::nearbyint(std::ldexp(value, -step)), step);
 }
 
-/// The terms go to the running sums in turn. Those are then folded in half until one is left, but the last four may be
-/// added as neighbours.
-float sumInOrder(const Factors& factors, std::size_t runningSums, bool endsWithNeighbours) {
-    std::vector<float> sums(runningSums);
+/// The terms go to the running sums in turn.
+std::vector<float> runningSumsOf(const Factors& factors, std::size_t count) {
+    std::vector<float> sums(count);
     for (std::size_t index = 0; index < factors[0].size(); ++index) {
-        float& sum = sums[index % runningSums];
+        float& sum = sums[index % count];
         sum = std::fma(static_cast<float>(factors[0][index]), static_cast<float>(factors[1][index]), sum);
     }
-    for (std::size_t half = runningSums / 2; half > 0; half /= 2) {
-        if (half == 2 && endsWithNeighbours)
-            std::swap(sums[1], sums[2]);
-        for (std::size_t index = 0; index < half; ++index)
-            sums[index] += sums[index + half];
-    }
+    return sums;
+}
+
+/// Vector code adds the sums in pairs, and the results in pairs again. `distances` says how far apart the partners are
+/// in each such pass.
+float addedInPairs(std::vector<float> sums, const std::vector<std::size_t>& distances) {
+    for (const std::size_t distance : distances)
+        for (std::size_t index = 0; index < sums.size(); ++index)
+            if ((index & distance) == 0)
+                sums[index] += sums[index + distance];
     return sums[0];
+}
+
+/// The number of running sums with which some way of pairing them gives every one of these results.
+std::optional<std::size_t> runningSumsBehind(const std::map<std::size_t, Factors>& byValue,
+                                             const std::vector<float>& results) {
+    constexpr std::size_t MostRunningSums = 128;
+    std::vector<std::size_t> distances;
+    for (std::size_t count = 1; count <= MostRunningSums; distances.push_back(std::exchange(count, 2 * count))) {
+        std::map<std::size_t, std::vector<float>> sums;
+        for (const auto& [index, factors] : byValue)
+            sums[index] = runningSumsOf(factors, count);
+        for (bool hasMore = true; hasMore; hasMore = std::ranges::next_permutation(distances).found)
+            if (std::ranges::all_of(sums, [&](const auto& each) {
+                    return addedInPairs(each.second, distances) == results[each.first];
+                }))
+                return count;
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -42,30 +65,30 @@ float sumInOrder(const Factors& factors, std::size_t runningSums, bool endsWithN
 Json describeSum(const Ggml& ggml, const Operator& given, std::span<const std::size_t> elements,
                  const std::array<std::vector<float>, 2>& sides, std::size_t shown) {
     // A wrong order gives the right bits for one value in a few, and never for so many.
-    constexpr std::size_t ValuesChecked = 48, TermsListed = 6, MostRunningSums = 128;
+    constexpr std::size_t ValuesChecked = 48, TermsListed = 6;
     std::map<std::size_t, Factors> byValue{{shown, {}}};
     for (std::size_t index = 0; index < std::min(ValuesChecked, elements.size()); ++index)
         byValue[index];
-    for (auto& [index, factors] : byValue) {
+    for (auto& [index, factors] : byValue)
         factors = factorsOf(ggml, given, elements[index]);
-        if (ggml.typeOf(given.inputs[0].value_or(Operand()).tensor) == "f16")
-            std::ranges::transform(factors[1], factors[1].begin(), roundedToHalf);
-    }
-
-    const auto& [weights, input] = byValue[shown];
-    Json sum{{"terms", weights.size()},
-             {"exact", std::inner_product(weights.begin(), weights.end(), input.begin(), 0.0)},
-             {"running_sums", {nullptr, nullptr}}};
-    for (std::size_t index = 0; index < std::min(TermsListed, weights.size()); ++index)
-        sum["first"].push_back(weights[index] * input[index]);
-    for (std::size_t side = 0; side < sides.size(); ++side)
-        for (std::size_t count = 1; count <= MostRunningSums; count *= 2)
-            for (const bool endsWithNeighbours : {false, true})
-                if (std::ranges::all_of(byValue, [&](const auto& each) {
-                        return sumInOrder(each.second, count, endsWithNeighbours) == sides[side][each.first];
-                    }))
-                    sum["running_sums"][side] = count;
-    return sum;
+    const auto describe = [&] {
+        const auto& [weights, input] = byValue[shown];
+        Json sum{{"terms", weights.size()},
+                 {"exact", std::inner_product(weights.begin(), weights.end(), input.begin(), 0.0)}};
+        for (std::size_t index = 0; index < std::min(TermsListed, weights.size()); ++index)
+            sum["first"].push_back(weights[index] * input[index]);
+        for (const std::vector<float>& results : sides) {
+            const std::optional<std::size_t> count = runningSumsBehind(byValue, results);
+            sum["running_sums"].push_back(count ? Json(*count) : Json());
+        }
+        return sum;
+    };
+    const Json asGiven = describe();
+    for (auto& [index, factors] : byValue)
+        std::ranges::transform(factors[1], factors[1].begin(), roundedToHalf);
+    const Json converted = describe();
+    const auto isNull = [](const Json& count) { return count.is_null(); };
+    return std::ranges::none_of(converted["running_sums"], isNull) ? converted : asGiven;
 }
 
 } // namespace neartie::preload::tracer

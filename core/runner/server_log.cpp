@@ -18,7 +18,7 @@ constexpr std::size_t TailLines = 15;
 
 bool tellsOfError(std::string_view line) {
     static const Pattern error(
-        "(?i)error|exception|fail|fatal|assert|abort|out of memory|not found|no such|invalid|unrecognized|"
+        "(?i)error|exception|fail|fatal|assert|abort|out of memory|not found|no such|invalid|unrecognized|unknown (flag|option|arg)|"
         "cannot|could ?n.?t|denied");
     return error.occursIn(line);
 }

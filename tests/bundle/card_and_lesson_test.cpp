@@ -30,8 +30,11 @@ TEST_F(Cards, HaveTheVerdictsOwnLinesAndEachSidesChoiceAheadOnThatSide) {
     const CardContent card = cardOf(m_recording, m_findings, m_text, pairToShow(m_recording, m_findings));
     EXPECT_EQ(card.status, "differs");
     for (const auto& [name, line] :
-         {std::pair("How often", m_text.howOften), {"Operator", m_text.operatorLine}, {"Cure", m_text.cure}})
+         {std::pair("How often", m_text.howOften), {"Cure", m_text.cure}})
         EXPECT_EQ(valueOf(card.lines, name), line);
+    // The pair on the card has a trace of its own, which ends at another operator than the smallest case does.
+    EXPECT_THAT(valueOf(card.lines, "Operator"), HasSubstr("FLASH_ATTN_EXT"));
+    EXPECT_THAT(valueOf(cardOf(m_recording, m_findings, m_text, std::nullopt).lines, "Operator"), HasSubstr("MUL_MAT"));
     EXPECT_THAT(card.versions, AllOf(HasSubstr("smollm2"), HasSubstr("Neartie"), Not(HasSubstr("/"))));
     ASSERT_EQ(card.fork.choices.size(), 2U);
     EXPECT_GT(card.fork.choices[0].probability[0], card.fork.choices[1].probability[0]);

@@ -76,19 +76,21 @@ TEST_F(LabWindow, AddsAnArmToAnOpenedRecordingWithoutMeasuringTheOthersAgain) {
     EXPECT_TRUE(all<QTextEdit>("command").at(1)->toPlainText().endsWith("--batch-invariant"));
     EXPECT_TRUE(eventually([&] { return textOf("outline").find("requests in 2 starts") != std::string::npos; }));
 
-    // Other rounds would mix two studies in one file.
-    type(one("rounds"), "3");
-    click("run");
-    ASSERT_TRUE(eventually([&] { return textOf("notice").find("cannot be resumed") != std::string::npos; }));
-    ASSERT_EQ(window->page(), Page::Setup);
-
-    type(one("rounds"), "2");
     click("run");
     ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
     EXPECT_EQ(selection().results()->path, copy);
     EXPECT_EQ(selection().results()->recording.starts.size(), 2U);
     EXPECT_EQ(findings().arms.at(0).answers, answers);
     EXPECT_GT(findings().arms.at(1).answers, 0U);
+
+    // Other rounds would mix two studies in one file.
+    const std::string before = readFile(copy);
+    click("addSuggestedArm");
+    type(one("rounds"), "1");
+    click("run");
+    ASSERT_TRUE(reaches(Page::Results)) << textOf("notice");
+    EXPECT_NE(selection().results()->path, copy);
+    EXPECT_TRUE(readFile(copy) == before);
 }
 
 TEST_F(LabWindow, ResumesWithAMendedArmAndKeepsTheControl) {

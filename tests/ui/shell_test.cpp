@@ -255,7 +255,7 @@ TEST_F(Window, HasNoClashingShortcutsAndNoNamelessField) {
 TEST_F(Window, TabsThroughSetupInReadingOrder) {
     press(Qt::Key_N, Qt::ControlModifier);
     ASSERT_TRUE(eventually([&] { return one("command")->hasFocus(); }));
-    for (const char* next : {"url", "env", "sshHost", "asJob", "moreOfArm", "addArm", "quick"}) {
+    for (const char* next : {"url", "env", "invariant", "sshHost", "asJob", "moreOfArm", "addArm", "quick"}) {
         press(Qt::Key_Tab);
         EXPECT_EQ(QApplication::focusWidget()->objectName().toStdString(), next);
     }

@@ -35,11 +35,11 @@ TEST_F(Summary, OpensFirstAndLeadsFromEachLineToItsView) {
     EXPECT_THAT(textOf("Operator"), HasSubstr("gives different bits"));
     EXPECT_THAT(textOf("Cure"), testing::AllOf(HasSubstr("neartie invariant"), testing::Not(HasSubstr("`"))));
     for (const auto& [line, view] :
-         {std::pair("Cause", "dispersion"), {"How often", "branches"}, {"Operator", "trace"}, {"Cure", "cure"}}) {
+         {std::pair("Cause", "Dispersion"), {"How often", "Tree"}, {"Operator", "Trace"}, {"Cure", "Cure"}}) {
         click(QString("show ") + line);
         QApplication::processEvents();
         const auto* tabs = one<QTabWidget>("details");
-        EXPECT_EQ(tabs->currentWidget()->objectName(), view);
+        EXPECT_EQ(tabs->tabText(tabs->currentIndex()).toStdString(), view);
         EXPECT_GT(tabs->height(), 400) << line;
     }
     click("showAnswers");

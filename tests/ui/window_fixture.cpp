@@ -81,16 +81,16 @@ std::string Window::textOf(const QString& name) const {
 void Window::openTab(const QString& title) const {
     auto* questions = one<QListWidget>("detailQuestions");
     QTabBar* bar = one<QTabWidget>("details")->tabBar();
-    for (int row = 0; row < questions->count() && bar->tabText(bar->currentIndex()) != title; ++row) {
+    for (int row = 0; row < questions->count() && !bar->tabText(bar->currentIndex()).startsWith(title); ++row) {
         QTest::mouseClick(questions->viewport(), Qt::LeftButton, {},
                           questions->visualItemRect(questions->item(row)).center());
         QApplication::processEvents();
         for (int tab = 0; tab < bar->count(); ++tab)
-            if (bar->tabText(tab) == title && bar->isTabVisible(tab))
+            if (bar->tabText(tab).startsWith(title) && bar->isTabVisible(tab))
                 QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
     }
     QApplication::processEvents();
-    EXPECT_EQ(bar->tabText(bar->currentIndex()), title);
+    EXPECT_TRUE(bar->tabText(bar->currentIndex()).startsWith(title)) << title.toStdString();
 }
 
 void Window::click(const QString& name) const {

@@ -50,7 +50,7 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
       m_save(button(tr("Save the ZIP…"), "saveBundle", true)) {
     setWindowTitle(tr("Export a bundle"));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(QSize(70 * fontMetrics().height(), 46 * fontMetrics().height()).boundedTo(parent->size()));
+    resize(QSize(70 * fontMetrics().height(), 46 * fontMetrics().height()).boundedTo(screen()->availableSize()));
     auto* title = new Label(tr("What will leave this machine"));
     title->setFont(scaledFont(font(), 1.35, true));
     m_prompts->setObjectName("includePrompts");
