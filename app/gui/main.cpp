@@ -12,6 +12,9 @@
 #include <QStandardPaths>
 #include <QThread>
 
+#include <QAbstractButton>
+#include <QListWidget>
+#include <QTabBar>
 #include <cstdio>
 
 namespace {
@@ -51,6 +54,10 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
          {"page", "The page to show once the file has loaded or the run has ended.",
           "start|setup|run|results|learn|record"},
          {"size", "The window's size in pixels.", "WxH"}});
+    // Only for the manual's pictures, since it goes by names that may change.
+    QCommandLineOption click("click", {}, "TEXT");
+    click.setFlags(QCommandLineOption::HiddenFromHelp);
+    parser.addOption(click);
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString() + " See --help.");
     const qsizetype files = parser.positionalArguments().size();
@@ -100,7 +107,26 @@ void settle() {
     }
 }
 
-int takeScreenshot(MainWindow& window, bool loading, std::optional<Page> page, const Path& file) {
+/// On the first visible button, tab or row of a list that has this text in it.
+void clickOn(const QWidget& window, const QString& text) {
+    for (QWidget* each : window.findChildren<QWidget*>()) {
+        if (!each->isVisible())
+            continue;
+        if (auto* button = qobject_cast<QAbstractButton*>(each); button != nullptr && button->text().contains(text))
+            return button->click();
+        auto* tabs = qobject_cast<QTabBar*>(each);
+        for (int tab = 0; tabs != nullptr && tab < tabs->count(); ++tab)
+            if (tabs->tabText(tab).contains(text))
+                return tabs->setCurrentIndex(tab);
+        if (auto* list = qobject_cast<QListWidget*>(each); list != nullptr)
+            if (QListWidgetItem* row = list->findItems(text, Qt::MatchContains).value(0); row != nullptr)
+                return list->setCurrentItem(row);
+    }
+    throw Error("Nothing on the page says " + text.toStdString() + ".");
+}
+
+int takeScreenshot(MainWindow& window, bool loading, std::optional<Page> page, const QStringList& clicks,
+                   const Path& file) {
     QObject::connect(&window, &MainWindow::opened, [] { QApplication::exit(0); });
     QObject::connect(&window, &MainWindow::failed,
                      [](const QString& message) { QApplication::exit(complain(message.toStdString())); });
@@ -109,6 +135,10 @@ int takeScreenshot(MainWindow& window, bool loading, std::optional<Page> page, c
     if (page && !window.visit(*page))
         throw Error("That page has nothing to show. Give a recording for the results, or --run or --demo for the run.");
     settle();
+    for (const QString& text : clicks) {
+        clickOn(window, text);
+        settle();
+    }
     QBuffer png;
     window.grab().save(&png, "PNG");
     writeFile(file, png.data().toStdString(), Overwrite::Yes);
@@ -165,7 +195,7 @@ int runProgram(int argc, char** argv) {
     const bool loading = !files.empty() || parser.isSet("demo");
     const auto page = pageNamed(parser.value("page"));
     if (parser.isSet("screenshot"))
-        return takeScreenshot(window, loading, page, toPath(parser.value("screenshot")));
+        return takeScreenshot(window, loading, page, parser.values("click"), toPath(parser.value("screenshot")));
     if (page && loading)
         QObject::connect(
             &window, &MainWindow::opened, &window, [&] { window.visit(*page); }, Qt::SingleShotConnection);

@@ -169,15 +169,15 @@ private:
                                   !sums        ? "in its own order"
                                   : *sums == 1 ? "from first to last"
                                                : fmt::format("deals them onto {} piles, then adds the piles", *sums),
-                                  fmt::format("{:.9g}", results.at(side))});
+                                  fmt::format("{:#.9g}", results.at(side))});
         }
-        table.rows.push_back({"exactly", "", "with twice the digits", fmt::format("{:.9g}", traced.exact)});
+        table.rows.push_back({"exactly", "", "with twice the digits", fmt::format("{:#.9g}", traced.exact)});
         return {
             Topic::Sum,
             "One real sum",
             fmt::format(
                 "Nearly all of a model's work is to multiply numbers in pairs and add up the products. Neartie looked "
-                "inside the server for the first such sum that differed between the two runs. It has {} terms, and "
+                "inside the server for the first place where the two runs differed. This is one of the sums there. It has {} terms, and "
                 "begins: {}, …",
                 grouped(traced.terms), join(terms, ", ")),
             {},
@@ -199,7 +199,7 @@ private:
             "The last bits",
             fmt::format(
                 "A computer keeps a float as 32 bits, each a 0 or a 1. The first ones say how large it is, and the last ones "
-                "are its finest digits. The first number that differed was {:.9g} in A, and {:.9g} in B.",
+                "are its finest digits. Where the two runs first differed, one number was {:.9g} in A, and {:.9g} in B.",
                 values[0], values[1]),
             {},
             {"How many of its 32 bits differ?",

@@ -25,13 +25,23 @@ std::vector<ForkPicture::Choice> choicesAt(const Payload& a, const Payload& b, s
         };
         choices.push_back({std::string(owner->bytes(owner->chosen(position))), {probabilityIn(a), probabilityIn(b)}});
     }
-    for (const std::size_t side : {0, 1})
-        for (const std::size_t index : {0, 1}) {
-            const std::optional<double> probability = choices[index].probability.at(side);
-            choices[index].percent.at(side) =
-                probability ? percentOf(*probability, choices[1 - index].probability.at(side)) : "not listed";
-        }
+    const auto gapIn = [&](std::size_t side) {
+        return std::abs(choices[0].probability.at(side).value_or(0) - choices[1].probability.at(side).value_or(0));
+    };
+    for (ForkPicture::Choice& choice : choices)
+        for (const std::size_t side : {0, 1})
+            if (const std::optional<double> probability = choice.probability.at(side))
+                choice.percent.at(side) = percentOf(*probability, std::min(gapIn(0), gapIn(1)));
     return choices;
+}
+
+/// A reader's first thought is that the answers were sampled.
+std::string howWordsWereChosen(const Recording& recording, const std::optional<Pair>& pair) {
+    return pair && !recording.saved && recording.answers[pair->b].variant.empty() &&
+                   recording.study.answers().isGenerated &&
+                   !recording.study.samples(recording.armOf(pair->b), recording.answers[pair->b].prompt)
+               ? "  ·  no sampling"
+               : "";
 }
 
 bool differOnlyInSwitches(const Try& one, const Try& other) {
@@ -62,6 +72,10 @@ ForkPicture forkPictureOf(const Recording& recording, const Findings& findings, 
                     ? Excerpt{labelOfAnswer(recording, id), shortened(own.text(), CharactersOfEqualText)}
                     : excerptOf(own, *other, found.comparison.fork, labelOfAnswer(recording, id)));
     }
+    for (Excerpt& excerpt : picture.answers)
+        if (const std::size_t space = excerpt.rest.rfind(' ');
+            excerpt.rest.ends_with("…") && space != std::string::npos)
+            excerpt.rest.replace(space, std::string::npos, "…");
     if (found.fork && a.traits().isGenerated)
         picture.choices = choicesAt(a, b, found.fork->position);
     // Only a near-tie is plain from its two bars.
@@ -86,7 +100,8 @@ std::optional<Pair> pairToShow(const Recording& recording, const Findings& findi
 CardContent cardOf(const Recording& recording, const Findings& findings, const FindingsText& text,
                    const std::optional<Pair>& pair) {
     CardContent card{findings.verdict,
-                     replaceAll(nameOf(findings.verdict), "-", " ") + (findings.complete ? "" : ", incomplete"),
+                     replaceAll(nameOf(findings.verdict), "-", " ") + (findings.complete ? "" : ", incomplete") +
+                         howWordsWereChosen(recording, pair),
                      text.headline,
                      pair ? forkPictureOf(recording, findings, *pair) : ForkPicture(),
                      {{"Cause", text.cause}, {"How often", text.howOften}},
@@ -113,7 +128,7 @@ CardContent cardOfTry(const Recording& recording, const TriesFindings& found, st
             shown = &other;
     const Verdict look = looksLike(*shown);
     CardContent card{look,
-                     "tried at the bench, not confirmed",
+                     "tried at the bench, not confirmed" + howWordsWereChosen(recording, shown->pair),
                      look != Verdict::Differs       ? "This try showed no difference, which rules none out."
                      : shown->textChanged.count > 0 ? "This server gave different answers to the same request."
                                                     : "This server gave different bits for the same request.",
@@ -141,6 +156,7 @@ std::string provenanceOf(const Recording& recording) {
             for (const char* name : {"GPU", "CPU"})
                 parts.push_back(valueOf(start.facts, name));
     }
+
     parts.push_back(counted(recording.answers.size(), "answer"));
     parts.push_back("Neartie " + recording.neartieVersion);
     std::erase(parts, "");

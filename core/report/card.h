@@ -16,7 +16,7 @@ struct ForkPicture {
     struct Choice {
         std::string token;
         std::array<std::optional<double>, 2> probability;
-        std::array<std::string, 2> percent;
+        std::array<std::string, 2> percent{"not listed", "not listed"};
     };
 
     std::string prompt;

@@ -151,10 +151,9 @@ std::string describe(const ForkJudgement& fork, AnswerKind kind) {
     return {};
 }
 
-std::string percentOf(double probability, std::optional<double> rival) {
+std::string percentOf(double probability, double gap) {
     int decimals = 1;
-    while (decimals < 4 && rival && *rival != probability &&
-           100 * std::abs(*rival - probability) < std::pow(10, -decimals))
+    while (decimals < 4 && gap > 0 && 100 * gap < std::pow(10, -decimals))
         ++decimals;
     return probability < 0.0005 ? "under 0.1%" : fmt::format("{:.{}f}%", 100 * probability, decimals);
 }
@@ -174,26 +173,24 @@ std::string describeChoice(const Payload& a, const Payload& b, std::size_t posit
                std::string(trim(payload.bytes(token)).empty() ? payload.bytes(token) : trim(payload.bytes(token))) +
                "”";
     };
-    const auto percent = [](Logprob logprob, Logprob other) {
-        return logprob.measured() ? percentOf(std::exp(logprob.value()),
-                                              other.measured() ? std::optional(std::exp(other.value())) : std::nullopt)
-                                  : "too little to be listed";
-    };
-    const Logprob chosenInB = atFork ? lookUp(b, position, a, chosen) : Logprob();
+
     const Logprob against = lookUp(own, position, ofRival, rival);
     const double lead = against.measured() ? chosen.logprob.value() - against.value() : -1;
+    const double gap = lead < 0 ? 0 : std::exp(chosen.logprob.value()) - std::exp(against.value());
+    const auto percent = [gap](Logprob logprob) {
+        return logprob.measured() ? percentOf(std::exp(logprob.value()), gap) : "too little to be listed";
+    };
     return joinSentences(
         {fmt::format("In {}, {} had {} and {}{} had {}.", isOfB ? 'B' : 'A', quoted(own, chosen),
-                     percent(chosen.logprob, against), atFork ? "" : "its rival ", quoted(ofRival, rival),
-                     percent(against, chosen.logprob)),
+                     percent(chosen.logprob), atFork ? "" : "its rival ", quoted(ofRival, rival), percent(against)),
          lead < 0 ? ""
          : lead == 0
              ? "That is an exact tie."
              : fmt::format("If {} points went from one to the other, the choice would flip: a drift of {} nats.",
-                           figure(50 * (std::exp(chosen.logprob.value()) - std::exp(against.value()))), figure(lead)),
-         atFork ? fmt::format("In B, they had {} and {}.", percent(chosenInB, rival.logprob),
-                              percent(rival.logprob, chosenInB))
-                : ""});
+                           figure(50 * gap), figure(lead)),
+         atFork
+             ? fmt::format("In B, they had {} and {}.", percent(lookUp(b, position, a, chosen)), percent(rival.logprob))
+             : ""});
 }
 
 std::string describe(const BranchTree& tree) {

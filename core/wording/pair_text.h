@@ -19,8 +19,8 @@ std::string describe(const std::vector<Discrepancy>& discrepancies);
 /// Why a fork was judged as it was.
 std::string describe(const ForkJudgement& fork, AnswerKind kind);
 
-/// "42.2%", or "under 0.1%". It has up to four decimals, if it takes so many to tell it from its rival.
-std::string percentOf(double probability, std::optional<double> rival);
+/// "42.2%", or "under 0.1%". It has up to four decimals, if it takes so many to show a gap of this size.
+std::string percentOf(double probability, double gap);
 /// How close the choice of a token was, and how much drift would flip it. At the fork, its rival is the other answer's
 /// token, and elsewhere the runner-up. Empty without the logprobs for that.
 std::string describeChoice(const Payload& a, const Payload& b, std::size_t position, std::optional<std::size_t> fork);

@@ -28,9 +28,8 @@ protected:
 
 TEST_F(Cards, HaveTheVerdictsOwnLinesAndEachSidesChoiceAheadOnThatSide) {
     const CardContent card = cardOf(m_recording, m_findings, m_text, pairToShow(m_recording, m_findings));
-    EXPECT_EQ(card.status, "differs");
-    for (const auto& [name, line] :
-         {std::pair("How often", m_text.howOften), {"Cure", m_text.cure}})
+    EXPECT_THAT(card.status, AllOf(testing::StartsWith("differs"), HasSubstr("no sampling")));
+    for (const auto& [name, line] : {std::pair("How often", m_text.howOften), {"Cure", m_text.cure}})
         EXPECT_EQ(valueOf(card.lines, name), line);
     // The pair on the card has a trace of its own, which ends at another operator than the smallest case does.
     EXPECT_THAT(valueOf(card.lines, "Operator"), HasSubstr("FLASH_ATTN_EXT"));

@@ -42,6 +42,8 @@ TEST_F(Summary, OpensFirstAndLeadsFromEachLineToItsView) {
         EXPECT_EQ(tabs->tabText(tabs->currentIndex()).toStdString(), view);
         EXPECT_GT(tabs->height(), 400) << line;
     }
+    const Findings& findings = selection().results()->findings;
+    EXPECT_EQ(selection().id(1), findings.traces[findings.leadTrace.value_or(TraceId())].answers[1]);
     click("showAnswers");
     EXPECT_THAT(textOf("closeness"), HasSubstr("%"));
 }

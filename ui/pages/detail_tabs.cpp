@@ -18,6 +18,7 @@
 #include "views/report_view.h"
 #include "views/trace_figure.h"
 #include "views/trace_view.h"
+#include "wording/map_text.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -127,7 +128,12 @@ void DetailTabs::addViews(TraceView* trace, QWidget* exchange) {
     auto* kernels = new KernelMapView;
     connect(&m_selection, &Selection::resultsChanged, kernels,
             [this, kernels] { kernels->setResults(m_selection.results()); });
-    addView(scrolled(kernels), "kernels", tr("Kernels"),
+    auto* explained = new QWidget;
+    auto* column = new QVBoxLayout(explained);
+    column->addWidget(kernels);
+    column->addWidget(new Label(CaptionOfKernelMap, Tone::Muted));
+    column->addStretch();
+    addView(scrolled(explained), "kernels", tr("Kernels"),
             tr("The numbers of rows at which each operator's bits change"));
     m_sharing.add(kernels, "kernels", [kernels] { return kernels->caption(); });
 

@@ -78,8 +78,14 @@ ResultsPage::ResultsPage(Selection& selection, Dialogs& dialogs)
         stack->setCurrentIndex(index);
         stack->currentWidget()->setFocus();
     });
-    connect(summary, &SummaryView::viewRequested, this,
-            [this](const QString& view) { showView(view, !view.isEmpty()); });
+    connect(summary, &SummaryView::viewRequested, this, [this](const QString& view) {
+        // The trace view follows the selection, which may have another trace than the one that the line is of.
+        if (const Findings& findings = m_selection.results()->findings; view == "trace" && findings.leadTrace) {
+            const auto [a, b] = findings.traces[*findings.leadTrace].answers;
+            m_selection.selectPair(a, b);
+        }
+        showView(view, !view.isEmpty());
+    });
     connect(&selection, &Selection::resultsChanged, this, [this, banner] {
         banner->setResults(*m_selection.results());
         m_filler->fill(nullptr);

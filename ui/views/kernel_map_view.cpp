@@ -92,7 +92,8 @@ void KernelMapView::paintLine(QPainter& painter, std::size_t place) const {
         }
     }
     const auto write = [&](const QString& text, double left, double right, Qt::Alignment side) {
-        painter.drawText(QRectF(QPointF(left, strip.top()), QPointF(right, strip.bottom())), side | Qt::AlignVCenter,
+        painter.drawText(QRectF(QPointF(left, strip.top() - 2), QPointF(right, strip.bottom() + 2)),
+                         side | Qt::AlignVCenter,
                          fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(right - left)));
     };
     painter.setPen(line.results.size() == 1 && !isWrong(line, 0) ? theme.muted : theme.text);
