@@ -29,9 +29,11 @@ std::vector<ZipMember> derivedMembers(const RecordingFile& file, const Recording
         const std::string log = printable(file.log(id), true);
         if (!log.empty())
             logs.push_back(
-                {fmt::format("{}{:02}-arm-{}-start-{}.log", LogsFolder, id + 1, start.arm + 1, start.pass + 1), log});
+                {fmt::format("{}{:02}-arm-{}-start-{}.log", LogsFolder, id + 1, start.arm + 1, recording.numberOf(id)),
+                 log});
         if (!log.empty() && (start.pass == 0 || !start.error.empty()))
-            folded.push_back({fmt::format("{}, start {}", recording.study.arms[start.arm].name, start.pass + 1), log});
+            folded.push_back(
+                {fmt::format("{}, start {}", recording.study.arms[start.arm].name, recording.numberOf(id)), log});
     }
 
     const FindingsText text = textOf(recording, findings);

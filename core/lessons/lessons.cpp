@@ -4,7 +4,6 @@
 #include "import/study_file.h"
 
 #include <map>
-#include <numeric>
 
 namespace neartie {
 namespace {

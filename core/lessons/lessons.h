@@ -2,8 +2,6 @@
 
 #include "analysis/findings.h"
 
-#include <span>
-
 namespace neartie {
 
 /// For each position at which a recording's answers left the solo answer for its runner-up: one such pair.

@@ -54,8 +54,7 @@ class Teller {
 public:
     Teller(const Recording& recording, const Findings& findings, const FindingsText& text, TraceId id)
         : m_recording(recording), m_findings(findings), m_text(text), m_trace(findings.traces[id]),
-          m_origin(m_trace.origin.value()),
-          m_headline(text.traces[id].headline), m_tracedPair{m_trace.answers[0], m_trace.answers[1]},
+          m_origin(m_trace.origin.value()), m_tracedPair{m_trace.answers[0], m_trace.answers[1]},
           m_showsTracedPair(m_trace.endsAtFork && !recording.traces[id].sides[0].anew &&
                             !recording.traces[id].sides[1].anew),
           m_pair(m_showsTracedPair ? m_tracedPair : pairToShow(recording, findings).value_or(m_tracedPair)),
@@ -93,6 +92,7 @@ private:
 
     Chapter twoAnswers() const {
         const bool hasOtherWeights = m_origin.kind == Origin::Kind::Weights;
+        const bool hasOtherInputs = m_origin.kind == Origin::Kind::Inputs;
         const bool samples =
             m_recording.study.samples(m_recording.armOf(m_pair.b), m_recording.answers[m_pair.b].prompt);
         return {
@@ -104,12 +104,17 @@ private:
                                       : "Their words are the same, but the numbers behind them are not."),
             ForkPicture{m_fork.prompt, m_fork.answers},
             {"What made them differ?",
-             {"The model rolled dice after all", "The model itself was another",
-              "The computer calculated in another way"},
-             hasOtherWeights ? 1U : 2U},
+             {"The model rolled dice after all", "The arithmetic was done otherwise", "It was a different model",
+              "The server remembered other things"},
+             hasOtherWeights  ? 2U
+             : hasOtherInputs ? 3U
+                              : 1U},
             {},
             hasOtherWeights
                 ? "The two ran with different numbers inside the model. The next pages follow that difference to the word."
+            : hasOtherInputs
+                ? "The server, which is the program that runs the model, read other numbers from its memory for the "
+                  "same question. That need not be rounding, and may be a bug. The next pages follow it to the word."
                 : "The question and the model were the same. But the server, which is the program that runs the "
                   "model, does not always do the arithmetic in the same way. The next pages follow that from one "
                   "number to the word."};
@@ -137,8 +142,8 @@ private:
             own.crosses = rows >= sketch.boundary;
             own.sentence = fmt::format(
                 "Your word {} is computed in a step of {}. {}", sketch.watchedStep + 1, counted(rows, "row"),
-                own.crosses ? "That reaches the boundary, so its sums are added in another order."
-                            : "That is under the boundary, so the server keeps to that method.");
+                own.crosses ? "That reaches the boundary, so these sums are added in another order."
+                            : "That is under the boundary, so these sums are added as when you are alone.");
         }
         return {
             Topic::Batch,
@@ -148,12 +153,12 @@ private:
             "a question that has just arrived. The rows of one step are a batch.",
             {},
             {"A stranger's question shares a step with your word. Can that change your numbers?",
-             {"No, the rows never mix", "Yes, because their words leak into mine", "Yes, although the rows never mix"},
-             2},
+             {"Yes, although the rows never mix", "Yes, because their words leak into mine", "No, the rows never mix"},
+             0},
             sketch,
             fmt::format(
-                "The server picks its method by the size of the step. In this recording, it had changed its method at {}: "
-                "a boundary. Drag the stranger's arrival until the marked step reaches it.",
+                "A server has several ways to add up a long list of numbers, and picks one by the size of the step. In this recording, "
+                "some sums changed their way at {}: a boundary. Drag the stranger's arrival until the marked step reaches it.",
                 counted(sketch.boundary, "row"))};
     }
 
@@ -165,13 +170,15 @@ private:
         Table table{"orders", {"", "rows in its step", "how it adds", "total"}};
         for (const std::size_t side : {0, 1}) {
             const std::optional<std::size_t> sums = traced.runningSums.at(side);
-            table.rows.push_back({side == 0 ? "A" : "B", m_origin.rows.at(side),
-                                  !sums        ? "in its own order"
-                                  : *sums == 1 ? "from first to last"
-                                               : fmt::format("deals them onto {} piles, then adds the piles", *sums),
-                                  fmt::format("{:#.9g}", results.at(side))});
+            table.rows.push_back(
+                {side == 0 ? "A" : "B", m_origin.rows.at(side),
+                 !sums ? "in its own order"
+                 : *sums == 1
+                     ? "from first to last"
+                     : fmt::format("deals them like cards onto {} piles, adds up each pile, and then the piles", *sums),
+                 fmt::format("{:#.9g}", results.at(side))});
         }
-        table.rows.push_back({"exactly", "", "with twice the digits", fmt::format("{:#.9g}", traced.exact)});
+        table.rows.push_back({"a check", "", "with twice as many digits", fmt::format("{:#.9g}", traced.exact)});
         return {
             Topic::Sum,
             "One real sum",
@@ -188,7 +195,7 @@ private:
             traced.runningSums[0] && traced.runningSums[1]
                 ? "It is the calculator again, with more digits. Neartie added the same terms in these two orders by itself, and "
                   "got just the totals that the server got."
-                : "It is the calculator again, with more digits. Each method rounds at other moments."};
+                : "It is the calculator again, with more digits. Each way of adding rounds at other moments."};
     }
 
     Chapter bits(TwoFloats values) const {
@@ -208,8 +215,9 @@ private:
              : differing <= 16 ? 1U
                                : 2U},
             values,
-            fmt::format("{} of them, which is a difference of about {}. An engineer would say: {}", differing,
-                        asOnePartIn(std::abs((static_cast<double>(values[0]) - values[1]) / values[0])), m_headline)};
+            fmt::format(
+                "{} of them, which is a difference of about {}. No reader could see that, but the model goes on calculating with it.",
+                differing, asOnePartIn(std::abs((static_cast<double>(values[0]) - values[1]) / values[0])))};
     }
 
     std::optional<Chapter> growth() const {
@@ -246,9 +254,23 @@ private:
             chart,
             fmt::format(
                 "It began as {}, and ended as about {}.{}", asOnePartIn(first), asOnePartIn(last),
-                grows ? " To be fast, later steps round their inputs to fewer digits. A number that lay just on one "
-                        "side of a rounding then lands on the other, and that is a far larger jump."
-                      : "")};
+                grows
+                    ? " Servers usually round to fewer digits on the way, to be fast, and rounding can magnify a difference: 0.49 "
+                      "and 0.51 are close, but round to 0 and 1."
+                    : "")};
+    }
+
+    /// A server gives no logits, but the gap between two of them is that between their logprobs.
+    std::string logitsAtFork() const {
+        const auto leadOf = [&](std::size_t side) {
+            return std::log(m_fork.choices[side].probability.at(side).value_or(NAN) /
+                            m_fork.choices[1 - side].probability.at(side).value_or(NAN));
+        };
+        return m_fork.choices.empty() || !std::isfinite(leadOf(0) + leadOf(1))
+                   ? ""
+                   : fmt::format(
+                         "In A, the logit of “{}” was ahead by {:.5f}. In B, that of “{}” was ahead by {:.5f}. ",
+                         trim(m_fork.choices[0].token), leadOf(0), trim(m_fork.choices[1].token), leadOf(1));
     }
 
     Chapter word() const {
@@ -258,14 +280,14 @@ private:
             Topic::Word,
             "The word",
             joinSentences(
-                {"The scores become percentages, and the word with the most is written. From the first difference on, "
+                {"The logits become percentages, and the word with the most is written. From the first difference on, "
                  "the percentages of the two runs are not quite the same.",
                  m_showsTracedPair
                      ? ""
                      : "This page shows the two answers of the first page, and the numbers so far were from another pair of the same recording."}),
             {},
-            {"Which words did that change here?",
-             {"None", "The first one whose two best candidates were close enough", "One that had a clear lead"},
+            {"Which word did the different percentages change?",
+             {"None", "One with a close rival", "One that had a clear lead"},
              !textDiffers()                                           ? 0U
              : found.fork && found.fork->kind == ForkKind::Suspicious ? 2U
                                                                       : 1U},
@@ -273,11 +295,11 @@ private:
             !textDiffers()
                 ? "Every winner led by more than the difference, so a reader would notice nothing. A longer answer may not be so lucky."
                 : fmt::format(
-                      "The answers agreed for {}. {}From there on, each answer builds on its own words, and the two need "
+                      "The answers agreed for {}. {}{}From there on, each answer builds on its own words, and the two need "
                       "never meet again. That place is the fork.",
                       counted(found.comparison.fork.value_or(0), "step"),
-                      isNearTie ? "Then came a near-tie: two words so close that the difference could swap them. "
-                                : "")};
+                      isNearTie ? "Then came a near-tie: two words so close that the difference could swap them. " : "",
+                      logitsAtFork())};
     }
 
     struct Outputs {
@@ -324,7 +346,7 @@ private:
                 "{} The server was asked {} again and again, alone and in batches: first as it was, and then in this way.",
                 cured.invariant
                     ? "If the order of adding is the trouble, the server can be made to keep one order, whatever "
-                      "the size of the step. Methods that do so are called invariant kernels."
+                      "the size of the step. Code that does so is called invariant kernels."
                     : fmt::format("Neartie searched for a setting that makes the server repeat, and found “{}”.",
                                   cured.name),
                 prompt == first ? "the question of the first page" : "one question"),
@@ -354,7 +376,7 @@ private:
             "A server keeps what it worked out for a question in a cache. If the next question begins in the same way, it "
             "reads only the part that is new.",
             {},
-            {"You have the server as it was to yourself, and ask twice. Are you safe?",
+            {"Back to the server without the cure. Nobody else uses it, and you ask twice. Are you safe?",
              {"Yes, nobody shares my steps", "No, the second time has other steps"},
              1},
             pictureOf(isFirstPair ? m_pair : *probe->clearestPair, {"read afresh", "from the cache"}),
@@ -362,8 +384,8 @@ private:
                 {isFirstPair
                      ? "The two answers that you have followed came about in just this way, with no stranger near."
                      : "",
-                 "The first time, all the words of the question shared one large step. The second time, only the last few "
-                 "were left to read, and a small step lies on the other side of a boundary. This is the cause that you "
+                 "The first time, all the words of the question shared one large step. The second time, only what the cache "
+                 "lacks is left to read, and so small a step can lie on the other side of a boundary. This is the cause that you "
                  "meet on your own computer."})};
     }
 
@@ -372,7 +394,7 @@ private:
     const FindingsText& m_text;
     const TraceFindings& m_trace;
     const Origin& m_origin;
-    const std::string& m_headline;
+
     Pair m_tracedPair;
     bool m_showsTracedPair;
     Pair m_pair; ///< The two answers that the learner reads.

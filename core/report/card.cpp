@@ -35,6 +35,14 @@ std::vector<ForkPicture::Choice> choicesAt(const Payload& a, const Payload& b, s
     return choices;
 }
 
+/// How the answer was asked for, without the numbers of its start, its round and its copy.
+std::string plainLabelOf(const Recording& recording, AnswerId answer) {
+    const Round& round = recording.roundOf(answer);
+    return round.width > 1                ? fmt::format("one of {} requests sent together", round.width)
+           : round.step == step::WarmRead ? "asked alone, from the cache"
+                                          : "asked alone";
+}
+
 /// A reader's first thought is that the answers were sampled.
 std::string howWordsWereChosen(const Recording& recording, const std::optional<Pair>& pair) {
     return pair && !recording.saved && recording.answers[pair->b].variant.empty() &&
@@ -72,6 +80,12 @@ ForkPicture forkPictureOf(const Recording& recording, const Findings& findings, 
                     ? Excerpt{labelOfAnswer(recording, id), shortened(own.text(), CharactersOfEqualText)}
                     : excerptOf(own, *other, found.comparison.fork, labelOfAnswer(recording, id)));
     }
+    // Where these words do not tell the two apart, or leave out what does, the recording's own labels stay.
+    if (const std::array plain{plainLabelOf(recording, pair.a), plainLabelOf(recording, pair.b)};
+        !recording.saved && plain[0] != plain[1] && recording.startOf(pair.a).arm == recording.startOf(pair.b).arm &&
+        !recording.armOf(pair.b).isTrial() && std::ranges::count(recording.study.arms, false, &Arm::isTrial) == 1)
+        for (std::size_t side = 0; side < picture.answers.size(); ++side)
+            picture.answers[side].label = plain.at(side);
     for (Excerpt& excerpt : picture.answers)
         if (const std::size_t space = excerpt.rest.rfind(' ');
             excerpt.rest.ends_with("…") && space != std::string::npos)
@@ -111,7 +125,8 @@ CardContent cardOf(const Recording& recording, const Findings& findings, const F
         return pair && trace.origin && trace.answers == std::array{pair->a, pair->b};
     });
     if (ofPair != findings.traces.end())
-        card.lines.push_back({"Operator", text.traces[idAt<TraceId>(ofPair - findings.traces.begin())].headline});
+        card.lines.push_back({"Operator", "For these two answers: " +
+                                              text.traces[idAt<TraceId>(ofPair - findings.traces.begin())].headline});
     else if (findings.leadTrace)
         card.lines.push_back({"Operator", text.operatorLine});
     if (findings.cure)

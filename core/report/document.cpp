@@ -122,14 +122,16 @@ Section environmentSection(const Recording& recording) {
     Table table{"environment", {"arm", "fact", "value"}};
     for (const ArmId arm : recording.study.armIds()) {
         Facts seen;
-        for (const Start& start : recording.starts) {
+        for (const StartId id : recording.starts.ids()) {
+            const Start& start = recording.starts[id];
             for (const Fact& fact : start.arm == arm ? start.facts : Facts()) {
                 if (std::ranges::find(seen, fact) != seen.end())
                     continue;
                 const bool changed = !valueOf(seen, fact.name).empty();
-                table.rows.push_back({recording.study.arms[arm].name,
-                                      changed ? fmt::format("{} (start {})", fact.name, start.pass + 1) : fact.name,
-                                      fact.value});
+                table.rows.push_back(
+                    {recording.study.arms[arm].name,
+                     changed ? fmt::format("{} (start {})", fact.name, recording.numberOf(id)) : fact.name,
+                     fact.value});
                 seen.push_back(fact);
             }
         }

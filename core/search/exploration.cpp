@@ -1,11 +1,14 @@
 #include "search/exploration.h"
 
+#include "base/json.h"
 #include "engines/engine.h"
 #include "model/continuation.h"
 #include "model/variations.h"
 #include "probes/background.h"
 #include "runner/session.h"
 #include "store/recording_file.h"
+
+#include <nlohmann/json.hpp>
 
 namespace neartie {
 namespace {
@@ -34,6 +37,22 @@ Study studyForBench(const BenchSource& source) {
             .request = request,
             .arms = {arm},
             .folder = source.study.folder};
+}
+
+/// The prompt with the engine's fields for continuing an answer if it has a begun one, and otherwise without them: it
+/// may have been made from a try that had one.
+Prompt withFieldsToContinue(Prompt prompt, const Engine& engine) {
+    const Json fields = parseJsonOrNull(engine.fieldsToContinue);
+    const Json before = prompt.extra.empty() ? Json::object() : parseJson(prompt.extra);
+    Json extra = before;
+    for (const auto& [name, value] : fields.items())
+        if (beginningOfAnswer(prompt).empty())
+            extra.erase(name);
+        else
+            extra[name] = value;
+    if (extra != before)
+        prompt.extra = extra.empty() ? "" : dumpJson(extra);
+    return prompt;
 }
 
 /// Gives the file, which does not exist if there are no tries yet.
@@ -156,11 +175,8 @@ void Exploration::open(const std::vector<std::string>& switches, const std::stop
 
 void Exploration::sendTry(const BenchSettings& settings, const std::stop_token& abandon) {
     const Study& study = m_runner.study();
-    Prompt asked = promptForBench(settings.prompt);
+    Prompt asked = withFieldsToContinue(promptForBench(settings.prompt), m_session->engine());
     asked.length = {study.request.maxTokens};
-    if (const std::string& fields = m_session->engine().fieldsToContinue;
-        !fields.empty() && !beginningOfAnswer(asked).empty())
-        asked.extra = RequestOverrides{.extra = fields}.appliedTo({.extra = asked.extra}).extra;
     const PromptId prompt = m_runner.addPrompt(asked);
     const Recording before = snapshot();
     const int number = before.rounds.empty() ? 0 : before.rounds.back().repetition + 1;

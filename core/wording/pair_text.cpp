@@ -186,8 +186,9 @@ std::string describeChoice(const Payload& a, const Payload& b, std::size_t posit
          lead < 0 ? ""
          : lead == 0
              ? "That is an exact tie."
-             : fmt::format("If {} points went from one to the other, the choice would flip: a drift of {} nats.",
-                           figure(50 * gap), figure(lead)),
+             : fmt::format(
+                   "Moving {} percentage points from one to the other would flip it: a drift of {} in each logprob.",
+                   figure(50 * gap), figure(lead / 2)),
          atFork
              ? fmt::format("In B, they had {} and {}.", percent(lookUp(b, position, a, chosen)), percent(rival.logprob))
              : ""});

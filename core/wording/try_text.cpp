@@ -27,7 +27,11 @@ std::string briefOutcomeOf(const Try& tried) {
         return tried.textChanged.count > 0
                    ? fmt::format("{} of {} forked", tried.textChanged.count, tried.settings.width)
                    : fmt::format("{} of {} drifted", tried.differing.count, tried.settings.width);
-    return tried.failed > 0 ? "failed" : tried.isWhole ? "the same" : "unfinished";
+    return tried.failed > 0    ? "failed"
+           : !tried.isWhole    ? "unfinished"
+           : tried.tookTurns   ? "took turns"
+           : tried.missedCache ? "no cache hit"
+                               : "the same";
 }
 
 std::string outcomeOf(const Recording& recording, const Try& tried) {

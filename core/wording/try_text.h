@@ -6,9 +6,9 @@
 
 namespace neartie {
 
-/// "width 4, from the cache, neartie invariant"
+/// "width 4, from the cache, invariant kernels"
 std::string describe(const BenchSettings& settings);
-/// "3 of 4 forked", "2 of 4 drifted", "all the same", "failed" or "unfinished".
+/// "3 of 4 forked", "2 of 4 drifted", "the same", or why it shows nothing, such as "took turns".
 std::string briefOutcomeOf(const Try& tried);
 /// A sentence or two, with what was not shown to hold.
 std::string outcomeOf(const Recording& recording, const Try& tried);

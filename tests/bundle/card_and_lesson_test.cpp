@@ -84,7 +84,8 @@ TEST(Choice, IsToldInPercentWithTheDriftThatWouldFlipIt) {
     const PayloadPtr b = payloadOf({{{2, std::log(0.46)}, {1, std::log(0.44)}}});
     EXPECT_THAT(
         describeChoice(*a, *b, 0, 0),
-        testing::ContainsRegex("In A, .* had 50.* had 40.*If 5 points.*0\\.22 nats\\. In B, they had 44.* and 46"));
+        testing::ContainsRegex(
+            "In A, .* had 50.* had 40.*Moving 5 percentage points.*0\\.11 in each logprob\\. In B, they had 44.* and 46"));
 }
 
 TEST(ChangedWords, AreThoseThatTheOtherAnswerDoesNotGoOnToSay) {

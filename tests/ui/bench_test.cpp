@@ -2,6 +2,7 @@
 
 #include "store/recording_file.h"
 #include "support/paths.h"
+#include "views/state_grid.h"
 #include "views/token_streams.h"
 
 #include <QAbstractButton>
@@ -82,6 +83,32 @@ TEST_F(Bench, SendsJustOneRoundForEachChangeAndComparesAnyTwoTries) {
     EXPECT_EQ(textOf("tryOutcome"), "A is from try 3, and B from try 2.");
     EXPECT_THAT(textOf("forkKind"), HasSubstr("fork"));
     EXPECT_EQ(server.requests().size(), sent + 3);
+
+    click("restBench");
+    ASSERT_TRUE(eventually([&] { return !window->bench().isWarm(); }));
+    EXPECT_EQ(textOf("tryOutcome"), "A is from try 3, and B from try 2.");
+}
+
+TEST_F(Bench, ShowsEachArmOfAStrangersRecordingBeforeItIsAsked) {
+    const FakeServer first, second;
+    ASSERT_NO_FATAL_FAILURE(openStudy(shortStudy(first) + "[[arm]]\nname = 'other'\nurl = '" + second.url() + "'\n"));
+    click("run");
+    ASSERT_TRUE(reaches(Page::Results));
+    const Path copy = folder / "theirs.neartie";
+    std::filesystem::copy_file(selection().results()->path, copy);
+    openFile(copy);
+    ASSERT_TRUE(eventually([&] { return selection().results()->path == copy; }));
+
+    dialogs.agree = true;
+    for (int arm = 0; const FakeServer* server : {&first, &second}) {
+        press(Qt::Key_4, Qt::ControlModifier);
+        const auto* states = one<ui::StateGrid>("states");
+        const AnswerId answer = selection().results()->findings.arms.at(arm++).cells.front().answers.back();
+        QTest::mouseClick(states->viewport(), Qt::LeftButton, {}, states->answerRect(answer).center());
+        click("openBench");
+        EXPECT_THAT(dialogs.warning, HasSubstr(server->url()));
+        ASSERT_TRUE(hasTries(1));
+    }
 }
 
 TEST_F(Bench, ShowsTokensAsTheyArriveAndNeverCallsAnUnfinishedTryTheSame) {

@@ -53,6 +53,7 @@ TryStrip::TryStrip() {
 
 void TryStrip::setTries(const std::vector<Try>& tries) {
     const QSignalBlocker quiet(this);
+    const bool hasOthers = count() != std::ssize(tries);
     while (count() > std::ssize(tries))
         delete takeItem(count() - 1);
     for (int place = 0; const Try& each : tries) {
@@ -67,7 +68,8 @@ void TryStrip::setTries(const std::vector<Try>& tries) {
         row->setData(ToneRole, static_cast<int>(look.tone));
         ++place;
     }
-    setCurrentRow(count() - 1);
+    if (hasOthers)
+        setCurrentRow(count() - 1);
 }
 
 void TryStrip::mousePressEvent(QMouseEvent* event) {

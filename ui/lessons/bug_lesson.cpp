@@ -20,8 +20,8 @@ public:
               tr("Rounding, or a bug?"),
               tr("Not every difference is rounding, and not every difference shows in the text."),
               {"Which of these suggests a bug?",
-               {"Equal text, with other numbers", "A swap at a near-tie", "A sure token is replaced"},
-               2},
+               {"Equal text, with other numbers", "A sure token is replaced", "A swap at a near-tie"},
+               1},
               tr("Here are three pairs of answers, each to one request. Choose one, and click a token to see its rivals. No size of drift proves a bug.")) {
         m_equalText = addCase(tr("Equal text"), "equalText", [this] {
             if (const std::optional<Pair> pair = sameTextOtherBits(m_sample->findings))

@@ -11,7 +11,6 @@ class QStackedWidget;
 
 namespace neartie::ui {
 
-class Label;
 class Lesson;
 class Notice;
 

@@ -74,8 +74,9 @@ public:
     TieLesson()
         : Lesson(
               tr("A near-tie"),
-              tr("Servers report each chance as its logarithm, the logprob, in a unit called the nat. The gap between the winner and the "
-                 "runner-up is the margin. How far the logprobs of two runs lie apart is the drift."),
+              tr("Servers report each chance as a score called its logprob: 0 is certain, -0.7 is one half, and -2.3 is one tenth. "
+                 "Its unit is called the nat. The gap between the winner's score and the runner-up's is the margin. How far a score "
+                 "moves from one run to the next is the drift."),
               {"How many tokens of an answer can a small drift flip?",
                {"Only the few with a small margin", "About half", "All of them"},
                0},

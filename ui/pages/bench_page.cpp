@@ -151,19 +151,33 @@ void BenchPage::ask(const BenchSettings& settings) {
     if (trim(settings.prompt.text).empty() && settings.prompt.messages.empty())
         return m_outcome->setText(tr("Type a prompt first."));
     emit askRequested(settings);
-    if (m_bench.isAsking())
+    m_isAwaitingTry = m_bench.isAsking();
+    if (m_isAwaitingTry)
         m_outcome->setText(tr("Asking…"));
 }
 
 void BenchPage::showTries() {
-    m_strip->setTries(m_bench.tries().found.tries);
+    const TriesResults& tries = m_bench.tries();
+    const bool isSameTry = m_strip->count() > 0 && m_strip->count() == std::ssize(tries.found.tries);
+    // As when the server stops: the user keeps what they are looking at.
+    if (isSameTry && !m_isAwaitingTry && !tries.results->isArriving &&
+        m_selection.results()->recording.answers.size() == tries.results->recording.answers.size())
+        return;
+    const qsizetype position = m_selection.position();
+    const bool hasMoved = isSameTry && position != m_openingPosition;
+    m_isAwaitingTry = m_bench.isAsking();
+    m_strip->setTries(tries.found.tries);
     showTry(m_strip->currentRow());
+    if (hasMoved)
+        m_selection.setPosition(position);
 }
 
 void BenchPage::showTry(int place) {
     const Try* shownTry = tryAt(place);
+    m_selection.setResults(m_bench.tries().results, shownTry != nullptr ? shownTry->pair : std::nullopt);
+    m_openingPosition = m_selection.position();
+
     const ResultsPtr& results = m_bench.tries().results;
-    m_selection.setResults(results, shownTry != nullptr ? shownTry->pair : std::nullopt);
     for (QPushButton* each : {m_confirm, m_copy})
         each->setEnabled(shownTry != nullptr && !results->isArriving);
     if (shownTry == nullptr || results->isArriving) {

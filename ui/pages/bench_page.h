@@ -47,6 +47,8 @@ private:
 
     LiveBench& m_bench;
     Selection m_selection;
+    qsizetype m_openingPosition = 0; ///< Where the try on show was opened. Any other position is the user's choice.
+    bool m_isAwaitingTry = false;
     BenchControls* m_controls;
     ViewSharing* m_sharing;
     PaneFiller* m_filler;

@@ -184,10 +184,22 @@ QList<QWidget*> ResultsPage::makeRecordingActions() {
 
 QPushButton* ResultsPage::makeTraceButton() {
     auto* trace = button(tr("Trace"), "tracePair");
-    connect(trace, &QPushButton::clicked, this, [this] {
-        emit traceRequested({m_selection.id(0), m_selection.id(1)});
+    const auto isTraced = [this] {
+        return std::ranges::any_of(m_selection.results()->findings.traces, [this](const TraceFindings& each) {
+            return each.origin && each.answers == std::array{m_selection.id(0), m_selection.id(1)};
+        });
+    };
+    connect(trace, &QPushButton::clicked, this, [this, isTraced] {
+        if (isTraced())
+            showView("trace", true);
+        else
+            emit traceRequested({m_selection.id(0), m_selection.id(1)});
     });
-    connect(&m_selection, &Selection::pairChanged, this, [this, trace] {
+    connect(&m_selection, &Selection::pairChanged, this, [this, trace, isTraced] {
+        if (isTraced()) {
+            trace->setEnabled(true);
+            return trace->setToolTip(tr("Show the trace of A and B"));
+        }
         const Results& results = *m_selection.results();
         const QString obstacle =
             !m_selection.pair().comparison.differs() ? tr("these two answers do not differ")

@@ -5,7 +5,7 @@
 #include <QWidget>
 
 class QPushButton;
-class QStackedWidget;
+
 class QTabBar;
 
 namespace neartie::ui {

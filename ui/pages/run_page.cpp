@@ -82,6 +82,7 @@ QWidget* RunPage::makeTree() {
     title->addWidget(heading(tr("Tree of answers")));
     title->addWidget(summary, 1);
     auto* card = new Card(8);
+    title->addWidget((new PaneFiller(this))->add(card, "fillLiveTree"));
     card->column()->addLayout(title);
     card->column()->addWidget(tree, 1);
     return card;

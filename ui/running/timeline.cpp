@@ -73,9 +73,9 @@ void Timeline::setResults(const Results& results) {
             return m_length + static_cast<double>(std::max<std::int64_t>(ms - start.beganAtMs, 0)) / 1000;
         };
         const std::size_t band = m_marks.size();
-        m_marks.push_back({start.arm, m_length, at(start.endedAtMs), 0,
-                           start.status == Status::Failed ? Tone::Differs : Tone::Muted,
-                           tr("start %1, %2").arg(QString::number(start.pass + 1), shown(nameOf(start.status)))});
+        m_marks.push_back(
+            {start.arm, m_length, at(start.endedAtMs), 0, start.status == Status::Failed ? Tone::Differs : Tone::Muted,
+             tr("start %1, %2").arg(QString::number(recording.numberOf(id)), shown(nameOf(start.status)))});
         for (; round != recording.rounds.end() && round->start == id; ++round) {
             Mark mark = markOfRound(results, *round);
             m_widest = std::max(m_widest, mark.width);

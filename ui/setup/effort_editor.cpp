@@ -31,14 +31,15 @@ void EffortEditor::addProblems(std::vector<StudyProblem>& problems) const {
 }
 
 RunRequest EffortEditor::appliedTo(RunRequest request) const {
-    if (m_budget)
+    if (m_budget > 0)
         request.budget = Seconds(*m_budget);
     if (!request.investigation)
         return request;
     request.investigation->limits = m_limits.over(request.investigation->limits);
     std::vector<std::string>& switches = request.investigation->switches;
     for (const std::string_view line : split(m_switches, '\n'))
-        if (!trim(line).empty() && std::ranges::count(switches, trim(line)) == 0)
+        if (request.study.arms.front().launched() && !trim(line).empty() &&
+            std::ranges::count(switches, trim(line)) == 0)
             switches.emplace_back(trim(line));
     return request;
 }

@@ -10,9 +10,10 @@ class EffortEditor : public KeyForm {
 public:
     EffortEditor();
 
-    /// Adds what cannot be read, or is out of range.
+    /// Adds what cannot be read, and a budget that is out of range. `checkInvestigation` checks the limits.
     void addProblems(std::vector<StudyProblem>& problems) const;
-    /// The request with this budget and, if it is an investigation, these limits and switches.
+    /// The request with this budget and, if it is an investigation, these limits. A server that it launches gets these
+    /// switches.
     RunRequest appliedTo(RunRequest request) const;
 
 private:

@@ -46,17 +46,17 @@ void BenchVisits::open(const Study& study) {
 
 bool BenchVisits::mayRun(const BenchSettings& settings) {
     const BenchSource& source = m_measurements.bench().source();
-    // A kept try has flags of its own, which are a stranger's too.
-    const std::pair asked(source.recording, settings.flags);
-    if (m_isTrusted || m_allowed.contains(asked))
+    if (m_isTrusted)
         return true;
+    // A kept try has flags of its own, which are a stranger's too.
     const Arm arm = trialOf(source.study.arms.at(source.arm), settings.switches());
     const QString warning =
         arm.launched()
             ? tr("This runs a command from the recording, so read it first.\n\n%1").arg(shownLines(commandToRun(arm)))
             : tr("This sends requests to an address from the recording.\n\n%1")
                   .arg(shown(arm.url + (arm.apiKeyEnv.empty() ? "" : ", with the key in $" + arm.apiKeyEnv)));
-    if (!m_dialogs.goAhead(m_pages.window(), tr("Ask again"), warning, tr("Run it")))
+    const std::pair asked(source.recording, warning);
+    if (!m_allowed.contains(asked) && !m_dialogs.goAhead(m_pages.window(), tr("Ask again"), warning, tr("Run it")))
         return false;
     m_allowed.insert(asked);
     return true;

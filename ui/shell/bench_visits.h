@@ -32,7 +32,7 @@ private:
     Measurements& m_measurements;
     Dialogs& m_dialogs;
     bool m_isTrusted = false;
-    std::set<std::pair<Path, std::string>> m_allowed; ///< Recordings, each with flags that the user has agreed to run.
+    std::set<std::pair<Path, QString>> m_allowed; ///< Recordings, each with a warning that the user has agreed to.
 };
 
 } // namespace neartie::ui

@@ -23,7 +23,7 @@ public:
 
     /// With the budget and the limits that Setup has. It first stops the bench's server.
     void startRun(const RunRequest& request);
-    /// With the default limits and budget.
+
     void investigate(const Study& study);
     void askAtBench(const BenchSettings& settings);
     void stop();
