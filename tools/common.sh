@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/neartie
+# shellcheck disable=SC2034 # The scripts that source this use it.
 avx2_llama=$cache/llama-avx2
 # shellcheck disable=SC2034 # The scripts that source this use it.
 jobs=${NEARTIE_JOBS:-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)}

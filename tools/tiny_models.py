@@ -104,7 +104,9 @@ FAMILIES = {
         [NORMED_ATTENTION | ROUTED],
         OUTPUT,
     ),
-    "window": Family("gemma3", {"attention.sliding_window": 16, "attention.sliding_window_pattern": 3}, [GEMMA], OUTPUT),
+    "window": Family(
+        "gemma3", {"attention.sliding_window": 16, "attention.sliding_window_pattern": 3}, [GEMMA], OUTPUT
+    ),
     "window-then-full": Family(
         "gemma4", GEMMA_4 | {"embedding_length_per_layer_input": 0}, [GEMMA], OUTPUT | {"rope_freqs": (HEAD // 2,)}
     ),
@@ -173,7 +175,7 @@ def write(family: Family, path: str, nudged: str | None) -> None:
     for name, shape in tensors_of(family).items():
         values = random.normal(0, 0.2, shape).astype(np.float32)
         if "norm" in name or "rope_freqs" in name:
-            values = 1 + values / 10
+            values = (1 + values / 10).astype(np.float32)
         if name.endswith("ssm_a"):
             values = -abs(values) - 0.1
         if name == "token_embd.weight":

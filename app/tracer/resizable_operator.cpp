@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstring>
-#include <numeric>
 
 namespace neartie::preload::tracer {
 namespace {
@@ -19,7 +18,10 @@ void forEachPart(const Tensor& tensor, Use use) {
 }
 
 std::size_t offsetOf(const Tensor& tensor, const std::array<std::int64_t, 4>& index) {
-    return std::inner_product(index.begin(), index.end(), tensor.nb.begin(), std::size_t{0});
+    std::size_t offset = 0;
+    for (std::size_t axis = 0; axis < index.size(); ++axis)
+        offset += index[axis] * tensor.nb[axis];
+    return offset;
 }
 
 } // namespace

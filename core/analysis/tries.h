@@ -3,6 +3,7 @@
 // What the rounds of the bench showed. They are exploration, so there is no verdict here.
 
 #include "analysis/findings.h"
+#include <set>
 
 namespace neartie {
 
@@ -23,15 +24,28 @@ struct BenchSettings {
 
 /// One round of copies, set against the answer that the same start gave alone.
 struct Try {
+    /// Why it would show nothing if every copy matched.
+    enum class Doubt {
+        Replayed, ///< A gateway gave stored replies.
+        NeighbourFailed,
+        TookTurns,
+        OverlapNotShown,
+        CacheHitNotShown,
+        SoloMayHaveShared, ///< It followed a request that was given up, which the server may have gone on with.
+    };
+
     int number = 0; ///< From 0.
     BenchSettings settings;
     AnswerIds copies;
+    std::size_t asked = 0;        ///< The copies that were to be sent.
     Share differing, textChanged; ///< Of the copies that are whole or differ already.
     std::size_t failed = 0;       ///< The solo answer counts too.
     bool isWhole = false;         ///< The solo answer and every copy came to their end.
-    bool tookTurns = false;       ///< Several requests were sent, and no two overlapped.
-    bool missedCache = false;     ///< The cache was to be used, and the server says that it was not.
-    std::optional<Pair> pair;     ///< The clearest, or the solo answer twice until a copy comes.
+    std::set<Doubt> doubts;
+    Grade evidence = Grade::Bits; ///< That of the weakest comparison.
+    bool lacksLogprobs = false;   ///< Some tokens had them, and others not.
+    /// The clearest, or the solo answer twice until a copy comes.
+    std::optional<Pair> pair;
 };
 
 struct TriesFindings {
@@ -42,5 +56,9 @@ struct TriesFindings {
 
 /// The recording is the bench's own.
 TriesFindings analyseTries(const Recording& recording);
+
+/// This try together with the others that had its settings, but for those that show nothing. It has the pair of the
+/// one that changed most.
+Try pooledWithItsLike(const TriesFindings& found, const Try& own);
 
 } // namespace neartie

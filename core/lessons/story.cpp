@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace neartie {
 namespace {
@@ -105,7 +106,7 @@ private:
             ForkPicture{m_fork.prompt, m_fork.answers},
             {"What made them differ?",
              {"The model rolled dice after all", "The arithmetic was done otherwise", "It was a different model",
-              "The server remembered other things"},
+              "It was fed other numbers"},
              hasOtherWeights  ? 2U
              : hasOtherInputs ? 3U
                               : 1U},
@@ -253,7 +254,8 @@ private:
                                 : 1U},
             chart,
             fmt::format(
-                "It began as {}, and ended as about {}.{}", asOnePartIn(first), asOnePartIn(last),
+                "Taken over all the numbers of a layer, it began as {}, and ended as about {}.{}", asOnePartIn(first),
+                asOnePartIn(last),
                 grows
                     ? " Servers usually round to fewer digits on the way, to be fast, and rounding can magnify a difference: 0.49 "
                       "and 0.51 are close, but round to 0 and 1."
@@ -346,7 +348,7 @@ private:
                 "{} The server was asked {} again and again, alone and in batches: first as it was, and then in this way.",
                 cured.invariant
                     ? "If the order of adding is the trouble, the server can be made to keep one order, whatever "
-                      "the size of the step. Code that does so is called invariant kernels."
+                      "the size of the step. The routines that do so are called invariant kernels."
                     : fmt::format("Neartie searched for a setting that makes the server repeat, and found “{}”.",
                                   cured.name),
                 prompt == first ? "the question of the first page" : "one question"),
@@ -418,7 +420,7 @@ std::optional<TraceId> traceToTell(const Findings& findings) {
 std::string obstacleToTelling(const Findings& findings) {
     return traceToTell(findings)
                ? ""
-               : "A lesson needs a trace that names an operator, and this recording has none. `neartie trace` makes one.";
+               : "A lesson needs a trace that names an operator, and this recording has none. `neartie trace` makes one, and masking a prompt leaves it out.";
 }
 
 std::vector<Chapter> storyOf(const Recording& recording, const Findings& findings, const FindingsText& text) {

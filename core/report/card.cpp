@@ -1,6 +1,7 @@
 #include "report/card.h"
 
 #include "base/text.h"
+#include "masking/redactor.h"
 #include "model/continuation.h"
 #include "wording/pair_text.h"
 #include "wording/terms.h"
@@ -50,6 +51,18 @@ std::string howWordsWereChosen(const Recording& recording, const std::optional<P
                    !recording.study.samples(recording.armOf(pair->b), recording.answers[pair->b].prompt)
                ? "  ·  no sampling"
                : "";
+}
+
+/// A card is made to be posted, so its flags and names are masked as a bundle's are. Prompts and answers are not.
+CardContent masked(CardContent card, const Recording& recording) {
+    const Redactor redactor(recording, {});
+    for (std::string* words : {&card.headline, &card.versions})
+        *words = redactor.text(*words);
+    for (Fact& line : card.lines)
+        line.value = redactor.text(line.value);
+    for (Excerpt& answer : card.fork.answers)
+        answer.label = redactor.text(answer.label);
+    return card;
 }
 
 bool differOnlyInSwitches(const Try& one, const Try& other) {
@@ -131,32 +144,34 @@ CardContent cardOf(const Recording& recording, const Findings& findings, const F
         card.lines.push_back({"Operator", text.operatorLine});
     if (findings.cure)
         card.lines.push_back({"Cure", text.cure});
-    return card;
+    return masked(std::move(card), recording);
 }
 
 CardContent cardOfTry(const Recording& recording, const TriesFindings& found, std::size_t place) {
-    const Try& current = found.tries.at(place);
-    const Try* shown = &current;
+    const Try current = pooledWithItsLike(found, found.tries.at(place));
+    Try shown = current;
     for (const Try& other : found.tries)
         if (looksLike(current) == Verdict::NoDifferenceSeen && differOnlyInSwitches(other, current) &&
-            other.differing.count > 0 && other.textChanged.count >= shown->textChanged.count)
-            shown = &other;
-    const Verdict look = looksLike(*shown);
+            other.differing.count > 0 && (other.textChanged.count > 0 || shown.textChanged.count == 0))
+            shown = pooledWithItsLike(found, other);
+    const Verdict look = looksLike(shown);
     CardContent card{look,
-                     "tried at the bench, not confirmed" + howWordsWereChosen(recording, shown->pair),
-                     look != Verdict::Differs       ? "This try showed no difference, which rules none out."
-                     : shown->textChanged.count > 0 ? "This server gave different answers to the same request."
-                                                    : "This server gave different bits for the same request.",
-                     forkPictureOf(recording, found.findings, shown->pair.value()),
+                     "tried at the bench, not confirmed" + howWordsWereChosen(recording, shown.pair),
+                     look == Verdict::Inconclusive       ? "This try shows nothing either way."
+                     : look == Verdict::NoDifferenceSeen ? "This try showed no difference, which rules none out."
+                     : shown.textChanged.count > 0       ? "This server gave different answers to the same request."
+                                                         : "This server gave different bits for the same request.",
+                     forkPictureOf(recording, found.findings, shown.pair.value()),
                      {},
                      provenanceOf(recording)};
     const auto addLine = [&](const char* name, const Try& tried) {
-        card.lines.push_back({name, fmt::format("At {}: {}", describe(tried.settings), outcomeOf(recording, tried))});
+        card.lines.push_back({name, fmt::format("At {}: {}", describe(tried.settings), outcomeOf(tried))});
     };
-    addLine("How often", *shown);
-    if (shown != &current)
-        addLine("Cure", current);
-    return card;
+    addLine("How often", shown);
+    // A few rounds cannot tell a cure from luck.
+    if (shown.settings != current.settings)
+        addLine("Then tried", current);
+    return masked(std::move(card), recording);
 }
 
 std::string provenanceOf(const Recording& recording) {

@@ -42,7 +42,8 @@ struct CardContent {
 
 CardContent cardOf(const Recording& recording, const Findings& findings, const FindingsText& text,
                    const std::optional<Pair>& pair);
-/// Of the try at this place. If its switches took away a difference that an earlier try showed, the card tells of both.
+/// Of all tries with the settings of the one at this place. If those match, and tries with other switches did not, the
+/// card tells of both.
 CardContent cardOfTry(const Recording& recording, const TriesFindings& found, std::size_t place);
 
 /// What was measured, on what. It has no path in it, because pictures get posted.

@@ -59,13 +59,17 @@ std::string cardToHtml(const std::vector<Figure>& figures) {
                              addressOf(*dark), escapeMarkup(light->caption), addressOf(*light));
 }
 
-std::string factsToHtml(const Facts& facts) {
+/// Neartie's own sentences put flags and commands between backticks.
+std::string withCodeMarked(const std::string& html) {
     static const Pattern code("(`[^`]+`)");
+    return code.replaceAll(
+        html, [](std::string_view span) { return fmt::format("<code>{}</code>", span.substr(1, span.size() - 2)); });
+}
+
+std::string factsToHtml(const Facts& facts) {
     std::string html;
     for (const auto& [name, value] : facts)
-        html += tagged("dt", name) + code.replaceAll(tagged("dd", value), [](std::string_view span) {
-            return fmt::format("<code>{}</code>", span.substr(1, span.size() - 2));
-        }) + "\n";
+        html += tagged("dt", name) + withCodeMarked(tagged("dd", value)) + "\n";
     return html.empty() ? "" : "<dl>\n" + html + "</dl>\n";
 }
 
@@ -125,7 +129,9 @@ std::string toHtml(const Document& document, const std::vector<Figure>& figures)
         "{}<header class=\"{}\">\n{}\n{}\n", cardToHtml(figures), nameOf(document.verdict),
         tagged("p", fmt::format("{} · {}", document.title, replaceAll(nameOf(document.verdict), "-", " ")), "verdict"),
         tagged("h1", document.headline));
-    html += "</header>\n" + sectionToHtml({.paragraphs = document.lead});
+    html += "</header>\n";
+    for (const std::string& paragraph : document.lead)
+        html += withCodeMarked(tagged("p", paragraph)) + "\n";
     if (!document.link.empty())
         html += fmt::format("<p><a href=\"{0}\">{0}</a></p>\n", escapeMarkup(document.link));
     html += factsToHtml(document.lines);

@@ -1,6 +1,7 @@
 #include "search/exploration.h"
 
 #include "base/json.h"
+#include "base/random.h"
 #include "engines/engine.h"
 #include "model/continuation.h"
 #include "model/variations.h"
@@ -168,6 +169,7 @@ void Exploration::open(const std::vector<std::string>& switches, const std::stop
     throwIfStopped(abandon);
     m_switches = switches;
     m_soloTimes.clear();
+    m_mayBeBusy = false;
     m_session = m_runner.newSession({switches.empty() ? ControlArm : m_runner.addTrial(switches)}, m_observer,
                                     halt.get_token());
     m_session->open();
@@ -182,15 +184,25 @@ void Exploration::sendTry(const BenchSettings& settings, const std::stop_token& 
     const int number = before.rounds.empty() ? 0 : before.rounds.back().repetition + 1;
     const auto send = [&](PlannedRound round) {
         round.abandon = abandon;
-        return abandon.stop_requested() ? std::nullopt : m_session->send(round, probe::Bench);
+        round.aim = {Purpose::Find, probe::Bench, settings.width};
+        std::optional<SentRound> sent = abandon.stop_requested() ? std::nullopt : m_session->send(round, probe::Bench);
+        m_mayBeBusy = sent ? !std::ranges::all_of(sent->answers, &Answer::whole) : m_mayBeBusy;
+        return sent;
     };
 
+    Seconds soloTime = m_soloTimes.contains(prompt) ? m_soloTimes[prompt] : Seconds();
     if (!m_soloTimes.contains(prompt)) {
+        const bool isSurelyAlone = !m_mayBeBusy;
         const std::optional<SentRound> solo = send(roundOfCopies(probe::Bench, step::Opening, prompt, number));
         if (!solo || solo->answers.empty() || !solo->answers.front().whole())
             return;
         const Timing& timing = solo->answers.front().timing;
-        m_soloTimes[prompt] = std::chrono::microseconds(timing.ended - timing.released);
+        soloTime = std::chrono::microseconds(timing.ended - timing.released);
+        if (isSurelyAlone)
+            m_soloTimes[prompt] = soloTime;
+        // A stored reply that a gateway replays shows only by coming back after a newer one.
+        send(roundOfOne(probe::Bench, step::Priming, prompt, number,
+                        backgroundRequest({.text = std::to_string(freshSeed())}, 1)));
     }
     if (settings.cached)
         send(roundOfOne(
@@ -199,10 +211,10 @@ void Exploration::sendTry(const BenchSettings& settings, const std::stop_token& 
 
     PlannedRound copies =
         roundOfCopies(probe::Bench, settings.cached ? step::WarmRead : step::Staggered, prompt, number, settings.width);
-    copies.aim = {Purpose::Find, probe::Bench, settings.width};
+
     for (int copy = 0; PlannedRequest & request : copies.requests) {
         request.warm = settings.cached;
-        request.delaySeconds = ShareOfStagger * m_soloTimes[prompt].count() * copy++ / std::max(settings.width - 1, 1);
+        request.delaySeconds = ShareOfStagger * soloTime.count() * copy++ / std::max(settings.width - 1, 1);
     }
     if (settings.besideNeighbour)
         copies.requests.push_back(

@@ -62,7 +62,8 @@ private:
     Runner m_runner;
     std::unique_ptr<Session> m_session;
     std::vector<std::string> m_switches;     ///< Of that session.
-    std::map<PromptId, Seconds> m_soloTimes; ///< Of the prompts that it has answered alone.
+    std::map<PromptId, Seconds> m_soloTimes; ///< Of the prompts that it has surely answered alone.
+    bool m_mayBeBusy = false;                ///< Its last round had an answer that did not end.
     std::mutex m_mutex;
     std::stop_source m_halt;
 };

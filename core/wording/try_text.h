@@ -10,8 +10,8 @@ namespace neartie {
 std::string describe(const BenchSettings& settings);
 /// "3 of 4 forked", "2 of 4 drifted", "the same", or why it shows nothing, such as "took turns".
 std::string briefOutcomeOf(const Try& tried);
-/// A sentence or two, with what was not shown to hold.
-std::string outcomeOf(const Recording& recording, const Try& tried);
+/// A sentence or two. What went wrong, or was not shown to hold, comes first.
+std::string outcomeOf(const Try& tried);
 /// For a sign and a colour only: a try has no verdict.
 Verdict looksLike(const Try& tried);
 

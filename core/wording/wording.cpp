@@ -106,6 +106,8 @@ private:
         if (verdict == Verdict::NoDifferenceSeen &&
             std::ranges::count(m_findings.comparisons, ArmComparison::Basis::Tolerance, &ArmComparison::basis) > 0)
             return "No arm varies by itself, or lies further from the control than the tolerance allows.";
+        if (verdict == Verdict::Inconclusive && m_recording.answers.empty())
+            return "Nothing was measured.";
         if (verdict == Verdict::Inconclusive && m_findings.asSent && !m_findings.asSent->isWhole())
             return "No difference was seen, but a part of your requests was left out, so this is no pass.";
         if (verdict == Verdict::NoDifferenceSeen)
@@ -157,8 +159,9 @@ private:
         if (!m_findings.investigation)
             return "Not searched for. `neartie investigate` does that.";
         if (m_findings.investigation->cases.empty())
-            return m_findings.complete ? "None: no cause was found that a few answers can show, or no time was left."
-                                       : "None yet: the run ended first.";
+            return m_findings.complete
+                       ? "None: no cause was found that a few answers can show, or the step was skipped or had no time."
+                       : "None yet: the run ended first.";
         return describeCase(m_study, m_findings.investigation->cases.front());
     }
 

@@ -40,6 +40,7 @@ Arm changed(const Arm& arm, const std::string& switches) {
 double secondsOfClients(unsigned clients, const std::function<void(unsigned client)>& work) {
     const Clock::time_point began = Clock::now();
     std::vector<std::future<void>> running;
+    running.reserve(clients);
     for (unsigned client = 0; client < clients; ++client)
         running.push_back(std::async(std::launch::async, work, client));
     for (auto& each : running)

@@ -2,6 +2,7 @@
 
 #include <httplib.h>
 
+#include <array>
 #include <atomic>
 #include <future>
 #include <random>
@@ -33,9 +34,9 @@ Json LlamaClient::complete(const Json& prompt, int tokens, const Json& fields) c
 void LlamaClient::amongNeighbours(int times, int longest, const std::function<void()>& ask,
                                   const std::string& route) const {
     std::atomic<int> left = times;
-    std::vector<std::future<void>> clients;
-    for (unsigned client = 0; client < 5; ++client) {
-        clients.push_back(std::async(std::launch::async, [&, client] {
+    std::array<std::future<void>, 5> clients;
+    for (unsigned client = 0; client < clients.size(); ++client) {
+        clients.at(client) = std::async(std::launch::async, [&, client] {
             std::mt19937 random(client);
             const auto upTo = [&](int most) { return std::uniform_int_distribution(1, most)(random); };
             while (client < 2 ? left-- > 0 : left > 0) {
@@ -46,7 +47,7 @@ void LlamaClient::amongNeighbours(int times, int longest, const std::function<vo
                 else
                     post(route, {{"input", tokenIds(upTo(longest), random())}});
             }
-        }));
+        });
     }
     for (const auto& client : std::span(clients).first(2))
         client.wait();

@@ -81,7 +81,8 @@ def ask(workers, prompts, label):
     )
     for worker in workers:
         worker.execute_model(scheduled)
-    return [worker.sample_tokens() for worker in workers][0]
+    sampled = [worker.sample_tokens() for worker in workers]
+    return sampled[0]
 
 
 os.environ["NEARTIE_TRACE"] = "."

@@ -18,7 +18,7 @@ namespace {
 
 /// `steps` has a word for each number of rows from 1, with a letter for the result at each place. A dash was not run.
 /// The result `w` is wrong.
-Json lineOfMap(const std::string& op, const std::string& steps, Json more = Json::object()) {
+Json lineOfMap(const std::string& op, const std::string& steps, const Json& more = Json::object()) {
     Json line{{"kernel", op}, {"tensor", op}, {"as_in_graph", true}, {"repeats", true}};
     for (int rows = 0; const std::string_view step : split(steps, ' ')) {
         if (++rows; step == "-")

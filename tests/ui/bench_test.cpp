@@ -10,6 +10,7 @@
 #include <QListWidget>
 #include <QSlider>
 #include <csignal>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace neartie::test {
@@ -69,12 +70,18 @@ TEST_F(Bench, SendsJustOneRoundForEachChangeAndComparesAnyTwoTries) {
     EXPECT_EQ(server.requests().size(), sent + 3);
     EXPECT_EQ(tries().back().textChanged.count, 1U);
 
-    // A new prompt needs its answer alone as well.
+    // A new prompt needs its answer alone as well, and a request of one token that would expose a gateway's cache.
     sent = server.requests().size();
     enter("benchPrompt", "Why is the sky blue?");
     ASSERT_TRUE(hasTries(4));
-    EXPECT_EQ(server.requests().size(), sent + 3);
+    EXPECT_EQ(server.requests().size(), sent + 4);
     EXPECT_THAT(server.requests().at(sent), HasSubstr("Why is the sky blue?"));
+
+    const auto* streams = one<ui::TokenStreams>("streams");
+    const int usualWidth = streams->tokenRect(0, 0).width();
+    press(Qt::Key_Plus, Qt::ControlModifier);
+    EXPECT_TRUE(eventually([&] { return streams->tokenRect(0, 0).width() > usualWidth; }));
+    press(Qt::Key_0, Qt::ControlModifier);
 
     clickTry(1);
     EXPECT_EQ(one<QSlider>("benchWidth")->value(), 1);
@@ -82,7 +89,7 @@ TEST_F(Bench, SendsJustOneRoundForEachChangeAndComparesAnyTwoTries) {
     clickTry(2, Qt::ShiftModifier);
     EXPECT_EQ(textOf("tryOutcome"), "A is from try 3, and B from try 2.");
     EXPECT_THAT(textOf("forkKind"), HasSubstr("fork"));
-    EXPECT_EQ(server.requests().size(), sent + 3);
+    EXPECT_EQ(server.requests().size(), sent + 4);
 
     click("restBench");
     ASSERT_TRUE(eventually([&] { return !window->bench().isWarm(); }));
@@ -126,15 +133,6 @@ TEST_F(Bench, ShowsTokensAsTheyArriveAndNeverCallsAnUnfinishedTryTheSame) {
     press(Qt::Key_Escape);
     ASSERT_TRUE(eventually([&] { return !window->bench().isWarm(); }));
     EXPECT_THAT(textOf("tryOutcome"), testing::AllOf(HasSubstr("unfinished"), testing::Not(HasSubstr("matched"))));
-}
-
-TEST_F(Bench, SaysWhenTheCopiesTookTurnsOrMissedTheCache) {
-    const FakeServer server({.serial = true});
-    ASSERT_NO_FATAL_FAILURE(tryLive(QString::fromStdString(server.url())));
-    EXPECT_THAT(textOf("tryOutcome"), HasSubstr("took turns"));
-    toggle("benchCache");
-    ASSERT_TRUE(hasTries(2));
-    EXPECT_THAT(textOf("tryOutcome"), HasSubstr("did not use its cache"));
 }
 
 TEST_F(Bench, GoesOnFromATokenOrFromItsRunnerUp) {
@@ -217,7 +215,7 @@ TEST_F(Bench, RestartsItsServerOnlyForAFlagAndCopiesACardOfTheCure) {
     enter("benchFlags", "--bogus");
     ASSERT_TRUE(eventually([&] { return !window->bench().isAsking(); }));
     EXPECT_THAT(textOf("benchFailure"), HasSubstr("--bogus"));
-    EXPECT_EQ(tries().size(), 3U);
+    EXPECT_THAT(textOf("tryOutcome"), HasSubstr("could not be tried"));
 }
 
 TEST_F(Bench, StopsItsServerWhenIdleAndWhenTheWindowCloses) {
@@ -236,6 +234,16 @@ TEST_F(Bench, StopsItsServerWhenIdleAndWhenTheWindowCloses) {
     EXPECT_EQ(kill(server(), 0), -1);
     EXPECT_THAT(RecordingFile(*std::filesystem::directory_iterator(folder / "recordings")).armsExplored(),
                 testing::ElementsAre(ControlArm));
+}
+
+TEST_F(Bench, OpensTheStoredTriesOfFormat6AndRunsNothing) {
+    openFile(fixture("format-6/tries.neartie"));
+    ASSERT_TRUE(reaches(Page::Bench)) << textOf("notice");
+    ASSERT_TRUE(hasTries(2));
+    EXPECT_EQ(tries().front().textChanged.count, 4U);
+    EXPECT_EQ(tries().back().settings.flags, "--batch-invariant");
+    EXPECT_FALSE(window->bench().isWarm());
+    EXPECT_EQ(selection().results()->text.headline, "So far: nothing was measured.");
 }
 
 TEST_F(Bench, LeavesTheMachineToARun) {

@@ -40,6 +40,9 @@ TEST_F(TraceWindow, TheMapAndTheScheduleShareTheSelection) {
 TEST_F(TraceWindow, AForeignCommandIsShownBeforeItRunsAndAFailureIsAnOutcome) {
     ASSERT_NO_FATAL_FAILURE(openTraced());
     click("tracePair");
+    EXPECT_EQ(dialogs.warning, "") << "this pair has its trace, which is shown";
+    press(Qt::Key_T, Qt::ControlModifier);
+    click("tracePair");
     EXPECT_THAT(dialogs.warning, HasSubstr("llama-server -m model.gguf"));
     EXPECT_EQ(window->page(), Page::Results);
     dialogs.agree = true;

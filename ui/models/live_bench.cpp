@@ -74,7 +74,7 @@ const BenchSource& LiveBench::source() const {
     return *m_source;
 }
 
-void LiveBench::open(BenchSource source, Path folder) {
+void LiveBench::open(BenchSource source, const Path& folder) {
     const bool isSame =
         source.recording == m_source->recording && source.arm == m_source->arm && !source.recording.empty();
     if (!isSame) {

@@ -29,7 +29,7 @@ public:
 
     /// Stops the server of the last source, and shows the tries that this one has. Starts nothing. A source without a
     /// recording gets a new one in `folder` at its first try.
-    void open(BenchSource source, Path folder);
+    void open(BenchSource source, const Path& folder);
     /// A try that is going is abandoned.
     void ask(const BenchSettings& settings);
     void rest();

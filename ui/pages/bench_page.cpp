@@ -170,6 +170,10 @@ void BenchPage::showTries() {
     showTry(m_strip->currentRow());
     if (hasMoved)
         m_selection.setPosition(position);
+    if (isSameTry && !m_failure->text().isEmpty()) {
+        m_outcome->setText(tr("These settings could not be tried. The answers below are of an earlier try."));
+        m_outcome->setTone(Tone::Doubt);
+    }
 }
 
 void BenchPage::showTry(int place) {
@@ -186,8 +190,7 @@ void BenchPage::showTry(int place) {
     }
     const VerdictLook look = lookOf(looksLike(*shownTry));
     m_outcome->setText(
-        tr("%1 Try %2: %3")
-            .arg(look.sign, QString::number(shownTry->number + 1), shown(outcomeOf(results->recording, *shownTry))));
+        tr("%1 Try %2: %3").arg(look.sign, QString::number(shownTry->number + 1), shown(outcomeOf(*shownTry))));
     m_outcome->setTone(look.tone);
 }
 

@@ -4,6 +4,8 @@
 #include "models/selection.h"
 #include "report/card.h"
 
+#include <QWidget>
+
 class QPushButton;
 
 namespace neartie::ui {

@@ -29,10 +29,10 @@ QString whatInvestigateDoes(const Study& study) {
     const Arm& arm = study.arms.front();
     if (!arm.launched())
         return QObject::
-            tr("Investigate looks for the cause and the smallest case at %1, for up to ten minutes. Try it live asks at once.")
+            tr("Investigate looks for the cause and the smallest case at %1, by default within ten minutes. Try it live asks at once.")
                 .arg(shown(arm.url));
     return QObject::
-        tr("Investigate launches this, and looks for the cause, the smallest case and the cure, for up to ten minutes:  %1")
+        tr("Investigate launches this, and looks for the cause, the smallest case and the cure, by default within ten minutes:  %1")
             .arg((keytext::write(arm.env) + " " + keytext::write(arm.command)).trimmed());
 }
 

@@ -10,7 +10,7 @@ EffortEditor::EffortEditor() : KeyForm(-1) {
         return QObject::tr("%1; on a URL %2").arg(launched).arg(attached);
     };
     addLine({"budget", tr("Budget (s)"), tr("%1 to investigate; a run has none").arg(DefaultBudgetSeconds)}, m_budget);
-    addFold(tr("Switches and limits of an investigation"), "moreOfEffort");
+    addFold(tr("Switches to try, and limits"), "moreOfEffort");
     addText({"try", tr("Switches to try"), tr("-np 4, or NAME=value; one to a line")}, m_switches);
     addLine({"max-width", tr("Widest batch"), hint(usual.width, ofUrl.width)}, m_limits.width);
     addLine({"max-prompt-tokens", tr("Longest prompt"), hint(usual.promptTokens, ofUrl.promptTokens)},

@@ -19,7 +19,7 @@ Menus::Menus(QMainWindow& window, PageStack& pages, Selection& selection, Prefer
     window.menuBar()->setNativeMenuBar(false);
     window.menuBar()->setCornerWidget(pages.tabs());
     addFileAndGoMenus(pages, selection);
-    addViewMenu(pages, selection);
+    addViewMenu(pages);
     addHelpMenu();
 }
 
@@ -81,7 +81,7 @@ void Menus::addFileAndGoMenus(PageStack& pages, Selection& selection) {
     add(file, tr("&Quit"), {{"Ctrl+Q"}}, [this] { m_window.close(); });
 }
 
-void Menus::addViewMenu(const PageStack& pages, Selection& selection) {
+void Menus::addViewMenu(const PageStack& pages) {
     QMenu* view = m_window.menuBar()->addMenu(tr("&View"));
     for (int index = 0; index < pages.tabs()->count(); ++index) {
         QAction* action = view->addAction(pages.tabs()->tabText(index), this,
@@ -89,7 +89,7 @@ void Menus::addViewMenu(const PageStack& pages, Selection& selection) {
         action->setShortcut(QString("Ctrl+%1").arg(index + 1));
     }
     view->addSeparator();
-    addZoomActions(view, selection);
+    addZoomActions(view);
     view->addSeparator();
     auto* themes = new QActionGroup(view);
     const auto addTheme = [&](const QString& title, std::optional<bool> dark) {
@@ -108,13 +108,10 @@ void Menus::addViewMenu(const PageStack& pages, Selection& selection) {
     });
 }
 
-void Menus::addZoomActions(QMenu* view, Selection& selection) {
-    const auto zoomTo = [this, &selection](int steps) {
+void Menus::addZoomActions(QMenu* view) {
+    const auto zoomTo = [this](int steps) {
         steps = std::clamp(steps, -2, 6);
         zoomWindow(m_window, std::pow(1.125, steps - std::exchange(m_zoomSteps, steps)));
-        // The painted views measure their text when the pair changes.
-        if (selection.results())
-            emit selection.pairChanged();
     };
     view->addAction(tr("Zoom &in"), this, [this, zoomTo] { zoomTo(m_zoomSteps + 1); })
         ->setShortcuts({{"Ctrl++"}, {"Ctrl+="}});

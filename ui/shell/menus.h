@@ -36,8 +36,8 @@ signals:
 
 private:
     void addFileAndGoMenus(PageStack& pages, Selection& selection);
-    void addViewMenu(const PageStack& pages, Selection& selection);
-    void addZoomActions(QMenu* view, Selection& selection);
+    void addViewMenu(const PageStack& pages);
+    void addZoomActions(QMenu* view);
     void addHelpMenu();
     /// Empty: follow the desktop.
     void chooseTheme(std::optional<bool> dark);

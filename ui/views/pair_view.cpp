@@ -15,6 +15,8 @@
 #include <QPainter>
 #include <QToolButton>
 
+#include <QEvent>
+#include <QTimer>
 #include <algorithm>
 
 namespace neartie::ui {
@@ -246,6 +248,13 @@ void PairView::addTitles() {
         });
     }
     column()->addLayout(titles);
+}
+
+void PairView::changeEvent(QEvent* event) {
+    Card::changeEvent(event);
+    // The painted views of a selection measure their text when its pair changes. They must all have the new font first.
+    if (event->type() == QEvent::FontChange && m_selection.results())
+        QTimer::singleShot(0, this, [this] { emit m_selection.pairChanged(); });
 }
 
 void PairView::addTools(QWidget* page, QWidget* extra) {

@@ -15,6 +15,9 @@ public:
     /// `extra` is put after them.
     void addTools(QWidget* page, QWidget* extra);
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
     void addTitles();
     void addFind(QWidget* page);

@@ -130,7 +130,7 @@ class ModuleTracer:
         return output
 
     def find_rows_of_head(self, inputs: object) -> None:
-        """The head first gets the rows that choose a token. For prompt logprobs it runs again, on slices of all rows."""
+        """The head first gets the rows that choose a token. For prompt logprobs it runs again, on all rows."""
         self.calls = {}
         if not self.head_has_run:
             self.head_has_run = True
