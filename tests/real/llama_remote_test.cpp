@@ -6,7 +6,7 @@
 namespace neartie::test {
 namespace {
 
-TEST_F(RealLlama, HasTheSameCausesAndOriginOnANodeBehindSsh) {
+TEST_F(LongRealLlama, HasTheSameCausesAndOriginOnANodeBehindSsh) {
     if (const std::string obstacle = Cluster::obstacle(); !obstacle.empty())
         GTEST_SKIP() << obstacle;
     const Cluster cluster;

@@ -20,9 +20,12 @@ void zoomWindow(QWidget& window, double factor) {
         const QSize least = widget->minimumSize();
         widget->setMaximumSize(scaled(widget->maximumWidth()), scaled(widget->maximumHeight()));
         widget->setMinimumSize(scaled(least.width()), scaled(least.height()));
-        if (auto* header = qobject_cast<QHeaderView*>(widget);
-            header != nullptr && header->orientation() == Qt::Vertical)
+        auto* header = qobject_cast<QHeaderView*>(widget);
+        if (header != nullptr && header->orientation() == Qt::Vertical)
             header->setDefaultSectionSize(scaled(header->defaultSectionSize()));
+        else if (header != nullptr)
+            for (int column = 0; column < header->count(); ++column)
+                header->resizeSection(column, scaled(header->sectionSize(column)));
     }
     QApplication::setFont(zoomed(QApplication::font()));
     window.setFont(QApplication::font());

@@ -23,6 +23,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QListWidget>
+#include <QScrollArea>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QToolButton>

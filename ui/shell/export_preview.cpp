@@ -94,8 +94,10 @@ ExportPreview::ExportPreview(Path recording, std::optional<Study> source, QWidge
     connect(m_members, &QTreeWidget::currentItemChanged, content, [=, this](const QTreeWidgetItem* item) {
         const bool isReport = item != nullptr && item->text(0) == ReportMember;
         member->setCurrentIndex(isReport ? 0 : 1);
+        // The first line is an empty one, since Qt would otherwise scroll to the foot of the card.
         report->setHtml(isReport ? QString::fromStdString(m_bundle->report)
                                        .remove(QRegularExpression("<style>[^<]*</style>|<source [^>]*>"))
+                                       .replace("<body>", "<body><br>")
                                  : QString());
         content->setPlainText(item != nullptr ? item->data(0, Qt::UserRole).toString() : QString());
     });
