@@ -275,7 +275,8 @@ void MainWindow::stop() {
         m_documents.cancelOpening();
         m_pages->tell(tr("The opening was cancelled."), Tone::Muted);
     } else if (!m_measurements.run().running() ||
-               m_dialogs.goAhead(this, tr("Stop"), tr("Stop the run? What it has measured is kept, and it can be resumed."),
+               m_dialogs.goAhead(this, tr("Stop"),
+                                 tr("Stop the run? What it has measured is kept, and it can be resumed."),
                                  tr("Stop"))) {
         m_measurements.stop();
     }
