@@ -19,6 +19,17 @@ bool isInvariantInGgml(std::string_view op) {
                     "L2_NORM", "SUM_ROWS", "SOFT_MAX", "ROPE",    "ARGSORT",   "TOP_K",  "ARGMAX", "CUMSUM", "SUM"});
 }
 
+/// llama.cpp gives this name to the model's last norm too, if it is asked for embeddings with no pooling. Ollama always
+/// asks for them.
+bool poolsEmbeddings(const Ggml& ggml, const Tensor& node) {
+    if (nameOf(node) != "result_embd_pooled")
+        return false;
+    const Tensor* beforeWeights = &node;
+    while (isOneOf(ggml.opOf(*beforeWeights), {"MUL", "ADD"}))
+        beforeWeights = beforeWeights->src[0];
+    return !isOneOf(ggml.opOf(*beforeWeights), {"NORM", "RMS_NORM"});
+}
+
 bool hasOwnLibraries(const std::filesystem::path& ollama) {
     std::error_code ignored;
     for (const char* folder : {"../lib/ollama", "lib/ollama", "build/lib/ollama"})
@@ -127,7 +138,7 @@ void OperatorCheck::check(const Tensor& node) {
                 ", which is not known to be invariant. Recurrent layers and encoders of pictures have such operators");
         m_softmax = op == "SOFT_MAX" ? node.op : m_softmax;
     }
-    if (m_hasCachePerSlot && nameOf(node) == "result_embd_pooled")
+    if (m_hasCachePerSlot && poolsEmbeddings(m_ggml, node))
         throw Refusal(
             "with a cache for each slot, it may cut an input into several steps and pool only the last. Add -kvu");
     if (treatment == Treatment::Product)

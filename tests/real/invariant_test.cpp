@@ -159,7 +159,9 @@ TEST_F(Invariant, HoldsForEmbeddings) {
 
 TEST_F(Invariant, RefusesWhatItCannotHoldToThePromise) {
     EXPECT_THAT(refusalOf(tiny("dense", "-fa off").command).err, HasSubstr("flash attention is off"));
-    EXPECT_THAT(refusalOf(tiny("dense", "--embeddings --pooling mean -np 2").command).err, HasSubstr("Add -kvu"));
+    for (const std::string pooling : {"mean", "last"})
+        EXPECT_THAT(refusalOf(tiny("dense", "--embeddings -np 2 --pooling " + pooling).command).err,
+                    HasSubstr("Add -kvu"));
     EXPECT_THAT(refusalOf(tiny("window", "-ctxcp 4").command).err, HasSubstr("Leave out --ctx-checkpoints"));
     EXPECT_THAT(refusalOf(tiny("hybrid-conv").command).err, HasSubstr("the operator SSM_CONV"));
     EXPECT_THAT(refusalOf({"env", "true"}).err, HasSubstr("env does not load ggml"));

@@ -1,6 +1,8 @@
 #include "base/clock.h"
 #include "engines/engine.h"
 #include "hosts/local_server.h"
+#include "model/variations.h"
+#include "real/tiny_fixture.h"
 #include "real/traced.h"
 #include "search/map_run.h"
 #include "support/measure.h"
@@ -9,6 +11,16 @@
 
 namespace neartie::test {
 namespace {
+
+/// Ollama with four slots and an empty store of models in `home`.
+Arm ollamaIn(const Path& home) {
+    Arm arm{.name = "ollama",
+            .command = {std::getenv("NEARTIE_OLLAMA"), "serve"},
+            .env = findEngine("ollama")->launchTemplate.env};
+    arm.env.insert(
+        {{"HOME", home}, {"OLLAMA_MODELS", home / "models"}, {"OLLAMA_NO_CLOUD", "1"}, {"OLLAMA_NUM_PARALLEL", "4"}});
+    return arm;
+}
 
 /// Ollama takes a model in only through a running server.
 void importModel(const Arm& arm, const Path& folder, const std::string& model) {
@@ -24,17 +36,32 @@ void importModel(const Arm& arm, const Path& folder, const std::string& model) {
     ASSERT_EQ(client.ended(), "exited with status 0");
 }
 
+using TinyOllama = TinyLlama;
+
+// With several slots, Ollama's graph has a node that is named as if it pooled embeddings, though it does not.
+TEST_F(TinyOllama, RepeatsInABatchOnlyOnTheInvariantKernels) {
+    if (std::getenv("NEARTIE_OLLAMA") == nullptr)
+        GTEST_SKIP() << "SKIPPED: set NEARTIE_OLLAMA, or fetch it with tools/get-ollama";
+    const Arm arm = ollamaIn(folder.path());
+    ASSERT_NO_FATAL_FAILURE(importModel(arm, folder.path(), tinyModel("dense")));
+    Study study = briefly("width", {arm}, 8);
+    study.probes = {"repeat", "width", "cache"};
+    study.request.extra = R"({"options":{"num_thread":1}})";
+    study.arms.push_back(withSwitches(arm, splitCommand("invariant")));
+    study.arms[1].name = "invariant";
+    const Measured run(study);
+    EXPECT_TRUE(run.findings.arms[0].differsUnder(probe::Width)) << run.story();
+    EXPECT_EQ(run.findings.arms[1].failed, 0U) << run.story();
+    for (const std::string& name : study.probes)
+        EXPECT_FALSE(run.findings.arms[1].differsUnder(name)) << run.story();
+}
+
 TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
-    const char* program = std::getenv("NEARTIE_OLLAMA");
     const char* model = std::getenv("NEARTIE_F16_MODEL");
-    if (program == nullptr || model == nullptr)
+    if (std::getenv("NEARTIE_OLLAMA") == nullptr || model == nullptr)
         GTEST_SKIP() << "SKIPPED: set NEARTIE_OLLAMA and NEARTIE_F16_MODEL, or use ./run engines";
     const TemporaryFolder home;
-    Arm arm{.name = "ollama", .command = {program, "serve"}, .env = findEngine("ollama")->launchTemplate.env};
-    arm.env.insert({{"HOME", home.path()},
-                    {"OLLAMA_MODELS", home / "models"},
-                    {"OLLAMA_NO_CLOUD", "1"},
-                    {"OLLAMA_NUM_PARALLEL", "4"}});
+    const Arm arm = ollamaIn(home.path());
     ASSERT_NO_FATAL_FAILURE(importModel(arm, home.path(), model));
 
     Study study = quickStudy(arm);

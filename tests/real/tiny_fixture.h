@@ -15,8 +15,8 @@ protected:
                 << "SKIPPED: set NEARTIE_LLAMA_SERVER and NEARTIE_MODEL_PYTHON, or fetch both with ./run llama";
     }
 
-    Arm tiny(const std::string& family, const std::string& flags = {}, const std::string& nudged = {}) const {
-        const Path model = folder / (family + nudged + ".gguf");
+    Path tinyModel(const std::string& family, const std::string& nudged = {}) const {
+        Path model = folder / (family + nudged + ".gguf");
         std::vector<std::string> make{std::getenv("NEARTIE_MODEL_PYTHON"), sourceFolder() / "tools/tiny_models.py",
                                       family, model};
         if (!nudged.empty())
@@ -24,9 +24,13 @@ protected:
         if (!exists(model)) {
             EXPECT_EQ(Program(folder.path(), make).wait().err, "");
         }
+        return model;
+    }
+
+    Arm tiny(const std::string& family, const std::string& flags = {}, const std::string& nudged = {}) const {
         Arm arm{.name = family + nudged + flags,
                 .command = splitCommand("--host 127.0.0.1 --port {port} -c 2048 -t 1 " + flags)};
-        arm.command.insert(arm.command.begin(), {std::getenv("NEARTIE_LLAMA_SERVER"), "-m", model});
+        arm.command.insert(arm.command.begin(), {std::getenv("NEARTIE_LLAMA_SERVER"), "-m", tinyModel(family, nudged)});
         return arm;
     }
 
