@@ -268,7 +268,15 @@ std::vector<Mismatch> mismatchesBetween(const Recording& recording, const Solos&
         const std::string other = valueOf(arm.facts, name);
         return !one.empty() && !other.empty() && one != other;
     };
-    if (differIn("Engine version") || differIn(programHashFact(control.facts)) || control.engine != arm.engine)
+    // One server can speak several protocols, each of which is an engine here.
+    const auto serverOf = [&](const Start& start) {
+        return std::pair(recording.study.arms[start.arm].command, recording.study.arms[start.arm].url);
+    };
+    const auto [command, url] = serverOf(control);
+    const bool isOneServer =
+        !recording.merged && (!command.empty() || !url.empty()) && serverOf(arm) == serverOf(control);
+    if (differIn("Engine version") || differIn(programHashFact(control.facts)) ||
+        (control.engine != arm.engine && !isOneServer))
         mismatches.push_back(Mismatch::Build);
     if (differIn("GPU driver"))
         mismatches.push_back(Mismatch::GpuDriver);

@@ -56,14 +56,14 @@ std::optional<AsSent> asSentOf(const Recording& recording, const ArmFindings& co
 
     Comparer compare(recording);
     const std::vector<Pair> pairs = pairsAsSent(recording, control);
-    sent.byText =
-        std::ranges::any_of(pairs, [&](const Pair& pair) { return compare(pair.a, pair.b).firstChar.has_value(); });
+    for (const Pair& pair : pairs)
+        sent.largestChange = std::max(sent.largestChange, compare(pair.a, pair.b).change());
     std::map<PromptId, bool> changed;
     for (const Pair& pair : pairs) {
         const Comparison& against = compare(pair.a, pair.b);
         if (!recording.answers[pair.b].whole() && !against.differs())
             continue;
-        const bool counts = sent.byText ? against.firstChar.has_value() : against.differs();
+        const bool counts = sent.byText() ? against.firstChar.has_value() : against.differs();
         (recording.roundOf(pair.b).width > 1 ? sent.together : sent.alone).add(counts);
         changed[recording.answers[pair.b].prompt] |= counts;
     }

@@ -14,10 +14,12 @@ struct AsSent {
     std::vector<std::string> failedCalls;
     /// The answers that are unlike their request's answer alone, by whether they shared their round with others.
     Share alone, together;
-    bool byText = false;              ///< Some text changed, so only answers with another text are counted.
+    AnswerChange largestChange = AnswerChange::None;
     std::vector<int> changedRequests; ///< By their numbers, in order.
     std::optional<int> width;         ///< The widest batch that each of the requests was seen in.
 
+    /// Some text changed, so only answers with another text are counted.
+    bool byText() const { return largestChange == AnswerChange::Result; }
     Share changed() const { return {alone.count + together.count, alone.of + together.of}; }
     bool isWhole() const { return leftOut.empty() && failedCalls.empty() && notCompared == 0; }
 };

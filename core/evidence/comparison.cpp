@@ -16,6 +16,18 @@ std::string_view nameOf(Relation relation) {
     return names.at(static_cast<std::size_t>(relation));
 }
 
+AnswerChange Comparison::change() const {
+    if (!differs())
+        return AnswerChange::None;
+    if (firstChar)
+        return AnswerChange::Result;
+    if (fork)
+        return AnswerChange::Tokens;
+    if (firstBit)
+        return AnswerChange::Numbers;
+    return relation == Relation::ExpertsDiffer ? AnswerChange::Experts : AnswerChange::Ending;
+}
+
 Comparison compare(const Payload& a, const Payload& b, CompareOptions options) {
     if (options.scope == Scope::Text) {
         const std::optional<std::size_t> firstChar = firstDifferingCharacter(a.text(), b.text(), options.cut);

@@ -11,6 +11,9 @@ namespace neartie {
 enum class Relation { Identical, LogprobsDiffer, TokensDiffer, TextDiffers, CutShort, ExpertsDiffer };
 std::string_view nameOf(Relation relation);
 
+/// What changed between two answers. Where several things did, the one that is listed last here is named.
+enum class AnswerChange { None, Ending, Experts, Numbers, Tokens, Result };
+
 /// How much of two answers must match.
 enum class Scope {
     Everything, ///< Answers to one request form: any difference of fingerprints counts.
@@ -32,6 +35,7 @@ struct Comparison {
     std::optional<double> minCosine; ///< Of embeddings.
 
     bool differs() const { return relation != Relation::Identical && relation != Relation::CutShort; }
+    AnswerChange change() const;
 };
 
 struct CompareOptions {

@@ -68,9 +68,10 @@ void countAgreement(Cell& cell, const ArmEvidence& evidence) {
 }
 
 void addComparison(Cell& cell, const Comparison& against, const Payload& baseline, bool whole) {
+    if (whole || against.differs())
+        cell.textChanged.add(against.firstChar.has_value());
     if (whole) {
         cell.identicalToSolo.add(!against.differs());
-        cell.textChanged.add(against.firstChar.has_value());
         if (against.evidence != Grade::Text) {
             cell.tokensKept.count += against.fork.value_or(baseline.size());
             cell.tokensKept.of += baseline.size();
@@ -82,6 +83,7 @@ void addComparison(Cell& cell, const Comparison& against, const Payload& baselin
         cell.meanDrift = (cell.meanDrift.value_or(0) * before + *against.meanDrift * added) / (before + added);
         cell.positionsCompared += against.positionsCompared;
     }
+    cell.largestChange = std::max(cell.largestChange, against.change());
     cell.maxDrift = std::max(cell.maxDrift, against.maxDrift);
     keepLeast(cell.minCosine, against.minCosine);
     keepLeast(cell.firstBit, against.firstBit);
@@ -173,6 +175,7 @@ Tally tallyOf(const Cells& cells) {
         tally.rounds += cell.rounds;
         tally.differing += cell.differing.size();
         tally.textChanged += cell.textChanged.count;
+        tally.largestChange = std::max(tally.largestChange, cell.largestChange);
         tally.positionsCompared += cell.positionsCompared;
         tally.maxDrift = std::max(tally.maxDrift, cell.maxDrift.value_or(0));
         keepLeast(tally.minCosine, cell.minCosine);

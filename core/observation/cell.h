@@ -47,6 +47,7 @@ struct Cell {
     std::vector<Pair> differing; ///< Those that differ. A cut answer counts as far as it goes.
     Share identicalToSolo;
     Share textChanged;
+    AnswerChange largestChange = AnswerChange::None;
     Share tokensKept; ///< The baseline's tokens that come before a fork.
     std::size_t positionsCompared = 0;
     std::optional<double> meanDrift, maxDrift, minCosine;
@@ -78,6 +79,7 @@ struct Tally {
     std::size_t rounds = 0;
     std::size_t differing = 0;
     std::size_t textChanged = 0;
+    AnswerChange largestChange = AnswerChange::None;
     std::size_t positionsCompared = 0;
     double maxDrift = 0;
     std::optional<double> minCosine;

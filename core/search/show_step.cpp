@@ -49,7 +49,7 @@ void showChangedText(Experimenter& experimenter) {
                           .mayBeRefused = true};
     };
     // The rate of the user's own requests leads the verdict, and needs no other beside it.
-    if (const std::optional<AsSent>& sent = experimenter.findings().asSent; sent && sent->byText)
+    if (const std::optional<AsSent>& sent = experimenter.findings().asSent; sent && sent->byText())
         return;
     // Each try at a factor that acts once in a start would take a start.
     const std::vector<std::string> factors = experimenter.found().toCure;

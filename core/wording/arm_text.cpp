@@ -195,7 +195,7 @@ ArmText textOf(const Recording& recording, const Findings& findings, ArmId id) {
             fmt::format("{}: {}", traitsOf(probe::AsSent).words.title, describeRate(*sent, recording.study.answers()));
         const std::string batches = sent->width > 1 ? fmt::format(", in batches of up to {}", *sent->width)
                                                     : ", though none was shown to share a batch";
-        text.rate = sent->byText || (sent->changed().count > 0 && lead.tally.textChanged == 0) ? own + "."
+        text.rate = sent->byText() || (sent->changed().count > 0 && lead.tally.textChanged == 0) ? own + "."
                     : sent->changed().count > 0
                         ? own + ". " + text.rate
                         : fmt::format("{}{}. {}", own, batches,

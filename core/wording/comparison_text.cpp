@@ -41,16 +41,17 @@ std::string describeBits(const Recording& recording, const Findings& findings, c
     if (comparison.verdict != Verdict::Differs)
         return fmt::format("No difference in the {} of solo answers to {} ({}).", nameOf(clearest.evidence), prompts,
                            basis);
-    const auto changed = static_cast<std::size_t>(std::ranges::count_if(comparison.pairs, [&](const Pair& pair) {
-        return compare(recording.payloadOf(pair.a), recording.payloadOf(pair.b),
-                       optionsBetween(recording, pair.a, pair.b))
-            .firstChar.has_value();
-    }));
-    const KindTraits& terms = recording.study.answers();
+    std::size_t changed = 0;
+    AnswerChange largest = AnswerChange::None;
+    for (const Pair& pair : comparison.pairs) {
+        const AnswerChange change =
+            compare(recording.payloadOf(pair.a), recording.payloadOf(pair.b), optionsBetween(recording, pair.a, pair.b))
+                .change();
+        changed += change == AnswerChange::Result ? 1 : 0;
+        largest = std::max(largest, change);
+    }
     return fmt::format("Each repeats alone, and between them {} for {} of {} ({}).",
-                       changed > 0     ? terms.resultChanged
-                       : clearest.fork ? "the tokens changed"
-                                       : terms.onlyNumbersChanged,
+                       describe(std::max(largest, clearest.change()), recording.study.answers()),
                        changed > 0 ? changed : comparison.promptsDiffering.count, prompts, basis);
 }
 

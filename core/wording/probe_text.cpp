@@ -236,11 +236,7 @@ std::string describeRate(const Recording& recording, const Findings& findings, c
                            found->text->shape.width > 1 ? fmt::format(" at width {}", found->text->shape.width) : "");
     // A failed answer was not compared, unless it differs in the part that arrived.
     const std::size_t answers = std::max(tally.answers - tally.failed, tally.differing);
-    const std::string_view what = tally.textChanged > 0                  ? terms.resultChanged
-                                  : tally.firstFork                      ? "the tokens, but not the text, changed"
-                                  : tally.firstBit || tally.maxDrift > 0 ? terms.onlyNumbersChanged
-                                                                         : "the way of ending changed";
-    return fmt::format("{} in {}", what,
+    return fmt::format("{} in {}", describe(tally.largestChange, terms),
                        describe(Share{tally.textChanged > 0 ? tally.textChanged : tally.differing, answers}, "answer"));
 }
 

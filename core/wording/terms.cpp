@@ -19,6 +19,24 @@ Probe::Words factorsInWords(const std::vector<std::string>& factors, AnswerKind 
     return {.factor = listed(words), .plural = plural};
 }
 
+std::string_view describe(AnswerChange change, const KindTraits& terms) {
+    switch (change) {
+    case AnswerChange::None:
+        return "nothing changed";
+    case AnswerChange::Ending:
+        return "the way of ending changed";
+    case AnswerChange::Experts:
+        return "the choice of experts changed";
+    case AnswerChange::Numbers:
+        return terms.onlyNumbersChanged;
+    case AnswerChange::Tokens:
+        return "the tokens, but not the text, changed";
+    case AnswerChange::Result:
+        return terms.resultChanged;
+    }
+    return {};
+}
+
 std::string describe(const Share& share, std::string_view noun) {
     return fmt::format("{} of {}", grouped(share.count), noun.empty() ? grouped(share.of) : counted(share.of, noun));
 }

@@ -10,6 +10,9 @@ Probe::Words factorsInWords(const std::vector<std::string>& factors, AnswerKind 
 /// What a request that a probe made from a prompt was: "scored on a fixed text".
 std::string describeVariant(const std::string& variant);
 
+/// A clause: "logprobs, but not the text, changed".
+std::string_view describe(AnswerChange change, const KindTraits& terms);
+
 /// "3 of 1,024", or with a noun "3 of 1,024 answers".
 std::string describe(const Share& share, std::string_view noun = {});
 

@@ -70,7 +70,7 @@ std::string describeRate(const AsSent& sent, const KindTraits& terms) {
                          ? fmt::format("{} more", sent.changedRequests.size() - MostNamed)
                          : "");
     return fmt::format(
-        "{} in {}{}{}", sent.byText ? terms.resultChanged : terms.onlyNumbersChanged, describe(changed, "answer"),
+        "{} in {}{}{}", describe(sent.largestChange, terms), describe(changed, "answer"),
         sent.alone.of == 0 || sent.together.of == 0
             ? ""
             : fmt::format(" ({} alone, {} in a batch)", describe(sent.alone), describe(sent.together)),

@@ -150,5 +150,21 @@ TEST(Arms, MayDifferOnlyInTheirRequest) {
     EXPECT_EQ(run.findings.comparisons[1].verdict, Verdict::Differs);
 }
 
+TEST(Arms, ThatDifferOnlyInTheirEndingAreNotSaidToDifferInLogprobs) {
+    const FakeServer control, other({.behave = [](const FakeRequest&, FakeReply&reply) { reply.finish = "stop"; }});
+    Study study = quickStudy(attachedTo(control));
+    study.probes = {"repeat"};
+    study.arms.push_back(attachedTo(other, "other"));
+    EXPECT_THAT(Measured(study).text.howOften, HasSubstr("between them the way of ending changed for"));
+}
+
+TEST(Arms, ThatSpeakTwoProtocolsToOneServerRanOnOneBuild) {
+    Study study = soloStudy({"", "", "--bf16-logits"}, 1);
+    study.arms[1].engine = study.arms[2].engine = "openai";
+    const Measured run(study);
+    EXPECT_THAT(run.comparisonSummary(0), Not(HasSubstr("different builds")));
+    EXPECT_THAT(run.comparisonSummary(1), HasSubstr("different builds"));
+}
+
 } // namespace
 } // namespace neartie::test

@@ -25,7 +25,8 @@ TEST_F(LongRealLlama, ResponsesAndMessagesGiveTheTextOfAChatStreamedAndWhole) {
         if (run.recording.answers[id].error.find("top_logprobs") != std::string::npos)
             continue;
         EXPECT_TRUE(run.recording.answers[id].whole()) << run.recording.answers[id].error;
-        texts.insert(run.recording.payloadOf(id).text());
+        if (run.recording.roundOf(id).probe != probe::Limit)
+            texts.insert(run.recording.payloadOf(id).text());
         forms.emplace(file.exchange(id).route, file.exchange(id).reply.starts_with('{'));
     }
     EXPECT_EQ(texts.size(), 1U);
