@@ -68,7 +68,8 @@ void countAgreement(Cell& cell, const ArmEvidence& evidence) {
 }
 
 void addComparison(Cell& cell, const Comparison& against, const Payload& baseline, bool whole) {
-    if (whole || against.differs())
+    // A cut answer can show that the text changed, but not that it stayed.
+    if (whole || against.firstChar)
         cell.textChanged.add(against.firstChar.has_value());
     if (whole) {
         cell.identicalToSolo.add(!against.differs());

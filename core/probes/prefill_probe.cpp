@@ -92,6 +92,7 @@ private:
             tokens.push_back({position, sampled.value(), again.logprob.value()});
             if (sampled.measured() && again.logprob.measured() && before.logprob.value() != again.logprob.value()) {
                 differs = true;
+                seen.tally.largestChange = AnswerChange::Numbers;
                 seen.tally.firstBit = std::min(seen.tally.firstBit.value_or(position), position);
             }
         }
