@@ -269,12 +269,10 @@ std::vector<Mismatch> mismatchesBetween(const Recording& recording, const Solos&
         return !one.empty() && !other.empty() && one != other;
     };
     // One server can speak several protocols, each of which is an engine here.
-    const auto serverOf = [&](const Start& start) {
-        return std::pair(recording.study.arms[start.arm].command, recording.study.arms[start.arm].url);
-    };
-    const auto [command, url] = serverOf(control);
-    const bool isOneServer =
-        !recording.merged && (!command.empty() || !url.empty()) && serverOf(arm) == serverOf(control);
+    const Arm& first = recording.study.arms[control.arm];
+    const Arm& second = recording.study.arms[arm.arm];
+    const bool isOneServer = !recording.merged && (first.launched() || !first.url.empty()) &&
+                             first.command == second.command && first.url == second.url;
     if (differIn("Engine version") || differIn(programHashFact(control.facts)) ||
         (control.engine != arm.engine && !isOneServer))
         mismatches.push_back(Mismatch::Build);

@@ -52,7 +52,6 @@ private:
 
     void readCopies(const Round& round, AnswerId solo, Try& own) {
         own.settings.cached = round.step == step::WarmRead;
-
         own.settings.besideNeighbour = round.width > round.aim.width;
         std::vector<std::optional<Pair>> pairs;
         for (const AnswerId id : round.answers) {
@@ -132,10 +131,14 @@ TriesFindings analyseTries(const Recording& recording) {
     return TryReader(recording).read();
 }
 
+Verdict looksLike(const Try& tried) {
+    return tried.differing.count > 0               ? Verdict::Differs
+           : tried.isWhole && tried.doubts.empty() ? Verdict::NoDifferenceSeen
+                                                   : Verdict::Inconclusive;
+}
+
 Try pooledWithItsLike(const TriesFindings& found, const Try& own) {
-    const auto showsSomething = [](const Try& each) {
-        return each.differing.count > 0 || (each.isWhole && each.doubts.empty());
-    };
+    const auto showsSomething = [](const Try& each) { return looksLike(each) != Verdict::Inconclusive; };
     const auto sum = [](Share a, Share b) { return Share{a.count + b.count, a.of + b.of}; };
     std::optional<Try> pool;
     for (const Try& each : found.tries) {

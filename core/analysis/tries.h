@@ -3,6 +3,7 @@
 // What the rounds of the bench showed. They are exploration, so there is no verdict here.
 
 #include "analysis/findings.h"
+
 #include <set>
 
 namespace neartie {
@@ -56,6 +57,9 @@ struct TriesFindings {
 
 /// The recording is the bench's own.
 TriesFindings analyseTries(const Recording& recording);
+
+/// Inconclusive if the try shows nothing either way. It never counts towards the verdict of a recording.
+Verdict looksLike(const Try& tried);
 
 /// This try together with the others that had its settings, but for those that show nothing. It has the pair of the
 /// one that changed most.

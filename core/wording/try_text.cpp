@@ -42,12 +42,6 @@ std::string describe(const BenchSettings& settings) {
     return join(parts, ", ");
 }
 
-Verdict looksLike(const Try& tried) {
-    return tried.differing.count > 0               ? Verdict::Differs
-           : tried.isWhole && tried.doubts.empty() ? Verdict::NoDifferenceSeen
-                                                   : Verdict::Inconclusive;
-}
-
 std::string briefOutcomeOf(const Try& tried) {
     if (tried.textChanged.count > 0)
         return fmt::format("{} of {} forked", tried.textChanged.count, tried.asked);

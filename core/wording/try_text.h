@@ -12,7 +12,5 @@ std::string describe(const BenchSettings& settings);
 std::string briefOutcomeOf(const Try& tried);
 /// A sentence or two. What went wrong, or was not shown to hold, comes first.
 std::string outcomeOf(const Try& tried);
-/// For a sign and a colour only: a try has no verdict.
-Verdict looksLike(const Try& tried);
 
 } // namespace neartie
