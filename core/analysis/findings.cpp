@@ -137,6 +137,13 @@ Findings analyse(const Recording& recording, const std::stop_token& stop) {
     return findings;
 }
 
+std::optional<TraceId> traceWithOriginOf(const Findings& findings, const Pair& pair) {
+    for (const TraceId id : findings.traces.ids())
+        if (findings.traces[id].origin && findings.traces[id].answers == std::array{pair.a, pair.b})
+            return id;
+    return std::nullopt;
+}
+
 PairFindings analysePair(const Payload& a, const Payload& b, CompareOptions options, const ForkContext& context) {
     PairFindings pair{.kind = a.kind(), .comparison = compare(a, b, options), .drift = driftByPosition(a, b)};
     pair.experts = expertChangesBetween(a, b, pair.comparison.fork);

@@ -251,6 +251,9 @@ struct Findings {
 /// A pure function of the recording, which may be unfinished. Throws Cancelled on a stop.
 Findings analyse(const Recording& recording, const std::stop_token& stop = {});
 
+/// The trace that found where these two answers part. Their order matters, because a trace's words name A and B.
+std::optional<TraceId> traceWithOriginOf(const Findings& findings, const Pair& pair);
+
 /// The arms that the user gave, without the trials that an investigation added.
 std::vector<std::reference_wrapper<const ArmFindings>> givenArmsOf(const Findings& findings);
 

@@ -134,12 +134,8 @@ CardContent cardOf(const Recording& recording, const Findings& findings, const F
                      {{"Cause", text.cause}, {"How often", text.howOften}},
                      provenanceOf(recording)};
     // A card has no room for what was not looked for.
-    const auto ofPair = std::ranges::find_if(findings.traces, [&](const TraceFindings& trace) {
-        return pair && trace.origin && trace.answers == std::array{pair->a, pair->b};
-    });
-    if (ofPair != findings.traces.end())
-        card.lines.push_back({"Operator", "For these two answers: " +
-                                              text.traces[idAt<TraceId>(ofPair - findings.traces.begin())].headline});
+    if (const std::optional<TraceId> ofPair = pair ? traceWithOriginOf(findings, *pair) : std::nullopt)
+        card.lines.push_back({"Operator", "For these two answers: " + text.traces[*ofPair].headline});
     else if (findings.leadTrace)
         card.lines.push_back({"Operator", text.operatorLine});
     if (findings.cure)

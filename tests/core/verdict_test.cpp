@@ -8,6 +8,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <atomic>
 
 namespace neartie::test {
@@ -88,17 +89,34 @@ TEST(VerdictLines, DoNotRuleOutASuspect) {
                 testing::ElementsAre("Same request, alone", "none seen"));
 }
 
-TEST(VerdictLines, GiveASpeedOnlyIfItIsMoreThanNoise) {
-    for (const std::string slower : {"", " --step-ms 30"}) {
-        Study study = quickStudy(launching("neartie-lab", "--step-ms 3"));
-        study.request.maxTokens = 8;
-        study.rounds = slower.empty() ? 1 : 4;
-        study.arms.push_back(launching("neartie-lab", "--step-ms 3 --batch-invariant" + slower, "invariant"));
-        const Measured run(study);
-        ASSERT_TRUE(run.findings.cure) << verdictOf(run.text);
-        EXPECT_EQ(run.findings.cure->speed.value_or(1) < 0.7, !slower.empty());
-        EXPECT_EQ(contains(run.text.cure, "of the speed"), !slower.empty()) << run.text.cure;
+/// The line of the cure, had the rounds of the second arm each taken so many milliseconds, in turn. The control's take
+/// 90, 100, 100 and 110. The times are set because measured ones come apart by chance in 1 run of 35.
+std::string cureWithTimes(Recording recording, const std::array<int, 4>& ofCure) {
+    const std::array<std::array<int, 4>, 2> milliseconds{{{90, 100, 100, 110}, ofCure}};
+    for (const Round& round : recording.rounds) {
+        const int took = milliseconds.at(recording.starts[round.start].arm).at(round.repetition);
+        for (const AnswerId id : round.answers) {
+            Timing& timing = recording.answers[id].timing;
+            timing.ended = timing.released + std::int64_t{1000} * took;
+        }
     }
+    return textOf(recording, analyse(recording)).cure;
+}
+
+TEST(VerdictLines, GiveASpeedOnlyIfItIsMoreThanNoise) {
+    Study study = quickStudy(launching("neartie-lab", "--step-ms 3"));
+    study.request.maxTokens = 8;
+    study.rounds = 4;
+    study.arms.push_back(launching("neartie-lab", "--step-ms 3 --batch-invariant", "invariant"));
+    Measured run(study);
+    EXPECT_THAT(cureWithTimes(run.recording, {190, 200, 200, 210}), HasSubstr("at 50% of the speed at width 4"));
+    EXPECT_THAT(cureWithTimes(run.recording, {45, 50, 50, 55}), HasSubstr("at 200% of the speed at width 4"));
+
+    const auto hasCureWithoutSpeed = testing::AllOf(HasSubstr("to fix batch width"), Not(HasSubstr("speed")));
+    EXPECT_THAT(cureWithTimes(run.recording, {105, 200, 200, 210}), hasCureWithoutSpeed) << "the ranges overlap";
+    for (Round& round : run.recording.rounds)
+        round.finished = round.finished && round.repetition == 0;
+    EXPECT_THAT(cureWithTimes(run.recording, {200, 200, 200, 200}), Not(HasSubstr("at width 4"))) << "one round each";
 }
 
 TEST(IssueText, SaysWhereLlamaCppDocumentsTheBehaviourAndTheLabDoesNot) {

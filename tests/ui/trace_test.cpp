@@ -41,7 +41,9 @@ TEST_F(TraceWindow, AForeignCommandIsShownBeforeItRunsAndAFailureIsAnOutcome) {
     ASSERT_NO_FATAL_FAILURE(openTraced());
     click("tracePair");
     EXPECT_EQ(dialogs.warning, "") << "this pair has its trace, which is shown";
+    EXPECT_THAT(textOf("traceDetail"), testing::Not(HasSubstr("the other way round")));
     press(Qt::Key_T, Qt::ControlModifier);
+    EXPECT_THAT(textOf("traceDetail"), HasSubstr("A and B the other way round"));
     click("tracePair");
     EXPECT_THAT(dialogs.warning, HasSubstr("llama-server -m model.gguf"));
     EXPECT_EQ(window->page(), Page::Results);

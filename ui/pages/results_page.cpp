@@ -185,9 +185,7 @@ QList<QWidget*> ResultsPage::makeRecordingActions() {
 QPushButton* ResultsPage::makeTraceButton() {
     auto* trace = button(tr("Trace"), "tracePair");
     const auto isTraced = [this] {
-        return std::ranges::any_of(m_selection.results()->findings.traces, [this](const TraceFindings& each) {
-            return each.origin && each.answers == std::array{m_selection.id(0), m_selection.id(1)};
-        });
+        return traceWithOriginOf(m_selection.results()->findings, {m_selection.id(0), m_selection.id(1)}).has_value();
     };
     connect(trace, &QPushButton::clicked, this, [this, isTraced] {
         if (isTraced())

@@ -73,6 +73,8 @@ void TraceView::followSelection() {
     TraceId id{m_choice->currentIndex()};
     for (const TraceId each : findings.traces.ids())
         id = m_selection.holdsPair(findings.traces[each].answers) ? each : id;
+    if (const std::optional<Pair> pair = m_selection.shownPair())
+        id = traceWithOriginOf(findings, *pair).value_or(id);
     if (id >= 0)
         showTrace(id);
 }
@@ -84,10 +86,11 @@ void TraceView::showTrace(TraceId id) {
     m_choice->setCurrentIndex(id);
     m_headline->setText(shown(text.headline));
     m_headline->setTone(found.wasRead() ? Tone::Plain : Tone::Doubt);
-    const QString otherPair =
-        m_selection.holdsPair(found.answers) || !found.wasRead()
-            ? QString()
-            : tr("This trace belongs to a different pair than the one above; click a picture to select it. ");
+    QString otherPair;
+    if (found.wasRead() && !m_selection.holdsPair(found.answers))
+        otherPair = tr("This trace belongs to a different pair than the one above; click a picture to select it. ");
+    else if (found.wasRead() && found.answers[0] != m_selection.id(0))
+        otherPair = tr("This trace has A and B the other way round from the pair above. ");
     m_detail->say((otherPair + shown(joinSentences({text.inside, text.detail, text.evidence}))).trimmed());
     m_export->setVisible(found.origin && results.resumable);
     setAccessibleDescription(m_headline->text() + " " + shown(text.detail));
