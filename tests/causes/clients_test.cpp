@@ -220,13 +220,13 @@ class Replicas : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Lab, Replicas, testing::Values("round-robin", "random", "least-busy"));
 
 TEST_P(Replicas, ThatNameThemselvesAreTheCause) {
-    const Measured run(plantedStudy("--replicas 2 --name-replicas --balance " + GetParam()));
+    const Measured run(plantedStudy("--seed 1 --replicas 2 --name-replicas --balance " + GetParam()));
     EXPECT_THAT(run.arm().causes, ElementsAre("backend")) << run.story();
     EXPECT_THAT(verdictOf(run.text), HasSubstr("system_fingerprint"));
 }
 
 TEST_P(Replicas, ThatCannotBeToldApartAreASuspect) {
-    const Measured run(plantedStudy("--replicas 2 --balance " + GetParam()));
+    const Measured run(plantedStudy("--seed 1 --replicas 2 --balance " + GetParam()));
     EXPECT_THAT(run.arm().causes, IsEmpty()) << run.story();
     EXPECT_THAT(run.arm().suspects, Contains("backend"));
 }

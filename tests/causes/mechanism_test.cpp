@@ -27,20 +27,24 @@ class Mechanism : public testing::TestWithParam<Planted> {};
 
 INSTANTIATE_TEST_SUITE_P(
     Lab, Mechanism,
-    testing::Values(
-        Planted{
-            "",
-            {"width"}}, // On a busy machine, copies that are not held begin steps apart, and then differ in length too.
-        Planted{"--batch-invariant --attention-split --hold 4 --hold-ms 60", {"neighbours"}},
-        Planted{"--batch-invariant --cache-f16", {"cache"}}, Planted{"--batch-invariant --autotune", {"restart"}},
-        Planted{"--batch-invariant --slow-first-request", {"warm-up"}},
-        Planted{"--batch-invariant --stale-slot", {"history"}}, Planted{"--cache-f16", {"width", "cache"}},
-        Planted{"--attention-split", {"width", "neighbours"}}, Planted{"--stale-slot", {"width", "history"}},
-        Planted{"--batch-invariant --stale-slot --cache-f16", {"cache", "history"}},
-        Planted{"--batch-invariant --autotune --slow-first-request", {"warm-up", "restart"}}));
+    testing::Values(Planted{"", {"width"}},
+                    // On a busy machine, copies that are not held begin steps apart, and then differ in length too.
+                    Planted{"--batch-invariant --attention-split --hold 4 --hold-ms 60", {"neighbours"}},
+                    Planted{"--batch-invariant --cache-f16", {"cache"}},
+                    Planted{"--batch-invariant --autotune", {"restart"}},
+                    Planted{"--batch-invariant --slow-first-request", {"warm-up"}},
+                    Planted{"--batch-invariant --stale-slot", {"history"}}, Planted{"--cache-f16", {"width", "cache"}},
+                    Planted{"--attention-split --hold 4 --hold-ms 60", {"width", "neighbours"}},
+                    Planted{"--stale-slot", {"width", "history"}},
+                    Planted{"--batch-invariant --stale-slot --cache-f16", {"cache", "history"}},
+                    Planted{"--batch-invariant --autotune --slow-first-request", {"warm-up", "restart"}}));
 
 TEST_P(Mechanism, IsNamedAndNoOther) {
-    const Measured run(labStudy(GetParam().flags));
+    Study study = labStudy(GetParam().flags);
+    // The clock picks each start's kernel, and of four starts, too many pick the same now and then.
+    if (contains(GetParam().flags, "--autotune"))
+        study.starts = 6;
+    const Measured run(study);
     EXPECT_EQ(run.findings.verdict, Verdict::Differs);
     EXPECT_EQ(run.arm().causes, GetParam().causes) << run.story();
     EXPECT_EQ(run.arm().forks.kinds.contains(ForkKind::Suspicious), contains(GetParam().flags, "--stale-slot"));
@@ -48,7 +52,8 @@ TEST_P(Mechanism, IsNamedAndNoOther) {
 
 TEST(Lab, WithNothingPlantedHasNoCauseAndEveryFactorIsRuledOut) {
     Study study = labStudy("--batch-invariant");
-    study.rounds = 5;
+    // Five witnessed rounds rule a factor out. The others are spare, since a busy machine can hide an overlap.
+    study.rounds = 8;
     study.starts = 6;
     const Measured run(study);
     EXPECT_EQ(run.findings.verdict, Verdict::NoDifferenceSeen) << run.story();

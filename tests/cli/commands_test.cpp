@@ -15,7 +15,9 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST_F(Cli, RunShowAndExportAgreeOnAServerThatDiffers) {
-    const FakeServer server(forkingUnderLoad());
+    FakeOptions options = forkingUnderLoad();
+    options.holdMs = 100;
+    const FakeServer server(options);
     write("s.toml", toToml(quickStudy(attachedTo(server))));
     const auto ran = run("run s.toml --out r.neartie --json");
     ASSERT_EQ(ran.status, 1) << ran.err;

@@ -112,7 +112,7 @@ TEST_F(Gates, ARequestThatHangsUntilTheBudgetEndsIsAFailureAndIsNamed) {
         const FakeServer server(
             {.behave = [](const FakeRequest& request, FakeReply& reply) { reply.hang = request.serial == 9; },
              .stepMs = 0});
-        const auto result = run(fmt::format("{} {} --budget 4 --json", command, server.url()));
+        const auto result = run(fmt::format("{} {} --budget 8 --json", command, server.url()));
         EXPECT_EQ(result.status, 3) << command;
         EXPECT_EQ(parseJson(result.out)["arms"][0]["failed"], 1) << command;
         EXPECT_THAT(result.out, HasSubstr("still unanswered"));

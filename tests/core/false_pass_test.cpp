@@ -15,11 +15,12 @@ class AnyServer : public testing::TestWithParam<std::tuple<bool, bool>> {
 protected:
     using Behave = std::function<void(const FakeRequest&, FakeReply&)>;
 
-    static Measured measure(Behave behave, double timeoutSeconds = 60) {
-        return measureFake({.behave = std::move(behave), .llama = std::get<0>(GetParam())}, [&](Study& study) {
-            study.request.stream = std::get<1>(GetParam());
-            study.request.timeoutSeconds = timeoutSeconds;
-        });
+    static Measured measure(Behave behave, double timeoutSeconds = 60, int holdMs = 0) {
+        return measureFake({.behave = std::move(behave), .llama = std::get<0>(GetParam()), .holdMs = holdMs},
+                           [&](Study& study) {
+                               study.request.stream = std::get<1>(GetParam());
+                               study.request.timeoutSeconds = timeoutSeconds;
+                           });
     }
 
     static Behave underLoad(const std::function<void(FakeReply&)>& spoil) {
@@ -59,7 +60,9 @@ TEST_P(AnyServer, WithNoLogprobsAndOtherTextDiffers) {
 }
 
 TEST_P(AnyServer, WhoseTopKAloneMovesDiffers) {
-    const Measured run = measure(underLoad([](FakeReply& reply) { *reply.tokens[7].top[3].logprob -= 0x1p-10; }));
+    // Width is named only if every copy of a round differs, so the first copy waits for a second.
+    const Measured run =
+        measure(underLoad([](FakeReply& reply) { *reply.tokens[7].top[3].logprob -= 0x1p-10; }), 60, 100);
     EXPECT_EQ(run.findings.verdict, Verdict::Differs);
     EXPECT_THAT(run.arm().causes, ElementsAre("width"));
     EXPECT_EQ(run.cell("width", 4).firstBit, 7U);

@@ -76,7 +76,7 @@ TEST(PastedRequest, ThatSamplesIsNoCauseAndHidesNone) {
             reply.forkAt(request.serial % 7);
         reply.drift(request.concurrent > 1 ? -1e-3 : 0);
     };
-    const Measured run = measureFake({.behave = behave, .llama = false, .stepMs = 10}, [](Study& study) {
+    const Measured run = measureFake({.behave = behave, .llama = false, .holdMs = 100}, [](Study& study) {
         study.prompts.push_back(
             promptAsItIs(R"({"max_tokens": 20, "temperature": 0.7, "messages": [{"role": "user", "content": "Hi"}]})",
                          "/v1/chat/completions"));

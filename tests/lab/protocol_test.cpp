@@ -126,7 +126,9 @@ TEST(LabProtocol, MixedLoadGivesSeveralTextsUnlessBatchInvariant) {
 
 TEST(LabProtocol, AWideRoundIsNotCappedByThreads) {
     const std::vector<HttpRequest> requests(128, {"/completion", keeperBody({{"n_probs", 0}}).dump(), Seconds(120)});
-    EXPECT_EQ(distinctIn(RunningLab({"-np", "128", "--step-ms", "40"}), requests, 0, "id_slot").size(), 128U);
+    EXPECT_EQ(
+        distinctIn(RunningLab({"-np", "128", "--hold", "128", "--hold-ms", "60000"}), requests, 0, "id_slot").size(),
+        128U);
 }
 
 TEST(LabProtocol, HangingUpFreesTheSlot) {

@@ -94,14 +94,17 @@ struct FakeServer::State {
     struct Turn {
         explicit Turn(State& owner) : state(owner) {
             std::unique_lock lock(state.mutex);
-            state.freed.wait(lock, [this] { return !state.options.serial || state.active == 0; });
+            state.activeChanged.wait(lock, [this] { return !state.options.serial || state.active == 0; });
             ++state.active;
+            state.activeChanged.notify_all();
+            state.activeChanged.wait_for(lock, std::chrono::milliseconds(state.options.holdMs),
+                                         [this] { return state.active > 1; });
         }
         ~Turn() { end(); }
         void end() {
             const std::scoped_lock lock(state.mutex);
             state.active -= std::exchange(open, false) ? 1 : 0;
-            state.freed.notify_all();
+            state.activeChanged.notify_all();
         }
         State& state;
         bool open = true;
@@ -212,7 +215,7 @@ struct FakeServer::State {
     int port = 0;
     std::atomic_bool closing = false;
     std::mutex mutex;
-    std::condition_variable freed;
+    std::condition_variable activeChanged;
     int active = 0;
     std::vector<std::string> bodies;
 };

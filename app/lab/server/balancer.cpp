@@ -4,7 +4,8 @@
 
 namespace neartie::lab {
 
-Balancer::Balancer(std::size_t replicas, Balance balance) : m_balance(balance) {
+Balancer::Balancer(std::size_t replicas, Balance balance, std::uint64_t seed)
+    : m_balance(balance), m_random(seed, "balance") {
     for (std::size_t replica = 0; replica < replicas; ++replica)
         m_replicas.push_back(std::make_shared<const std::size_t>(replica));
 }

@@ -15,7 +15,7 @@ public:
     /// A replica's number. The replica is busy with the request for as long as this is held, on any thread.
     using Lease = std::shared_ptr<const std::size_t>;
 
-    Balancer(std::size_t replicas, Balance balance);
+    Balancer(std::size_t replicas, Balance balance, std::uint64_t seed);
 
     Lease assign();
 
@@ -23,7 +23,7 @@ private:
     Balance m_balance;
     std::vector<Lease> m_replicas;
     std::size_t m_assigned = 0;
-    Random m_random{freshSeed()};
+    Random m_random;
 };
 
 } // namespace neartie::lab

@@ -55,7 +55,7 @@ void sendError(httplib::Response& response, int status, const BadRequest& error)
 
 HttpServer::HttpServer(const LabOptions& options, const Tokenizer& tokenizer, Scheduler& scheduler)
     : m_options(options), m_tokenizer(tokenizer), m_scheduler(scheduler), m_clock(options),
-      m_balancer(options.replicas, options.balance) {
+      m_balancer(options.replicas, options.balance, options.mechanisms.seed.value_or(freshSeed())) {
     new_task_queue = [] { return new GrowingPool; };
     set_tcp_nodelay(true);
     set_keep_alive_max_count(1);

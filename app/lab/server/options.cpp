@@ -166,7 +166,7 @@ Usage: neartie-lab [FLAG]...
   --hold N               hold a step until N requests have come
   --hold-at S            that step, counted from 0 after the server was idle; default 0
   --hold-ms X            the longest that it is held; default 250
-  --seed N               draw the noise of --timed-share from this seed, and not from the clock
+  --seed N               make the noise of --timed-share and the choices of --balance random repeat
   --repeat-penalty X     for requests that give none; default 1
   --no-cache-prompt      reuse no prefix unless a request asks for it
   --adapters N           offer N LoRA adapters
