@@ -16,6 +16,7 @@ constexpr std::size_t MostAttemptsAtAShape = 200;
 /// A prompt's threshold is narrowed down to this share of its length.
 constexpr double PrecisionOfPrompt = 0.03;
 constexpr int LongestAnswerToReachAWidth = 256;
+constexpr std::size_t MostAttemptsAfterTakingTurns = 3;
 
 const Prompt ShortestPrompt{.text = "Hi"};
 
@@ -98,11 +99,21 @@ int Shrinker::promptTokensOf(Shape shape) const {
     return m_experimenter.estimates().promptTokensOf(m_experimenter.promptOf(shape));
 }
 
+bool Shrinker::tookTurnsByChance(Shape shape) const {
+    const Attempts attempts = attemptsOfAnyPurpose(shape);
+    return shape.width > 1 && !attempts.empty() &&
+           std::ranges::all_of(attempts, [](const Attempt& each) { return each.widthReached == 1; }) &&
+           std::ranges::any_of(attemptsOfAnyPurpose(m_first),
+                               [](const Attempt& each) { return each.widthReached > 1; });
+}
+
 Shrinker::Seen Shrinker::tryShape(Shape& shape) {
     constexpr double ChanceOfMissing = 0.1;
     const std::size_t wanted = attemptsToCatch(m_rate, ChanceOfMissing);
-    if (shareThatDiffers(attemptsOfAnyPurpose(shape)).count == 0)
-        m_experimenter.gather(experimentAt(Purpose::Shrink, shape), wanted, Experimenter::Until::Difference);
+    for (std::size_t further = 0; further <= MostAttemptsAfterTakingTurns; ++further)
+        if (shareThatDiffers(attemptsOfAnyPurpose(shape)).count == 0 && (further == 0 || tookTurnsByChance(shape)))
+            m_experimenter.gather(experimentAt(Purpose::Shrink, shape), wanted + further,
+                                  Experimenter::Until::Difference);
     const Attempts attempts = attemptsOfAnyPurpose(shape);
     if (shareThatDiffers(attempts).count > 0) {
         m_smallest = shape;

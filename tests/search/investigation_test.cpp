@@ -1,4 +1,6 @@
+#include "search/investigate.h"
 #include "support/measure.h"
+#include "support/simulated_testbed.h"
 #include "support/simulation.h"
 #include "wording/cure_text.h"
 #include "wording/investigation_text.h"
@@ -190,6 +192,18 @@ TEST(Investigation, IsNoPassIfTheTokensRunOutBeforeEveryProbeWasTried) {
     Limits limits = SmallLimits;
     limits.generatedTokens = 150;
     EXPECT_EQ(Measured(checkStudy(server.url()), investigating(limits)).findings.verdict, Verdict::Inconclusive);
+}
+
+TEST(SimulatedInvestigation, TriesAWidthAgainWhereItsCopiesMissedEachOther) {
+    const Study study{.prompts = {{.text = "a"}}, .arms = {{.url = "localhost:1"}}, .investigation = SmallLimits};
+    int answersAtWidthTwo = 0;
+    SimulatedTestbed testbed(study, 1, [&](std::size_t, int width) -> SimulatedReply {
+        const bool overlaps = width > 2 || (width == 2 && ++answersAtWidthTwo > 4);
+        return {.state = overlaps ? 1U : 0U, .overlaps = overlaps};
+    });
+    RunObserver nobody;
+    investigate(testbed, {SmallLimits}, DefaultBudgetSeconds, nobody);
+    EXPECT_EQ(analyse(testbed.snapshot()).investigation.value().cases.at(0).shape.width, 2);
 }
 
 TEST(LongSimulatedInvestigation, MakesNoFalseClaimOfNoiseAndFindsATrueCause) {

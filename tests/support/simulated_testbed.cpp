@@ -68,10 +68,11 @@ std::optional<SentRound> SimulatedTestbed::send(const PlannedRound& planned, con
         if (each.edit)
             each.edit(request);
         const SimulatedReply reply = m_behaviour(m_recording.answers.size(), planned.width());
+        const std::int64_t began = reply.overlaps ? 0 : 2 * std::ssize(answers);
         const Answer answer{.outcome = Outcome::Whole,
                             .payload = payloadOf(reply.state, request.settings.topLogprobs > 0),
                             .counts = {.reusedTokens = each.warm ? 10 : 0},
-                            .timing = {.innerBegin = 0, .innerEnd = 1},
+                            .timing = {.innerBegin = began, .innerEnd = began + 1},
                             .responder = {.fingerprint = reply.fingerprint}};
         m_texts[{m_start, planned.prompt, planned.step}].insert(answer.payload->text());
         round.answers.push_back(m_recording.answers.nextId());

@@ -12,6 +12,7 @@ namespace neartie::test {
 struct SimulatedReply {
     std::uint64_t state = 0;
     std::string fingerprint;
+    bool overlaps = true; ///< With the other requests of its round.
 };
 using Behaviour = std::function<SimulatedReply(std::size_t serial, int width)>;
 
