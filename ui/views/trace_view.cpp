@@ -88,9 +88,9 @@ void TraceView::showTrace(TraceId id) {
     m_headline->setTone(found.wasRead() ? Tone::Plain : Tone::Doubt);
     QString otherPair;
     if (found.wasRead() && !m_selection.holdsPair(found.answers))
-        otherPair = tr("This trace belongs to a different pair than the one above; click a picture to select it. ");
+        otherPair = tr("This trace belongs to a different pair than the selected one; click a picture to select it. ");
     else if (found.wasRead() && found.answers[0] != m_selection.id(0))
-        otherPair = tr("This trace has A and B the other way round from the pair above. ");
+        otherPair = tr("This trace has A and B the other way round from the selected pair. ");
     m_detail->say((otherPair + shown(joinSentences({text.inside, text.detail, text.evidence}))).trimmed());
     m_export->setVisible(found.origin && results.resumable);
     setAccessibleDescription(m_headline->text() + " " + shown(text.detail));
