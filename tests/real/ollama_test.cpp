@@ -44,16 +44,20 @@ TEST_F(TinyOllama, RepeatsInABatchOnlyOnTheInvariantKernels) {
         GTEST_SKIP() << "SKIPPED: set NEARTIE_OLLAMA, or fetch it with tools/get-ollama";
     const Arm arm = ollamaIn(folder.path());
     ASSERT_NO_FATAL_FAILURE(importModel(arm, folder.path(), tinyModel("dense")));
-    Study study = briefly("width", {arm}, 8);
+    // The tiny model answers so fast that copies can miss each other on a busy machine, so there are several rounds.
+    // Its answers can be no longer, because it may repeat one token, and Ollama cuts an answer after 31 of those.
+    Study study = briefly("width", {arm}, 30);
+    study.rounds = 4;
     study.probes = {"repeat", "width", "cache"};
     study.request.extra = R"({"options":{"num_thread":1}})";
     study.arms.push_back(withSwitches(arm, splitCommand("invariant")));
     study.arms[1].name = "invariant";
     const Measured run(study);
     EXPECT_TRUE(run.findings.arms[0].differsUnder(probe::Width)) << run.story();
-    EXPECT_EQ(run.findings.arms[1].failed, 0U) << run.story();
+    EXPECT_EQ(run.findings.arms[1].failed, 0U) << run.story(1);
+    EXPECT_GT(run.cell("width", 3, 1).widthReached, 1) << "copies that took turns would repeat on any kernels";
     for (const std::string& name : study.probes)
-        EXPECT_FALSE(run.findings.arms[1].differsUnder(name)) << run.story();
+        EXPECT_FALSE(run.findings.arms[1].differsUnder(name)) << run.story(1);
 }
 
 TEST(RealOllama, RepeatsAloneAndAcrossStartsAndACachedReadDrifts) {
