@@ -16,7 +16,7 @@ constexpr std::size_t MostAttemptsAtAShape = 200;
 /// A prompt's threshold is narrowed down to this share of its length.
 constexpr double PrecisionOfPrompt = 0.03;
 constexpr int LongestAnswerToReachAWidth = 256;
-constexpr std::size_t MostAttemptsAfterTakingTurns = 3;
+constexpr std::size_t MostExtraAttemptsToOverlap = 3;
 
 const Prompt ShortestPrompt{.text = "Hi"};
 
@@ -99,10 +99,11 @@ int Shrinker::promptTokensOf(Shape shape) const {
     return m_experimenter.estimates().promptTokensOf(m_experimenter.promptOf(shape));
 }
 
-bool Shrinker::tookTurnsByChance(Shape shape) const {
+bool Shrinker::agreedWithoutOverlap(Shape shape) const {
     const Attempts attempts = attemptsOfAnyPurpose(shape);
     return shape.width > 1 && !attempts.empty() &&
-           std::ranges::all_of(attempts, [](const Attempt& each) { return each.widthReached == 1; }) &&
+           std::ranges::all_of(attempts,
+                               [](const Attempt& each) { return !each.differs() && each.widthReached == 1; }) &&
            std::ranges::any_of(attemptsOfAnyPurpose(m_first),
                                [](const Attempt& each) { return each.widthReached > 1; });
 }
@@ -110,10 +111,11 @@ bool Shrinker::tookTurnsByChance(Shape shape) const {
 Shrinker::Seen Shrinker::tryShape(Shape& shape) {
     constexpr double ChanceOfMissing = 0.1;
     const std::size_t wanted = attemptsToCatch(m_rate, ChanceOfMissing);
-    for (std::size_t further = 0; further <= MostAttemptsAfterTakingTurns; ++further)
-        if (shareThatDiffers(attemptsOfAnyPurpose(shape)).count == 0 && (further == 0 || tookTurnsByChance(shape)))
-            m_experimenter.gather(experimentAt(Purpose::Shrink, shape), wanted + further,
-                                  Experimenter::Until::Difference);
+    const Experiment experiment = experimentAt(Purpose::Shrink, shape);
+    if (shareThatDiffers(attemptsOfAnyPurpose(shape)).count == 0)
+        m_experimenter.gather(experiment, wanted, Experimenter::Until::Difference);
+    for (std::size_t extra = 1; extra <= MostExtraAttemptsToOverlap && agreedWithoutOverlap(shape); ++extra)
+        m_experimenter.gather(experiment, wanted + extra, Experimenter::Until::Difference);
     const Attempts attempts = attemptsOfAnyPurpose(shape);
     if (shareThatDiffers(attempts).count > 0) {
         m_smallest = shape;

@@ -24,9 +24,9 @@ private:
 
     Experiment experimentAt(Purpose purpose, Shape shape) const;
     Attempts attemptsOfAnyPurpose(Shape shape) const;
-    /// Whether its requests never overlapped, on a server that was seen to batch. On a busy machine, short requests
-    /// can miss each other, and that says nothing of their width.
-    bool tookTurnsByChance(Shape shape) const;
+    /// Whether nothing differed at this shape but its requests never overlapped, on a server that was seen to batch.
+    /// On a busy machine, short requests can miss each other, and then their width was not really tried.
+    bool agreedWithoutOverlap(Shape shape) const;
     /// On a difference, the shape becomes the smallest. Its answers may have been lengthened, to reach its width.
     Seen tryShape(Shape& shape);
     Shape withAnswers(Shape shape, int maxTokens) const;

@@ -60,7 +60,7 @@ TEST_P(AnyServer, WithNoLogprobsAndOtherTextDiffers) {
 }
 
 TEST_P(AnyServer, WhoseTopKAloneMovesDiffers) {
-    // Width is named only if every copy of a round differs, so the first copy waits for a second.
+    // Width is named only if every copy of a round differs, so the first copy waits for another.
     const Measured run =
         measure(underLoad([](FakeReply& reply) { *reply.tokens[7].top[3].logprob -= 0x1p-10; }), 60, 100);
     EXPECT_EQ(run.findings.verdict, Verdict::Differs);

@@ -116,7 +116,9 @@ TEST(VerdictLines, GiveASpeedOnlyIfItIsMoreThanNoise) {
     EXPECT_THAT(cureWithTimes(run.recording, {105, 200, 200, 210}), hasCureWithoutSpeed) << "the ranges overlap";
     for (Round& round : run.recording.rounds)
         round.finished = round.finished && round.repetition == 0;
-    EXPECT_THAT(cureWithTimes(run.recording, {200, 200, 200, 200}), Not(HasSubstr("at width 4"))) << "one round each";
+    EXPECT_THAT(cureWithTimes(run.recording, {200, 200, 200, 200}),
+                testing::AllOf(HasSubstr("to fix batch width"), Not(HasSubstr("at width 4"))))
+        << "one round each";
 }
 
 TEST(IssueText, SaysWhereLlamaCppDocumentsTheBehaviourAndTheLabDoesNot) {

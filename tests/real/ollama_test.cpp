@@ -45,7 +45,7 @@ TEST_F(TinyOllama, RepeatsInABatchOnlyOnTheInvariantKernels) {
     const Arm arm = ollamaIn(folder.path());
     ASSERT_NO_FATAL_FAILURE(importModel(arm, folder.path(), tinyModel("dense")));
     // The tiny model answers so fast that copies can miss each other on a busy machine, so there are several rounds.
-    // Its answers can be no longer, because it may repeat one token, and Ollama cuts an answer after 31 of those.
+    // Longer answers would not do: the model may repeat one token, and Ollama cuts an answer after 31 in a row.
     Study study = briefly("width", {arm}, 30);
     study.rounds = 4;
     study.probes = {"repeat", "width", "cache"};

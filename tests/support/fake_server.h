@@ -47,7 +47,7 @@ struct FakeOptions {
     bool llama = true;   ///< llama-server's protocol, or else plain OpenAI.
     bool serial = false; ///< One request at a time.
     int stepMs = 3;      ///< The time that a token takes.
-    int holdMs = 0;      ///< The longest that a lone request waits for a second, so that copies meet on a busy machine.
+    int holdMs = 0;      ///< The longest that a lone request waits for another, so that copies meet on a busy machine.
     int port = 0;        ///< 0: a free one.
     std::size_t threads = 32;
 };

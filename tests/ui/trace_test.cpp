@@ -53,6 +53,8 @@ TEST_F(TraceWindow, AForeignCommandIsShownBeforeItRunsAndAFailureIsAnOutcome) {
     ASSERT_TRUE(eventually([&] { return selection().results()->recording.traces.size() == 2; }));
     EXPECT_THAT(textOf("traceHeadline"), HasSubstr("Cannot trace, because the server failed"));
     EXPECT_TRUE(found().origin);
+    press(Qt::Key_T, Qt::ControlModifier);
+    EXPECT_THAT(textOf("traceHeadline"), HasSubstr("FLASH_ATTN_EXT")) << "the first order has its own trace";
 }
 
 TEST_F(TraceWindow, TheButtonSaysWhyAServerThatWasNotLaunchedCannotBeTraced) {

@@ -73,6 +73,7 @@ void TraceView::followSelection() {
     TraceId id{m_choice->currentIndex()};
     for (const TraceId each : findings.traces.ids())
         id = m_selection.holdsPair(findings.traces[each].answers) ? each : id;
+    // A pair may have been traced in both orders. The trace whose A and B are those on screen is the one to show.
     if (const std::optional<Pair> pair = m_selection.shownPair())
         id = traceWithOriginOf(findings, *pair).value_or(id);
     if (id >= 0)
@@ -86,12 +87,12 @@ void TraceView::showTrace(TraceId id) {
     m_choice->setCurrentIndex(id);
     m_headline->setText(shown(text.headline));
     m_headline->setTone(found.wasRead() ? Tone::Plain : Tone::Doubt);
-    QString otherPair;
+    QString notice;
     if (found.wasRead() && !m_selection.holdsPair(found.answers))
-        otherPair = tr("This trace belongs to a different pair than the selected one; click a picture to select it. ");
+        notice = tr("This trace belongs to a different pair than the selected one; click a picture to select it. ");
     else if (found.wasRead() && found.answers[0] != m_selection.id(0))
-        otherPair = tr("This trace has A and B the other way round from the selected pair. ");
-    m_detail->say((otherPair + shown(joinSentences({text.inside, text.detail, text.evidence}))).trimmed());
+        notice = tr("This trace has A and B the other way round from the selected pair. ");
+    m_detail->say((notice + shown(joinSentences({text.inside, text.detail, text.evidence}))).trimmed());
     m_export->setVisible(found.origin && results.resumable);
     setAccessibleDescription(m_headline->text() + " " + shown(text.detail));
     for (TraceFigure* picture : m_figures)
